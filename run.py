@@ -67,7 +67,7 @@ def set_up(for_tests: bool) -> None:
     has_pip = PYTHON.exists() and succeeds(PYTHON, "-m", "pip", "--version", quiet=True)
     if not has_pip and not succeeds(sys.executable, "-m", "venv", VENV):
         sys.exit("Python could not make a virtual environment. On Debian, install python3-venv.")
-    if not (install_torch() and pip_install("-e", f"{ROOT}[dev]" if for_tests else ROOT)):
+    if not (install_torch() and pip_install("-e", f"{ROOT}[{'dev' if for_tests else 'serve'}]")):
         sys.exit("The set-up failed; pip's reason is above. Run this again to retry.")
     marks[0 if for_tests else 1].touch()
 

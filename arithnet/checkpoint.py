@@ -14,7 +14,7 @@ import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
 from arithnet.errors import CheckpointError, quote
-from arithnet.files import shipped, user_path, write_whole
+from arithnet.files import exists, shipped, user_path, write_whole
 from arithnet.parsing import choose
 from arithnet.results import Curve, Recipe, Score, Status, json_ready
 
@@ -49,6 +49,9 @@ class Checkpoint(NamedTuple):
         return found
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        write_whole(user_path(path), self.to_bytes())
+
+    def to_bytes(self) -> bytes:
         recipe = self.recipe
         metadata = {
             "format": FORMAT,
@@ -67,7 +70,7 @@ class Checkpoint(NamedTuple):
         }
         # safetensors writes an array's memory as it lies, which scrambles a transposed one.
         tensors = {name: np.array(array, order="C") for name, array in self.weights.items()}
-        write_whole(user_path(path), safetensors.numpy.save(tensors, metadata))
+        return safetensors.numpy.save(tensors, metadata)
 
 
 def shipped_path(experiment: str) -> Path:
@@ -98,7 +101,7 @@ def load(path: str | os.PathLike[str]) -> Checkpoint:
 def open_model(model: str, shipped_models: Mapping[str, str]) -> Checkpoint:
     """Load a --model: one of `shipped_models` (name -> experiment), or a path to one like them."""
     is_name = model.strip().casefold() in shipped_models
-    if is_name or not (set(model) & set("./\\") or os.path.exists(model)):  # noqa: PTH110
+    if is_name or not (set(model) & set("./\\") or exists(model)):
         return load(shipped_path(shipped_models[choose(model, shipped_models, "model")]))
     checkpoint = load(model)
     if checkpoint.recipe.experiment not in shipped_models.values():

@@ -4,6 +4,7 @@ import codecs
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain, count
 from pathlib import Path
 
 from arithnet.errors import ArithnetError, quote
@@ -30,6 +31,25 @@ def user_path(typed: str | os.PathLike[str]) -> Path:
     """A path with ~ expanded, which not every shell does, and no form does."""
     # Path.expanduser raises on a name like ~notes, which is a good file name.
     return Path(os.path.expanduser(typed))  # noqa: PTH111
+
+
+def working_folder() -> Path:
+    """The home folder stands in for one that has been deleted."""
+    try:
+        return Path.cwd()
+    except OSError:
+        return user_path("~")
+
+
+def exists(path: str | os.PathLike[str]) -> bool:
+    """False for a name that cannot be looked up, where `Path.exists` raises."""
+    return os.path.exists(path)  # noqa: PTH110
+
+
+def free_name(folder: Path, name: str) -> str:
+    """`name`, with a number added if the folder has such a file."""
+    numbered = (f"{Path(name).stem}-{copy}{Path(name).suffix}" for copy in count(2))
+    return next(each for each in chain([name], numbered) if not exists(folder / each))
 
 
 def read_text(path: Path) -> str:

@@ -5,10 +5,8 @@ import io
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import TextIO
 
-from arithnet.files import write_whole
 from arithnet.results import Curve
 
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
@@ -37,10 +35,10 @@ def write_records(file: TextIO, records: Iterable[Mapping[str, object]]) -> None
         writer.writerow(map(cell, record.values()))
 
 
-def save_records(path: Path, records: Iterable[Mapping[str, object]]) -> None:
+def csv_file(records: Iterable[Mapping[str, object]]) -> bytes:
     text = io.StringIO()
     write_records(text, records)
-    write_whole(path, text.getvalue().encode("utf-8-sig", "replace"))  # Excel needs the mark
+    return text.getvalue().encode("utf-8-sig", "replace")  # Excel needs the mark
 
 
 def curve_records(curves: Iterable[Curve]) -> Iterator[dict[str, object]]:

@@ -15,6 +15,7 @@ PACKAGE = Path(arithnet.__file__).parent
 LAYERS = [
     {"__main__", "__init__"},
     {"cli"},
+    {"serve"},
     {"tui", "api"},
     {"course"},
     {"arena", "reproduction", "playground"},
@@ -50,6 +51,8 @@ def test_imports_point_one_way():
     [
         ("plotext", {"figures"}),
         ("textual", {"tui"}),
+        ("aiohttp", {"serve"}),
+        ("textual_serve", {"serve"}),
         ("click", {"cli"}),
         ("torch", {"nn", "training", "experiments", "arena"}),
     ],

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 
 from arithnet.arena.tournament import Tournament
 from arithnet.errors import ArithnetError, one_line
@@ -11,10 +12,10 @@ from arithnet.trainer.pool import Cancelled, Pool
 class BackgroundArena:
     """Read its attributes, and the tournament's results, whenever they are wanted."""
 
-    def __init__(self, tournament: Tournament) -> None:
+    def __init__(self, tournament: Tournament, make_pool: Callable[[int], Pool] = Pool) -> None:
         self.ends_at: float | None = None  # by time.monotonic, once there is an estimate
         self.problem = ""
-        self._pool = Pool(tournament.most_cores)
+        self._pool = make_pool(tournament.most_cores)
         self._thread = threading.Thread(target=self._play, args=(tournament,), daemon=True)
         self._thread.start()
 

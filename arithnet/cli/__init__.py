@@ -24,6 +24,8 @@ COMMANDS = (
     "reproduce",
     "arena",
     "lessons",
+    "serve",
+    "students",
     "cards",
     "latent",
     "inspect",

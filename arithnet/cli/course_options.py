@@ -1,4 +1,4 @@
-"""The options that choose lessons and a student, for `lessons` and `tui` alike."""
+"""The options that choose lessons, a student or a class."""
 
 import click
 
@@ -15,4 +15,12 @@ lessons_option = click.option(
 )
 student_option = click.option(
     "--student", default="", metavar="NAME", help="Keep this student's progress apart from others'."
+)
+class_option = click.option(
+    "--class",
+    "folder",
+    type=click.Path(),
+    metavar="FOLDER",
+    callback=lambda ctx, param, typed: user_path(typed) if typed else None,
+    help="Where a served class's work is kept.  [default: class, in the data folder]",
 )

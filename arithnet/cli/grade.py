@@ -15,8 +15,8 @@ from arithnet.course.roster import read_roster
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.figures.data import Table
 from arithnet.figures.printing import print_figures
-from arithnet.files import user_path
-from arithnet.spreadsheet import save_records
+from arithnet.files import user_path, write_whole
+from arithnet.spreadsheet import csv_file
 
 KEY = (
     "Out of {} questions: first and final count right answers, marked afresh, and leave out shown "
@@ -46,7 +46,7 @@ def grade(
     folders: tuple[Path, ...],
     form: str,
 ) -> None:
-    """Mark a folder of hand-ins afresh from their answers."""
+    """Mark a folder of hand-ins, or a served class's folder, afresh from the answers."""
     library = Library(folders)
     lessons = {each.id: each for each in map(library.find, chosen or library.lessons)}
     names = read_roster(user_path(roster)) if roster else []
@@ -67,7 +67,7 @@ def grade(
         classroom.written() if written else [each._asdict() for each in marks]
     )
     if out:
-        save_records(user_path(out), records)
+        write_whole(user_path(out), csv_file(records))
     if form == "csv" and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
         sys.stdout.write("" if sys.stdout.isatty() else "\ufeff")  # the mark tells Excel

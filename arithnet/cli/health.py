@@ -1,6 +1,5 @@
 """What `arithnet doctor` looks at."""
 
-import os
 import platform
 import shutil
 import sys
@@ -12,7 +11,7 @@ from arithnet import __version__
 from arithnet.checkpoint import load, shipped_path
 from arithnet.errors import ArithnetError, one_line
 from arithnet.experiments.shipped import shipped_recipes
-from arithnet.files import check_writable, data_folder
+from arithnet.files import check_writable, data_folder, exists
 from arithnet.training.device import available_devices
 from arithnet.tui import SMALLEST_SIZE
 
@@ -93,7 +92,7 @@ def _checkpoints() -> Finding:
 
 def _data_folder() -> Finding:
     folder = data_folder().absolute()
-    nearest = next(each for each in (folder, *folder.parents) if os.path.exists(each))  # noqa: PTH110
+    nearest = next(each for each in (folder, *folder.parents) if exists(each))
     try:
         check_writable(nearest / "doctor")
     except ArithnetError:

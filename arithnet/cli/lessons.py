@@ -13,7 +13,7 @@ from arithnet.cli.output import CHECK_FAILED, note, print_records
 from arithnet.cli.progress import progress_bar
 from arithnet.course.checking import play_lessons
 from arithnet.course.enrolment import Enrolment
-from arithnet.course.hand_in import write_hand_in
+from arithnet.course.hand_in import hand_in_file
 from arithnet.course.handout import handout
 from arithnet.course.library import Library, glossary
 from arithnet.errors import ArithnetError, quote
@@ -147,7 +147,7 @@ def reset(lesson: str | None, yes: bool, folders: tuple[Path, ...], student: str
 @student_option
 def hand_in(name: str, out: str, folders: tuple[Path, ...], student: str) -> None:
     """Write one file with a student's answers, runs and explanations."""
-    write_hand_in(_enrol(folders, student).progress, name, user_path(out))
+    write_whole(user_path(out), hand_in_file(_enrol(folders, student).progress, name))
     note(f"Saved {quote(out)}.")
 
 

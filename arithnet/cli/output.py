@@ -9,6 +9,10 @@ from arithnet.results import json_ready
 CHECK_FAILED = 1
 
 
+def has_terminal() -> bool:
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
+
+
 def note(text: str) -> None:
     sys.stdout.flush()  # so that on a terminal the note comes after the results that it is about
     print(text, file=sys.stderr)

@@ -1,4 +1,3 @@
-import gc
 import sys
 from pathlib import Path
 from typing import Any
@@ -7,16 +6,15 @@ import click
 
 from arithnet.cli.course_options import lessons_option, student_option
 from arithnet.cli.options import ascii_option, command
+from arithnet.cli.output import has_terminal
 from arithnet.cli.recipe_options import EXPERIMENT, read_recipe, recipe_options
 from arithnet.course.enrolment import Enrolment
 from arithnet.errors import ArithnetError
-
-# The drawing thread hands the interpreter back this often, in seconds, so that keys stay quick.
-SWITCH_INTERVAL = 0.001
+from arithnet.tui import OPENING_EXPERIMENT
 
 
 @command("tui", "tui --lesson 1 --student Sam", "tui qnet --seed 3 --set learning_rate=0.001")
-@click.argument("experiment", type=EXPERIMENT, default="identity", metavar="[EXPERIMENT]")
+@click.argument("experiment", type=EXPERIMENT, default=OPENING_EXPERIMENT, metavar="[EXPERIMENT]")
 @recipe_options
 @click.option("--lesson", default="", metavar="ID", help="Open this lesson, by id or number.")
 @lessons_option
@@ -28,7 +26,7 @@ def tui(
     """Open the app: train, look inside, and ask the networks."""
     recipe = read_recipe(**described)
     course = Enrolment(folders, student, lesson)
-    if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
+    if not has_terminal():
         raise ArithnetError(
             "The app needs a terminal, and here its input or output is redirected.\n"
             "Run it in a terminal window, or use 'arithnet train'."
@@ -36,10 +34,5 @@ def tui(
 
     from arithnet.tui.app import ArithnetApp
 
-    sys.setswitchinterval(SWITCH_INTERVAL)
-    app = ArithnetApp(
-        recipe, course, ascii=ascii or not sys.stdout.encoding.lower().startswith("utf")
-    )
-    gc.freeze()  # or each full collection walks every loaded module, while a key waits
-    app.run()
-    sys.exit(app.return_code)
+    ascii = ascii or not sys.stdout.encoding.lower().startswith("utf")
+    sys.exit(ArithnetApp(recipe, course, ascii=ascii).run_briskly())

@@ -18,8 +18,14 @@ class Enrolment:
     course off the way to the app's first screen.
     """
 
-    def __init__(self, folders: Sequence[Path] = (), student: str = "", lesson: str = "") -> None:
-        self._folders, self._student = folders, student
+    def __init__(
+        self,
+        folders: Sequence[Path] = (),
+        student: str = "",
+        lesson: str = "",
+        progress_folder: Path | None = None,
+    ) -> None:
+        self._folders, self._student, self._progress_folder = folders, student, progress_folder
         self.asked_for = self.library.find(lesson) if lesson else None
         if folders:
             _ = self.library
@@ -34,7 +40,7 @@ class Enrolment:
     def progress(self) -> Progress:
         from arithnet.course.progress import Progress
 
-        return Progress(self._student)
+        return Progress(self._student, self._progress_folder)
 
     @property
     def lesson_to_offer(self) -> Lesson:

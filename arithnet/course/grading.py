@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from arithnet.course.hand_in import HandIn, read_hand_in
+from arithnet.course.hand_in import HandIn, collect
 from arithnet.course.lesson import Lesson, Step
 from arithnet.course.records import Record
 from arithnet.course.roster import name_key
-from arithnet.errors import ArithnetError, printable, quote
 
 
 class Marks(NamedTuple):
@@ -37,18 +36,8 @@ class Missed(NamedTuple):
 
 class Classroom:
     def __init__(self, folder: Path, lessons: Sequence[Lesson]) -> None:
-        if not folder.is_dir():
-            raise ArithnetError(f"There is no folder {quote(folder)}.")
         self.steps = [(lesson, step) for lesson in lessons for step in lesson.steps]
-        self.hand_ins: list[HandIn] = []
-        self.skipped: list[str] = []
-        for path in sorted(path for path in folder.rglob("*") if not path.is_dir()):
-            file = printable(path.relative_to(folder).as_posix())
-            try:
-                self.hand_ins.append(read_hand_in(path, file))
-            except ArithnetError as error:
-                self.skipped.append(f"Skipped {quote(file)}: {error}")
-        self.hand_ins.sort(key=lambda each: each.name.casefold())
+        self.hand_ins, self.skipped = collect(folder)
         self._names = Counter(name_key(each.name) for each in self.hand_ins)
 
     def _work(self, hand_in: HandIn, kind: str = "") -> Iterator[tuple[Step, Record]]:

@@ -1,14 +1,13 @@
-"""The one file that a student gives to the teacher."""
+"""The one file that a student gives to the teacher, and a folder of them."""
 
 from pathlib import Path
 from typing import NamedTuple
 
-from arithnet.course.progress import Progress
+from arithnet.course.progress import PROGRESS_FILE, Progress, read_progress
 from arithnet.course.records import Records, decode, encode
-from arithnet.errors import ArithnetError, printable
-from arithnet.files import read_text, write_whole
-
-LONGEST_NAME = 100
+from arithnet.course.roll import CARD, LOCK, read_student, tidy_name
+from arithnet.errors import ArithnetError, printable, quote
+from arithnet.files import exists, read_text
 
 
 class HandIn(NamedTuple):
@@ -17,21 +16,52 @@ class HandIn(NamedTuple):
     records: Records
 
 
-def tidy_name(typed: object) -> str:
-    name = " ".join(typed.split()) if isinstance(typed, str) else ""
-    if not 0 < len(name) <= LONGEST_NAME:
-        raise ArithnetError(f"A hand-in needs a name, of up to {LONGEST_NAME} characters.")
-    return printable(name)
-
-
-def write_hand_in(progress: Progress, name: str, path: Path) -> None:
+def hand_in_file(progress: Progress, name: str) -> bytes:
     if not progress.records:
         raise ArithnetError(
             "There is no progress to hand in. If you started with --student NAME, give it here too."
         )
-    write_whole(path, encode("hand-in", progress.records, name=tidy_name(name)))
+    return encode("hand-in", progress.records, name=tidy_name(name))
 
 
-def read_hand_in(path: Path, shown_as: str) -> HandIn:
+def collect(folder: Path) -> tuple[list[HandIn], list[str]]:
+    """The work in a folder, at any depth, and a line about each file that was skipped.
+
+    A served student's folder counts as one hand-in.
+    """
+    if not folder.is_dir():
+        raise ArithnetError(f"There is no folder {quote(folder)}.")
+    files = sorted(path for path in folder.rglob("*") if not path.is_dir() and path.name != LOCK)
+    served = {path.parent for path in files if _is_card(path)}
+    hand_ins, skipped = [], []
+    for path in [*sorted(served), *(path for path in files if served.isdisjoint(path.parents))]:
+        shown = printable(path.relative_to(folder).as_posix())
+        try:
+            name, records = _served_work(path) if path in served else _handed_in(path)
+            hand_ins.append(HandIn(name, shown, records))
+        except ArithnetError as error:
+            skipped.append(f"Skipped {quote(shown)}: {error}")
+    return sorted(hand_ins, key=lambda each: each.name.casefold()), skipped
+
+
+def _is_card(path: Path) -> bool:
+    """A hand-in may happen to have the same name."""
+    return path.name == CARD and path.parent.parent.name == "students" and not _is_hand_in(path)
+
+
+def _is_hand_in(path: Path) -> bool:
+    try:
+        _handed_in(path)
+    except ArithnetError:
+        return False
+    return True
+
+
+def _handed_in(path: Path) -> tuple[str, Records]:
     document, records = decode("hand-in", read_text(path))
-    return HandIn(tidy_name(document.get("name")), shown_as, records)
+    return tidy_name(document.get("name")), records
+
+
+def _served_work(folder: Path) -> tuple[str, Records]:
+    path = folder / PROGRESS_FILE
+    return read_student(folder).name, read_progress(path)[0] if exists(path) else {}

@@ -4,15 +4,19 @@ import hashlib
 import re
 from collections.abc import Callable
 from itertools import count
+from pathlib import Path
 
 from filelock import FileLock
 
 from arithnet.course.lesson import Lesson, Step, same_words
 from arithnet.course.records import NewerFormatError, Record, Records, decode, encode
 from arithnet.errors import ArithnetError, quote
-from arithnet.files import data_folder, make_folder, write_whole
+from arithnet.files import data_folder, make_folder, read_text, write_whole
 
+PROGRESS_FILE = "progress.json"
 LOCK_SECONDS = 5
+
+Place = tuple[str, str]  # lesson id, step key
 
 
 def folder_name(student: str) -> str:
@@ -22,15 +26,27 @@ def folder_name(student: str) -> str:
     return f"{re.sub(r'[^a-z0-9]+', '-', name)[:24].strip('-')}-{digest}" if name else "default"
 
 
+def read_progress(path: Path) -> tuple[Records, Place | None]:
+    return _decode(read_text(path))
+
+
+def _decode(text: str) -> tuple[Records, Place | None]:
+    document, records = decode("progress", text)
+    match document.get("place"):
+        case [str(lesson), str(step)]:
+            return records, (lesson, step)
+    return records, None
+
+
 class Progress:
     """`notes` collects what the student should be told, such as that nothing can be saved."""
 
-    def __init__(self, student: str = "") -> None:
+    def __init__(self, student: str = "", folder: Path | None = None) -> None:
         self.student = student
-        self.folder = data_folder() / "students" / folder_name(student)
-        self.path = self.folder / "progress.json"
+        self.folder = folder or data_folder() / "students" / folder_name(student)
+        self.path = self.folder / PROGRESS_FILE
         self.records: Records = {}
-        self.place: tuple[str, str] | None = None  # lesson id, step key
+        self.place: Place | None = None
         self.notes: list[str] = []
         self.saving = True
         self._unsaved: list[Callable[[], None]] = []
@@ -101,7 +117,7 @@ class Progress:
     def _load(self) -> bool:
         """Whether the file replaced what was in memory."""
         try:
-            document, records = decode("progress", self.path.read_text("utf-8-sig", "replace"))
+            self.records, self.place = _decode(self.path.read_text("utf-8-sig", "replace"))
         except (FileNotFoundError, NotADirectoryError):
             return False
         except (NewerFormatError, OSError) as error:
@@ -111,11 +127,6 @@ class Progress:
         except ArithnetError:
             self._set_aside()
             return False
-        place = document.get("place")
-        self.records = records
-        self.place = (
-            (str(place[0]), str(place[1])) if isinstance(place, list) and place[1:] else None
-        )
         return True
 
     def _set_aside(self) -> None:

@@ -16,7 +16,7 @@ from arithnet.figures.look import Line, Look
 Array = NDArray[Any]
 
 BRAILLE = 0x2800
-_DOT_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])  # [row][column]
+DOT_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])  # [row][column]
 
 
 class Canvas:
@@ -63,7 +63,7 @@ class Canvas:
         self._inks[cells] = ink
         self._glyphs[cells] = ord(glyph) if glyph else 0
         if not glyph:
-            np.bitwise_or.at(self._dots, cells, _DOT_BITS[rows % 4, columns % 2])
+            np.bitwise_or.at(self._dots, cells, DOT_BITS[rows % 4, columns % 2])
 
 
 def thin(x: Array, y: Array, buckets: int) -> tuple[Array, Array]:

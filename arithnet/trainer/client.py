@@ -1,5 +1,6 @@
 """A trainer process, as seen from the process that started it."""
 
+import math
 import os
 import queue
 import subprocess
@@ -7,8 +8,23 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Protocol
 
 from arithnet.trainer.messages import Failed, Reply, Request, read, write
+
+
+class TrainerLine(Protocol):
+    """A `Trainer` of one's own, or a line to shared ones."""
+
+    @property
+    def alive(self) -> bool: ...
+
+    def send(self, request: Request, /) -> None: ...
+
+    def close(self) -> None: ...
+
+
+Connect = Callable[[Callable[[Reply], None]], TrainerLine]  # given where replies should go
 
 
 class Trainer:
@@ -18,13 +34,15 @@ class Trainer:
     a closed pipe tells the child that its parent has gone, however that came about.
     """
 
-    def __init__(self, on_reply: Callable[[Reply], None]) -> None:
+    def __init__(
+        self, on_reply: Callable[[Reply], None], seconds_per_job: float = math.inf
+    ) -> None:
         self._on_reply = on_reply
         self._closed = False
         self._requests: queue.SimpleQueue[Request | None] = queue.SimpleQueue()
         self._process = subprocess.Popen(
             # -P: a student's own torch.py or random.py in this folder must not be imported.
-            [sys.executable, "-P", "-m", "arithnet.trainer.worker"],
+            [sys.executable, "-P", "-m", "arithnet.trainer.worker", str(seconds_per_job)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -3,54 +3,56 @@
 import math
 import time
 from collections import deque
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from arithnet.checkpoint import Checkpoint
 from arithnet.experiments import catalogue
 from arithnet.results import Recipe, Status
 from arithnet.trainer.messages import Frame, Steer
 
+if TYPE_CHECKING:
+    from arithnet.training.run import Run
+
 FRAME_SECONDS = 0.09
 TRAINING_PER_LOOK = 3  # where snapshots are slow, frames give way to training
 
 
 class LiveRun:
+    """All work waits for a turn, so a flood of requests costs the other jobs nothing."""
+
     def __init__(self, job: int, source: Recipe | Checkpoint) -> None:
-        self.job = job
-        saved = isinstance(source, Checkpoint)
-        self.run = catalogue.reopen(source) if saved else catalogue.start(source)  # type: ignore[arg-type]
-        self.run.pause()
+        self.job, self._source = job, source
         self.due_at = 0.0  # by time.perf_counter
+        self._orders: deque[Steer] = deque()
+        self._has_begun = self._wants_inside = False
+        self._skip_to = 0
         self._pace: float | None = None
-        self._wants_inside = False
         self._looking_took = 0.0
         self._recent: deque[tuple[float, int]] = deque(maxlen=20)  # (time, steps done)
 
-    def steer(self, request: Steer) -> None:
-        match request.action:
-            case "resume":
-                self.run.resume()
-            case "pause":
-                self.run.pause()
-            case "step":
-                self.run.pause()
-                self.run.step()
-            case "rate":
-                self.run.set_learning_rate(request.value)
-            case "pace":
-                self._pace = request.value
-            case "inside":
-                self._wants_inside = request.value
-        if request.action in ("resume", "pace"):
-            self._recent.clear()
+    @cached_property
+    def run(self) -> "Run":
+        source = self._source
+        run = catalogue.start(source) if isinstance(source, Recipe) else catalogue.reopen(source)
+        run.pause()
+        return run
+
+    def steer(self, order: Steer) -> None:
+        self._orders.append(order)
         self.due_at = 0.0
 
     def take_turn(self) -> Frame:
-        run, began, before = self.run, time.perf_counter(), self.run.steps_done
+        """The first turn takes no step, so that every run is seen at its start."""
+        run = self.run
+        while self._has_begun and self._orders and not self._skipping:
+            self._obey(self._orders.popleft())
+        self._has_begun = True
+
+        began, before = time.perf_counter(), run.steps_done
         if not self._recent:
             self._recent.append((began, before))
-        seconds = max(FRAME_SECONDS - self._looking_took, TRAINING_PER_LOOK * self._looking_took)
-        run.advance(seconds, math.ceil(self._pace * FRAME_SECONDS) if self._pace else math.inf)
-
+        self._train()
         trained = time.perf_counter()
         running = run.status is Status.RUNNING
         snapshot = run.snapshot()
@@ -60,10 +62,47 @@ class LiveRun:
         self._looking_took = min(now - trained, 2 * self._looking_took or FRAME_SECONDS / 4)
 
         if not running:
-            self.due_at = math.inf
+            self.due_at = 0.0 if self._orders or self._skipping else math.inf
         elif self._pace:
             self.due_at = began + (run.steps_done - before) / self._pace
-        self._recent.append((max(now, self.due_at) if running else now, run.steps_done))
-        (then, steps_then), (latest, _) = self._recent[0], self._recent[-1]
-        speed = (run.steps_done - steps_then) / max(latest - then, 1e-9) if running else 0.0
+        speed = self._speed(max(now, self.due_at)) if running else 0.0
         return Frame(self.job, snapshot, checkpoint, inside, speed)
+
+    @property
+    def _skipping(self) -> bool:
+        return self.run.steps_done < self._skip_to and not self.run.status.over
+
+    def _obey(self, order: Steer) -> None:
+        match order.action:
+            case "resume":
+                self.run.resume()
+            case "pause":
+                self.run.pause()
+            case "step":
+                self.run.pause()
+                self.run.step()
+            case "skip":
+                self._skip_to = order.value
+            case "rate":
+                self.run.set_learning_rate(order.value)
+            case "pace":
+                self._pace = order.value
+            case "inside":
+                self._wants_inside = order.value
+        if order.action in ("resume", "pace"):
+            self._recent.clear()
+
+    def _train(self) -> None:
+        run = self.run
+        seconds = max(FRAME_SECONDS - self._looking_took, TRAINING_PER_LOOK * self._looking_took)
+        if self._skipping:
+            run.resume()
+            run.advance(seconds, self._skip_to - run.steps_done)
+            run.pause()
+        else:
+            run.advance(seconds, math.ceil(self._pace * FRAME_SECONDS) if self._pace else math.inf)
+
+    def _speed(self, now: float) -> float:
+        self._recent.append((now, self.run.steps_done))
+        then, steps_then = self._recent[0]
+        return (self.run.steps_done - steps_then) / max(now - then, 1e-9)

@@ -8,6 +8,8 @@ from arithnet.figures.data import Figure
 from arithnet.results import Recipe
 from arithnet.training.snapshot import Snapshot
 
+Action = Literal["resume", "pause", "step", "skip", "rate", "pace", "inside"]
+
 
 class StartRun(NamedTuple):
     """A new run, paused at step 0, or a saved one. Either is answered with `Frame`s."""
@@ -17,9 +19,13 @@ class StartRun(NamedTuple):
 
 
 class Steer(NamedTuple):
+    """`value` is the step to skip to (later orders wait for it), the learning rate, the steps a
+    second or None, or whether frames should have inside views.
+    """
+
     job: int
-    action: Literal["resume", "pause", "step", "rate", "pace", "inside"]
-    value: Any = None  # the learning rate; steps a second, or None; whether to send inside views
+    action: Action
+    value: Any = None
 
 
 class Call(NamedTuple):

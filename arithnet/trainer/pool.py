@@ -9,7 +9,7 @@ from typing import Any, Self
 from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError
 from arithnet.results import Recipe
-from arithnet.trainer.client import Trainer
+from arithnet.trainer.client import Connect, Trainer
 from arithnet.trainer.messages import Call, Done, Failed, Item, Reply
 from arithnet.training.device import free_memory
 from arithnet.training.snapshot import Snapshot
@@ -27,13 +27,17 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
+def room_for_trainers(most: int) -> int:
+    return max(min(most, usable_cores(), free_memory() // TRAINER_BYTES), 1)
+
+
 class Pool:
     """At most `most` trainers, and no more than there are cores and memory for."""
 
-    def __init__(self, most: int) -> None:
+    def __init__(self, most: int, connect: Connect = Trainer) -> None:
         self._replies: queue.SimpleQueue[tuple[int, Reply] | None] = queue.SimpleQueue()
-        size = max(min(most, usable_cores(), free_memory() // TRAINER_BYTES), 1)
-        self._trainers = [Trainer(partial(self._receive, index)) for index in range(size)]
+        size = room_for_trainers(most)
+        self._trainers = [connect(partial(self._receive, index)) for index in range(size)]
 
     def __len__(self) -> int:
         return len(self._trainers)

@@ -1,6 +1,7 @@
 """The trainer process: it gives each of its jobs a short turn, for as long as its parent lives."""
 
 import importlib
+import math
 import os
 import pkgutil
 import queue
@@ -10,11 +11,12 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import IO, Any
 
 from arithnet.errors import ArithnetError, quote
-from arithnet.trainer.live_run import LiveRun
+from arithnet.trainer.live_run import FRAME_SECONDS, LiveRun
 from arithnet.trainer.messages import (
     Call,
     Done,
@@ -32,11 +34,31 @@ from arithnet.trainer.messages import (
 _END = object()
 
 
+class LiveCall:
+    due_at = 0.0
+
+    def __init__(self, request: Call) -> None:
+        self._job = request.job
+        self._values: Iterator[Any] = pkgutil.resolve_name(request.function)(*request.arguments)
+
+    def take_turn(self) -> Item | Done:
+        value = next(self._values, _END)
+        return Done(self._job) if value is _END else Item(self._job, value)
+
+
+@dataclass
+class _Job:
+    work: LiveRun | LiveCall
+    spent: float = 0.0  # seconds of processor time
+    overdrawn: float = 0.0  # a job whose turns are long sits out rounds until this is repaid
+
+
 class Worker:
-    def __init__(self, reply: Callable[[Reply], None]) -> None:
-        self.reply = reply
-        self.runs: dict[int, LiveRun] = {}
-        self.calls: dict[int, Iterator[Any]] = {}
+    """Every job gets the same share of the time, and at most `most_seconds` of it."""
+
+    def __init__(self, reply: Callable[[Reply], None], most_seconds: float = math.inf) -> None:
+        self.reply, self._most_seconds = reply, most_seconds
+        self._jobs: dict[int, _Job] = {}
 
     def serve(self, requests: "queue.SimpleQueue[Request]") -> None:
         while True:
@@ -50,33 +72,43 @@ class Worker:
         with self._reporting(request.job):
             match request:
                 case StartRun(job, source):
-                    self.runs[job] = LiveRun(job, source)
-                case Steer(job) if job in self.runs:
-                    self.runs[job].steer(request)
-                case Call(job, function, arguments):
-                    self.calls[job] = pkgutil.resolve_name(function)(*arguments)
+                    self._jobs[job] = _Job(LiveRun(job, source))
+                case Steer(job) if job in self._jobs:
+                    run = self._jobs[job].work
+                    assert isinstance(run, LiveRun)
+                    run.steer(request)
+                case Call(job):
+                    self._jobs[job] = _Job(LiveCall(request))
                 case Forget(job):
-                    self._forget(job)
+                    self._jobs.pop(job, None)
 
     def take_turns(self) -> None:
-        for job, run in list(self.runs.items()):
-            if run.due_at <= time.perf_counter():
-                with self._reporting(job):
-                    self.reply(run.take_turn())
-        for job, call in list(self.calls.items()):
-            with self._reporting(job):
-                value = next(call, _END)
-                if value is _END:
-                    self._forget(job)
-                self.reply(Done(job) if value is _END else Item(job, value))
+        now = time.perf_counter()
+        due = {number: job for number, job in self._jobs.items() if job.work.due_at <= now}
+        repaid = max(min((job.overdrawn for job in due.values()), default=0), FRAME_SECONDS)
+        for number, job in due.items():
+            job.overdrawn = max(job.overdrawn - repaid, 0)
+            if job.overdrawn < FRAME_SECONDS / 2:
+                with self._reporting(number):
+                    self._give_turn(job)
+
+    def _give_turn(self, job: _Job) -> None:
+        if job.spent > self._most_seconds:
+            raise ArithnetError(
+                f"A run may have {self._most_seconds:g} s of the shared trainers' time, and this "
+                "one has used it. Choose fewer steps or a smaller network."
+            )
+        began = time.process_time()
+        reply = job.work.take_turn()
+        took = time.process_time() - began
+        job.spent, job.overdrawn = job.spent + took, job.overdrawn + took
+        if isinstance(reply, Done):
+            del self._jobs[reply.job]
+        self.reply(reply)
 
     def _seconds_idle(self) -> float:
-        soonest = min((run.due_at for run in self.runs.values()), default=float("inf"))
-        return 0 if self.calls else min(max(soonest - time.perf_counter(), 0), 3600)
-
-    def _forget(self, job: int) -> None:
-        self.runs.pop(job, None)
-        self.calls.pop(job, None)
+        soonest = min((job.work.due_at for job in self._jobs.values()), default=math.inf)
+        return min(max(soonest - time.perf_counter(), 0), 3600)
 
     @contextmanager
     def _reporting(self, job: int) -> Iterator[None]:
@@ -84,7 +116,7 @@ class Worker:
         try:
             yield
         except Exception as error:
-            self._forget(job)
+            self._jobs.pop(job, None)
             ours = isinstance(error, ArithnetError)
             message = (
                 str(error) if ours else f"Training failed: {type(error).__name__} {quote(error)}"
@@ -115,7 +147,7 @@ def main() -> None:
     requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(inbox, requests), daemon=True).start()
     _warm_up()
-    Worker(partial(write, outbox)).serve(requests)
+    Worker(partial(write, outbox), most_seconds=float(sys.argv[1])).serve(requests)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,14 @@
 """The app: a row of tabs, one pane at a time, and the keys that work everywhere."""
 
+import gc
 import pkgutil
+import sys
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from textual import events
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container
 from textual.filter import LineFilter
@@ -16,16 +17,15 @@ from textual.widgets import Footer
 
 from arithnet.course.enrolment import Enrolment
 from arithnet.figures.look import Look
-from arithnet.files import write_whole
 from arithnet.results import Recipe
 from arithnet.trainer.messages import Reply
 from arithnet.tui import SMALLEST_SIZE
+from arithnet.tui.machine import Machine
 from arithnet.tui.pane import Pane
-from arithnet.tui.preferences import load_preferences, remember
 from arithnet.tui.session import Session
-from arithnet.tui.themes import THEMES, AsciiFilter
+from arithnet.tui.themes import AsciiFilter, ThemedApp
 from arithnet.tui.widgets.controls import Tool, Toolbar, Words
-from arithnet.tui.widgets.dialogs import Notice, SaveAs
+from arithnet.tui.widgets.dialogs import Notice
 from arithnet.tui.widgets.figure_view import FigureView
 from arithnet.tui.widgets.palette import Palette
 
@@ -39,6 +39,8 @@ PANES = {
     "arena": "arithnet.tui.panes.arena:ArenaPane",
     "lessons": "arithnet.tui.lessons.pane:LessonsPane",
 }
+# The drawing thread hands the interpreter back this often, in seconds, so that keys stay quick.
+SWITCH_INTERVAL = 0.001
 
 
 class TrainerReplied(Message):
@@ -47,7 +49,7 @@ class TrainerReplied(Message):
         self.reply = reply
 
 
-class ArithnetApp(App[None]):
+class ArithnetApp(ThemedApp):
     TITLE = "arithnet"
     CSS_PATH = "app.tcss"
     AUTO_FOCUS = None
@@ -73,20 +75,31 @@ class ArithnetApp(App[None]):
     ]
 
     def __init__(
-        self, recipe: Recipe, course: Enrolment | None = None, *, ascii: bool = False
+        self,
+        recipe: Recipe,
+        course: Enrolment | None = None,
+        *,
+        ascii: bool = False,
+        machine: Machine | None = None,
     ) -> None:
-        self.course = course or Enrolment()
+        self.course, self.machine = course or Enrolment(), machine or Machine()
         self._ascii_filters = [AsciiFilter()] if ascii else []
         super().__init__()
-        self.animation_level = "none"
         self.session = Session(
-            recipe, lambda reply: self.post_message(TrainerReplied(reply)), self._session_changed
+            recipe,
+            self.machine.connect,
+            lambda reply: self.post_message(TrainerReplied(reply)),
+            self._session_changed,
         )
         self.panes: dict[str, Pane] = {}
         self.pane_name = ""
-        for theme in THEMES.values():
-            self.register_theme(theme)
-        self.theme = "light" if load_preferences().get("theme") == "light" else "dark"
+
+    def run_briskly(self) -> int:
+        """Run as this process's only job, and return the exit code."""
+        sys.setswitchinterval(SWITCH_INTERVAL)
+        gc.freeze()  # or each full collection walks every loaded module, while a key waits
+        self.run()
+        return self.return_code or 0
 
     @property
     def look(self) -> Look:
@@ -135,6 +148,10 @@ class ArithnetApp(App[None]):
                 f"{width} × {height}. Enlarge the window or shrink the font. Ctrl+Q quits."
             )
 
+    def on_app_blur(self, event: events.AppBlur) -> None:
+        """Textual would drop the focus, and the pane's keys with it. A browser starts blurred."""
+        event.prevent_default()
+
     def on_trainer_replied(self, message: TrainerReplied) -> None:
         self.session.receive(message.reply)
 
@@ -179,18 +196,13 @@ class ArithnetApp(App[None]):
         await self.action_show_pane(names[(names.index(self.pane_name) + 1) % len(names)])
 
     def action_switch_theme(self) -> None:
-        self.theme = "dark" if self.theme == "light" else "light"
-        if not remember("theme", self.theme):
-            self.notify("The theme cannot be remembered: the data folder is not writable.")
+        super().action_switch_theme()
         for view in self.main_screen.query(FigureView):
             view.redraw()
 
     def action_save_picture(self) -> None:
         picture = self.export_screenshot(simplify=True).encode()
-        write = partial(write_whole, content=picture)
-        self.push_screen(
-            SaveAs("Save the screen", Path.cwd(), f"arithnet-{self.pane_name}.svg", write)
-        )
+        self.machine.save(self, "Save the screen", f"arithnet-{self.pane_name}.svg", picture)
 
     def _own_keys(self) -> list[Binding]:
         return [each for each in self.BINDINGS if isinstance(each, Binding) and each.tooltip]

@@ -58,7 +58,8 @@ def choose_model(
         options[THIS_RUN] = "the one in the Train pane, when it is of this kind"
     options |= {name: f"saved {each.recipe.experiment}" for name, each in saved.items()}
     options |= {name: "opened from a file" for name in in_use if name not in options}
-    options[ANOTHER_FILE] = ""
+    if not pane.machine.is_shared:
+        options[ANOTHER_FILE] = ""
 
     def from_file(typed: str) -> None:
         checkpoint = load(typed)

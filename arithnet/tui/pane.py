@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, ClassVar, cast
 from textual.binding import Binding
 from textual.containers import Vertical
 
+from arithnet.tui.machine import Machine
 from arithnet.tui.session import Session
 
 if TYPE_CHECKING:
@@ -22,6 +23,10 @@ class Pane(Vertical, can_focus=True):
     @property
     def session(self) -> Session:
         return cast("ArithnetApp", self.app).session
+
+    @property
+    def machine(self) -> Machine:
+        return cast("ArithnetApp", self.app).machine
 
     @classmethod
     def keys(cls) -> list[Binding]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from arithnet.checkpoint import Checkpoint
 from arithnet.experiments import catalogue
 from arithnet.results import Recipe, Status
-from arithnet.trainer.client import Trainer
+from arithnet.trainer.client import Connect, TrainerLine
 from arithnet.trainer.messages import (
     Call,
     Failed,
@@ -35,7 +35,11 @@ class Session:
     """`deliver` must bring a reply from the trainer's thread to `receive` on the app's."""
 
     def __init__(
-        self, recipe: Recipe, deliver: Callable[[Reply], Any], on_change: Callable[[], None]
+        self,
+        recipe: Recipe,
+        connect: Connect,
+        deliver: Callable[[Reply], Any],
+        on_change: Callable[[], None],
     ) -> None:
         self.recipe = recipe
         self.frame: Frame | None = None
@@ -44,8 +48,8 @@ class Session:
         self.pace: float | None = None
         self.moments: list[Snapshot] = []  # to scrub through, without their curves
         self.pinned: list[Pinned] = []
-        self.trainer: Trainer | None = None
-        self._deliver, self._on_change = deliver, on_change
+        self.trainer: TrainerLine | None = None
+        self._connect, self._deliver, self._on_change = connect, deliver, on_change
         self._jobs = count(1)
         self._job = 0
         self._wants_inside = False
@@ -141,7 +145,7 @@ class Session:
 
     def _send(self, request: Request) -> None:
         if self.trainer is None or not self.trainer.alive:
-            self.trainer = Trainer(self._deliver)
+            self.trainer = self._connect(self._deliver)
         self.trainer.send(request)
 
     def _keep_moment(self, snapshot: Snapshot) -> None:

@@ -1,12 +1,14 @@
 """The light and dark themes, from the same palettes as the figures, and the ASCII filter."""
 
 from rich.segment import Segment
+from textual.app import App
 from textual.color import Color
 from textual.filter import LineFilter
 from textual.theme import Theme
 
 from arithnet.figures.ascii import to_ascii
 from arithnet.figures.look import PALETTES
+from arithnet.tui.preferences import load_preferences, remember
 
 
 def _theme(name: str, surface: str, panel: str) -> Theme:
@@ -36,6 +38,20 @@ THEMES = {
     "dark": _theme("dark", "#1D232D", "#2A323F"),
     "light": _theme("light", "#F0F1F0", "#DFE3E8"),
 }
+
+
+class ThemedApp(App[None]):
+    def __init__(self) -> None:
+        super().__init__()
+        self.animation_level = "none"
+        for theme in THEMES.values():
+            self.register_theme(theme)
+        self.theme = "light" if load_preferences().get("theme") == "light" else "dark"
+
+    def action_switch_theme(self) -> None:
+        self.theme = "dark" if self.theme == "light" else "light"
+        if not remember("theme", self.theme):
+            self.notify("The theme cannot be remembered: the data folder is not writable.")
 
 
 class AsciiFilter(LineFilter):

@@ -33,4 +33,4 @@ class ThreadTrainer:
 
 @pytest.fixture
 def thread_trainer(monkeypatch):
-    monkeypatch.setattr("arithnet.tui.session.Trainer", ThreadTrainer)
+    monkeypatch.setattr("arithnet.tui.machine.Trainer", ThreadTrainer)

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from arithnet.course.grading import Classroom
-from arithnet.course.hand_in import write_hand_in
+from arithnet.course.hand_in import hand_in_file
 from arithnet.course.library import Library
 from arithnet.course.progress import Progress
 from arithnet.course.roster import name_key, read_roster
@@ -29,7 +29,7 @@ def hand_in(name, file, tries, *, reveal=False, written=""):
     sitting.index = len(LESSON.steps) - 1
     sitting.explain(written)
     FOLDER.mkdir(exist_ok=True)
-    write_hand_in(sitting.progress, name, FOLDER / file)
+    (FOLDER / file).write_bytes(hand_in_file(sitting.progress, name))
     return FOLDER / file
 
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 
-from arithnet.course.hand_in import tidy_name, write_hand_in
+from arithnet.course.hand_in import hand_in_file
 from arithnet.course.lesson import LETTERS, Lesson, Step
 from arithnet.course.library import glossary
 from arithnet.course.progress import folder_name
@@ -20,7 +19,7 @@ from arithnet.tui.lessons.page import Page
 from arithnet.tui.lessons.writing import Writing
 from arithnet.tui.pane import Pane
 from arithnet.tui.widgets.controls import Scroller, Tool, Toolbar, Words
-from arithnet.tui.widgets.dialogs import Ask, Choose, Notice, SaveAs
+from arithnet.tui.widgets.dialogs import Ask, Choose, Notice
 from arithnet.tui.widgets.figure_view import FigureView
 
 if TYPE_CHECKING:
@@ -239,17 +238,13 @@ class LessonsPane(Pane):
         step, record = self.sitting.step, self.sitting.record
         prompt = " ".join(step.text.split("\n\n")[-1].replace("**", "").split())[:400]
 
-        def then_redraw(save: Callable[[str], None], text: str) -> None:
-            save(text)
-            self.redraw()
-
         if step.kind == "explain":
             text = "".join(record.tries[-1:])
-            self.app.push_screen(
-                Writing(step.title, prompt, text, partial(then_redraw, self.sitting.explain))
-            )
+            writing = Writing(step.title, prompt, text, self.sitting.explain)
+            self.app.push_screen(writing, lambda _: self.redraw())
         elif step.kind in ("predict", "question") and not step.options and not record.done:
-            self.app.push_screen(Ask(step.title, prompt, partial(then_redraw, self.sitting.answer)))
+            question = Ask(step.title, prompt, self.sitting.answer)
+            self.app.push_screen(question, lambda _: self.redraw())
         elif self.live:
             self._attempt(self.live.go)
 
@@ -295,11 +290,13 @@ class LessonsPane(Pane):
         )
 
     def action_hand_in(self) -> None:
-        def named(typed: str) -> None:
-            write = partial(write_hand_in, self.progress, tidy_name(typed))
-            dialog = SaveAs("Hand in", Path.cwd(), f"hand-in-{folder_name(typed)}.json", write)
-            self.app.call_later(self.app.push_screen, dialog)  # once this one has closed
+        def save(name: str) -> None:
+            file = f"hand-in-{folder_name(name)}.json", hand_in_file(self.progress, name)
+            # Later, once the question has closed.
+            self.app.call_later(self.machine.save, self.app, "Hand in", *file)
 
-        self.app.push_screen(
-            Ask("Hand in", "Your name, as your teacher knows it:", named, self.progress.student)
-        )
+        if self.machine.is_shared:
+            self._attempt(partial(save, self.progress.student))
+        else:
+            prompt = "Your name, as your teacher knows it:"
+            self.app.push_screen(Ask("Hand in", prompt, save, self.progress.student))

@@ -1,6 +1,7 @@
 """A box for a written answer. It saves as the student types, so closing it loses nothing."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from textual.app import ComposeResult
 from textual.widgets import TextArea
@@ -28,6 +29,12 @@ class Writing(Dialog):
 
     def on_mount(self) -> None:
         self.set_interval(SAVE_SECONDS, self._keep)
+
+    def on_unmount(self) -> None:
+        """The app is ending, or the browser has gone."""
+        with suppress(ArithnetError):
+            if self._box.text != self._saved:
+                self._save(self._box.text)
 
     def _keep(self) -> bool:
         try:

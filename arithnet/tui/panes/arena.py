@@ -1,7 +1,5 @@
 import time
 from collections.abc import Callable
-from functools import partial
-from pathlib import Path
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -15,11 +13,11 @@ from arithnet.errors import ArithnetError
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, UNITS
 from arithnet.figures.data import Figure, Table
 from arithnet.figures.wording import duration, number
-from arithnet.spreadsheet import save_records
+from arithnet.spreadsheet import csv_file
 from arithnet.tui.pane import Pane
 from arithnet.tui.panes.seed_grid import SeedGrid
 from arithnet.tui.widgets.controls import Scroller, Tool, Toolbar, Words
-from arithnet.tui.widgets.dialogs import Choose, SaveAs
+from arithnet.tui.widgets.dialogs import Choose
 from arithnet.tui.widgets.figure_view import FigureView
 
 WIDE_ENOUGH_FOR_BOTH = 160  # the grid, and the charts beside it
@@ -156,10 +154,13 @@ class ArenaPane(Pane):
         plan = self.tournament.plan._replace(device=self.session.recipe.device)
         self._replan(plan, fresh=not was_busy and not self.tournament.runs_left)
         if not was_busy:
-            self.running = BackgroundArena(self.tournament)
+            self.running = BackgroundArena(self.tournament, self.machine.pool)
             self.redraw()
 
     def action_protocol(self) -> None:
+        if self.machine.is_shared:
+            self.tell("The published protocol takes minutes, so a shared computer does not run it.")
+            return
         self._quick = not self._quick
         self._replan(plan_arena(self._units, self._ops, quick=self._quick))
 
@@ -212,5 +213,5 @@ class ArenaPane(Pane):
         if not cells:
             self.tell("No row has finished yet.")
             return
-        write = partial(save_records, records=[cell._asdict() for cell in cells])
-        self.app.push_screen(SaveAs("Export the results", Path.cwd(), "arena.csv", write))
+        content = csv_file(cell._asdict() for cell in cells)
+        self.machine.save(self.app, "Export the results", "arena.csv", content)

@@ -1,17 +1,14 @@
 """Saving, opening and exporting the current run."""
 
-from functools import partial
-from pathlib import Path
-
 from textual.binding import Binding
 
 from arithnet.checkpoint import SUFFIX, Checkpoint
 from arithnet.experiments.catalogue import all_experiments
 from arithnet.results import Status
-from arithnet.spreadsheet import curve_records, save_records
+from arithnet.spreadsheet import csv_file, curve_records
 from arithnet.tui.models import choose_model, runs_folder
 from arithnet.tui.pane import Pane
-from arithnet.tui.widgets.dialogs import Notice, SaveAs
+from arithnet.tui.widgets.dialogs import Notice
 
 
 class RunFiles(Pane):
@@ -31,8 +28,8 @@ class RunFiles(Pane):
         if frame is None or frame.snapshot.status is Status.DIVERGED:
             self.tell("There are no usable weights to save.")
             return
-        name = self._file_name + SUFFIX
-        self.app.push_screen(SaveAs("Save this run", runs_folder(), name, frame.checkpoint.save))
+        name, content = self._file_name + SUFFIX, frame.checkpoint.to_bytes()
+        self.machine.save(self.app, "Save this run", name, content, runs_folder())
 
     def action_open(self) -> None:
         def chosen(name: str, checkpoint: Checkpoint | None) -> None:
@@ -45,12 +42,8 @@ class RunFiles(Pane):
         if self.session.frame is None:
             self.tell("There is nothing to export yet.")
             return
-        write = partial(
-            save_records, records=list(curve_records(self.session.frame.snapshot.curves))
-        )
-        self.app.push_screen(
-            SaveAs("Export the curves", Path.cwd(), f"{self._file_name}.csv", write)
-        )
+        content = csv_file(curve_records(self.session.frame.snapshot.curves))
+        self.machine.save(self.app, "Export the curves", f"{self._file_name}.csv", content)
 
     def action_copy(self) -> None:
         line = self.session.command_line

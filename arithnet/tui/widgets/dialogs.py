@@ -11,7 +11,7 @@ from textual.screen import ModalScreen
 from textual.widgets import OptionList
 
 from arithnet.errors import ArithnetError, quote
-from arithnet.files import make_folder, user_path
+from arithnet.files import exists, free_name, make_folder, user_path, write_whole
 from arithnet.tui.widgets.controls import Field, Tool, Toolbar, Words
 
 
@@ -143,16 +143,11 @@ class Ask(Dialog):
 class SaveAs(Ask):
     """Offers a free name in `folder`, and replaces a file only when told to twice."""
 
-    def __init__(self, title: str, folder: Path, name: str, write: Callable[[Path], None]) -> None:
-        self._folder, self._suffix, self._write = folder, Path(name).suffix, write
+    def __init__(self, title: str, folder: Path, name: str, content: bytes) -> None:
+        self._folder, self._suffix, self._content = folder, Path(name).suffix, content
         self._may_replace: Path | None = None
-        stem, copy = Path(name).stem, 1
-        while _exists(folder / name):
-            copy += 1
-            name = f"{stem}-{copy}{self._suffix}"
-        super().__init__(
-            title, f"A name in {folder}, or a whole path:", self._save, name, is_path=True
-        )
+        prompt = f"A name in {folder}, or a whole path:"
+        super().__init__(title, prompt, self._save, free_name(folder, name), is_path=True)
 
     def _save(self, typed: str) -> None:
         if not typed:
@@ -160,17 +155,10 @@ class SaveAs(Ask):
         path = self._folder / user_path(
             typed if typed.endswith(self._suffix) else typed + self._suffix
         )
-        if _exists(path) and path != self._may_replace:
+        if exists(path) and path != self._may_replace:
             self._may_replace = path
             raise ArithnetError(f"{quote(path.name)} exists. Press Enter again to replace it.")
         if path.parent == self._folder:
             make_folder(self._folder)
-        self._write(path)
+        write_whole(path, self._content)
         self.app.notify(f"Saved {path}", markup=False, timeout=4)
-
-
-def _exists(path: Path) -> bool:
-    try:
-        return path.exists()
-    except OSError:  # writing it will say why
-        return False

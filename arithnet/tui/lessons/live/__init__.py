@@ -8,7 +8,7 @@ from arithnet.course import activities
 from arithnet.course.lesson import Step
 from arithnet.tui.lessons.live.arena import LiveArena
 from arithnet.tui.lessons.live.base import Live
-from arithnet.tui.lessons.live.exercise import LiveExercise
+from arithnet.tui.lessons.live.exercise import ExerciseToRead, LiveExercise
 from arithnet.tui.lessons.live.shipped import LiveCards, LiveLatent, LivePlayground
 from arithnet.tui.lessons.live.training import LiveTraining
 
@@ -28,5 +28,5 @@ _DRIVERS: dict[type, Callable[["LessonsPane", Step, Any], Live]] = {
 
 def live_for(pane: "LessonsPane", step: Step) -> Live | None:
     if step.exercise:
-        return LiveExercise(pane, step)
+        return (ExerciseToRead if pane.machine.is_shared else LiveExercise)(pane, step)
     return _DRIVERS[type(step.activity)](pane, step, step.activity) if step.activity else None

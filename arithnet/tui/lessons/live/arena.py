@@ -30,7 +30,8 @@ class LiveArena(Live):
         self._tournament = Tournament(
             self._plan._replace(device=self.pane.session.recipe.device), True
         )
-        self._running, self.needs_ticks = BackgroundArena(self._tournament), True
+        self._running = BackgroundArena(self._tournament, self.pane.machine.pool)
+        self.needs_ticks = True
 
     def follow(self) -> None:
         running = self._running

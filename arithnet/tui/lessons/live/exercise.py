@@ -13,6 +13,16 @@ if TYPE_CHECKING:
     from arithnet.tui.lessons.pane import LessonsPane
 
 
+class ExerciseToRead(Live):
+    """A shared computer runs no student's code."""
+
+    go_label, scrolls = "▶ Show", True
+
+    def go(self) -> None:
+        self.show([Passage("Fill this in", EXERCISES[self.step.exercise].starter.splitlines())])
+        self.status = "Code is not run here. Try it on paper, then s shows a solution."
+
+
 class LiveExercise(Live):
     go_label, scrolls = "▶ Start", True
 

@@ -1,0 +1,109 @@
+from __future__ import annotations
+
+import asyncio
+import importlib.util
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from arithnet.cli.course_options import class_option, lessons_option
+from arithnet.cli.options import command, whole
+from arithnet.cli.output import has_terminal, note
+from arithnet.cli.recipe_options import device_option
+from arithnet.course.library import Library
+from arithnet.errors import ArithnetError
+
+if TYPE_CHECKING:
+    from arithnet.serve.server import ClassPlan, OpenClass
+
+
+@command("serve --host 0.0.0.0", "serve --host 0.0.0.0 --class year-12 --lesson 3 --code maple")
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="Where to listen. 0.0.0.0 lets other computers in.",
+)
+@click.option(
+    "--port", type=whole(0, 65_535), default=8000, show_default=True, help="0 takes a free one."
+)
+@click.option("--code", help="The class code.  [default: a fresh one]")
+@class_option
+@click.option(
+    "--max-students",
+    "most_students",
+    type=whole(1, 500),
+    default=40,
+    show_default=True,
+    help="At one time.",
+)
+@click.option("--trainers", type=whole(1, 64), help="Processes.  [default: one a core, up to 4]")
+@click.option("--lesson", default="", metavar="ID", help="Start everyone at this lesson.")
+@lessons_option
+@device_option
+def serve(folders: tuple[Path, ...], lesson: str, host: str, **planned: Any) -> None:
+    """Give a class the app in their browsers, over plain HTTP on a school network."""
+    if not importlib.util.find_spec("textual_serve"):
+        raise ArithnetError(
+            "Serving needs textual-serve, which comes with the serve extra.\n"
+            'Install it with: python -m pip install "arithnet[serve]"'
+        )
+    if not host.strip():  # which the system would take to mean every network
+        raise ArithnetError("--host is empty. Give an address, such as 127.0.0.1 or 0.0.0.0.")
+    from arithnet.serve.server import ClassPlan
+
+    library = Library(folders)
+    for problem in library.problems:
+        note(problem)
+    lesson = library.find(lesson).id if lesson else ""
+    plan = ClassPlan(host.strip().strip("[]"), lesson=lesson, lesson_folders=folders, **planned)
+    asyncio.run(_serve(plan, library))
+    raise KeyboardInterrupt  # the only way that it ends
+
+
+async def _serve(plan: ClassPlan, library: Library) -> None:
+    from arithnet.serve.server import open_class, stop_on_signals
+
+    stop = stop_on_signals()
+    async with open_class(plan) as running:
+        site, advice = running.site, _advice(running)
+        joining = f"Address:    {running.urls[0]}\nClass code: {site.gate.code}"
+        print(joining, flush=True)
+        note("\n".join(["", *advice, "Ctrl-C stops the class."]))
+        if has_terminal():
+            from arithnet.tui.board import Board
+
+            board = Board(
+                site.roll,
+                library,
+                here=site.seats.apps,
+                turned_away=site.turned_away,
+                joining=joining,
+                advice=advice,
+            )
+            stopping = asyncio.create_task(stop.wait())
+            stopping.add_done_callback(lambda _: board.exit())
+            await board.run_async(mouse=False)  # so that the address can be selected
+            if board.return_code:  # the class outlives a fault in the board
+                await stopping
+        else:
+            await stop.wait()
+
+
+def _advice(running: OpenClass) -> list[str]:
+    """The first is also the board's hint."""
+    work = f"Work is kept in {running.site.roll.folder}, which 'arithnet lessons grade' reads."
+    if running.is_local_only:
+        return ["Only this computer can join. For a class, add --host 0.0.0.0.", work]
+    others = [f"Other addresses to try: {'  '.join(running.urls[1:])}"] * (len(running.urls) > 1)
+    return [
+        "Students type the whole address, with http:// and not https://.",
+        f"If it does not open, let {Path(sys.executable).name} accept connections on TCP port "
+        f"{running.port} in this computer's firewall, and turn off any VPN.",
+        "Everyone must be on the same network. Guest wifi often keeps devices apart: ask for that "
+        "to be lifted, or use a hotspot or a router of your own.",
+        *others,
+        work,
+    ]

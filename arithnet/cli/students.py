@@ -1,0 +1,46 @@
+from pathlib import Path
+
+import click
+
+from arithnet.cli.course_options import class_option, lessons_option
+from arithnet.cli.options import command, format_option
+from arithnet.cli.output import note, print_records
+from arithnet.course.library import Library
+from arithnet.course.roll import ADMISSION_MINUTES, Roll
+from arithnet.course.whereabouts import HEADER, locate
+from arithnet.errors import ArithnetError, quote
+from arithnet.figures.data import Table
+from arithnet.figures.printing import print_figures
+
+
+@command("students", 'students --class year-12 --admit "Sam Lee"')
+@class_option
+@click.option(
+    "--admit",
+    "admitted",
+    multiple=True,
+    metavar="NAME",
+    help="Let this student join from another device. Repeatable.",
+)
+@lessons_option
+@format_option("json", "csv")
+def students(
+    folder: Path | None, admitted: tuple[str, ...], folders: tuple[Path, ...], form: str
+) -> None:
+    """Show who is at which lesson and step in a served class, or let someone back in."""
+    roll, library = Roll(folder), Library(folders)
+    if not roll.folder.is_dir():
+        raise ArithnetError(
+            f"No class has been served from {quote(roll.folder)}. Give the --class that "
+            "'arithnet serve' had."
+        )
+    for student in [roll.find(name) for name in admitted]:
+        student.admit()
+        note(f"{student.name} may join from any device in the next {ADMISSION_MINUTES} minutes.")
+    if admitted:
+        return
+    found = [locate(student, library) for student in roll.students()]
+    if form == "text":
+        print_figures([Table("Students", HEADER, [each.cells(library) for each in found])])
+    else:
+        print_records(form, (each._asdict() for each in found))

@@ -1,0 +1,111 @@
+"""A served class on disk: a folder for each student, and which browser may use it."""
+
+import hashlib
+import hmac
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from arithnet.course.progress import folder_name
+from arithnet.course.records import NewerFormatError, read_document, write_document
+from arithnet.errors import ArithnetError, printable, quote
+from arithnet.files import data_folder, exists, make_folder, read_text, write_whole
+
+CARD, LOCK = "student.json", "serve.lock"
+LONGEST_NAME = 100
+MOST_ON_ROLL = 1000
+ADMISSION_MINUTES = 10
+
+
+class NameTakenError(ArithnetError):
+    pass
+
+
+def tidy_name(typed: object) -> str:
+    name = printable(" ".join(typed.split())) if isinstance(typed, str) else ""
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise ArithnetError(f"A name is needed, of up to {LONGEST_NAME} characters.")
+    return name
+
+
+class Student(NamedTuple):
+    """Only hashes of a browser's token are stored, so the folder can be shown to anyone."""
+
+    folder: Path
+    name: str
+    browser: str = ""  # of the token
+    entry: str = ""  # of the token and the class code that it came in with
+    open_until: float = 0.0  # by time.time: until then, another browser may take over
+
+    @property
+    def is_expected(self) -> bool:
+        return time.time() < self.open_until
+
+    def owns(self, token: str) -> bool:
+        return hmac.compare_digest(self.browser.encode(), _hash(token).encode())
+
+    def came_in_with(self, token: str, code: str) -> bool:
+        return hmac.compare_digest(self.entry.encode(), _hash(token, code).encode())
+
+    def admit(self) -> None:
+        """Let the next browser that gives this name and the code have it."""
+        until = time.time() + 60 * ADMISSION_MINUTES
+        read_student(self.folder)._replace(open_until=until).save()  # as it is now
+
+    def save(self) -> None:
+        fields = {name: value for name, value in self._asdict().items() if name != "folder"}
+        make_folder(self.folder)
+        write_whole(self.folder / CARD, write_document("student", fields))
+
+
+def read_student(folder: Path) -> Student:
+    """A damaged card leaves the folder under its own name, and shut until the teacher admits."""
+    try:
+        card = read_document("student", read_text(folder / CARD))
+        browser, entry = (printable(str(card[name])) for name in ("browser", "entry"))
+        return Student(folder, tidy_name(card["name"]), browser, entry, float(card["open_until"]))
+    except NewerFormatError:
+        raise
+    except (ArithnetError, KeyError, TypeError, ValueError, OverflowError):
+        return Student(folder, printable(folder.name))
+
+
+class Roll:
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = (folder or data_folder() / "class").absolute()
+
+    def students(self) -> list[Student]:
+        cards = self.folder.glob(f"students/*/{CARD}")
+        return sorted(
+            (read_student(c.parent) for c in cards), key=lambda each: each.name.casefold()
+        )
+
+    def by_key(self, key: str) -> Student | None:
+        """`key` is the name of a student's folder."""
+        folder = self.folder / "students" / key
+        return read_student(folder) if exists(folder / CARD) else None
+
+    def find(self, name: str) -> Student:
+        listed = (each for each in self.students() if each.name == name)
+        if student := self.by_key(folder_name(name)) or next(listed, None):
+            return student
+        raise ArithnetError(f"Nobody has joined as {quote(name)}. 'arithnet students' lists them.")
+
+    def sign_in(self, name: str, token: str, code: str) -> Student:
+        """A new name is anyone's. From then on it belongs to the browser with this token."""
+        key = folder_name(name)
+        known = self.by_key(key)
+        if known is None and len(self.students()) >= MOST_ON_ROLL:
+            raise ArithnetError(f"The class has reached its limit of {MOST_ON_ROLL:,} names.")
+        if known and not known.is_expected and not known.owns(token):
+            raise NameTakenError(
+                "That name is in use on another device. If it is you, ask your teacher to let you "
+                "in, and try again. If not, add your surname."
+            )
+        student = Student(self.folder / "students" / key, name, _hash(token), _hash(token, code))
+        student.save()
+        return student
+
+
+def _hash(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()

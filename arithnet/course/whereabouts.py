@@ -1,0 +1,60 @@
+"""Where each student of a served class has got to."""
+
+import time
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from arithnet.course.library import Library
+from arithnet.course.progress import PROGRESS_FILE, Place, read_progress
+from arithnet.course.records import Records
+from arithnet.course.roll import MOST_ON_ROLL, Student
+from arithnet.errors import ArithnetError, printable
+from arithnet.figures.wording import duration
+
+HEADER = ("name", "lesson", "step", "done", "last move")
+
+
+class Whereabouts(NamedTuple):
+    name: str
+    lesson: str = ""  # its id
+    step: int = 0  # from 1
+    steps: int = 0
+    done: int = 0  # of this lesson's steps
+    seconds_idle: int | None = None
+
+    def cells(self, library: Library) -> list[str]:
+        """A row to go under `HEADER`."""
+        lesson = library.lessons.get(self.lesson)
+        return [
+            self.name,
+            f"{library.number(lesson)}. {lesson.id}" if lesson else self.lesson,
+            f"{self.step} of {self.steps}" if self.step else "",
+            str(self.done) if self.steps else "",
+            "" if self.seconds_idle is None else f"{duration(self.seconds_idle)} ago",
+        ]
+
+
+def locate(student: Student, library: Library) -> Whereabouts:
+    path = student.folder / PROGRESS_FILE
+    try:
+        stat = path.stat()
+        records, place = _progress_as_of(path, stat.st_mtime_ns, stat.st_size)
+    except (OSError, ArithnetError):
+        return Whereabouts(student.name)
+    lesson_id, key = place or ("", "")
+    lesson, answers = library.lessons.get(lesson_id), records.get(lesson_id, {})
+    keys = [step.key for step in lesson.steps] if lesson else []
+    return Whereabouts(
+        student.name,
+        printable(lesson_id),
+        keys.index(key) + 1 if key in keys else 0,
+        len(keys),
+        sum(answers[each].done for each in keys if each in answers),
+        max(round(time.time() - stat.st_mtime), 0),
+    )
+
+
+@lru_cache(maxsize=MOST_ON_ROLL)
+def _progress_as_of(path: Path, modified: int, size: int) -> tuple[Records, Place | None]:
+    return read_progress(path)

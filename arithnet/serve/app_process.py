@@ -1,0 +1,122 @@
+"""A student's app process, joined to their browser by textual-serve."""
+
+import asyncio
+import sys
+from asyncio.subprocess import PIPE, Process
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from enum import IntEnum
+from typing import Any
+
+from aiohttp import WSMsgType, web
+from textual_serve.app_service import AppService
+from textual_serve.download_manager import DownloadManager
+
+LARGEST_SCREEN = (320, 100)  # drawing takes time in proportion to it
+SECONDS_TO_QUIT = 4
+
+
+class Parting(IntEnum):
+    """Close codes. After any other, the page connects again by itself."""
+
+    QUIT = 4000
+    OTHER_TAB = 4001
+    FULL = 4002
+
+
+def screen_size(asked: Mapping[str, Any]) -> tuple[int, int]:
+    try:
+        width, height = int(asked["width"]), int(asked["height"])
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return 80, 24
+    return min(max(width, 1), LARGEST_SCREEN[0]), min(max(height, 1), LARGEST_SCREEN[1])
+
+
+class AppProcess(AppService):
+    def __init__(self, browser: web.WebSocketResponse, environment: Mapping[str, str]) -> None:
+        self.downloads = DownloadManager()  # one each, so a key works only for its owner
+        self._browser, self._environment = browser, environment
+        self._parting: int = Parting.QUIT
+        self._leaving = asyncio.Event()
+        super().__init__(
+            "",
+            write_bytes=_even_if_gone(browser.send_bytes),
+            write_str=_even_if_gone(browser.send_str),
+            close=self._app_has_quit,
+            download_manager=self.downloads,
+        )
+
+    def dismiss(self, close_code: int) -> None:
+        if not self._leaving.is_set():
+            self._parting = close_code
+            self._leaving.set()
+
+    async def serve(self, size: tuple[int, int]) -> None:
+        """Until the app ends, the tab closes, or it is dismissed. The process is then gone."""
+        if not self._leaving.is_set():
+            await self.start(*size)
+            assert self._task
+            waits = [asyncio.create_task(each) for each in (self._relay(), self._leaving.wait())]
+            try:
+                await asyncio.wait([self._task, *waits], return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                await self._end_process()
+                await self._say_goodbye()
+                for each in waits:
+                    each.cancel()
+        await self._say_goodbye()
+
+    async def _open_app_process(self, width: int = 80, height: int = 24) -> Process:
+        """As textual-serve does, but with no shell."""
+        environment = self._build_environment(width, height) | dict(self._environment)
+        environment.pop("NO_COLOR", None)  # that is about the teacher's terminal
+        self._process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "arithnet.serve.student_app"),
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=PIPE,
+            env=environment,
+            start_new_session=True,  # Ctrl-C is for the server to handle
+        )
+        self._stdin = self._process.stdin
+        return self._process
+
+    async def _relay(self) -> None:
+        async for message in self._browser:
+            if message.type is WSMsgType.TEXT:
+                with suppress(ValueError, RecursionError):
+                    await self._pass_on(message.json())
+
+    async def _pass_on(self, envelope: object) -> None:
+        match envelope:
+            case ["stdin", str(keys)]:
+                await self.send_bytes(keys.encode(errors="replace"))
+            case ["resize", dict(size)]:
+                await self.set_terminal_size(*screen_size(size))
+
+    async def _app_has_quit(self) -> None:
+        self.dismiss(Parting.QUIT)
+
+    async def _end_process(self) -> None:
+        assert self._process
+        with suppress(TimeoutError):
+            async with asyncio.timeout(SECONDS_TO_QUIT):
+                await self.stop()  # a request, so that it saves what was being typed
+                await self._process.wait()
+        with suppress(ProcessLookupError):
+            self._process.kill()
+        await self._process.communicate()
+
+    async def _say_goodbye(self) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._browser.close(code=self._parting), 1)
+
+
+def _even_if_gone(send: Callable[[Any], Awaitable[None]]) -> Callable[[Any], Awaitable[None]]:
+    """textual-serve stops reading at a failed send, which would block the app before it saved."""
+
+    async def try_to_send(data: Any) -> None:
+        with suppress(ConnectionError):
+            await send(data)
+
+    return try_to_send

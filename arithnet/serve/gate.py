@@ -1,0 +1,59 @@
+"""The class code, and the slowing of wrong guesses."""
+
+import asyncio
+import hmac
+import secrets
+import unicodedata
+from collections import Counter, defaultdict
+
+from arithnet.errors import ArithnetError, quote
+
+_CLEAR_ON_A_BOARD = "ACDEFHJKMNPRTWXY3479"  # no two of them look alike in handwriting
+LONGEST_CODE = 64
+SECONDS_PER_WRONG_GUESS = 1.0
+MOST_WAITING = 60  # from one address
+
+
+class TooManyGuessesError(ArithnetError):
+    pass
+
+
+def fresh_code() -> str:
+    return "-".join("".join(secrets.choice(_CLEAR_ON_A_BOARD) for _ in range(4)) for _ in range(2))
+
+
+def _essence(code: str) -> str:
+    """Letter case, spaces and dashes do not count."""
+    letters = unicodedata.normalize("NFKC", code).casefold()
+    return "".join(c for c in letters if not c.isspace() and unicodedata.category(c) != "Pd")
+
+
+class Gate:
+    def __init__(self, code: str | None = None) -> None:
+        self.code = fresh_code() if code is None else code.strip()
+        self.essence = _essence(self.code)
+        if not (self.essence and len(self.code) <= LONGEST_CODE and self.code.isprintable()):
+            raise ArithnetError(
+                f"The code {quote(self.code)} needs letters or digits, and at most {LONGEST_CODE}."
+            )
+        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._waiting: Counter[str] = Counter()
+
+    async def opens_to(self, typed: str, address: str) -> bool:
+        """An address's guesses wait in line, and a wrong one holds the line up. If right ones
+        went straight through, a guesser could send thousands at once and take the quick answer.
+        """
+        if self._waiting[address] >= MOST_WAITING:
+            raise TooManyGuessesError("Too many tries are waiting. Try again in a minute.")
+        self._waiting[address] += 1
+        try:
+            async with self._turns[address]:
+                guess = _essence(typed).encode(errors="replace")
+                if hmac.compare_digest(guess, self.essence.encode()):
+                    return True
+                await asyncio.sleep(SECONDS_PER_WRONG_GUESS)
+                return False
+        finally:
+            self._waiting[address] -= 1
+            if not self._waiting[address]:
+                del self._waiting[address], self._turns[address]

@@ -1,0 +1,79 @@
+"""Who is in the room: one app for each student, and no more students than there are seats."""
+
+import asyncio
+import time
+from collections import defaultdict
+
+from aiohttp import WSCloseCode, web
+
+from arithnet.course.roll import Student
+from arithnet.errors import ArithnetError
+from arithnet.serve.app_process import AppProcess, Parting
+from arithnet.serve.briefing import Briefing
+
+SECONDS_HELD = 30  # between joining and the page's connecting
+
+
+class ClassFullError(ArithnetError):
+    def __init__(self) -> None:
+        super().__init__("Sorry, the class is full. Try again when someone has left.")
+
+
+class Seats:
+    """Students are known here by the names of their folders."""
+
+    def __init__(self, most: int, briefing: Briefing) -> None:
+        self.most, self._briefing = most, briefing
+        self.apps: dict[str, AppProcess] = {}
+        self._held_until: dict[str, float] = {}
+        self._in_use: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._have_come: set[str] = set()
+        self._closed = False
+
+    def check_room_for(self, key: str) -> None:
+        held = {each for each, until in self._held_until.items() if until > time.monotonic()}
+        if len({key, *held, *self.apps}) > self.most:
+            raise ClassFullError
+
+    def hold(self, key: str) -> None:
+        self._held_until[key] = time.monotonic() + SECONDS_HELD
+
+    def free(self, key: str) -> None:
+        self._held_until.pop(key, None)
+        if key in self.apps:
+            self.apps[key].dismiss(Parting.OTHER_TAB)
+
+    async def seat(
+        self, student: Student, browser: web.WebSocketResponse, size: tuple[int, int]
+    ) -> None:
+        """Run the student's app for as long as this tab has it. A newer tab takes over."""
+        key = student.folder.name
+        self.check_room_for(key)
+        self.free(key)
+        app = self.apps[key] = AppProcess(browser, self._environment(student))
+        self._have_come.add(key)
+        if self._closed:
+            app.dismiss(WSCloseCode.GOING_AWAY)
+        try:
+            async with self._in_use[key]:  # the last one saves before this one reads
+                await app.serve(size)
+        finally:
+            if self.apps.get(key) is app:
+                del self.apps[key]
+
+    async def close(self) -> None:
+        self._closed = True
+        for app in self.apps.values():
+            app.dismiss(WSCloseCode.GOING_AWAY)
+        for in_use in list(self._in_use.values()):
+            async with in_use:
+                pass
+
+    def _environment(self, student: Student) -> dict[str, str]:
+        briefing = self._briefing._replace(name=student.name)
+        if student.folder.name in self._have_come:  # they may have moved on since
+            briefing = briefing._replace(lesson="")
+        return briefing.as_environment() | {
+            "ARITHNET_HOME": str(student.folder),
+            "OPENBLAS_NUM_THREADS": "1",
+        }

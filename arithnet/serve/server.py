@@ -1,0 +1,111 @@
+"""A class from start to end: its folder, its trainers, and the port that it listens on."""
+
+import asyncio
+import errno
+import logging
+import signal
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+from filelock import FileLock, Timeout
+
+from arithnet.course.roll import LOCK, Roll
+from arithnet.errors import ArithnetError, quote
+from arithnet.files import check_writable, make_folder
+from arithnet.serve import addresses
+from arithnet.serve.briefing import Briefing
+from arithnet.serve.gate import Gate
+from arithnet.serve.seats import Seats
+from arithnet.serve.site import Site
+from arithnet.trainer.pool import room_for_trainers
+from arithnet.trainer.shared.hub import Hub
+
+USUAL_TRAINERS = 4
+
+
+class ClassPlan(NamedTuple):
+    host: str = "127.0.0.1"
+    port: int = 8000
+    code: str | None = None
+    folder: Path | None = None
+    most_students: int = 40
+    trainers: int | None = None
+    lesson_folders: Sequence[Path] = ()
+    lesson: str = ""
+    device: str = "auto"
+
+
+class OpenClass(NamedTuple):
+    site: Site
+    urls: list[str]
+    port: int
+    is_local_only: bool
+
+
+@asynccontextmanager
+async def open_class(plan: ClassPlan) -> AsyncIterator[OpenClass]:
+    gate, roll = Gate(plan.code), Roll(plan.folder)
+    # A scanner's malformed request would otherwise put a traceback on the teacher's screen.
+    logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
+    async with AsyncExitStack() as stack:
+        stack.callback(_claim(roll).release)
+        hub = Hub(plan.trainers or room_for_trainers(USUAL_TRAINERS))
+        stack.callback(hub.close)
+        folders = [str(each.absolute()) for each in plan.lesson_folders]
+        seats = Seats(plan.most_students, Briefing(*hub.address, folders, plan.lesson, plan.device))
+        site = Site(gate, roll, seats)
+        runner = web.AppRunner(site.application(), access_log=None, shutdown_timeout=1)
+        await runner.setup()
+        stack.push_async_callback(runner.cleanup)
+        stack.push_async_callback(seats.close)
+        await _listen(runner, plan.host, plan.port)
+        bound, port = [each[0] for each in runner.addresses], runner.addresses[0][1]
+        yield OpenClass(site, addresses.urls(bound, port), port, addresses.is_local_only(bound))
+
+
+def stop_on_signals() -> asyncio.Event:
+    """Windows has no such handlers. There Ctrl-C cancels the main task, which tidies up too."""
+    stop = asyncio.Event()
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        with suppress(AttributeError, NotImplementedError):
+            asyncio.get_running_loop().add_signal_handler(getattr(signal, name), stop.set)
+    return stop
+
+
+def _claim(roll: Roll) -> FileLock:
+    make_folder(roll.folder)
+    check_writable(roll.folder / LOCK)
+    lock = FileLock(roll.folder / LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout as error:
+        raise ArithnetError(
+            f"The class in {quote(roll.folder)} is being served already. Stop that server, or "
+            "give this one its own --class FOLDER."
+        ) from error
+    roll.students()  # a folder from a newer arithnet is refused now, not when someone joins
+    return lock
+
+
+async def _listen(runner: web.AppRunner, host: str, port: int) -> None:
+    try:
+        await web.TCPSite(runner, host, port).start()
+    except (OSError, ValueError) as error:
+        if getattr(error, "errno", None) in (errno.EADDRINUSE, errno.EACCES):
+            cause = f"Port {port} is in use or reserved. Choose another with --port."
+        else:
+            cause = (
+                f"{quote(host)} is not an address of this computer. Use --host 0.0.0.0 for all of "
+                "its networks."
+            )
+        raise ArithnetError(cause) from error
+
+
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    return not (
+        record.exc_info and isinstance(record.exc_info[1], HttpProcessingError | ConnectionError)
+    )

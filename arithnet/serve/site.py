@@ -1,0 +1,172 @@
+"""The routes. Until a browser has joined, the join page is all that it gets."""
+
+import re
+import secrets
+from collections.abc import Awaitable, Callable
+from http import HTTPStatus
+from importlib import resources
+from pathlib import Path
+
+import jinja2
+from aiohttp import web
+
+from arithnet.course.progress import folder_name
+from arithnet.course.roll import LONGEST_NAME, NameTakenError, Roll, Student, tidy_name
+from arithnet.errors import ArithnetError
+from arithnet.serve.app_process import Parting, screen_size
+from arithnet.serve.gate import Gate, TooManyGuessesError
+from arithnet.serve.seats import ClassFullError, Seats
+
+COOKIE, COOKIE_SECONDS = "arithnet", 365 * 24 * 3600
+LARGEST_FORM, LARGEST_MESSAGE = 8192, 131_072  # bytes; a message may be a pasted explanation
+WEB = Path(__file__).parent / "web"
+
+_COOKIE_PARTS = re.compile(r"([a-z0-9-]{1,40})\.([0-9a-f]{64})")  # folder name, browser's token
+_OPEN_TO_ALL = ("/", "/join")
+_HEADERS = {
+    # xterm.js writes its own style elements.
+    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
+    "img-src data:; form-action 'self'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "private, no-cache",
+}
+
+
+class WrongCodeError(ArithnetError):
+    pass
+
+
+_REFUSALS: dict[type, HTTPStatus] = {
+    WrongCodeError: HTTPStatus.FORBIDDEN,
+    NameTakenError: HTTPStatus.CONFLICT,
+    TooManyGuessesError: HTTPStatus.TOO_MANY_REQUESTS,
+    ClassFullError: HTTPStatus.SERVICE_UNAVAILABLE,
+}
+
+
+class Site:
+    def __init__(self, gate: Gate, roll: Roll, seats: Seats) -> None:
+        self.gate, self.roll, self.seats = gate, roll, seats
+        self.turned_away: set[str] = set()  # the folders of those who may have changed device
+        self._pages = jinja2.Environment(loader=jinja2.FileSystemLoader(WEB), autoescape=True)
+
+    def application(self) -> web.Application:
+        application = web.Application(middlewares=[self._guard], client_max_size=LARGEST_FORM)
+        application.add_routes(
+            [
+                web.get("/", self._front_page),
+                web.get("/join", self._join_page),
+                web.post("/join", self._join),
+                web.get("/ws", self._connect),
+                web.get("/download/{key}", self._download),
+                web.static("/static", str(resources.files("textual_serve") / "static")),
+                web.static("/assets", WEB / "assets"),
+            ]
+        )
+        application.on_response_prepare.append(_add_headers)
+        return application
+
+    @web.middleware
+    async def _guard(
+        self, request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
+    ) -> web.StreamResponse:
+        # A browser says which site's page is asking, and a page cannot lie about it.
+        origin = request.headers.get("Origin", f"http://{request.host}")
+        if origin.partition("://")[2].lower() != request.host.lower():
+            raise web.HTTPForbidden(text="Pages of other sites may not use this class.")
+        if request.path not in _OPEN_TO_ALL and not self._student(request):
+            raise web.HTTPForbidden(text="Join the class first.")
+        return await handler(request)
+
+    def _known(self, request: web.Request) -> tuple[Student | None, str]:
+        """Whom the cookie names, and the browser's token, which is new if it has none."""
+        if parts := _COOKIE_PARTS.fullmatch(request.cookies.get(COOKIE, "")):
+            return self.roll.by_key(parts[1]), parts[2]
+        return None, secrets.token_hex(32)
+
+    def _student(self, request: web.Request) -> Student | None:
+        """Whoever has joined on this browser, with the code that is now in use."""
+        student, token = self._known(request)
+        return student if student and student.came_in_with(token, self.gate.essence) else None
+
+    def _page(self, template: str, status: int = HTTPStatus.OK, **values: object) -> web.Response:
+        text = self._pages.get_template(template).render(longest_name=LONGEST_NAME, **values)
+        return web.Response(
+            body=text.encode(errors="replace"),
+            status=status,
+            content_type="text/html",
+            charset="utf-8",
+        )
+
+    async def _front_page(self, request: web.Request) -> web.Response:
+        if student := self._student(request):
+            return self._page("app.html", name=student.name)
+        student, token = self._known(request)
+        return self._page("join.html", name=student.name if student and student.owns(token) else "")
+
+    async def _join_page(self, request: web.Request) -> web.Response:
+        return self._page("join.html")
+
+    async def _join(self, request: web.Request) -> web.Response:
+        try:
+            form = await request.post()
+        except (ValueError, LookupError) as error:  # bytes or a charset that cannot be decoded
+            raise web.HTTPBadRequest(text="That is not the join form.") from error
+        name, code = (v if isinstance(v := form.get(key), str) else "" for key in ("name", "code"))
+        earlier, token = self._student(request), self._known(request)[1]
+        try:
+            student = await self._let_in(name, code, token, request.remote or "", earlier)
+        except ArithnetError as error:
+            status = _REFUSALS.get(type(error), HTTPStatus.BAD_REQUEST)
+            return self._page("join.html", status, name=name, code=code, problem=str(error))
+        response = web.Response(status=HTTPStatus.SEE_OTHER, headers={"Location": "/"})
+        cookie = f"{student.folder.name}.{token}"
+        response.set_cookie(COOKIE, cookie, max_age=COOKIE_SECONDS, httponly=True, samesite="Lax")
+        return response
+
+    async def _let_in(
+        self, typed_name: str, code: str, token: str, address: str, earlier: Student | None
+    ) -> Student:
+        if not await self.gate.opens_to(code, address):
+            raise WrongCodeError("That is not the class code. Check it against the board.")
+        name = tidy_name(typed_name)
+        key = folder_name(name)
+        if earlier:  # one browser, one seat
+            self.seats.free(earlier.folder.name)
+        self.seats.check_room_for(key)
+        try:
+            student = self.roll.sign_in(name, token, self.gate.essence)
+        except NameTakenError:
+            self.turned_away.add(key)
+            raise
+        self.turned_away.discard(key)
+        self.seats.free(key)  # from the device that they had before
+        self.seats.hold(key)
+        return student
+
+    async def _connect(self, request: web.Request) -> web.WebSocketResponse:
+        student = self._student(request)
+        assert student
+        browser = web.WebSocketResponse(heartbeat=15, max_msg_size=LARGEST_MESSAGE)
+        await browser.prepare(request)
+        try:
+            await self.seats.seat(student, browser, screen_size(request.query))
+        except ClassFullError:
+            await browser.close(code=Parting.FULL)
+        return browser
+
+    async def _download(self, request: web.Request) -> web.Response:
+        student, key = self._student(request), request.match_info["key"]
+        assert student
+        try:
+            downloads = self.seats.apps[student.folder.name].downloads
+            file = await downloads.get_download_metadata(key)
+            content = b"".join([chunk async for chunk in downloads.download(key)])
+        except (KeyError, ValueError) as error:
+            raise web.HTTPNotFound(text="That download is over. Save it again.") from error
+        disposition = f'attachment; filename="{file.file_name}"'  # the app's choice, in ASCII
+        return web.Response(body=content, headers={"Content-Disposition": disposition})
+
+
+async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    response.headers.update(_HEADERS)

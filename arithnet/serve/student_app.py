@@ -1,0 +1,46 @@
+"""One student's app, on the pipes of textual-serve. Its data folder is the student's own."""
+
+import os
+import signal
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from arithnet.course.enrolment import Enrolment
+from arithnet.experiments import catalogue
+from arithnet.files import data_folder
+from arithnet.serve.briefing import Briefing
+from arithnet.trainer.shared.line import HubAddress
+from arithnet.tui import OPENING_EXPERIMENT
+from arithnet.tui.app import ArithnetApp
+from arithnet.tui.machine import TeachersMachine
+
+SECONDS_TO_SAVE = 2
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Windows, the teacher's Ctrl-C comes here too
+    with suppress(OSError), (data_folder() / "errors.log").open("ab") as log:
+        os.dup2(log.fileno(), sys.stderr.fileno())
+    briefing = Briefing.from_environment()
+    hub = HubAddress(briefing.hub_path, briefing.hub_key)
+    folders = [Path(each) for each in briefing.lesson_folders]
+    course = Enrolment(folders, briefing.name, briefing.lesson, data_folder())
+    if course.progress.place and not course.asked_for:  # a reload comes back to the same step
+        course.asked_for = course.library.lessons.get(course.progress.place[0])
+    recipe = catalogue.plan(OPENING_EXPERIMENT, device=briefing.device)
+    app = ArithnetApp(recipe, course, machine=TeachersMachine(hub.connect))
+
+    def follow_the_server_out() -> None:
+        """Even if it was killed. Textual itself would wait on the closed pipe for ever."""
+        app.call_later(app.exit)
+        time.sleep(SECONDS_TO_SAVE)
+        os._exit(1)
+
+    hub.open(on_message=lambda message: None, on_end=follow_the_server_out)
+    sys.exit(app.run_briskly())
+
+
+if __name__ == "__main__":
+    main()

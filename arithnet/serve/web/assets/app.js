@@ -1,0 +1,86 @@
+// Around textual-serve's own script: fonts, size, downloads, and coming back after a break.
+"use strict";
+
+const FAMILY = '"Roboto Mono"';
+const RETRY_MILLISECONDS = 2000;
+// By close code, as in app_process.py. After any other, the page connects again by itself.
+const PARTINGS = {
+  4000: "The app has closed. Your answers are kept.",
+  4001: "You have opened the app in another tab, or on another device.",
+  4002: "Sorry, the class is full. Try again when someone has left.",
+};
+
+// The largest letters that leave the app 100 × 30 cells, or on a small screen 80 × 24.
+function fontSize() {
+  const fitting = (columns, rows) =>
+    Math.floor(Math.min(innerWidth / (0.62 * columns), innerHeight / (1.38 * rows)));
+  return Math.min(Math.max(fitting(100, 30), 14), fitting(81, 24), 28);
+}
+
+async function reconnect() {
+  try {
+    await fetch("/", { cache: "no-store" });
+    location.reload();
+  } catch {
+    setTimeout(reconnect, RETRY_MILLISECONDS);
+  }
+}
+
+function closed({ code }) {
+  const again = document.getElementById("again");
+  document.getElementById("message").textContent =
+    PARTINGS[code] ?? "The connection is lost. Your answers are kept. Trying again…";
+  if (code in PARTINGS) {
+    again.hidden = false;
+    again.onclick = () => location.reload();
+    again.focus();
+  } else {
+    setTimeout(reconnect, RETRY_MILLISECONDS);
+  }
+}
+
+window.WebSocket = class extends WebSocket {
+  constructor(url) {
+    super(url);
+    this.addEventListener("close", closed);
+  }
+
+  send(data) {
+    if (this.readyState === this.OPEN) super.send(data);
+  }
+};
+
+// textual-serve opens a download in a new tab, which pop-up blockers stop.
+const openTab = window.open.bind(window);
+window.open = (url, ...more) => {
+  if (!String(url).startsWith(`${location.origin}/download/`)) return openTab(url, ...more);
+  Object.assign(document.createElement("a"), { href: url, download: "" }).click();
+  return null;
+};
+
+// Over plain HTTP there is no clipboard object, and the terminal stalls if it is asked to copy.
+navigator.clipboard ??= {
+  readText: async () => "",
+  writeText: async (text) => {
+    const fill = (event) => {
+      event.clipboardData.setData("text/plain", text);
+      event.preventDefault();
+    };
+    document.addEventListener("copy", fill, { once: true });
+    document.execCommand("copy");
+  },
+};
+
+const startTerminal = window.onload;
+window.onload = async (event) => {
+  history.replaceState(null, "", "/"); // textual-serve obeys options in the address
+  // The terminal measures and keeps each glyph when it first draws it, so the fonts come first.
+  await document.fonts.load(`16px ${FAMILY}`, "a⣿").catch(() => {});
+  Object.assign(document.getElementById("terminal").dataset, {
+    // The address that the browser used, which the server's own may not be.
+    sessionWebsocketUrl: `${location.origin.replace("http", "ws")}/ws`,
+    fontSize: fontSize(),
+  });
+  startTerminal(event);
+  document.querySelector(".xterm-helper-textarea").focus();
+};

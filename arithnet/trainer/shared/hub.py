@@ -1,0 +1,115 @@
+"""Where every app's requests arrive. One thread does all the bookkeeping."""
+
+import queue
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from multiprocessing import AuthenticationError
+from multiprocessing.connection import Connection, Listener
+
+from arithnet.errors import ArithnetError
+from arithnet.experiments import catalogue
+from arithnet.results import Recipe
+from arithnet.trainer.client import Connect, Trainer
+from arithnet.trainer.messages import Call, Done, Failed, Forget, Request, StartRun, Steer
+from arithnet.trainer.pool import usable_cores
+from arithnet.trainer.shared.bench import Bench
+from arithnet.trainer.shared.line import HubAddress, Line
+from arithnet.trainer.shared.recordings import Shelf
+from arithnet.trainer.shared.viewers import CallViewer, RunViewer, Viewer
+
+LARGEST_RUN_BYTES = 64_000_000
+SECONDS_PER_RUN = 120
+# Drawing costs more than shared training does, so the class shares a number of frames a second.
+FRAMES_PER_CORE, SHORTEST_GAP = 5, 0.08
+TICK_SECONDS = 0.02
+
+_start_trainer: Connect = partial(Trainer, seconds_per_job=SECONDS_PER_RUN)
+
+
+def check_size(recipe: Recipe) -> None:
+    settings = catalogue.find(recipe.experiment).settings(recipe.preset, recipe.settings)
+    if (needed := settings.memory_needed()) > LARGEST_RUN_BYTES:
+        raise ArithnetError(
+            f"This run needs about {needed / 1e6:,.0f} MB, and the shared trainers allow "
+            f"{LARGEST_RUN_BYTES / 1e6:.0f} MB. Choose a smaller network or less data."
+        )
+
+
+class Hub:
+    def __init__(self, trainers: int, connect: Connect = _start_trainer) -> None:
+        self._chores: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+        key = secrets.token_hex()
+        self._listener = Listener(backlog=64, authkey=key.encode())
+        self.address = HubAddress(str(self._listener.address), key)
+        self._bench = Bench(trainers, connect, self._chores.put)
+        self._shelf = Shelf(self._bench)
+        self._lines: dict[Connection, Line] = {}
+        self._viewers: dict[tuple[Connection, int], Viewer] = {}  # by the app's own job number
+        self._frames_per_second = FRAMES_PER_CORE * usable_cores()
+        self._open = True
+        self._thread = threading.Thread(target=self._work, daemon=True)
+        self._thread.start()
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def close(self) -> None:
+        self._open = False
+        self._chores.put(None)
+        self._thread.join()
+        self._bench.close()
+        self._listener.close()
+        for line in self._lines.values():
+            line.close()
+
+    def _accept(self) -> None:
+        while self._open:
+            with suppress(OSError, EOFError, AuthenticationError):  # it left while connecting
+                self._chores.put(partial(self._welcome, self._listener.accept()))
+
+    def _welcome(self, app: Connection) -> None:
+        self._lines[app] = Line(
+            app,
+            lambda request: self._chores.put(partial(self._handle, app, request)),
+            lambda: self._chores.put(partial(self._drop, app)),
+        )
+
+    def _drop(self, app: Connection) -> None:
+        for key in [key for key in self._viewers if key[0] is app]:
+            self._viewers.pop(key).close()
+        del self._lines[app]
+
+    def _handle(self, app: Connection, request: Request) -> None:
+        key = app, request.job
+        match request:
+            case StartRun(job, source):
+                try:
+                    if isinstance(source, Recipe):
+                        check_size(source)
+                    self._viewers[key] = RunViewer(request, self._shelf)
+                except ArithnetError as error:
+                    self._lines[app].send(Failed(job, str(error)))
+            case Call():
+                self._viewers[key] = CallViewer(request, self._shelf)
+            case Steer() if key in self._viewers:
+                self._viewers[key].steer(request)
+            case Forget() if key in self._viewers:
+                self._viewers.pop(key).close()
+
+    def _work(self) -> None:
+        while self._open:
+            playing = sum(viewer.playing for viewer in self._viewers.values())
+            with suppress(queue.Empty):
+                if chore := self._chores.get(timeout=TICK_SECONDS if playing else None):
+                    chore()
+            self._send_news(max(playing / self._frames_per_second, SHORTEST_GAP))
+
+    def _send_news(self, gap: float) -> None:
+        now = time.monotonic()
+        for key, viewer in list(self._viewers.items()):
+            for reply in viewer.news(now, gap):
+                self._lines[key[0]].send(reply)
+                if isinstance(reply, Done | Failed):
+                    self._viewers.pop(key).close()

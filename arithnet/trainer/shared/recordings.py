@@ -1,0 +1,114 @@
+"""What a trainer has sent for a job, kept so that the next to ask need not train it again.
+
+That is sound because a run's numbers depend on its recipe alone.
+"""
+
+import hashlib
+import pickle
+from bisect import bisect_right
+from functools import partial
+
+from arithnet.experiments import catalogue
+from arithnet.results import Recipe
+from arithnet.trainer.messages import Action, Call, Done, Failed, Frame, Item, Reply, StartRun
+from arithnet.trainer.shared.bench import Bench
+
+QUICKEST_SHOWING = 3  # seconds; it leaves even the shortest run with some thirty frames
+BYTES_PER_RECORDING, BYTES_IN_ALL = 30_000_000, 300_000_000
+BYTES_BESIDE_WEIGHTS = 100_000  # in a frame, roughly: its curves and figures
+
+
+class Recording:
+    """One with no `key` is somebody's own, and keeps only its latest frame."""
+
+    def __init__(self, bench: Bench, request: StartRun | Call, key: str | None) -> None:
+        self.key = key
+        self.frames: list[Frame] = []
+        self.item: Item | None = None  # a call's latest
+        self.ending: Done | Failed | None = None
+        self.viewers: set[object] = set()
+        self._players: set[object] = set()
+        job = bench.start(request, self._receive)
+        self._steer, self.release = partial(bench.steer, job), partial(bench.forget, job)
+        if key and isinstance(request, StartRun) and isinstance(request.source, Recipe):
+            self.steer("inside", True)
+            self.steer("pace", request.source.settings["steps"] / QUICKEST_SHOWING)
+
+    @property
+    def size(self) -> int:
+        """In bytes, roughly. The inside views hold the weights a second time."""
+        weights = self.frames[-1].checkpoint.weights.values() if self.frames else ()
+        frame = BYTES_BESIDE_WEIGHTS + 2 * sum(each.nbytes for each in weights)
+        return frame * max(len(self.frames), 1)
+
+    def frame_at(self, step: float) -> Frame:
+        reached = bisect_right(self.frames, step, key=lambda frame: frame.snapshot.step)
+        return self.frames[max(reached - 1, 0)]
+
+    def steer(self, action: Action, value: object = None) -> None:
+        self._steer(action, value)
+
+    def play_for(self, viewer: object, playing: bool) -> None:
+        """It trains while anyone is playing it."""
+        was_playing = bool(self._players)
+        (self._players.add if playing else self._players.discard)(viewer)
+        if bool(self._players) != was_playing:
+            self.steer("resume" if self._players else "pause")
+
+    def _receive(self, reply: Reply) -> None:
+        if isinstance(reply, Item):
+            self.item = reply
+        elif isinstance(reply, Frame):
+            self._keep(reply)
+            if reply.snapshot.status.over:
+                self._receive(Done(reply.job))
+        else:
+            self.ending = reply
+            self.release()
+
+    def _keep(self, frame: Frame) -> None:
+        if self.frames and (not self.key or self.frames[-1].snapshot.step == frame.snapshot.step):
+            self.frames.pop()
+        self.frames.append(frame)
+        while self.size > BYTES_PER_RECORDING and len(self.frames) > 2:
+            # Drop the one that leaves the smallest gap.
+            steps = [each.snapshot.step for each in self.frames]
+            del self.frames[
+                min(range(1, len(steps) - 1), key=lambda n: steps[n + 1] - steps[n - 1])
+            ]
+
+
+class Shelf:
+    """The recordings being watched, and as many finished ones as fit, the latest used last."""
+
+    def __init__(self, bench: Bench) -> None:
+        self._bench = bench
+        self._recordings: dict[str, Recording] = {}
+
+    def borrow(self, request: StartRun | Call, viewer: object, shared: bool = True) -> Recording:
+        key = _key(request) if shared else None
+        recording = self._recordings.pop(key, None) if key else None
+        if recording is None or isinstance(recording.ending, Failed):
+            recording = Recording(self._bench, request, key)
+        if key:
+            self._recordings[key] = recording
+        recording.viewers.add(viewer)
+        return recording
+
+    def give_back(self, recording: Recording, viewer: object) -> None:
+        recording.play_for(viewer, False)
+        recording.viewers.discard(viewer)
+        if not recording.viewers:
+            recording.release()
+        idle = {key: each for key, each in self._recordings.items() if not each.viewers}
+        room = BYTES_IN_ALL
+        for key, each in reversed(idle.items()):
+            room -= each.size
+            if room < 0 or not isinstance(each.ending, Done):
+                del self._recordings[key]
+
+
+def _key(request: StartRun | Call) -> str:
+    if isinstance(request, StartRun) and isinstance(request.source, Recipe):
+        return catalogue.command_line(request.source)
+    return hashlib.sha256(pickle.dumps(request._replace(job=0))).hexdigest()

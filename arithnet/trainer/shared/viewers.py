@@ -1,0 +1,146 @@
+"""One app's job. To the app it behaves as it would on a trainer of its own."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+from arithnet.results import Recipe, Status
+from arithnet.trainer.messages import Call, Failed, Frame, Item, Reply, StartRun, Steer
+from arithnet.trainer.shared.recordings import QUICKEST_SHOWING, Shelf
+
+SLOWEST_SHOWING = 10  # seconds; any slower, and a recording's frames would be too far apart
+
+
+class Viewer:
+    """`news` is asked often, until it gives `Done` or `Failed`. Its `gap` is the least time between
+    two frames of a moving chart.
+    """
+
+    playing = False
+
+    def __init__(self, request: StartRun | Call, shelf: Shelf) -> None:
+        self._job, self._shelf = request.job, shelf
+        self._recording = shelf.borrow(request, self)
+        self._sent_at = -math.inf
+
+    def steer(self, order: Steer) -> None: ...
+
+    def news(self, now: float, gap: float) -> Iterator[Reply]:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        self._shelf.give_back(self._recording, self)
+
+
+class CallViewer(Viewer):
+    """Values that come faster than `gap` are skipped, but never the last."""
+
+    _sent: Item | None = None
+
+    def news(self, now: float, gap: float) -> Iterator[Reply]:
+        item, ending = self._recording.item, self._recording.ending
+        if item and item is not self._sent and (ending or now >= self._sent_at + gap):
+            self._sent, self._sent_at = item, now
+            yield item._replace(job=self._job)
+        if ending:
+            yield ending._replace(job=self._job)
+
+
+class RunViewer(Viewer):
+    """It has its own place in a shared recording, so a pause holds nobody else up. An order that
+    the recording cannot follow moves it to a run of its own, trained again up to that place.
+    """
+
+    def __init__(self, request: StartRun, shelf: Shelf) -> None:
+        super().__init__(request, shelf)
+        self._request = request
+        self._shown: Frame | None = None
+        self._step, self._moved_at = 0.0, time.monotonic()
+        self._pace: float | None = None
+        self._wants_inside = self._answer_due = False
+
+    def steer(self, order: Steer) -> None:
+        _, action, value = order
+        if self._recording.key and self._needs_own_run(order):
+            self._go_alone()
+        if action in ("resume", "pause", "step"):
+            self.playing, self._moved_at = action == "resume", time.monotonic()
+        self._pace = value if action == "pace" else self._pace
+        self._wants_inside = value if action == "inside" else self._wants_inside
+        self._answer_due = action in ("pause", "inside") or self._answer_due
+        if self._recording.key:
+            self._recording.play_for(self, self.playing)
+        else:
+            self._recording.steer(action, value)
+
+    def news(self, now: float, gap: float) -> Iterator[Reply]:
+        frames, ending = self._recording.frames, self._recording.ending
+        if frames:
+            frame = self._move_on(now) if self._recording.key else frames[-1]
+            is_last = ending is not None and frame is frames[-1]
+            urgent = is_last or not self.playing or self._shown is None
+            if self._shown and frame.snapshot.step < self._shown.snapshot.step:
+                yield from self._while_catching_up(frame, now, gap)
+            elif self._answer_due or (
+                frame is not self._shown and (urgent or now >= self._sent_at + gap)
+            ):
+                self._shown, self._sent_at, self._answer_due = frame, now, False
+                yield self._as_seen_here(frame)
+            if not is_last:
+                return
+            self.playing = False
+        if isinstance(ending, Failed):
+            yield ending._replace(job=self._job)
+
+    @property
+    def _steps(self) -> int:
+        source = self._request.source
+        return int(source.settings["steps"] if isinstance(source, Recipe) else source.steps)
+
+    @property
+    def _speed(self) -> float:
+        return self._pace or self._steps / QUICKEST_SHOWING
+
+    def _needs_own_run(self, order: Steer) -> bool:
+        if self._shown and self._shown.snapshot.status.over:
+            return False
+        too_slow = order.action == "pace" and 0 < (order.value or 0) * SLOWEST_SHOWING < self._steps
+        return too_slow or order.action in ("step", "rate")
+
+    def _go_alone(self) -> None:
+        self.close()
+        self._recording = own = self._shelf.borrow(self._request, self, shared=False)
+        own.steer("skip", self._shown.snapshot.step if self._shown else 0)
+        own.steer("inside", self._wants_inside)
+        own.steer("pace", self._pace)
+        own.steer("resume" if self.playing else "pause")
+
+    def _move_on(self, now: float) -> Frame:
+        if self.playing:
+            trained = self._recording.frames[-1].snapshot.step
+            self._step = min(self._step + self._speed * max(now - self._moved_at, 0), trained)
+        elif self._shown:  # a pause holds the picture that is on the screen
+            self._step = self._shown.snapshot.step
+            return self._shown
+        self._moved_at = now
+        return self._recording.frame_at(self._step)
+
+    def _while_catching_up(self, own: Frame, now: float, gap: float) -> Iterator[Frame]:
+        if self._shown and now >= self._sent_at + max(gap, 0.5):
+            self._sent_at, shown = now, self._as_seen_here(self._shown)
+            stage = f"your own copy is at step {own.snapshot.step:,}"
+            yield shown._replace(snapshot=replace(shown.snapshot, stage=stage), steps_per_second=0)
+
+    def _as_seen_here(self, frame: Frame) -> Frame:
+        status = frame.snapshot.status
+        if not status.over:
+            status = Status.RUNNING if self.playing else Status.PAUSED
+        replaying = self._recording.key and frame is not self._recording.frames[-1]
+        return Frame(
+            self._job,
+            replace(frame.snapshot, status=status),
+            frame.checkpoint._replace(status=status),
+            frame.inside if self._wants_inside or status is not Status.RUNNING else None,
+            self._speed if replaying else frame.steps_per_second,
+        )

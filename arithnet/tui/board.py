@@ -1,0 +1,113 @@
+"""The teacher's screen while a class is served: how to join, and who has got where."""
+
+from collections.abc import Collection
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import DataTable, Footer
+
+from arithnet.course.library import Library
+from arithnet.course.roll import ADMISSION_MINUTES, Roll, Student
+from arithnet.course.whereabouts import HEADER, locate
+from arithnet.errors import ArithnetError
+from arithnet.tui.themes import ThemedApp
+from arithnet.tui.widgets.controls import Words
+from arithnet.tui.widgets.dialogs import Notice
+
+SECONDS_BETWEEN_LOOKS = 2
+WIDEST_NAME = 22
+
+
+class Board(ThemedApp):
+    """`here` and `turned_away` hold the names of students' folders, and change as it runs."""
+
+    ENABLE_COMMAND_PALETTE = False
+    CSS_PATH = "app.tcss"
+    CSS = """
+    #joining { padding: 1 2; background: $surface; color: $accent; text-style: bold; }
+    #count { padding: 0 2; margin-bottom: 1; background: $surface; }
+    DataTable { height: 1fr; background: $background; }
+    """
+    BINDINGS = [
+        Binding("a", "admit", "Admit on a new device"),
+        Binding("e", "admit_absent", "Everyone away"),
+        Binding("question_mark", "help", "Help", key_display="?"),
+        Binding("t", "switch_theme", "Theme"),
+        Binding("ctrl+c", "quit", "Stop", priority=True),
+    ]
+
+    def __init__(
+        self,
+        roll: Roll,
+        library: Library,
+        *,
+        here: Collection[str],
+        turned_away: Collection[str],
+        joining: str,
+        advice: list[str],
+    ) -> None:
+        super().__init__()
+        self._roll, self._library, self._here, self._turned_away = roll, library, here, turned_away
+        self._joining, self._advice = joining, advice
+        self._students: list[Student] = []
+        self._table: DataTable[Text] = DataTable(cursor_type="row")
+
+    def compose(self) -> ComposeResult:
+        yield Words(self._joining, id="joining")
+        yield Words(id="count")
+        yield self._table
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self._table.add_columns(*HEADER, "")
+        self._table.focus()
+        self.look_again()
+        self.set_interval(SECONDS_BETWEEN_LOOKS, self.look_again)
+
+    def look_again(self) -> None:
+        """The cursor stays on its student, so that a newcomer cannot shift who is admitted."""
+        table, chosen = self._table, self._chosen
+        scrolled_to, self._students = table.scroll_y, self._roll.students()
+        table.clear()
+        for student in self._students:
+            name, *cells = map(Text, locate(student, self._library).cells(self._library))
+            name.truncate(WIDEST_NAME, overflow="ellipsis")
+            table.add_row(name, *cells, self._state(student))
+            if chosen and student.folder == chosen.folder:
+                table.move_cursor(row=table.row_count - 1, scroll=False)
+        table.scroll_y = table.scroll_target_y = scrolled_to
+        count = f"{len(self._here)} here, of {len(self._students)} who have joined."
+        self.screen_stack[0].query_one("#count", Words).say(f"{count} {self._advice[0]}", True)
+
+    @property
+    def _chosen(self) -> Student | None:
+        return self._students[self._table.cursor_row] if self._students else None
+
+    def _state(self, student: Student) -> Text:
+        if student.is_expected:
+            return Text("may come in")
+        if student.folder.name in self._turned_away:
+            return Text("asks to come in", "bold reverse")
+        return Text("● here") if student.folder.name in self._here else Text("away", "dim")
+
+    def action_admit(self) -> None:
+        if student := self._chosen:
+            self._admit([student], student.name)
+
+    def action_admit_absent(self) -> None:
+        away = [each for each in self._students if each.folder.name not in self._here]
+        self._admit(away, "Everyone who is away")
+
+    def _admit(self, students: list[Student], who: str) -> None:
+        try:
+            for student in students:
+                student.admit()
+            message = f"{who} may join from any device in the next {ADMISSION_MINUTES} minutes."
+        except ArithnetError as error:
+            message = str(error)
+        self.notify(message, markup=False)
+        self.look_again()
+
+    def action_help(self) -> None:
+        self.push_screen(Notice("Serving a class", self._advice))

@@ -1,0 +1,69 @@
+"""What differs between the app on a student's own computer and the app served by a teacher's."""
+
+import io
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from textual.app import App
+
+from arithnet.errors import ArithnetError
+from arithnet.files import free_name, make_folder, working_folder, write_whole
+from arithnet.trainer.client import Connect, Trainer, TrainerLine
+from arithnet.trainer.messages import Reply
+from arithnet.trainer.pool import Pool
+from arithnet.tui.widgets.dialogs import SaveAs
+
+MOST_KEPT_FILES = 50  # for each student of a served class
+
+
+class Machine:
+    """The student's own."""
+
+    # On a shared one, no path is typed, no student's code is run, and the arena is the quick one.
+    is_shared = False
+
+    def connect(self, on_reply: Callable[[Reply], None]) -> TrainerLine:
+        return Trainer(on_reply)
+
+    def pool(self, most: int) -> Pool:
+        return Pool(most)
+
+    def save(
+        self, app: App[Any], title: str, name: str, content: bytes, folder: Path | None = None
+    ) -> None:
+        """Give the student a file. `folder` is for one that the app may want to open again."""
+        app.push_screen(SaveAs(title, folder or working_folder(), name, content))
+
+
+class TeachersMachine(Machine):
+    is_shared = True
+
+    def __init__(self, connect: Connect) -> None:
+        self._connect = connect
+
+    def connect(self, on_reply: Callable[[Reply], None]) -> TrainerLine:
+        return self._connect(on_reply)
+
+    def pool(self, most: int) -> Pool:
+        return Pool(1, self._connect)
+
+    def save(
+        self, app: App[Any], title: str, name: str, content: bytes, folder: Path | None = None
+    ) -> None:
+        app.deliver_binary(io.BytesIO(content), save_directory=".", save_filename=name)
+        message = f"{name} is in your browser's downloads."
+        if folder:
+            kept = _keep_copy(folder, name, content)
+            message += " Ctrl+O opens it again." if kept else " There is no room for a copy here."
+        app.notify(message, markup=False, timeout=6)
+
+
+def _keep_copy(folder: Path, name: str, content: bytes) -> bool:
+    with suppress(ArithnetError, OSError):
+        make_folder(folder)
+        if len(list(folder.iterdir())) < MOST_KEPT_FILES:
+            write_whole(folder / free_name(folder, name), content)
+            return True
+    return False

@@ -1,0 +1,114 @@
+"""A real `arithnet serve` on loopback, and a stand-in for a student's tab. Tests use these too."""
+
+import asyncio
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple, Self
+
+import aiohttp
+import psutil
+import pyte
+
+CODE = "maple-7"
+
+
+class Served(NamedTuple):
+    url: str
+    process: psutil.Popen
+
+
+@contextmanager
+def served(*options: str) -> Iterator[Served]:
+    words = [sys.executable, "-m", "arithnet", "serve", "--port", "0", "--code", CODE, *options]
+    with psutil.Popen(words, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield Served(process.stdout.readline().split()[-1], process)
+        finally:
+            if process.poll() is None:
+                process.terminate()
+
+
+class Screen:
+    """What a terminal shows, given the bytes that it was sent."""
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        self._screen = pyte.Screen(*size)
+        self.feed = pyte.ByteStream(self._screen).feed
+
+    @property
+    def words(self) -> str:
+        return " ".join(" ".join(self._screen.display).replace("│", " ").split())
+
+    @property
+    def dots(self) -> str:
+        return "".join(c for line in self._screen.display for c in line if "⠀" < c <= "⣿")
+
+
+class Tab:
+    """One browser, with its own cookies. What it receives is read only when asked, to be cheap."""
+
+    def __init__(self, url: str, size: tuple[int, int] = (80, 24)) -> None:
+        self.url, self.size = url, size
+        self.http = aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True))
+        self.received: list[tuple[float, bytes]] = []
+        self.downloads: list[str] = []  # their keys
+        self._news = asyncio.Event()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.http.close()
+
+    async def join(self, name: str, code: str = CODE) -> tuple[int, str]:
+        async with self.http.post(f"{self.url}/join", data={"name": name, "code": code}) as page:
+            return page.status, await page.text()
+
+    async def open(self) -> None:
+        width, height = self.size
+        self.received, self._screen, self._fed = [], Screen(self.size), 0
+        self.socket = await self.http.ws_connect(
+            f"{self.url}/ws?width={width}&height={height}", origin=self.url, compress=15
+        )
+        self.listening = asyncio.create_task(self._listen(self.socket))
+
+    async def press(self, keys: str) -> None:
+        await self.socket.send_json(["stdin", keys])
+
+    @property
+    def screen(self) -> Screen:
+        for _, data in self.received[self._fed :]:
+            self._screen.feed(data)
+        self._fed = len(self.received)
+        return self._screen
+
+    async def sees(self, text: str, seconds: float = 90) -> None:
+        try:
+            await self.until(lambda: text in self.screen.words, seconds)
+        except TimeoutError:
+            raise AssertionError(f"{text!r} never came: {self.screen.words}") from None
+
+    async def is_sent(self, text: str, keys: str = "") -> float:
+        """Press `keys`, and return the seconds until new output has `text` in it."""
+        began, start = time.perf_counter(), len(self.received)
+        if keys:
+            await self.press(keys)
+        await self.until(lambda: any(text.encode() in data for _, data in self.received[start:]))
+        return time.perf_counter() - began
+
+    async def until(self, condition: Callable[[], object], seconds: float = 900) -> None:
+        async with asyncio.timeout(seconds):
+            while not condition():
+                self._news.clear()
+                await self._news.wait()
+
+    async def _listen(self, socket: aiohttp.ClientWebSocketResponse) -> None:
+        async for message in socket:
+            if message.type is aiohttp.WSMsgType.BINARY:
+                self.received.append((time.perf_counter(), message.data))
+            elif message.json()[0] == "deliver_file_start":
+                self.downloads.append(message.json()[1])
+            self._news.set()
