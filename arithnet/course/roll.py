@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import re
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -16,13 +17,16 @@ LONGEST_NAME = 100
 MOST_ON_ROLL = 1000
 ADMISSION_MINUTES = 10
 
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+
 
 class NameTakenError(ArithnetError):
     pass
 
 
 def tidy_name(typed: object) -> str:
-    name = printable(" ".join(typed.split())) if isinstance(typed, str) else ""
+    """Without the invisible marks that come along when a name is pasted."""
+    name = printable(" ".join(_INVISIBLE.sub("", typed).split())) if isinstance(typed, str) else ""
     if not 0 < len(name) <= LONGEST_NAME:
         raise ArithnetError(f"A name is needed, of up to {LONGEST_NAME} characters.")
     return name
@@ -87,7 +91,7 @@ class Roll:
 
     def find(self, name: str) -> Student:
         listed = (each for each in self.students() if each.name == name)
-        if student := self.by_key(folder_name(name)) or next(listed, None):
+        if student := self.by_key(folder_name(tidy_name(name))) or next(listed, None):
             return student
         raise ArithnetError(f"Nobody has joined as {quote(name)}. 'arithnet students' lists them.")
 

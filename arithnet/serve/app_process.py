@@ -90,7 +90,7 @@ class AppProcess(AppService):
     async def _pass_on(self, envelope: object) -> None:
         match envelope:
             case ["stdin", str(keys)]:
-                await self.send_bytes(keys.encode(errors="replace"))
+                await self.send_bytes(keys.encode(errors="ignore"))
             case ["resize", dict(size)]:
                 await self.set_terminal_size(*screen_size(size))
 

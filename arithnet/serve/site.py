@@ -164,6 +164,8 @@ class Site:
             content = b"".join([chunk async for chunk in downloads.download(key)])
         except (KeyError, ValueError) as error:
             raise web.HTTPNotFound(text="That download is over. Save it again.") from error
+        if str(len(content)) != file.name:  # textual-serve takes a slow app for a finished one
+            raise web.HTTPGatewayTimeout(text="That download was cut short. Save it again.")
         disposition = f'attachment; filename="{file.file_name}"'  # the app's choice, in ASCII
         return web.Response(body=content, headers={"Content-Disposition": disposition})
 

@@ -14,6 +14,7 @@ from arithnet.serve.briefing import Briefing
 from arithnet.trainer.shared.line import HubAddress
 from arithnet.tui import OPENING_EXPERIMENT
 from arithnet.tui.app import ArithnetApp
+from arithnet.tui.browser_driver import BrowserDriver
 from arithnet.tui.machine import TeachersMachine
 
 SECONDS_TO_SAVE = 2
@@ -31,6 +32,7 @@ def main() -> None:
         course.asked_for = course.library.lessons.get(course.progress.place[0])
     recipe = catalogue.plan(OPENING_EXPERIMENT, device=briefing.device)
     app = ArithnetApp(recipe, course, machine=TeachersMachine(hub.connect))
+    app.driver_class = BrowserDriver
 
     def follow_the_server_out() -> None:
         """Even if it was killed. Textual itself would wait on the closed pipe for ever."""

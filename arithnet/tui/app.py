@@ -162,6 +162,8 @@ class ArithnetApp(ThemedApp):
     def _session_changed(self) -> None:
         if self.session.playing or self.session.over:
             self.main_screen.query("#offer").set(display=False)
+        if self.session.playing and len(self.screen_stack) > 1:
+            return  # behind a dialog, each frame would repaint the whole screen
         if self.is_running and self.pane.is_attached and self.pane.children:
             self.pane.session_changed()
 

@@ -52,7 +52,8 @@ class TeachersMachine(Machine):
     def save(
         self, app: App[Any], title: str, name: str, content: bytes, folder: Path | None = None
     ) -> None:
-        app.deliver_binary(io.BytesIO(content), save_directory=".", save_filename=name)
+        size = str(len(content))  # so that the server can tell whether all of it has come
+        app.deliver_binary(io.BytesIO(content), save_directory=".", save_filename=name, name=size)
         message = f"{name} is in your browser's downloads."
         if folder:
             kept = _keep_copy(folder, name, content)

@@ -24,7 +24,7 @@ from arithnet.trainer.shared.viewers import CallViewer, RunViewer, Viewer
 LARGEST_RUN_BYTES = 64_000_000
 SECONDS_PER_RUN = 120
 # Drawing costs more than shared training does, so the class shares a number of frames a second.
-FRAMES_PER_CORE, SHORTEST_GAP = 5, 0.08
+FRAMES_PER_CORE = 5
 TICK_SECONDS = 0.02
 
 _start_trainer: Connect = partial(Trainer, seconds_per_job=SECONDS_PER_RUN)
@@ -49,7 +49,7 @@ class Hub:
         self._shelf = Shelf(self._bench)
         self._lines: dict[Connection, Line] = {}
         self._viewers: dict[tuple[Connection, int], Viewer] = {}  # by the app's own job number
-        self._frames_per_second = FRAMES_PER_CORE * usable_cores()
+        self._turn_seconds, self._next_turn = 1 / (FRAMES_PER_CORE * usable_cores()), 0.0
         self._open = True
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
@@ -100,16 +100,20 @@ class Hub:
 
     def _work(self) -> None:
         while self._open:
-            playing = sum(viewer.playing for viewer in self._viewers.values())
+            playing = any(viewer.playing for viewer in self._viewers.values())
             with suppress(queue.Empty):
                 if chore := self._chores.get(timeout=TICK_SECONDS if playing else None):
                     chore()
-            self._send_news(max(playing / self._frames_per_second, SHORTEST_GAP))
+            self._send_news(time.monotonic())
 
-    def _send_news(self, gap: float) -> None:
-        now = time.monotonic()
-        for key, viewer in list(self._viewers.items()):
-            for reply in viewer.news(now, gap):
+    def _send_news(self, now: float) -> None:
+        """Turns are evenly spaced, so that the apps do not all draw at once while keys wait."""
+        for key, viewer in list(self._viewers.items()):  # whoever has waited longest is first
+            its_turn = now >= self._next_turn
+            for reply in viewer.news(now, its_turn):
                 self._lines[key[0]].send(reply)
+                self._viewers[key] = self._viewers.pop(key)
+                if its_turn:
+                    self._next_turn = max(self._next_turn, now - TICK_SECONDS) + self._turn_seconds
                 if isinstance(reply, Done | Failed):
                     self._viewers.pop(key).close()

@@ -1,6 +1,5 @@
 """One app's job. To the app it behaves as it would on a trainer of its own."""
 
-import math
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,8 +12,8 @@ SLOWEST_SHOWING = 10  # seconds; any slower, and a recording's frames would be t
 
 
 class Viewer:
-    """`news` is asked often, until it gives `Done` or `Failed`. Its `gap` is the least time between
-    two frames of a moving chart.
+    """`news` is asked often, until it gives `Done` or `Failed`. Mere progress is news only when it
+    is this viewer's turn; the answer to an order always is.
     """
 
     playing = False
@@ -22,11 +21,10 @@ class Viewer:
     def __init__(self, request: StartRun | Call, shelf: Shelf) -> None:
         self._job, self._shelf = request.job, shelf
         self._recording = shelf.borrow(request, self)
-        self._sent_at = -math.inf
 
     def steer(self, order: Steer) -> None: ...
 
-    def news(self, now: float, gap: float) -> Iterator[Reply]:
+    def news(self, now: float, its_turn: bool) -> Iterator[Reply]:
         raise NotImplementedError
 
     def close(self) -> None:
@@ -34,14 +32,14 @@ class Viewer:
 
 
 class CallViewer(Viewer):
-    """Values that come faster than `gap` are skipped, but never the last."""
+    """Values may be skipped, but never the last."""
 
     _sent: Item | None = None
 
-    def news(self, now: float, gap: float) -> Iterator[Reply]:
+    def news(self, now: float, its_turn: bool) -> Iterator[Reply]:
         item, ending = self._recording.item, self._recording.ending
-        if item and item is not self._sent and (ending or now >= self._sent_at + gap):
-            self._sent, self._sent_at = item, now
+        if item and item is not self._sent and (ending or its_turn):
+            self._sent = item
             yield item._replace(job=self._job)
         if ending:
             yield ending._replace(job=self._job)
@@ -56,6 +54,7 @@ class RunViewer(Viewer):
         super().__init__(request, shelf)
         self._request = request
         self._shown: Frame | None = None
+        self._caught_up_to: Frame | None = None
         self._step, self._moved_at = 0.0, time.monotonic()
         self._pace: float | None = None
         self._wants_inside = self._answer_due = False
@@ -68,30 +67,29 @@ class RunViewer(Viewer):
             self.playing, self._moved_at = action == "resume", time.monotonic()
         self._pace = value if action == "pace" else self._pace
         self._wants_inside = value if action == "inside" else self._wants_inside
-        self._answer_due = action in ("pause", "inside") or self._answer_due
+        self._answer_due |= self._shown is not None and action in ("pause", "inside")
         if self._recording.key:
             self._recording.play_for(self, self.playing)
         else:
             self._recording.steer(action, value)
 
-    def news(self, now: float, gap: float) -> Iterator[Reply]:
+    def news(self, now: float, its_turn: bool) -> Iterator[Reply]:
         frames, ending = self._recording.frames, self._recording.ending
-        if frames:
-            frame = self._move_on(now) if self._recording.key else frames[-1]
-            is_last = ending is not None and frame is frames[-1]
-            urgent = is_last or not self.playing or self._shown is None
-            if self._shown and frame.snapshot.step < self._shown.snapshot.step:
-                yield from self._while_catching_up(frame, now, gap)
-            elif self._answer_due or (
-                frame is not self._shown and (urgent or now >= self._sent_at + gap)
-            ):
-                self._shown, self._sent_at, self._answer_due = frame, now, False
-                yield self._as_seen_here(frame)
-            if not is_last:
+        frame = (self._move_on(now) if self._recording.key else frames[-1]) if frames else None
+        at_end = ending is not None and (frame is None or frame is frames[-1])
+        if frame and self._shown and frame.snapshot.step < self._shown.snapshot.step:
+            if its_turn and frame is not self._caught_up_to:
+                self._caught_up_to = frame
+                yield self._while_catching_up(self._shown, frame)
+        elif frame and (frame is not self._shown or self._answer_due):
+            if not (its_turn or self._answer_due or not self.playing):
                 return
+            self._shown, self._answer_due = frame, False
+            yield self._as_seen_here(frame)
+        if at_end:
             self.playing = False
-        if isinstance(ending, Failed):
-            yield ending._replace(job=self._job)
+            if isinstance(ending, Failed):
+                yield ending._replace(job=self._job)
 
     @property
     def _steps(self) -> int:
@@ -126,11 +124,9 @@ class RunViewer(Viewer):
         self._moved_at = now
         return self._recording.frame_at(self._step)
 
-    def _while_catching_up(self, own: Frame, now: float, gap: float) -> Iterator[Frame]:
-        if self._shown and now >= self._sent_at + max(gap, 0.5):
-            self._sent_at, shown = now, self._as_seen_here(self._shown)
-            stage = f"your own copy is at step {own.snapshot.step:,}"
-            yield shown._replace(snapshot=replace(shown.snapshot, stage=stage), steps_per_second=0)
+    def _while_catching_up(self, shown: Frame, own: Frame) -> Frame:
+        frame, stage = self._as_seen_here(shown), f"your own copy is at step {own.snapshot.step:,}"
+        return frame._replace(snapshot=replace(frame.snapshot, stage=stage), steps_per_second=0)
 
     def _as_seen_here(self, frame: Frame) -> Frame:
         status = frame.snapshot.status

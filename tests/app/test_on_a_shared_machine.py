@@ -1,0 +1,57 @@
+"""A served app touches no path of the student's choosing, and runs none of their code."""
+
+from pathlib import Path
+
+import pytest
+
+from arithnet import checkpoint
+from arithnet.course.enrolment import Enrolment
+from arithnet.tui.app import ArithnetApp
+from arithnet.tui.machine import TeachersMachine
+from tests.app.driving import at_the_app
+from tests.thread_trainer import ThreadTrainer
+
+
+@pytest.fixture
+def downloads(monkeypatch):
+    files = {}
+
+    def deliver(app, content, *, save_directory, save_filename, name):
+        files[save_filename] = content.read()
+
+    monkeypatch.setattr(ArithnetApp, "deliver_binary", deliver)
+    return files
+
+
+async def test_every_file_is_a_download_and_no_path_is_asked_for(downloads, home, monkeypatch):
+    monkeypatch.setattr("arithnet.tui.machine.MOST_KEPT_FILES", 2)
+    async with at_the_app(machine=TeachersMachine(ThreadTrainer)) as student:
+        await student.train()
+        await student.press("x", "i", "ctrl+s", "ctrl+s", "ctrl+s")
+        assert len(student.app.screen_stack) == 1
+        for keys in (["ctrl+o"], ["3", "m"], ["4", "m"], ["5", "ctrl+o"]):
+            await student.press(*keys)
+            assert ("shipped" in student.words, "another file" in student.words) == (True, False)
+            await student.press("escape")
+        await student.press("escape", "6", "p")
+        assert student.app.pane.tournament.plan.steps == 3000
+    stem = "arithmetic-seed-0"
+    assert set(downloads) == {f"{stem}.csv", f"{stem}.safetensors", "arithnet-train.svg"}
+    assert downloads[f"{stem}.csv"].decode("utf-8-sig").startswith("step,network")
+    kept = [path for path in Path.cwd().rglob("*") if path.is_file()]
+    assert [(path.parent, checkpoint.load(path).steps) for path in kept] == [
+        (home / "runs", 12)
+    ] * 2
+
+
+async def test_an_exercise_is_shown_and_never_run():
+    Path("mine.md").write_text("# Mine\n## Code\nExercise: card", "utf-8")
+    course = Enrolment([Path("mine.md")], lesson="mine")
+    course.progress.folder.mkdir(parents=True)
+    (course.progress.folder / "card.py").write_text("open('ran', 'w')")
+    async with at_the_app(course=course, machine=TeachersMachine(ThreadTrainer)) as student:
+        await student.press("space")
+        await student.sees("def card(n)")
+        assert "Code is not run here" in student.words
+        assert not student.app.pane.live.needs_ticks
+    assert not Path("ran").exists()

@@ -1,0 +1,40 @@
+from contextlib import AsyncExitStack
+from functools import partial
+
+import pytest
+
+from arithnet.serve.server import ClassPlan, open_class
+from arithnet.trainer.shared.hub import Hub
+from benchmarks.tabs import CODE, Tab
+from tests.thread_trainer import ThreadTrainer
+
+
+class School:
+    """A server in this process, whose students' apps are real processes."""
+
+    def __init__(self, stack):
+        self._stack, self._serving = stack, AsyncExitStack()
+        stack.push_async_callback(self._serving.aclose)
+
+    async def start(self, **plan):
+        await self._serving.aclose()
+        plan = ClassPlan(**{"port": 0, "code": CODE, "trainers": 1, "device": "cpu"} | plan)
+        running = await self._serving.enter_async_context(open_class(plan))
+        self.site, self.url = running.site, running.urls[0]
+
+    async def tab(self, name=None):
+        tab = await self._stack.enter_async_context(Tab(self.url))
+        if name:
+            status, page = await tab.join(name)
+            assert (status, 'id="terminal"' in page) == (200, True)
+        return tab
+
+
+@pytest.fixture
+async def school(monkeypatch):
+    monkeypatch.setattr("arithnet.serve.server.Hub", partial(Hub, connect=ThreadTrainer))
+    monkeypatch.setattr("arithnet.serve.gate.SECONDS_PER_WRONG_GUESS", 0)
+    async with AsyncExitStack() as stack:
+        school = School(stack)
+        await school.start()
+        yield school

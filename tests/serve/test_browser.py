@@ -1,0 +1,121 @@
+"""Real Chromium, which knows the server by a name that it is not bound to."""
+
+import json
+import os
+import shutil
+import time
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from arithnet import checkpoint
+from benchmarks.tabs import CODE, Screen, served
+
+NAMES = ("chromium", "chromium-browser", "google-chrome")
+CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
+FLAGS = [
+    "--host-resolver-rules=MAP classroom.test 127.0.0.1, MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--disable-gpu",
+    "--disable-quic",
+]
+# A full braille cell's width over a letter's, and the share of a line's height that it covers.
+MEASURE_DOTS = """() => {
+  const pen = document.createElement("canvas").getContext("2d");
+  pen.font = "100px 'Roboto Mono'";
+  const dots = pen.measureText("⣿"), letter = pen.measureText("a");
+  const line = letter.fontBoundingBoxAscent + letter.fontBoundingBoxDescent;
+  const tall = dots.actualBoundingBoxAscent + dots.actualBoundingBoxDescent;
+  return [dots.width / letter.width, tall / line];
+}"""
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on PATH, or in CHROMIUM")
+
+
+class Browser:
+    """The terminal is a canvas, so its text is read from what the page was sent."""
+
+    def __init__(self, page):
+        self.page, self.screen, self.hosts, self.errors = page, Screen((80, 24)), set(), []
+        page.on("websocket", self._watch)
+        page.on("request", lambda request: self.hosts.add(urlsplit(request.url).hostname))
+        page.on("pageerror", self.errors.append)
+
+    def _watch(self, socket):
+        address = urlsplit(socket.url)
+        self.hosts.add(address.hostname)
+        self.screen = screen = Screen([int(n) for (n,) in parse_qs(address.query).values()])
+        socket.on("framereceived", lambda data: isinstance(data, bytes) and screen.feed(data))
+
+    def sees(self, text):
+        deadline = time.monotonic() + 120
+        while text not in self.screen.words:
+            assert time.monotonic() < deadline, f"{text!r} never came: {self.screen.words}"
+            self.page.wait_for_timeout(100)
+
+    def press(self, key, then):
+        self.page.keyboard.press(key)
+        self.sees(then)
+
+    def answer(self, text):
+        self.press("Enter", then="Cancel (Esc)")
+        self.page.keyboard.type(text)
+        self.press("Enter", then="Enter: next step")
+
+    def download(self, key):
+        with self.page.expect_download() as download:
+            self.page.keyboard.press(key)
+        return Path(download.value.path())
+
+
+@pytest.fixture
+def browser():
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+        page = chromium.new_page(viewport={"width": 900, "height": 500})
+        page.set_default_timeout(120_000)
+        yield Browser(page)
+        chromium.close()
+
+
+def test_a_student_joins_trains_answers_reloads_and_outlasts_a_restart(browser):
+    page = browser.page
+    with served("--trainers", "1", "--device", "cpu") as server:
+        page.goto(server.url.replace("127.0.0.1", "classroom.test"))
+        page.fill("[name=name]", "<b>Zoë</b>")
+        page.fill("[name=code]", CODE.upper())
+        page.keyboard.press("Enter")
+        browser.sees("Enter: start lesson 1")
+        assert (page.title(), page.locator("b").count()) == ("<b>Zoë</b> · arithnet", 0)
+
+        browser.press("Enter", then="Read: A machine with two dials")
+        browser.press("Enter", then="Question: Be the machine")
+        browser.answer("8")
+        browser.press("Enter", then="Read: Nudging")
+        browser.press("Enter", then="Predict: Where")
+        browser.answer("1")
+        browser.press("Enter", then="Run: Train it")
+        browser.press("Space", then="Both dials stop at 1.00")
+        assert len(browser.screen.dots) > 20
+        width, height = page.evaluate(MEASURE_DOTS)
+        assert (width, height > 0.85) == (pytest.approx(1, abs=0.01), True)
+
+        browser.press("1", then="Finished")
+        assert checkpoint.load(browser.download("Control+s")).steps == 400
+        browser.press("y", then="To repeat this run")
+
+        page.reload()
+        browser.sees("step 5 of 11")
+        browser.sees("Both dials stop at 1.00")
+        assert page.locator("#notice").is_hidden()
+
+    page.get_by_text("The connection is lost").wait_for()
+    browser.screen = Screen((80, 24))
+    with served("--trainers", "1", "--port", server.url.split(":")[-1]):
+        browser.sees("Both dials stop at 1.00")
+        hand_in = json.loads(browser.download("x").read_bytes())
+    tries = [record["tries"] for record in hand_in["lessons"]["two-weights"].values()]
+    assert (hand_in["name"], tries) == ("<b>Zoë</b>", [[], ["8"], [], ["1"], []])
+    assert (browser.hosts, browser.errors) == ({"classroom.test"}, [])

@@ -1,0 +1,237 @@
+"""What a browser gets before it has joined, and with somebody else's name."""
+
+import asyncio
+import html
+import json
+import re
+import socket
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import aiohttp
+import psutil
+import pytest
+
+from arithnet.course.roll import CARD, Roll
+from arithnet.serve import addresses, gate
+from arithnet.serve.app_process import screen_size
+from benchmarks.tabs import CODE
+
+GUARDED = ["/ws", "/download/1", "/static/js/textual.js", "/static/", "/assets/app.js", "/other"]
+ODD_NAMES = [
+    'O\'Neil "Nell"',
+    "../../outside",
+    "$(touch hacked) `touch hacked`; touch hacked",
+    "<b>bold</b><script>alert(1)</script>",
+    "[bold]x[/",
+    "{{ 7 * 7 }}",
+    "=1+1",
+    "--help",
+    "CON",
+    "李小龙",
+    "محمد",
+]
+
+
+async def status_of(tab, path, **options):
+    async with tab.http.get(tab.url + path, **options) as response:
+        return response.status
+
+
+async def gains_nothing(school, tab):
+    assert [await status_of(tab, path) for path in GUARDED] == [403] * len(GUARDED)
+    with pytest.raises(aiohttp.WSServerHandshakeError, match="403"):
+        await tab.open()
+    assert not school.site.seats.apps
+
+
+@pytest.mark.parametrize("code", [None, "", "maple-8", "maple", CODE * 2, "ü\0"])
+async def test_a_missing_or_wrong_code_gains_nothing(school, code):
+    tab = await school.tab()
+    form = {"name": "Sam"} | ({} if code is None else {"code": code})
+    async with tab.http.post(f"{tab.url}/join", data=form) as response:
+        assert (response.status, dict(response.cookies)) == (403, {})
+        assert "not the class code" in await response.text()
+    await gains_nothing(school, tab)
+    assert Roll().students() == []
+
+
+async def test_a_made_up_cookie_gains_nothing(school):
+    await school.tab("Sam")
+    (sam,) = Roll().students()
+    for token in ("0" * 64, sam.browser, sam.entry, "", "../x"):
+        tab = await school.tab()
+        tab.http.cookie_jar.update_cookies({"arithnet": f"{sam.folder.name}.{token}"})
+        await gains_nothing(school, tab)
+
+
+@pytest.mark.parametrize("typed", ["MAPLE-7", " maple 7 ", "maple7", "maple–7", "ｍａｐｌｅ７"])
+async def test_the_code_as_it_is_copied_from_a_board(school, typed):
+    assert (await (await school.tab()).join("Sam", typed))[0] == 200
+
+
+async def test_guesses_wait_in_line_behind_wrong_ones_from_the_same_address(monkeypatch):
+    monkeypatch.setattr(gate, "SECONDS_PER_WRONG_GUESS", 0.01)
+    monkeypatch.setattr(gate, "MOST_WAITING", 4)
+    door, answered = gate.Gate("right"), []
+
+    async def guess(code, address):
+        try:
+            answered.append((address, await door.opens_to(code, address)))
+        except gate.TooManyGuessesError:
+            answered.append((address, "refused"))
+
+    await asyncio.gather(
+        *(guess(code, "a") for code in ["1", "2", "3", "right", "5"]), guess("right", "b")
+    )
+    assert answered == [("a", "refused"), ("b", True), *[("a", False)] * 3, ("a", True)]
+
+
+def test_codes_are_fresh():
+    assert len({gate.Gate().code for _ in range(20)}) == 20
+
+
+@pytest.mark.parametrize(
+    "origin", ["http://elsewhere.test", "null", "http://127.0.0.1:1", "{}.test"]
+)
+async def test_a_foreign_origin_gains_nothing_even_with_the_cookie_and_the_code(school, origin):
+    tab, origin = await school.tab("Sam"), origin.format(school.url)
+    with pytest.raises(aiohttp.WSServerHandshakeError, match="403"):
+        await tab.http.ws_connect(f"{tab.url}/ws", origin=origin)
+    form = {"name": "Eve", "code": CODE}
+    async with tab.http.post(f"{tab.url}/join", data=form, headers={"Origin": origin}) as response:
+        assert response.status == 403
+    assert ([each.name for each in Roll().students()], school.site.seats.apps) == (["Sam"], {})
+
+
+async def test_odd_names_are_only_text(school, cli, tmp_path, home):
+    for name in ODD_NAMES:
+        tab = await school.tab()
+        for code, status in (("wrong", 403), (CODE, 200)):
+            answer, page = await tab.join(name, code)
+            assert (answer, name in html.unescape(page)) == (status, True)
+            assert not re.search('<b>|<script>alert|"Nell', page)
+    folders = [each.folder for each in Roll().students()]
+    assert sorted(path for path in tmp_path.rglob("*") if path.is_file()) == sorted(
+        [home / "class/serve.lock", *(folder / CARD for folder in folders)]
+    )
+    assert {folder.parent for folder in folders} == {home / "class/students"}
+    for command in (["students"], ["lessons", "grade", home / "class"]):
+        result = cli(*command, "--format", "json")
+        assert sorted(row["name"] for row in json.loads(result.out)) == sorted(ODD_NAMES)
+        assert (result.err, "\n'=1+1," in cli(*command, "--format", "csv").out) == ("", True)
+    assert "[bold]x[/" in cli("students").out
+
+
+@pytest.mark.parametrize("name", ["", " \t", "x" * 101, "\u200b"])
+async def test_a_name_is_needed(school, name):
+    status, page = await (await school.tab()).join(name)
+    assert (status, "A name is needed" in page) == (400, True)
+
+
+@pytest.mark.parametrize(
+    ("body", "kind", "status"),
+    [
+        (b"name=\xff&code=\xff", "application/x-www-form-urlencoded", 400),
+        (b"name=a", "application/x-www-form-urlencoded; charset=none", 400),
+        (b"name=" + b"a" * 10_000, "application/x-www-form-urlencoded", 413),
+        (b"junk", "multipart/form-data", 400),
+        (b"{}", "application/json", 403),
+    ],
+    ids=range(5),
+)
+async def test_what_is_not_the_form_is_refused(school, body, kind, status):
+    tab = await school.tab()
+    async with tab.http.post(f"{tab.url}/join", data=body, headers={"Content-Type": kind}) as reply:
+        assert reply.status in (status, 415)
+
+
+async def test_a_name_stays_with_its_browser_until_the_teacher_admits_another(school, cli):
+    first, second, third = await school.tab("Sam Lee"), await school.tab(), await school.tab()
+    for name in ("Sam Lee", " SAM  lee", "Sam\u200b Lee"):
+        status, page = await second.join(name)
+        assert (status, "ask your teacher" in page) == (409, True)
+    await gains_nothing(school, second)
+
+    assert cli("students", "--admit", "sam lee").code == 0
+    assert (await second.join("Sam Lee", "wrong"))[0] == 403
+    assert (await second.join("Sam Lee"))[0] == 200
+    assert [(await each.join("Sam Lee"))[0] for each in (first, third)] == [409, 409]
+    await gains_nothing(school, first)
+    assert "Nobody has joined as 'Sue'" in cli("students", "--admit", "Sue").err
+
+
+async def test_an_admission_runs_out(school):
+    await school.tab("Sam")
+    Roll().find("Sam")._replace(open_until=time.time() - 1).save()
+    assert (await (await school.tab()).join("Sam"))[0] == 409
+
+
+async def test_a_damaged_card_shuts_the_name_until_it_is_admitted(school, cli):
+    tab = await school.tab("Sam")
+    (Roll().find("Sam").folder / CARD).write_text('{"format": "arithnet-stu')
+    assert (await tab.join("Sam"))[0] == 409
+    cli("students", "--admit", "Sam")
+    assert ((await tab.join("Sam"))[0], Roll().find("Sam").name) == (200, "Sam")
+
+
+async def test_a_new_code_must_be_typed_but_the_name_is_still_ones_own(school):
+    tab = await school.tab("Sam")
+    await school.start(code="other")
+    tab.url = school.url
+    await gains_nothing(school, tab)
+    assert (await (await school.tab()).join("Sam", "other"))[0] == 409
+    assert (await tab.join("Sam", "other"))[0] == 200
+
+
+async def test_a_full_class_refuses_politely(school):
+    await school.start(most_students=2)
+    first, _ = await school.tab("A"), await school.tab("B")
+    status, page = await (await school.tab()).join("C")
+    assert (status, "Sorry, the class is full" in page) == (503, True)
+    assert (await first.join("A"))[0] == (await first.join("A, spelt better"))[0] == 200
+
+
+@pytest.mark.parametrize(
+    ("asked", "size"),
+    [
+        ({"width": "100", "height": 30}, (100, 30)),
+        ({"width": 10**9, "height": -1}, (320, 1)),
+        ({"width": float("inf"), "height": 1}, (80, 24)),
+        ({"width": [], "height": "x"}, (80, 24)),
+    ],
+)
+def test_a_screen_is_of_a_sensible_size(asked, size):
+    assert screen_size(asked) == size
+
+
+def test_the_address_for_students_is_that_of_a_real_network(monkeypatch):
+    networks = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "eth0": "169.254.1.1"}
+    networks |= {"wlan0": "192.0.2.7", "unplugged": "192.0.2.8"}
+    found = {k: [SimpleNamespace(family=socket.AF_INET, address=v)] for k, v in networks.items()}
+    stats = {name: SimpleNamespace(isup=name != "unplugged") for name in networks}
+    monkeypatch.setattr(psutil, "net_if_addrs", lambda: found)
+    monkeypatch.setattr(psutil, "net_if_stats", lambda: stats)
+    assert addresses.urls(["0.0.0.0"], 80) == ["http://192.0.2.7:80", "http://172.17.0.1:80"]
+    assert addresses.urls(["::1"], 80) == ["http://[::1]:80"]
+    assert not addresses.is_local_only(["0.0.0.0"])
+
+
+async def test_what_stops_a_server_from_starting_is_said(school, cli, monkeypatch):
+    async def refusal(*options):
+        monkeypatch.setattr("arithnet.serve.server.stop_on_signals", asyncio.Event)
+        result = await asyncio.to_thread(cli, "serve", *options)
+        assert (result.code, result.out) == (2, "")
+        return result.err
+
+    Path("file").touch()
+    assert "being served already" in await refusal("--port", 0)
+    assert "is in use" in await refusal("--class", "b", "--port", school.url.split(":")[-1])
+    assert "not an address" in await refusal("--class", "b", "--host", "x" * 300)
+    assert "--host is empty" in await refusal("--host", "")
+    assert "needs letters" in await refusal("--code", " - ")
+    assert "Cannot make the folder" in await refusal("--class", "file")
+    assert "There is no lesson" in await refusal("--lesson", "99")
+    monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
+    assert 'pip install "arithnet[serve]"' in await refusal()

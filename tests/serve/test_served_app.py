@@ -1,0 +1,132 @@
+"""Students' real app processes."""
+
+import asyncio
+import json
+import os
+import signal
+from pathlib import Path
+
+import psutil
+import pytest
+
+from arithnet.course.library import Library
+from arithnet.course.roll import Roll
+from arithnet.serve.app_process import Parting
+from arithnet.tui.board import Board
+from benchmarks.tabs import Tab, served
+from tests.helpers import eventually, is_gone
+
+NAME = "$(touch hacked) ../'<b>[/李"
+
+
+def apps(parent=None):
+    children = (parent or psutil.Process()).children()
+    return [each for each in children if not is_gone(each) and "student_app" in str(each.cmdline())]
+
+
+async def test_work_survives_a_drop_a_second_tab_and_a_restart_and_is_graded(school, cli, home):
+    Path("mine.md").write_text("# Mine\n## Question: Q\nAnswer: 8\n## Explain: E\nWhy?", "utf-8")
+    plan = {"lesson_folders": [Path("mine.md")], "most_students": 1}
+    await school.start(lesson="mine", **plan)
+    tab = await school.tab(NAME)
+    await tab.open()
+    for seen, keys in [
+        ("type your answer", "\r"),
+        ("Cancel", "8\r"),
+        ("Right.", "\r"),
+        ("Explain: E", "\r"),
+        ("Done (Esc)", "Because"),
+    ]:
+        await tab.sees(seen)
+        await tab.press(keys)
+    await tab.sees("Because")
+    (first,) = apps()
+    assert NAME not in " ".join(first.cmdline())
+
+    old_socket, old_listening = tab.socket, tab.listening
+    await tab.open()  # the box was still open
+    await old_listening
+    assert (old_socket.close_code, is_gone(first)) == (Parting.OTHER_TAB, True)
+    await tab.sees("You wrote: Because")
+
+    await school.start(**plan)
+    assert apps() == []
+    tab.url = school.url
+    await tab.open()
+    await tab.sees("You wrote: Because")
+    for junk in ("[", "{}", '["stdin"]', '["stdin", 1]', '["resize", {}]', '["stdin", "\\ud800"]'):
+        await tab.socket.send_str(junk)
+    await tab.press("\x1b[D")
+    await tab.sees("Question: Q")
+    (row,) = json.loads(cli("students", "--lessons", "mine.md", "--format", "json").out)
+    assert (row["name"], row["lesson"], row["step"], row["done"]) == (NAME, "mine", 1, 2)
+
+    assert (await (await school.tab()).join("Late"))[0] == 503
+    await tab.socket.close()
+    await asyncio.to_thread(eventually, lambda: not school.site.seats.apps)
+    assert apps() == []
+    await school.tab("Late")
+
+    result = cli("lessons", "grade", home / "class", "--lessons", "mine.md", "--format", "json")
+    marks = {
+        row["name"]: (row["right_first_try"], row["written"]) for row in json.loads(result.out)
+    }
+    assert (marks, result.err) == ({NAME: (1, 1), "Late": (0, 0)}, "")
+    assert not list(home.parent.rglob("hacked"))
+
+
+async def test_a_download_is_whole_and_for_its_owner_alone(school, monkeypatch):
+    await school.start(lesson="two-weights")
+    tab, classmate, stranger = await school.tab("Zoë"), await school.tab("Eve"), await school.tab()
+    await tab.open()
+    await tab.sees("Enter: next step")
+    await tab.press("x")
+    await tab.until(lambda: tab.downloads, 60)
+    link = f"{tab.url}/download/{tab.downloads[0]}"
+    assert [(await each.http.get(link)).status for each in (classmate, stranger)] == [404, 403]
+    async with tab.http.get(link) as file:
+        assert file.content_disposition.filename.startswith("hand-in-zo")
+        assert json.loads(await file.read())["name"] == "Zoë"
+    assert (await tab.http.get(link)).status == 404
+    monkeypatch.setattr("textual_serve.download_manager.DOWNLOAD_TIMEOUT", 0)
+    await tab.press("x")
+    await tab.until(lambda: tab.downloads[1:], 60)
+    assert (await tab.http.get(f"{tab.url}/download/{tab.downloads[1]}")).status == 504
+    await tab.press("q")
+    await tab.listening
+    assert tab.socket.close_code == Parting.QUIT
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+@pytest.mark.parametrize(("ending", "code"), [("SIGINT", 130), ("SIGKILL", -9)])
+async def test_no_process_outlives_the_server(ending, code):
+    with served("--trainers", "1") as server:
+        assert server.url.startswith("http://127.0.0.1:")
+        async with Tab(server.url) as tab:
+            await tab.join("Sam")
+            await tab.open()
+            await tab.sees("Enter: start lesson 1")
+            children = server.process.children(recursive=True)
+            assert (len(children), len(apps(server.process))) == (2, 1)
+            server.process.send_signal(getattr(signal, ending))
+            await tab.listening
+        assert server.process.wait(30) == code
+    eventually(lambda: all(map(is_gone, children)), seconds=15)
+
+
+async def test_the_board_shows_the_class_and_admits_the_student_at_the_cursor():
+    roll, here, turned_away = Roll(), set(), set()
+    sam, _ = (roll.sign_in(name, "token", "code") for name in ("Sam [/", "Zed"))
+    turned_away.add(sam.folder.name)
+    board = Board(roll, Library(), here=here, turned_away=turned_away, joining="X", advice=["Y"])
+    async with board.run_test() as pilot:
+        here.add(roll.sign_in("Abe", "token", "code").folder.name)
+        board.look_again()
+        await pilot.pause()
+        lines = [strip.text.split() for strip in board.screen._compositor.render_strips()]
+        assert ["Abe", "●", "here"] in lines
+        assert ["Sam", "[/", "asks", "to", "come", "in"] in lines
+        await pilot.press("a")
+        assert [each.is_expected for each in roll.students()] == [False, True, False]
+        await pilot.press("e")
+        assert [each.is_expected for each in roll.students()] == [False, True, True]

@@ -1,0 +1,194 @@
+"""The hub, with the app's own `Session` at the other end of each line."""
+
+import time
+from functools import partial
+
+import pytest
+
+from arithnet.arena.plan import plan_arena
+from arithnet.arena.tournament import Tournament
+from arithnet.course.activities import Train, assignments
+from arithnet.course.library import Library
+from arithnet.experiments import catalogue
+from arithnet.results import Status
+from arithnet.trainer import worker
+from arithnet.trainer.messages import Call, Failed, Item, StartRun
+from arithnet.trainer.pool import Pool
+from arithnet.trainer.shared import recordings
+from arithnet.trainer.shared.hub import Hub, check_size
+from arithnet.tui.session import Session
+from tests.helpers import eventually, small_recipe
+from tests.thread_trainer import ThreadTrainer
+
+SHORT, ENDLESS = small_recipe("arithmetic", steps=60), small_recipe("arithmetic", steps=10**7)
+
+
+class CountingTrainer(ThreadTrainer):
+    def __init__(self, trainers, on_reply):
+        super().__init__(on_reply, most_seconds=60)
+        self.on_reply, self.jobs = on_reply, []
+        trainers.append(self)
+
+    def send(self, request):
+        self.jobs += [request] * isinstance(request, StartRun | Call)
+        super().send(request)
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    monkeypatch.setattr("arithnet.trainer.shared.hub.FRAMES_PER_CORE", 100)
+    for module in ("recordings", "viewers"):
+        monkeypatch.setattr(f"arithnet.trainer.shared.{module}.QUICKEST_SHOWING", 1)
+    trainers = []
+    hub = Hub(1, partial(CountingTrainer, trainers))
+    hub.trainers = trainers
+    yield hub
+    hub.close()
+
+
+def start(hub, recipe, play=True):
+    session = Session(recipe, hub.address.connect, lambda reply: session.receive(reply), list)
+    session.start(recipe, play=play)
+    return session
+
+
+def step_of(session):
+    return session.frame.snapshot.step if session.frame else -1
+
+
+def result(session):
+    eventually(lambda: session.over)
+    assert session.problem == ""
+    return session.frame.snapshot.metrics
+
+
+def alone(recipe):
+    return catalogue.start(recipe).finish().metrics
+
+
+def test_identical_runs_are_trained_once_and_each_is_seen_moving(hub):
+    together = [start(hub, SHORT) for _ in range(3)]
+    assert [result(each) for each in together] == [alone(SHORT)] * 3
+    for each in together:
+        each.close()
+    late = start(hub, SHORT)
+    assert (result(late), len(hub.trainers[0].jobs)) == (alone(SHORT), 1)
+    assert len(late.moments) > 1
+    other = SHORT._replace(seed=1)
+    assert result(start(hub, other)) == alone(other) != alone(SHORT)
+
+
+def test_a_pause_holds_nobody_else_up(hub):
+    pausing, going = start(hub, ENDLESS), start(hub, ENDLESS)
+    eventually(lambda: step_of(pausing) > 0)
+    pausing.toggle()
+    eventually(lambda: pausing.frame.snapshot.status is Status.PAUSED)
+    paused_at, was_at = step_of(pausing), step_of(going)
+    eventually(lambda: step_of(going) > was_at + 100)
+    assert (step_of(pausing), bool(pausing.frame.inside)) == (paused_at, True)
+    pausing.toggle()
+    eventually(lambda: step_of(pausing) > was_at + 100)
+
+
+def test_a_step_and_a_new_rate_apply_at_ones_own_place_and_to_nobody_else(hub, monkeypatch):
+    recipe = small_recipe("arithmetic", steps=300)
+    usual = start(hub, recipe)
+    result(usual)
+    monkeypatch.setattr("arithnet.trainer.shared.viewers.QUICKEST_SHOWING", 9)
+    steering = start(hub, recipe)
+    eventually(lambda: step_of(steering) > 0)
+    steering.toggle()
+    eventually(lambda: steering.frame.snapshot.status is Status.PAUSED)
+    place = step_of(steering)
+    steering.step()
+    eventually(lambda: step_of(steering) != place)
+    assert step_of(steering) == place + 1
+    steering.set_rate(0.5)
+    steering.toggle()
+    assert result(steering) == alone(recipe._replace(rate_changes=((place + 1, 0.5),)))
+    monkeypatch.setattr("arithnet.trainer.shared.viewers.QUICKEST_SHOWING", 0.1)
+    assert result(start(hub, recipe)) == result(usual) != result(steering)
+
+
+def test_a_slow_pace_shows_single_steps(hub):
+    session = start(hub, ENDLESS, play=False)
+    session.set_pace(10)
+    session.toggle()
+    eventually(lambda: step_of(session) >= 3)
+    assert step_of(session) < 1000
+
+
+def test_an_arena_is_trained_once(hub):
+    def play():
+        tournament = Tournament(plan_arena(["nmu"], ["mul"], steps=50, quick=True), fresh=True)
+        with Pool(1, hub.address.connect) as pool:
+            tournament.estimate(pool)
+            list(tournament.play(pool))
+        return tournament.runs_left, repr(tournament.finished), len(hub.trainers[0].jobs)
+
+    first = play()
+    assert (first[0], play()) == (0, first)
+
+
+def test_a_run_that_nobody_watches_is_dropped(hub):
+    session = start(hub, ENDLESS)
+    eventually(lambda: step_of(session) > 0)
+    session.close()
+    eventually(lambda: not hub._bench._places and not hub._shelf._recordings)
+
+
+def test_recordings_keep_within_their_memory(hub, monkeypatch):
+    monkeypatch.setattr(recordings, "BYTES_PER_RECORDING", 450_000)
+    monkeypatch.setattr(recordings, "BYTES_IN_ALL", 500_000)
+    for seed in range(2):
+        session = start(hub, SHORT._replace(seed=seed))
+        result(session)
+        session.close()
+    eventually(lambda: len(hub._shelf._recordings) == 1)
+    (kept,) = hub._shelf._recordings.values()
+    steps = [frame.snapshot.step for frame in kept.frames]
+    assert (len(steps), steps[0], steps[-1], kept.frames[0].checkpoint.recipe.seed) == (4, 0, 60, 1)
+
+
+def test_a_dead_trainer_is_a_message_and_is_replaced(hub):
+    session = start(hub, ENDLESS)
+    eventually(lambda: step_of(session) > 0)
+    hub.trainers[0].close()
+    hub.trainers[0].on_reply(Failed(None, "It died."))
+    eventually(lambda: session.problem == "It died.")
+    session.start(SHORT, play=True)
+    assert (result(session), len(hub.trainers)) == (alone(SHORT), 2)
+
+
+def test_a_large_run_is_refused_and_none_in_the_course_is(hub):
+    session = start(hub, catalogue.plan("identity", {"width": 1024}))
+    eventually(lambda: "the shared trainers allow 64 MB" in session.problem)
+    assert hub.trainers[0].jobs == []
+    for step in (step for lesson in Library().lessons.values() for step in lesson.steps):
+        if isinstance(step.activity, Train):
+            check_size(step.activity.changed(assignments(step.solution)).recipe)
+
+
+clock = [0.0]
+
+
+def turns_of(seconds):
+    while True:
+        clock[0] += seconds
+        yield seconds
+
+
+def test_long_turns_earn_no_more_time_than_short_ones_and_time_runs_out(monkeypatch):
+    monkeypatch.setattr(time, "process_time", lambda: clock[0])
+    replies = []
+    trainer = worker.Worker(replies.append, most_seconds=100)
+    for job, seconds in enumerate([2.0, 0.09]):
+        trainer.handle(Call(job, f"{__name__}:turns_of", (seconds,)))
+    for _ in range(500):
+        trainer.take_turns()
+    greedy, modest = (sum(each.value for each in replies if each.job == job) for job in (0, 1))
+    assert greedy == pytest.approx(modest, rel=0.1)
+    for _ in range(2000):
+        trainer.take_turns()
+    endings = [each.message for each in replies if not isinstance(each, Item)]
+    assert [message[:20] for message in endings] == ["A run may have 100 s"] * 2

@@ -1,0 +1,31 @@
+import queue
+import threading
+from contextlib import suppress
+
+from arithnet.trainer.worker import Worker
+
+
+class ThreadTrainer:
+    """The real worker on a thread, which spares each test a new process and its torch import."""
+
+    def __init__(self, on_reply, **limits):
+        self.alive = True
+        self._requests = queue.SimpleQueue()
+        self._thread = threading.Thread(
+            target=self._serve, args=(Worker(on_reply, **limits),), daemon=True
+        )
+        self._thread.start()
+
+    def send(self, request):
+        self._requests.put(request)
+
+    def close(self):
+        self.alive = False
+        self._thread.join()
+
+    def _serve(self, worker):
+        while self.alive:
+            with suppress(queue.Empty):
+                while True:
+                    worker.handle(self._requests.get(timeout=0.005))
+            worker.take_turns()
