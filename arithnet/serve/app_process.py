@@ -61,9 +61,9 @@ class AppProcess(AppService):
                 await asyncio.wait([self._task, *waits], return_when=asyncio.FIRST_COMPLETED)
             finally:
                 await self._end_process()
-                await self._say_goodbye()
                 for each in waits:
                     each.cancel()
+                await asyncio.wait(waits)
         await self._say_goodbye()
 
     async def _open_app_process(self, width: int = 80, height: int = 24) -> Process:
@@ -89,8 +89,9 @@ class AppProcess(AppService):
 
     async def _pass_on(self, envelope: object) -> None:
         match envelope:
-            case ["stdin", str(keys)]:
-                await self.send_bytes(keys.encode(errors="ignore"))
+            # An empty packet ends Textual's input thread.
+            case ["stdin", str(keys)] if data := keys.encode(errors="ignore"):
+                await self.send_bytes(data)
             case ["resize", dict(size)]:
                 await self.set_terminal_size(*screen_size(size))
 
@@ -99,12 +100,15 @@ class AppProcess(AppService):
 
     async def _end_process(self) -> None:
         assert self._process
-        with suppress(TimeoutError):
-            async with asyncio.timeout(SECONDS_TO_QUIT):
-                await self.stop()  # a request, so that it saves what was being typed
-                await self._process.wait()
+        # A request first, so that it saves what was being typed. There is no use in cancelling
+        # that when time is up, as textual-serve swallows the cancellation.
+        asking = asyncio.create_task(self.stop())
+        await asyncio.wait([asyncio.create_task(self._process.wait())], timeout=SECONDS_TO_QUIT)
         with suppress(ProcessLookupError):
             self._process.kill()
+        await asyncio.wait([asking], timeout=1)
+        asking.cancel()  # it is still sending to a browser that has stopped reading
+        await asyncio.wait([asking])
         await self._process.communicate()
 
     async def _say_goodbye(self) -> None:

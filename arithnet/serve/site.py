@@ -3,6 +3,7 @@
 import re
 import secrets
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from http import HTTPStatus
 from importlib import resources
 from pathlib import Path
@@ -158,16 +159,14 @@ class Site:
     async def _download(self, request: web.Request) -> web.Response:
         student, key = self._student(request), request.match_info["key"]
         assert student
-        try:
+        with suppress(KeyError, ValueError):  # textual-serve's "unknown" and "too slow"
             downloads = self.seats.apps[student.folder.name].downloads
             file = await downloads.get_download_metadata(key)
             content = b"".join([chunk async for chunk in downloads.download(key)])
-        except (KeyError, ValueError) as error:
-            raise web.HTTPNotFound(text="That download is over. Save it again.") from error
-        if str(len(content)) != file.name:  # textual-serve takes a slow app for a finished one
-            raise web.HTTPGatewayTimeout(text="That download was cut short. Save it again.")
-        disposition = f'attachment; filename="{file.file_name}"'  # the app's choice, in ASCII
-        return web.Response(body=content, headers={"Content-Disposition": disposition})
+            if str(len(content)) == file.name:  # the app may have ended half-way
+                disposition = f'attachment; filename="{file.file_name}"'  # ours, and in ASCII
+                return web.Response(body=content, headers={"Content-Disposition": disposition})
+        raise web.HTTPNotFound(text="That download is over, or was cut short. Save it again.")
 
 
 async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:

@@ -91,10 +91,21 @@ async def test_a_download_is_whole_and_for_its_owner_alone(school, monkeypatch):
     monkeypatch.setattr("textual_serve.download_manager.DOWNLOAD_TIMEOUT", 0)
     await tab.press("x")
     await tab.until(lambda: tab.downloads[1:], 60)
-    assert (await tab.http.get(f"{tab.url}/download/{tab.downloads[1]}")).status == 504
+    assert (await tab.http.get(f"{tab.url}/download/{tab.downloads[1]}")).status == 404
     await tab.press("q")
     await tab.listening
     assert tab.socket.close_code == Parting.QUIT
+
+
+async def test_an_app_that_hangs_is_ended_all_the_same(school, monkeypatch):
+    monkeypatch.setattr("arithnet.serve.app_process.SECONDS_TO_QUIT", 0.2)
+    tab = await school.tab("Sam")
+    await tab.open()
+    await tab.sees("Train")
+    (app,) = apps()
+    app.suspend()
+    await asyncio.wait_for(school.site.seats.close(), 30)
+    assert is_gone(app)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
