@@ -27,8 +27,8 @@ def succeeds(*command: object, quiet: bool = False) -> bool:
     return subprocess.call([str(word) for word in command], stdout=output, stderr=output) == 0
 
 
-def pip_install(*arguments: object) -> bool:
-    return succeeds(PYTHON, "-m", "pip", "install", "--disable-pip-version-check", *arguments)
+def pip_install(python: Path, *arguments: object) -> bool:
+    return succeeds(python, "-m", "pip", "install", "--disable-pip-version-check", *arguments)
 
 
 def reachable(url: str) -> bool:
@@ -47,14 +47,14 @@ def torch_flavour() -> "str | None":
     return "cpu" if sys.platform == "linux" and not has_nvidia else None
 
 
-def install_torch() -> bool:
-    if succeeds(PYTHON, "-m", "pip", "show", "torch", quiet=True):
+def install_torch(python: Path) -> bool:
+    if succeeds(python, "-m", "pip", "show", "torch", quiet=True):
         return True
     flavour = torch_flavour()
     if flavour and reachable(f"{TORCH_INDEX}{flavour}/torch/"):  # noqa: SIM102
-        if pip_install(TORCH, "--index-url", TORCH_INDEX + flavour):
+        if pip_install(python, TORCH, "--index-url", TORCH_INDEX + flavour):
             return True
-    return pip_install(TORCH)
+    return pip_install(python, TORCH)
 
 
 def set_up(for_tests: bool) -> None:
@@ -67,7 +67,8 @@ def set_up(for_tests: bool) -> None:
     has_pip = PYTHON.exists() and succeeds(PYTHON, "-m", "pip", "--version", quiet=True)
     if not has_pip and not succeeds(sys.executable, "-m", "venv", VENV):
         sys.exit("Python could not make a virtual environment. On Debian, install python3-venv.")
-    if not (install_torch() and pip_install("-e", f"{ROOT}[{'dev' if for_tests else 'serve'}]")):
+    package = f"{ROOT}[{'dev' if for_tests else 'serve'}]"
+    if not (install_torch(PYTHON) and pip_install(PYTHON, "-e", package)):
         sys.exit("The set-up failed; pip's reason is above. Run this again to retry.")
     marks[0 if for_tests else 1].touch()
 

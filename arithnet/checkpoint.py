@@ -83,7 +83,7 @@ def load(path: str | os.PathLike[str]) -> Checkpoint:
     name = quote(path)
     try:
         _check_start(path)
-        with safe_open(path, framework="numpy") as file:
+        with safe_open(path, framework="numpy") as file, np.errstate(all="ignore"):
             metadata = file.metadata() or {}
             _check_format(metadata, name)
             weights = {key: np.asarray(file.get_tensor(key), np.float32) for key in file.keys()}  # noqa: SIM118
@@ -172,15 +172,21 @@ def _from_metadata(
     curves = tuple(map(_curve, json.loads(metadata["curves"])))
     metrics = {key: _number(value) for key, value in dict(json.loads(metadata["metrics"])).items()}
     status = Status(metadata["status"])
-    return Checkpoint(recipe, status, int(metadata["steps"]), metrics, scores, curves, weights)
+    return Checkpoint(recipe, status, _step(metadata["steps"]), metrics, scores, curves, weights)
 
 
 def _curve(stored: Mapping[str, Any]) -> Curve:
-    steps = tuple(map(int, stored["steps"]))
+    steps = tuple(map(_step, stored["steps"]))
     seen, unseen = tuple(map(_number, stored["seen"])), tuple(map(_number, stored["unseen"]))
     if not 0 < len(steps) == len(seen) == len(unseen):
         raise ValueError("a curve's columns differ in length")
     return Curve(str(stored["network"]), str(stored["measure"]), steps, seen, unseen)
+
+
+def _step(stored: Any) -> int:
+    if not 0 <= (step := int(stored)) < 2**53:
+        raise ValueError("no run has such a step")
+    return step
 
 
 def _number(stored: Any) -> float:

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, count
@@ -52,6 +53,10 @@ def free_name(folder: Path, name: str) -> str:
     return next(each for each in chain([name], numbered) if not exists(folder / each))
 
 
+def encoding_by_mark(start: bytes) -> str:
+    return "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+
+
 def read_text(path: Path) -> str:
     """A text file as editors and spreadsheets save it: UTF-8, UTF-16, or else Windows-1252."""
     try:
@@ -63,9 +68,8 @@ def read_text(path: Path) -> str:
         raise ArithnetError(f"Cannot read {quote(path.name)}: {error.strerror}.") from error
     if len(content) > LARGEST_TEXT_FILE:
         raise ArithnetError(f"{quote(path.name)} is past the limit of 5 MB.")
-    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = content.decode("utf-16" if is_utf16 else "utf-8-sig")
+        text = content.decode(encoding_by_mark(content))
     except UnicodeDecodeError:
         text = content.decode("cp1252", errors="replace")
     if "\0" in text:
@@ -93,7 +97,17 @@ def write_whole(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path.resolve())
+        _replace(draft, path.resolve())
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while anyone has the old file open: the teacher's board, a virus scanner."""
+    for pause in (0.01, 0.03, 0.1, 0.3):
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause)
+    draft.replace(path)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError, one_line
-from arithnet.experiments.players import FIZZBUZZ_MODELS, make_player, needs_torch
+from arithnet.experiments.players import FIZZBUZZ_MODELS, needs_torch
 from arithnet.figures.data import Figure, Passage, Table
 from arithnet.parsing import plain, whole_number
 from arithnet.solvers.calculator.calculator import METHODS, Calculator
@@ -15,6 +15,7 @@ from arithnet.solvers.calculator.syntax import parse
 from arithnet.solvers.fizzbuzz.player import Played, Tally, numbers_between
 from arithnet.solvers.fizzbuzz.rules import CLASSIC, Rule, true_answer
 from arithnet.solvers.qnet import SavedQNet
+from arithnet.trainer.calls import play_fizzbuzz
 
 MOST_NUMBERS = 1000
 MOST_CHARACTERS = 20_000  # in a range's numbers
@@ -90,7 +91,7 @@ class Enquiry:
 
 def _play(model: Checkpoint, numbers: range, rules: Sequence[Rule]) -> Played | str:
     try:
-        return make_player(model, numbers, rules).play(numbers)
+        return next(play_fizzbuzz(model, numbers, rules))
     except ArithnetError as error:
         return one_line(error)
 

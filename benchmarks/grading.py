@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from arithnet.course.library import Library
-from arithnet.course.records import Record, encode
+from arithnet.course.records import HAND_IN, Record, encode
 from benchmarks.measuring import ARITHNET, command, prepare, report, seconds
 
 
@@ -20,7 +20,7 @@ def main() -> None:
     }
     with tempfile.TemporaryDirectory() as folder:
         for n in range(300):
-            Path(folder, f"{n}.json").write_bytes(encode("hand-in", records, name=f"Student {n}"))
+            Path(folder, f"{n}.json").write_bytes(encode(HAND_IN, records, name=f"Student {n}"))
         grade = command(ARITHNET, "lessons", "grade", folder)
         report("300 hand-ins", [seconds(grade) for _ in range(5)], " s")
 

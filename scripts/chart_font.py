@@ -1,4 +1,4 @@
-"""Build the font that gives a browser the charts' braille: python scripts/chart_font.py
+"""Build the font that gives a browser the charts' braille: python -m scripts.chart_font
 
 A system's own braille is narrow and often has hollow dots, which breaks up a line. Here each dot
 sits in the middle of its eighth of a Roboto Mono cell.

@@ -36,6 +36,7 @@ def with_metadata(**changes):
         (pickle.dumps({"weight": [1.0] * 9}), "not a safetensors file"),
         (safetensors.numpy.save({"w": np.zeros(2)}), "from another program"),
         (with_metadata(format_version="2"), "newer format"),
+        (with_metadata(steps="9" * 400), "damaged"),
         (with_metadata(scores="[1]"), "damaged"),
         (with_metadata(settings='{"steps": -1}'), "damaged"),
         (with_metadata(experiment="qnet-produce"), "damaged"),

@@ -8,9 +8,10 @@ import pytest
 import arithnet
 from arithnet.arena.plan import plan_arena
 from arithnet.arena.store import load_row
-from arithnet.course.grading import Classroom
+from arithnet.course.grading import Markbook
 from arithnet.course.parser import read_lesson
 from arithnet.course.progress import Progress
+from arithnet.course.roll import Roll
 
 FIXTURES = Path(__file__).parent / "fixtures" / "v1"
 LESSON = read_lesson(FIXTURES / "subtraction.md")
@@ -34,7 +35,7 @@ def test_progress():
 
 
 def test_hand_in():
-    (marks,) = Classroom(FIXTURES / "hand-ins", [LESSON]).marks()
+    (marks,) = Markbook(FIXTURES / "hand-ins", [LESSON]).marks()
     assert (marks.name, marks.right_first_try, marks.right_finally, marks.written) == (
         "Zoë",
         0,
@@ -47,3 +48,11 @@ def test_hand_in():
 def test_arena_results():
     plan = plan_arena(["nmu"], ["mul"], [(1, 2)], quick=True)
     assert [each[0].solved for each in load_row(plan, plan.rows[0]).values()] == [True, True]
+
+
+def test_a_served_class():
+    (student,) = Roll(FIXTURES / "class").students()
+    assert (student.name, student.owns("1" * 64), student.owns("2" * 64)) == ("Zoë", True, False)
+    assert student.came_in_with("1" * 64, "maple7")
+    (marks,) = Markbook(FIXTURES / "class", [LESSON]).marks()
+    assert (marks.name, marks.right_finally, marks.written) == ("Zoë", 1, 1)

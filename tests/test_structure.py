@@ -22,7 +22,7 @@ LAYERS = [
     {"trainer"},
     {"experiments"},
     {"solvers", "training"},
-    {"nn", "figures", "checkpoint", "spreadsheet"},
+    {"nn", "figures", "checkpoint", "documents", "spreadsheet"},
     {"cards", "files", "parsing", "results"},
     {"errors"},
 ]

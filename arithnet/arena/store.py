@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from arithnet.arena.plan import ArenaPlan, Row
+from arithnet.documents import Format, NewerFormatError
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments.arithmetic.protocol import Outcome
 from arithnet.files import data_folder, make_folder, write_whole
-from arithnet.results import json_ready
 
-FORMAT, FORMAT_VERSION = "arithnet-arena", 1
+ARENA = Format("arena", 1)
 
 RowOutcomes = dict[int, list[Outcome]]  # seed -> an outcome for each range
 
@@ -34,33 +34,28 @@ def row_path(plan: ArenaPlan, row: Row) -> Path:
 
 
 def save_row(plan: ArenaPlan, row: Row, outcomes: RowOutcomes) -> None:
-    document = {
-        "format": FORMAT,
-        "format_version": FORMAT_VERSION,
-        **_description(plan, row),
-        "outcomes": [[each._asdict() for each in outcomes[seed]] for seed in sorted(outcomes)],
-    }
+    by_seed = [[each._asdict() for each in outcomes[seed]] for seed in sorted(outcomes)]
     path = row_path(plan, row)
     make_folder(path.parent)
-    write_whole(path, json.dumps(json_ready(document)).encode())
+    write_whole(path, ARENA.write(_description(plan, row) | {"outcomes": by_seed}))
 
 
 def load_row(plan: ArenaPlan, row: Row) -> RowOutcomes:
     """Empty if nothing was saved. A file that cannot be used is an error, and is left as it is."""
     path = row_path(plan, row)
     try:
-        document = json.loads(path.read_bytes())
-        if document["format_version"] > FORMAT_VERSION:
-            raise ArithnetError(
-                f"{quote(path)} is from a newer arithnet, so this row is not saved."
-            )
+        document = ARENA.read(path.read_text("utf-8-sig"))
         by_seed = [list(map(_outcome, each)) for each in document["outcomes"]]
         if any(len(each) != len(plan.ranges) for each in by_seed):
             raise ValueError("a range is missing")
         return {each[0].seed: each for each in by_seed}
     except (FileNotFoundError, NotADirectoryError):
         return {}
-    except (OSError, ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
+    except NewerFormatError as error:
+        raise ArithnetError(
+            f"{quote(path)} is from a newer arithnet, so this row is not saved."
+        ) from error
+    except (ArithnetError, OSError, ValueError, KeyError, TypeError, OverflowError) as error:
         raise ArithnetError(
             f"{quote(path)} cannot be read. Delete it to have this row saved again."
         ) from error

@@ -1,4 +1,3 @@
-import codecs
 import io
 import sys
 from collections.abc import Iterable, Iterator
@@ -9,6 +8,7 @@ from arithnet.cli import BAD_INPUT
 from arithnet.cli.options import choice_option, command, format_option, seed_option, whole
 from arithnet.cli.output import CHECK_FAILED, note, print_json, print_records
 from arithnet.errors import ArithnetError, quote
+from arithnet.files import encoding_by_mark
 from arithnet.parsing import MAX_DIGITS
 from arithnet.solvers.calculator.calculator import METHODS, Calculation, Calculator
 from arithnet.solvers.calculator.syntax import MAX_LENGTH
@@ -51,22 +51,25 @@ def calc(
     With the columns method every digit fact comes from the network, while the columns, signs and
     decimal point are ordinary code. An EXPRESSION of - reads one a line from standard input.
     """
-    session = _Session(Calculator(SavedQNet.open(model), method, seed, places), explain, check)
+    worksheet = _Worksheet(Calculator(SavedQNet.open(model), method, seed, places), explain, check)
     many = words == ("-",)
-    results = session.answer_lines(_standard_input()) if many else session.answer(" ".join(words))
+    results = (
+        worksheet.answer_lines(_standard_input()) if many else worksheet.answer(" ".join(words))
+    )
     if form == "text":
         for result in results:
             print(
                 *result.working, *[""] * bool(result.working), result.answer, sep="\n", flush=True
             )
     elif form == "json" and not many:
-        print_json([_record(result, explain) for result in results][0])  # noqa: RUF015
+        for result in results:
+            print_json(_record(result, explain))
     else:
         print_records(form, (_record(result, explain) for result in results))
-    sys.exit(session.exit_code)
+    sys.exit(worksheet.exit_code)
 
 
-class _Session:
+class _Worksheet:
     """Yields each calculation, and once it is printed adds the notes about it."""
 
     def __init__(self, calculator: Calculator, explain: bool, check: bool) -> None:
@@ -100,8 +103,7 @@ def _standard_input() -> Iterator[str]:
     if sys.stdin is None:
         return
     source = io.BufferedReader(sys.stdin.buffer)  # type: ignore[type-var]
-    is_utf16 = source.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    text = io.TextIOWrapper(source, "utf-16" if is_utf16 else "utf-8-sig", errors="replace")
+    text = io.TextIOWrapper(source, encoding_by_mark(source.peek(2)), errors="replace")
     while line := text.readline(2 * MAX_LENGTH):
         rest = line
         while rest and not rest.endswith("\n"):  # far too long: skip it without holding it

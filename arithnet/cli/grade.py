@@ -9,7 +9,7 @@ import click
 from arithnet.cli.course_options import lessons_option
 from arithnet.cli.options import command, format_option
 from arithnet.cli.output import note, print_records
-from arithnet.course.grading import Classroom, Marks
+from arithnet.course.grading import Markbook, Marks
 from arithnet.course.library import Library
 from arithnet.course.roster import read_roster
 from arithnet.errors import ArithnetError, printable, quote
@@ -50,21 +50,21 @@ def grade(
     library = Library(folders)
     lessons = {each.id: each for each in map(library.find, chosen or library.lessons)}
     names = read_roster(user_path(roster)) if roster else []
-    classroom = Classroom(user_path(folder), list(lessons.values()))
-    for problem in (*library.problems, *classroom.skipped):
+    markbook = Markbook(user_path(folder), list(lessons.values()))
+    for problem in (*library.problems, *markbook.skipped):
         note(problem)
-    if not classroom.hand_ins and not names:
+    if not markbook.hand_ins and not names:
         raise ArithnetError(f"There is no hand-in in {quote(folder)}.")
     for unknown in sorted(
-        {id for each in classroom.hand_ins for id in each.records} - set(library.lessons)
+        {id for each in markbook.hand_ins for id in each.records} - set(library.lessons)
     ):
         note(
             f"Answers to the lesson {quote(unknown)} are not marked. Add its folder with --lessons."
         )
 
-    marks = classroom.marks(names)
+    marks = markbook.marks(names)
     records: Sequence[Mapping[str, object]] = (
-        classroom.written() if written else [each._asdict() for each in marks]
+        markbook.written() if written else [each._asdict() for each in marks]
     )
     if out:
         write_whole(user_path(out), csv_file(records))
@@ -74,9 +74,9 @@ def grade(
     if form != "text":
         print_records(form, records)
     elif written:
-        _print_written(classroom.written())
+        _print_written(markbook.written())
     else:
-        missed = [[*map(str, each)] for each in classroom.most_missed()]
+        missed = [[*map(str, each)] for each in markbook.most_missed()]
         header = ["lesson", "question", "wrong", "of", "commonest wrong answer"]
         print_figures([_marks_table(marks), Table("Missed most at the first try", header, missed)])
 

@@ -68,18 +68,18 @@ async def _serve(plan: ClassPlan, library: Library) -> None:
 
     stop = stop_on_signals()
     async with open_class(plan) as running:
-        site, advice = running.site, _advice(running)
-        joining = f"Address:    {running.urls[0]}\nClass code: {site.gate.code}"
+        reception, advice = running.reception, _advice(running)
+        joining = f"Address:    {running.urls[0]}\nClass code: {reception.gate.code}"
         print(joining, flush=True)
         note("\n".join(["", *advice, "Ctrl-C stops the class."]))
         if has_terminal():
             from arithnet.tui.board import Board
 
             board = Board(
-                site.roll,
+                reception.roll,
                 library,
-                here=site.seats.apps,
-                turned_away=site.turned_away,
+                here=reception.seats.apps,
+                turned_away=reception.turned_away,
                 joining=joining,
                 advice=advice,
             )
@@ -94,7 +94,7 @@ async def _serve(plan: ClassPlan, library: Library) -> None:
 
 def _advice(running: OpenClass) -> list[str]:
     """The first is also the board's hint."""
-    work = f"Work is kept in {running.site.roll.folder}, which 'arithnet lessons grade' reads."
+    work = f"Work is kept in {running.reception.roll.folder}, which 'arithnet lessons grade' reads."
     if running.is_local_only:
         return ["Only this computer can join. For a class, add --host 0.0.0.0.", work]
     others = [f"Other addresses to try: {'  '.join(running.urls[1:])}"] * (len(running.urls) > 1)

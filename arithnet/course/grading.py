@@ -34,7 +34,7 @@ class Missed(NamedTuple):
     commonest_wrong_answer: str
 
 
-class Classroom:
+class Markbook:
     def __init__(self, folder: Path, lessons: Sequence[Lesson]) -> None:
         self.steps = [(lesson, step) for lesson in lessons for step in lesson.steps]
         self.hand_ins, self.skipped = collect(folder)

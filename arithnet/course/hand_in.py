@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arithnet.course.progress import PROGRESS_FILE, Progress, read_progress
-from arithnet.course.records import Records, decode, encode
+from arithnet.course.records import HAND_IN, Records, decode, encode
 from arithnet.course.roll import CARD, LOCK, read_student, tidy_name
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.files import exists, read_text
@@ -21,7 +21,7 @@ def hand_in_file(progress: Progress, name: str) -> bytes:
         raise ArithnetError(
             "There is no progress to hand in. If you started with --student NAME, give it here too."
         )
-    return encode("hand-in", progress.records, name=tidy_name(name))
+    return encode(HAND_IN, progress.records, name=tidy_name(name))
 
 
 def collect(folder: Path) -> tuple[list[HandIn], list[str]]:
@@ -58,7 +58,7 @@ def _is_hand_in(path: Path) -> bool:
 
 
 def _handed_in(path: Path) -> tuple[str, Records]:
-    document, records = decode("hand-in", read_text(path))
+    document, records = decode(HAND_IN, read_text(path))
     return tidy_name(document.get("name")), records
 
 

@@ -1,6 +1,7 @@
 """From a lesson's Markdown file to a `Lesson`. docs/writing-lessons.md describes the format."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -67,7 +68,8 @@ class _Section:
 
 def lesson_id(path: Path) -> str:
     """A number in front only orders the files, so renumbering them loses no progress."""
-    return printable(re.sub(r"^\d+[-_ .]+", "", path.stem).lower().replace(" ", "-"))
+    name = unicodedata.normalize("NFC", path.stem)  # macOS may keep an accent apart from its letter
+    return printable(re.sub(r"^\d+[-_ .]+", "", name).lower().replace(" ", "-"))
 
 
 def read_lesson(path: Path) -> Lesson:

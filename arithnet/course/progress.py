@@ -9,7 +9,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from arithnet.course.lesson import Lesson, Step, same_words
-from arithnet.course.records import NewerFormatError, Record, Records, decode, encode
+from arithnet.course.records import PROGRESS, Record, Records, decode, encode
+from arithnet.documents import NewerFormatError
 from arithnet.errors import ArithnetError, quote
 from arithnet.files import data_folder, make_folder, read_text, write_whole
 
@@ -31,7 +32,7 @@ def read_progress(path: Path) -> tuple[Records, Place | None]:
 
 
 def _decode(text: str) -> tuple[Records, Place | None]:
-    document, records = decode("progress", text)
+    document, records = decode(PROGRESS, text)
     match document.get("place"):
         case [str(lesson), str(step)]:
             return records, (lesson, step)
@@ -108,7 +109,7 @@ class Progress:
                         each()
                 if not self._may_write:
                     return
-                write_whole(self.path, encode("progress", self.records, place=self.place))
+                write_whole(self.path, encode(PROGRESS, self.records, place=self.place))
             self._unsaved.clear()
             self.saving = True
         except (ArithnetError, OSError) as error:  # a lock's timeout is an OSError

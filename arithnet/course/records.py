@@ -1,18 +1,12 @@
 """What a student did at each step, as progress files and hand-ins both store it."""
 
-import json
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from arithnet.documents import Format
 from arithnet.errors import ArithnetError
-from arithnet.results import json_ready
 
-FORMAT_VERSION = 1
-
-
-class NewerFormatError(ArithnetError):
-    pass
+PROGRESS, HAND_IN = Format("progress", 1), Format("hand-in", 1)
 
 
 @dataclass
@@ -27,35 +21,16 @@ class Record:
 Records = dict[str, dict[str, Record]]  # lesson id -> step key -> record
 
 
-def write_document(kind: str, fields: Mapping[str, object]) -> bytes:
-    document = {"format": f"arithnet-{kind}", "format_version": FORMAT_VERSION, **fields}
-    return json.dumps(json_ready(document), indent=1).encode()
-
-
-def read_document(kind: str, text: str) -> dict[str, Any]:
-    try:
-        document: dict[str, Any] = json.loads(text)
-        is_ours = document["format"] == f"arithnet-{kind}"
-        is_newer = document["format_version"] > FORMAT_VERSION
-    except (ValueError, KeyError, TypeError, RecursionError):
-        is_ours = False
-    if not is_ours:
-        raise ArithnetError(f"It is not a {kind} file, or it is cut short.")
-    if is_newer:
-        raise NewerFormatError("It is from a newer arithnet. Upgrade to open it.")
-    return document
-
-
-def encode(kind: str, records: Records, **more: object) -> bytes:
+def encode(form: Format, records: Records, **more: object) -> bytes:
     lessons = {
         id: {key: asdict(each) for key, each in steps.items()} for id, steps in records.items()
     }
-    return write_document(kind, more | {"lessons": lessons})
+    return form.write(more | {"lessons": lessons})
 
 
-def decode(kind: str, text: str) -> tuple[dict[str, Any], Records]:
+def decode(form: Format, text: str) -> tuple[dict[str, Any], Records]:
     """The whole document, and its records."""
-    document = read_document(kind, text)
+    document = form.read(text)
     try:
         lessons = document["lessons"].items()
         return document, {id: {k: _record(v) for k, v in steps.items()} for id, steps in lessons}

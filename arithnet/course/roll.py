@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arithnet.course.progress import folder_name
-from arithnet.course.records import NewerFormatError, read_document, write_document
+from arithnet.documents import Format, NewerFormatError
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.files import data_folder, exists, make_folder, read_text, write_whole
 
+STUDENT = Format("student", 1)
 CARD, LOCK = "student.json", "serve.lock"
 LONGEST_NAME = 100
 MOST_ON_ROLL = 1000
@@ -59,13 +60,13 @@ class Student(NamedTuple):
     def save(self) -> None:
         fields = {name: value for name, value in self._asdict().items() if name != "folder"}
         make_folder(self.folder)
-        write_whole(self.folder / CARD, write_document("student", fields))
+        write_whole(self.folder / CARD, STUDENT.write(fields))
 
 
 def read_student(folder: Path) -> Student:
     """A damaged card leaves the folder under its own name, and shut until the teacher admits."""
     try:
-        card = read_document("student", read_text(folder / CARD))
+        card = STUDENT.read(read_text(folder / CARD))
         browser, entry = (printable(str(card[name])) for name in ("browser", "entry"))
         return Student(folder, tidy_name(card["name"]), browser, entry, float(card["open_until"]))
     except NewerFormatError:
@@ -87,7 +88,7 @@ class Roll:
     def by_key(self, key: str) -> Student | None:
         """`key` is the name of a student's folder."""
         folder = self.folder / "students" / key
-        return read_student(folder) if exists(folder / CARD) else None
+        return read_student(folder) if key and exists(folder / CARD) else None
 
     def find(self, name: str) -> Student:
         listed = (each for each in self.students() if each.name == name)

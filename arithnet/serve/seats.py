@@ -30,9 +30,9 @@ class Seats:
         self._have_come: set[str] = set()
         self._closed = False
 
-    def check_room_for(self, key: str) -> None:
+    def check_room_for(self, key: str, instead_of: str = "") -> None:
         held = {each for each, until in self._held_until.items() if until > time.monotonic()}
-        if len({key, *held, *self.apps}) > self.most:
+        if len({*held, *self.apps} - {instead_of} | {key}) > self.most:
             raise ClassFullError
 
     def hold(self, key: str) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import errno
 import logging
 import signal
+import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
@@ -19,12 +20,14 @@ from arithnet.files import check_writable, make_folder
 from arithnet.serve import addresses
 from arithnet.serve.briefing import Briefing
 from arithnet.serve.gate import Gate
+from arithnet.serve.reception import Reception
 from arithnet.serve.seats import Seats
 from arithnet.serve.site import Site
 from arithnet.trainer.pool import room_for_trainers
 from arithnet.trainer.shared.hub import Hub
 
 USUAL_TRAINERS = 4
+FILES_PER_STUDENT = 16  # pipes, lines to the hub, and a browser's connections
 
 
 class ClassPlan(NamedTuple):
@@ -40,7 +43,7 @@ class ClassPlan(NamedTuple):
 
 
 class OpenClass(NamedTuple):
-    site: Site
+    reception: Reception
     urls: list[str]
     port: int
     is_local_only: bool
@@ -51,20 +54,23 @@ async def open_class(plan: ClassPlan) -> AsyncIterator[OpenClass]:
     gate, roll = Gate(plan.code), Roll(plan.folder)
     # A scanner's malformed request would otherwise put a traceback on the teacher's screen.
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
+    _allow_open_files(plan.most_students)
     async with AsyncExitStack() as stack:
         stack.callback(_claim(roll).release)
         hub = Hub(plan.trainers or room_for_trainers(USUAL_TRAINERS))
         stack.callback(hub.close)
         folders = [str(each.absolute()) for each in plan.lesson_folders]
         seats = Seats(plan.most_students, Briefing(*hub.address, folders, plan.lesson, plan.device))
-        site = Site(gate, roll, seats)
-        runner = web.AppRunner(site.application(), access_log=None, shutdown_timeout=1)
+        reception = Reception(gate, roll, seats)
+        runner = web.AppRunner(Site(reception).application(), access_log=None, shutdown_timeout=1)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         stack.push_async_callback(seats.close)
         await _listen(runner, plan.host, plan.port)
         bound, port = [each[0] for each in runner.addresses], runner.addresses[0][1]
-        yield OpenClass(site, addresses.urls(bound, port), port, addresses.is_local_only(bound))
+        yield OpenClass(
+            reception, addresses.urls(bound, port), port, addresses.is_local_only(bound)
+        )
 
 
 def stop_on_signals() -> asyncio.Event:
@@ -74,6 +80,17 @@ def stop_on_signals() -> asyncio.Event:
         with suppress(AttributeError, NotImplementedError):
             asyncio.get_running_loop().add_signal_handler(getattr(signal, name), stop.set)
     return stop
+
+
+def _allow_open_files(students: int) -> None:
+    """macOS starts a process with 256, which forty students would use up."""
+    if sys.platform != "win32":
+        import resource
+
+        allowed, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= allowed < (wanted := 256 + FILES_PER_STUDENT * students):
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, ceiling))
 
 
 def _claim(roll: Roll) -> FileLock:

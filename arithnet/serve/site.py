@@ -1,7 +1,5 @@
 """The routes. Until a browser has joined, the join page is all that it gets."""
 
-import re
-import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from http import HTTPStatus
@@ -11,18 +9,17 @@ from pathlib import Path
 import jinja2
 from aiohttp import web
 
-from arithnet.course.progress import folder_name
-from arithnet.course.roll import LONGEST_NAME, NameTakenError, Roll, Student, tidy_name
+from arithnet.course.roll import LONGEST_NAME, NameTakenError, Student
 from arithnet.errors import ArithnetError
 from arithnet.serve.app_process import Parting, screen_size
-from arithnet.serve.gate import Gate, TooManyGuessesError
-from arithnet.serve.seats import ClassFullError, Seats
+from arithnet.serve.gate import TooManyGuessesError
+from arithnet.serve.reception import Badge, Reception, WrongCodeError
+from arithnet.serve.seats import ClassFullError
 
 COOKIE, COOKIE_SECONDS = "arithnet", 365 * 24 * 3600
 LARGEST_FORM, LARGEST_MESSAGE = 8192, 131_072  # bytes; a message may be a pasted explanation
 WEB = Path(__file__).parent / "web"
 
-_COOKIE_PARTS = re.compile(r"([a-z0-9-]{1,40})\.([0-9a-f]{64})")  # folder name, browser's token
 _OPEN_TO_ALL = ("/", "/join")
 _HEADERS = {
     # xterm.js writes its own style elements.
@@ -31,10 +28,6 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "private, no-cache",
 }
-
-
-class WrongCodeError(ArithnetError):
-    pass
 
 
 _REFUSALS: dict[type, HTTPStatus] = {
@@ -46,9 +39,8 @@ _REFUSALS: dict[type, HTTPStatus] = {
 
 
 class Site:
-    def __init__(self, gate: Gate, roll: Roll, seats: Seats) -> None:
-        self.gate, self.roll, self.seats = gate, roll, seats
-        self.turned_away: set[str] = set()  # the folders of those who may have changed device
+    def __init__(self, reception: Reception) -> None:
+        self._reception, self._seats = reception, reception.seats
         self._pages = jinja2.Environment(loader=jinja2.FileSystemLoader(WEB), autoescape=True)
 
     def application(self) -> web.Application:
@@ -79,16 +71,8 @@ class Site:
             raise web.HTTPForbidden(text="Join the class first.")
         return await handler(request)
 
-    def _known(self, request: web.Request) -> tuple[Student | None, str]:
-        """Whom the cookie names, and the browser's token, which is new if it has none."""
-        if parts := _COOKIE_PARTS.fullmatch(request.cookies.get(COOKIE, "")):
-            return self.roll.by_key(parts[1]), parts[2]
-        return None, secrets.token_hex(32)
-
     def _student(self, request: web.Request) -> Student | None:
-        """Whoever has joined on this browser, with the code that is now in use."""
-        student, token = self._known(request)
-        return student if student and student.came_in_with(token, self.gate.essence) else None
+        return self._reception.student(_badge(request))
 
     def _page(self, template: str, status: int = HTTPStatus.OK, **values: object) -> web.Response:
         text = self._pages.get_template(template).render(longest_name=LONGEST_NAME, **values)
@@ -102,8 +86,7 @@ class Site:
     async def _front_page(self, request: web.Request) -> web.Response:
         if student := self._student(request):
             return self._page("app.html", name=student.name)
-        student, token = self._known(request)
-        return self._page("join.html", name=student.name if student and student.owns(token) else "")
+        return self._page("join.html", name=self._reception.name_last_time(_badge(request)))
 
     async def _join_page(self, request: web.Request) -> web.Response:
         return self._page("join.html")
@@ -114,36 +97,16 @@ class Site:
         except (ValueError, LookupError) as error:  # bytes or a charset that cannot be decoded
             raise web.HTTPBadRequest(text="That is not the join form.") from error
         name, code = (v if isinstance(v := form.get(key), str) else "" for key in ("name", "code"))
-        earlier, token = self._student(request), self._known(request)[1]
         try:
-            student = await self._let_in(name, code, token, request.remote or "", earlier)
+            badge = await self._reception.join(_badge(request), name, code, request.remote or "")
         except ArithnetError as error:
             status = _REFUSALS.get(type(error), HTTPStatus.BAD_REQUEST)
             return self._page("join.html", status, name=name, code=code, problem=str(error))
         response = web.Response(status=HTTPStatus.SEE_OTHER, headers={"Location": "/"})
-        cookie = f"{student.folder.name}.{token}"
-        response.set_cookie(COOKIE, cookie, max_age=COOKIE_SECONDS, httponly=True, samesite="Lax")
+        response.set_cookie(
+            COOKIE, str(badge), max_age=COOKIE_SECONDS, httponly=True, samesite="Lax"
+        )
         return response
-
-    async def _let_in(
-        self, typed_name: str, code: str, token: str, address: str, earlier: Student | None
-    ) -> Student:
-        if not await self.gate.opens_to(code, address):
-            raise WrongCodeError("That is not the class code. Check it against the board.")
-        name = tidy_name(typed_name)
-        key = folder_name(name)
-        if earlier:  # one browser, one seat
-            self.seats.free(earlier.folder.name)
-        self.seats.check_room_for(key)
-        try:
-            student = self.roll.sign_in(name, token, self.gate.essence)
-        except NameTakenError:
-            self.turned_away.add(key)
-            raise
-        self.turned_away.discard(key)
-        self.seats.free(key)  # from the device that they had before
-        self.seats.hold(key)
-        return student
 
     async def _connect(self, request: web.Request) -> web.WebSocketResponse:
         student = self._student(request)
@@ -151,7 +114,7 @@ class Site:
         browser = web.WebSocketResponse(heartbeat=15, max_msg_size=LARGEST_MESSAGE)
         await browser.prepare(request)
         try:
-            await self.seats.seat(student, browser, screen_size(request.query))
+            await self._seats.seat(student, browser, screen_size(request.query))
         except ClassFullError:
             await browser.close(code=Parting.FULL)
         return browser
@@ -160,13 +123,17 @@ class Site:
         student, key = self._student(request), request.match_info["key"]
         assert student
         with suppress(KeyError, ValueError):  # textual-serve's "unknown" and "too slow"
-            downloads = self.seats.apps[student.folder.name].downloads
+            downloads = self._seats.apps[student.folder.name].downloads
             file = await downloads.get_download_metadata(key)
             content = b"".join([chunk async for chunk in downloads.download(key)])
             if str(len(content)) == file.name:  # the app may have ended half-way
                 disposition = f'attachment; filename="{file.file_name}"'  # ours, and in ASCII
                 return web.Response(body=content, headers={"Content-Disposition": disposition})
         raise web.HTTPNotFound(text="That download is over, or was cut short. Save it again.")
+
+
+def _badge(request: web.Request) -> Badge:
+    return Badge.read(request.cookies.get(COOKIE, ""))
 
 
 async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:

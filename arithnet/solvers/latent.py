@@ -77,9 +77,8 @@ def project_kind(kind: str) -> Projection:
     if kind == "untrained":
         weights = dict(saved.weights)
         for name in sorted(name for name in weights if ".encoder." in name):
-            bound = (
-                weights[name.replace(".bias", ".weight")].shape[1] ** -0.5
-            )  # as `nn.Linear` starts
+            inputs = weights[name.replace(".bias", ".weight")].shape[1]
+            bound = inputs**-0.5  # as `nn.Linear` starts
             weights[name] = rng.uniform(-bound, bound, weights[name].shape).astype(np.float32)
         saved = saved._replace(weights=weights)
     return project_model(SavedQNet(saved))

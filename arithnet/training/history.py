@@ -1,6 +1,6 @@
 """Scores over time, in memory that does not grow with the length of a run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from arithnet.results import Curve, Score
 
@@ -39,3 +39,8 @@ class History:
             extra = [now[key]] if key in now and points[-1][0] < step else []
             curves.append(Curve(*key, *zip(*points, *extra, strict=True)))
         return tuple(curves)
+
+
+def least_missed(steps: Sequence[int]) -> int:
+    """The index of the moment whose loss leaves the smallest gap. Never the first or the last."""
+    return min(range(1, len(steps) - 1), key=lambda at: steps[at + 1] - steps[at - 1])

@@ -16,6 +16,7 @@ from textual.message import Message
 from textual.widgets import Footer
 
 from arithnet.course.enrolment import Enrolment
+from arithnet.errors import ArithnetError
 from arithnet.figures.look import Look
 from arithnet.results import Recipe
 from arithnet.trainer.messages import Reply
@@ -179,7 +180,11 @@ class ArithnetApp(ThemedApp):
 
     async def action_show_pane(self, name: str) -> None:
         if name not in self.panes:
-            pane = self.panes[name] = pkgutil.resolve_name(PANES[name])()
+            try:
+                pane = self.panes[name] = pkgutil.resolve_name(PANES[name])()
+            except ArithnetError as error:  # a shipped model is missing or damaged
+                self.notify(str(error), markup=False, severity="error")
+                return
             pane.display = False
             await self.main_screen.query_one("#panes").mount(pane)
         if self.pane_name:

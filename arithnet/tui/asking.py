@@ -1,13 +1,15 @@
 """Putting an enquiry to the models without holding up the keys."""
 
+import asyncio
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from arithnet.figures.data import Figure
 from arithnet.playground import Enquiry
 from arithnet.solvers.fizzbuzz.player import Played
 from arithnet.tui.session import Session
 from arithnet.tui.widgets.figure_view import FigureView
+
+Complete = Callable[[Mapping[str, float]], None]
 
 
 class Asker:
@@ -16,31 +18,36 @@ class Asker:
     def __init__(self, session: Session, view: FigureView) -> None:
         self._session, self._view = session, view
         self._enquiry: Enquiry | None = None
+        self._one_at_a_time = asyncio.Lock()
 
     def forget(self) -> None:
         """Late answers to the last enquiry will go nowhere."""
         self._enquiry = None
 
-    def ask(
-        self, enquiry: Enquiry, complete: Callable[[Mapping[str, float]], None] | None = None
-    ) -> None:
+    def ask(self, enquiry: Enquiry, complete: Complete | None = None) -> None:
+        """`complete` is given the results once every model has answered."""
         self._enquiry, calls = enquiry, enquiry.for_trainer()
 
-        def figures(is_last: bool) -> list[Figure]:
-            answers = enquiry.answer()
-            if complete and is_last and not reported:
-                reported.append(True)
-                self._view.call_later(complete, answers.metrics)  # back on the app's thread
-            return answers.figures
+        def show_what_is_known() -> None:
+            is_all = len(enquiry.from_trainer) == len(calls)
+            self._view.run_worker(self._answer(enquiry, complete if is_all else None))
 
-        def answered(name: str, answer: Played | str) -> None:
+        def trainer_answered(name: str, answer: Played | str) -> None:
             enquiry.from_trainer[name] = answer
-            if enquiry is self._enquiry:
-                self._view.show(partial(figures, len(enquiry.from_trainer) == len(calls)))
+            show_what_is_known()
 
-        reported: list[bool] = []
-        self._view.show(partial(figures, not calls))
+        show_what_is_known()
         for name, arguments in calls.items():
             self._session.ask(
-                "arithnet.trainer.calls:play_fizzbuzz", arguments, partial(answered, name)
+                "arithnet.trainer.calls:play_fizzbuzz", arguments, partial(trainer_answered, name)
             )
+
+    async def _answer(self, enquiry: Enquiry, complete: Complete | None) -> None:
+        async with self._one_at_a_time:
+            if enquiry is not self._enquiry:
+                return
+            answers = await asyncio.to_thread(enquiry.answer)
+        if enquiry is self._enquiry:
+            self._view.show(answers.figures.copy)
+            if complete:
+                complete(answers.metrics)

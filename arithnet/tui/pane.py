@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING, ClassVar, cast
 
 from textual.binding import Binding
 from textual.containers import Vertical
+from textual.widget import Widget
 
+from arithnet.course.enrolment import Enrolment
 from arithnet.tui.machine import Machine
 from arithnet.tui.session import Session
 
@@ -14,11 +16,8 @@ if TYPE_CHECKING:
 PLAY = Binding("space", "play", "Play", tooltip="Play or pause the run")
 
 
-class Pane(Vertical, can_focus=True):
-    """A binding's tooltip is its line in the pane's help and in the command palette."""
-
-    TITLE: ClassVar[str]
-    HELP: ClassVar[str]
+class AppPart(Widget):
+    """A widget's typed way to what the app holds."""
 
     @property
     def session(self) -> Session:
@@ -27,6 +26,17 @@ class Pane(Vertical, can_focus=True):
     @property
     def machine(self) -> Machine:
         return cast("ArithnetApp", self.app).machine
+
+    @property
+    def course(self) -> Enrolment:
+        return cast("ArithnetApp", self.app).course
+
+
+class Pane(AppPart, Vertical, can_focus=True):
+    """A binding's tooltip is its line in the pane's help and in the command palette."""
+
+    TITLE: ClassVar[str]
+    HELP: ClassVar[str]
 
     @classmethod
     def keys(cls) -> list[Binding]:

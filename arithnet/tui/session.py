@@ -20,6 +20,7 @@ from arithnet.trainer.messages import (
     StartRun,
     Steer,
 )
+from arithnet.training.history import least_missed
 from arithnet.training.snapshot import Snapshot
 
 MOST_MOMENTS = 120
@@ -153,9 +154,5 @@ class Session:
         if moments and moments[-1].step == snapshot.step:
             moments.pop()
         moments.append(dataclasses.replace(snapshot, curves=(), status=Status.PAUSED))
-        if len(moments) > MOST_MOMENTS:  # drop the one that leaves the smallest gap
-            gaps = [
-                after.step - before.step
-                for before, after in zip(moments, moments[2:], strict=False)
-            ]
-            del moments[1 + gaps.index(min(gaps))]
+        if len(moments) > MOST_MOMENTS:
+            del moments[least_missed([each.step for each in moments])]

@@ -39,6 +39,7 @@ class Student:
 
     async def settle(self):
         await self.pilot.pause()
+        await self.app.workers.wait_for_complete()
         views = self.app.main_screen.query(FigureView)
         await self.until(lambda: self.session.playing or not any(view.busy for view in views))
         await self.pilot.pause()

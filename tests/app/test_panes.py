@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 
@@ -180,3 +181,12 @@ async def test_a_small_terminal_gets_a_note():
         assert "needs 80 × 24, and this terminal is 60 × 20" in student.words
         await student.pilot.resize_terminal(80, 24)
         await student.sees("Press Space")
+
+
+@pytest.mark.parametrize("key", "345")
+async def test_a_missing_shipped_model_is_a_message(monkeypatch, key):
+    monkeypatch.setattr("arithnet.checkpoint.shipped", Path)
+    async with at_the_app() as student:
+        await student.press(key)
+        await student.sees("There is no file")
+        assert student.app.pane_name == "train"

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from arithnet.course.grading import Classroom
+from arithnet.course.grading import Markbook
 from arithnet.course.hand_in import hand_in_file
 from arithnet.course.library import Library
 from arithnet.course.progress import Progress
@@ -111,9 +111,9 @@ def test_a_garbled_hand_in_is_marked_or_skipped(field, value):
     target = document if field in document else document["lessons"][LESSON.id][LESSON.steps[1].key]
     target[field] = value
     (FOLDER / "b").write_text(json.dumps(document))
-    classroom = Classroom(FOLDER, [LESSON])
-    classroom.most_missed(), classroom.written()
-    assert len(classroom.marks()) + len(classroom.skipped) == 2
+    markbook = Markbook(FOLDER, [LESSON])
+    markbook.most_missed(), markbook.written()
+    assert len(markbook.marks()) + len(markbook.skipped) == 2
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ class School:
         await self._serving.aclose()
         plan = ClassPlan(**{"port": 0, "code": CODE, "trainers": 1, "device": "cpu"} | plan)
         running = await self._serving.enter_async_context(open_class(plan))
-        self.site, self.url = running.site, running.urls[0]
+        self.seats, self.url = running.reception.seats, running.urls[0]
 
     async def tab(self, name=None):
         tab = await self._stack.enter_async_context(Tab(self.url))

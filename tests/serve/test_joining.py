@@ -43,7 +43,7 @@ async def gains_nothing(school, tab):
     assert [await status_of(tab, path) for path in GUARDED] == [403] * len(GUARDED)
     with pytest.raises(aiohttp.WSServerHandshakeError, match="403"):
         await tab.open()
-    assert not school.site.seats.apps
+    assert not school.seats.apps
 
 
 @pytest.mark.parametrize("code", [None, "", "maple-8", "maple", CODE * 2, "ü\0"])
@@ -102,7 +102,7 @@ async def test_a_foreign_origin_gains_nothing_even_with_the_cookie_and_the_code(
     form = {"name": "Eve", "code": CODE}
     async with tab.http.post(f"{tab.url}/join", data=form, headers={"Origin": origin}) as response:
         assert response.status == 403
-    assert ([each.name for each in Roll().students()], school.site.seats.apps) == (["Sam"], {})
+    assert ([each.name for each in Roll().students()], school.seats.apps) == (["Sam"], {})
 
 
 async def test_odd_names_are_only_text(school, cli, tmp_path, home):

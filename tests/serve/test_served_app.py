@@ -63,7 +63,7 @@ async def test_work_survives_a_drop_a_second_tab_and_a_restart_and_is_graded(sch
 
     assert (await (await school.tab()).join("Late"))[0] == 503
     await tab.socket.close()
-    await asyncio.to_thread(eventually, lambda: not school.site.seats.apps)
+    await asyncio.to_thread(eventually, lambda: not school.seats.apps)
     assert apps() == []
     await school.tab("Late")
 
@@ -104,7 +104,7 @@ async def test_an_app_that_hangs_is_ended_all_the_same(school, monkeypatch):
     await tab.sees("Train")
     (app,) = apps()
     app.suspend()
-    await asyncio.wait_for(school.site.seats.close(), 30)
+    await asyncio.wait_for(school.seats.close(), 30)
     assert is_gone(app)
 
 

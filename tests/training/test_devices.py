@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 from torch._subclasses.fake_tensor import FakeTensor, FakeTensorMode
+from torch.overrides import TorchFunctionMode
 
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
@@ -19,6 +20,16 @@ pytestmark = pytest.mark.filterwarnings("ignore:Accessing the data pointer of Fa
 
 CASES = [(name, {}) for name in catalogue.all_experiments() if name != "arithmetic"]
 CASES += [("arithmetic", {"unit": unit}) for unit in REGIMES]
+
+
+class NoFloat64(TorchFunctionMode):
+    """As on Apple's MPS."""
+
+    def __torch_function__(self, function, types, args=(), kwargs=None):
+        result = function(*args, **(kwargs or {}))
+        if isinstance(result, torch.Tensor) and result.is_meta and result.dtype is torch.float64:
+            raise TypeError("float64 on the device")
+        return result
 
 
 @pytest.fixture
@@ -39,7 +50,7 @@ def fake_gpu(monkeypatch):
     monkeypatch.setattr(FakeTensor, "numpy", numpy)
     monkeypatch.setattr(FakeTensor, "item", lambda tensor: 1.0)
     monkeypatch.setattr(catalogue, "pick_device", lambda name: torch.device("meta"))
-    with FakeTensorMode(allow_non_fake_inputs=True):
+    with FakeTensorMode(allow_non_fake_inputs=True), NoFloat64():
         yield
 
 
@@ -58,6 +69,8 @@ def test_the_fake_device_does_catch_a_stray_cpu_tensor():
     run.task.seen = torch.zeros(5, 1)
     with pytest.raises(RuntimeError, match=r"(?i)device"):
         run.step()
+    with pytest.raises(TypeError, match="float64"):
+        run.task.tensor([1], torch.float64)
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from arithnet.cards import CELLS, LARGEST
-from arithnet.experiments.qnet.base import A_MODULE, QNetTraining, SettingsT, c_module_name
 from arithnet.experiments.qnet.drills import deck_rows
+from arithnet.experiments.qnet.training import A_MODULE, QNetTraining, SettingsT, c_module_name
 from arithnet.experiments.views import layer_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series
 from arithnet.figures.wording import number, percent

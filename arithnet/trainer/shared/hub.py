@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from multiprocessing import AuthenticationError
-from multiprocessing.connection import Connection, Listener
+from multiprocessing.connection import Listener
 
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
@@ -17,7 +17,7 @@ from arithnet.trainer.client import Connect, Trainer
 from arithnet.trainer.messages import Call, Done, Failed, Forget, Request, StartRun, Steer
 from arithnet.trainer.pool import usable_cores
 from arithnet.trainer.shared.bench import Bench
-from arithnet.trainer.shared.line import HubAddress, Line
+from arithnet.trainer.shared.line import Connection, HubAddress, Line
 from arithnet.trainer.shared.recordings import Shelf
 from arithnet.trainer.shared.viewers import CallViewer, RunViewer, Viewer
 

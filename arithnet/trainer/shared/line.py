@@ -4,10 +4,20 @@ import queue
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing.connection import Client, Connection
-from typing import Any, NamedTuple
+from multiprocessing.connection import Client
+from typing import Any, NamedTuple, Protocol
 
 from arithnet.trainer.messages import Failed, Reply
+
+
+class Connection(Protocol):
+    """multiprocessing's, whose class differs by system."""
+
+    def send(self, message: Any, /) -> None: ...
+
+    def recv(self) -> Any: ...
+
+    def close(self) -> None: ...
 
 
 class Line:

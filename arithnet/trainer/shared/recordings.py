@@ -6,12 +6,12 @@ That is sound because a run's numbers depend on its recipe alone.
 import hashlib
 import pickle
 from bisect import bisect_right
-from functools import partial
 
 from arithnet.experiments import catalogue
 from arithnet.results import Recipe
 from arithnet.trainer.messages import Action, Call, Done, Failed, Frame, Item, Reply, StartRun
 from arithnet.trainer.shared.bench import Bench
+from arithnet.training.history import least_missed
 
 QUICKEST_SHOWING = 3  # seconds; it leaves even the shortest run with some thirty frames
 BYTES_PER_RECORDING, BYTES_IN_ALL = 30_000_000, 300_000_000
@@ -28,8 +28,7 @@ class Recording:
         self.ending: Done | Failed | None = None
         self.viewers: set[object] = set()
         self._players: set[object] = set()
-        job = bench.start(request, self._receive)
-        self._steer, self.release = partial(bench.steer, job), partial(bench.forget, job)
+        self._bench, self._job = bench, bench.start(request, self._receive)
         if key and isinstance(request, StartRun) and isinstance(request.source, Recipe):
             self.steer("inside", True)
             self.steer("pace", request.source.settings["steps"] / QUICKEST_SHOWING)
@@ -46,7 +45,11 @@ class Recording:
         return self.frames[max(reached - 1, 0)]
 
     def steer(self, action: Action, value: object = None) -> None:
-        self._steer(action, value)
+        self._bench.steer(self._job, action, value)
+
+    def release(self) -> None:
+        """The trainer is needed no more."""
+        self._bench.forget(self._job)
 
     def play_for(self, viewer: object, playing: bool) -> None:
         """It trains while anyone is playing it."""
@@ -71,11 +74,7 @@ class Recording:
             self.frames.pop()
         self.frames.append(frame)
         while self.size > BYTES_PER_RECORDING and len(self.frames) > 2:
-            # Drop the one that leaves the smallest gap.
-            steps = [each.snapshot.step for each in self.frames]
-            del self.frames[
-                min(range(1, len(steps) - 1), key=lambda n: steps[n + 1] - steps[n - 1])
-            ]
+            del self.frames[least_missed([each.snapshot.step for each in self.frames])]
 
 
 class Shelf:

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, cast
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal
 
 from arithnet.course.hand_in import hand_in_file
 from arithnet.course.lesson import LETTERS, Lesson, Step
@@ -14,16 +13,13 @@ from arithnet.course.library import glossary
 from arithnet.course.progress import folder_name
 from arithnet.course.sitting import Sitting
 from arithnet.errors import ArithnetError
-from arithnet.tui.lessons.live import Live, live_for
+from arithnet.tui.lessons.menus import confirmation, lesson_menu, step_menu
 from arithnet.tui.lessons.page import Page
+from arithnet.tui.lessons.panel import LivePanel
 from arithnet.tui.lessons.writing import Writing
 from arithnet.tui.pane import Pane
-from arithnet.tui.widgets.controls import Scroller, Tool, Toolbar, Words
-from arithnet.tui.widgets.dialogs import Ask, Choose, Notice
-from arithnet.tui.widgets.figure_view import FigureView
-
-if TYPE_CHECKING:
-    from arithnet.tui.app import ArithnetApp
+from arithnet.tui.widgets.controls import Tool, Toolbar, Words
+from arithnet.tui.widgets.dialogs import Ask, Notice
 
 
 class LessonsPane(Pane):
@@ -57,10 +53,9 @@ class LessonsPane(Pane):
 
     def __init__(self) -> None:
         super().__init__()
-        self.course = cast("ArithnetApp", self.app).course
         self.library, self.progress = self.course.library, self.course.progress
         self.sitting = Sitting(self.course.lesson_to_offer, self.progress)
-        self.live: Live | None = None
+        self.panel = LivePanel(self._reported)
         self._remark = ""
 
     def compose(self) -> ComposeResult:
@@ -76,24 +71,12 @@ class LessonsPane(Pane):
         yield Words(id="status")
         with Horizontal():
             yield Page()
-            with Vertical(id="live"):
-                with Toolbar():
-                    yield Tool("", "go", id="go", main=True)
-                    yield Tool("", "modify", id="modify")
-                    yield Tool("", "view", id="view")
-                yield FigureView(id="figure")
-                yield Scroller(FigureView(scrolls=True, id="answers"))
-                yield Words(id="live-status")
+            yield self.panel
 
     def on_mount(self) -> None:
-        self._ticks = self.set_interval(0.3, self.session_changed, pause=True)
         self._arrive()
         for problem in self.library.problems[:3]:
             self.notify(f"A lesson did not load. {problem}", markup=False, timeout=15)
-
-    def on_unmount(self) -> None:
-        if self.live:
-            self.live.close()
 
     def enter(self) -> None:
         self.session.want_inside(True)
@@ -119,28 +102,9 @@ class LessonsPane(Pane):
         self.session_changed()
 
     def session_changed(self) -> None:
-        if self.live:
-            self.live.follow()
-        self.redraw_live()
+        self.panel.follow()
 
-    def redraw_live(self) -> None:
-        live = self.live
-        self.query_one("#live").display = live is not None
-        (self._ticks.resume if live and live.needs_ticks else self._ticks.pause)()
-        if live:
-            labels = {"go": live.go_label, "modify": live.change_label, "view": live.view_label}
-            for name, label in labels.items():
-                tool = self.query_one(f"#{name}", Tool)
-                tool.display = bool(label)
-                tool.relabel(label)
-            self.query_one("#live-status", Words).say(live.status)
-            self.query_one("#figure").display = not live.scrolls
-            self.query_one(Scroller).display = live.scrolls
-
-    def live_view(self, scrolls: bool) -> FigureView:
-        return self.query_one("#answers" if scrolls else "#figure", FigureView)
-
-    def reported(
+    def _reported(
         self, step: Step, what: Mapping[str, object], metrics: Mapping[str, float]
     ) -> None:
         if step is self.sitting.step:
@@ -154,11 +118,7 @@ class LessonsPane(Pane):
         """A question about a run keeps that run in view."""
         step, self._remark = self.sitting.step, ""
         if not (from_step_before and step.kind in ("question", "explain")):
-            if self.live:
-                self.live.close()
-            self.live = live_for(self, step)
-            if self.live:
-                self.live.open()
+            self.panel.open(step)
         self.redraw(is_new=True)
 
     def _attempt(self, action: Callable[[], None]) -> None:
@@ -180,10 +140,8 @@ class LessonsPane(Pane):
         self._arrive(from_step_before=index == before + 1)
 
     def action_move(self, by: int) -> None:
-        lessons, number = (
-            list(self.library.lessons.values()),
-            self.library.number(self.sitting.lesson),
-        )
+        lessons = list(self.library.lessons.values())
+        number = self.library.number(self.sitting.lesson)
         if self.sitting.index + by < len(self.sitting.lesson.steps):
             self._attempt(partial(self._go_to, self.sitting.index + by))
         elif number < len(lessons):
@@ -192,33 +150,10 @@ class LessonsPane(Pane):
             self.tell("That was the last lesson. Press x to save a hand-in for your teacher.")
 
     def action_lessons(self) -> None:
-        lessons = {
-            f"{n:>2}. {each.title}": each for n, each in enumerate(self.library.lessons.values(), 1)
-        }
-        options = {
-            name: "done"
-            if self.progress.is_finished(each)
-            else f"{self.progress.steps_done(each)}/{len(each.steps)}"
-            for name, each in lessons.items()
-        }
-        current = [name for name, each in lessons.items() if each is self.sitting.lesson]
-        self.app.push_screen(
-            Choose("Lessons", options, lambda name: self._open(lessons[name]), current)
-        )
+        self.app.push_screen(lesson_menu(self.library, self.sitting, self._open))
 
     def action_jump(self) -> None:
-        lesson = self.sitting.lesson
-        steps = lesson.steps[: self.progress.last_open_step(lesson) + 1]
-        options = {
-            f"{n:>2}. {step.kind.capitalize()}: {step.title}": "done"
-            * self.progress.record(lesson, step).done
-            for n, step in enumerate(steps, 1)
-        }
-        names = list(options)
-        here = names[self.sitting.index : self.sitting.index + 1]
-        self.app.push_screen(
-            Choose("Steps", options, lambda name: self._go_to(names.index(name)), here)
-        )
+        self.app.push_screen(step_menu(self.sitting, self._go_to))
 
     def action_scroll_by(self, which: str, lines: int) -> None:
         self.query_one(which).scroll_relative(y=lines, animate=False)
@@ -245,30 +180,29 @@ class LessonsPane(Pane):
         elif step.kind in ("predict", "question") and not step.options and not record.done:
             question = Ask(step.title, prompt, self.sitting.answer)
             self.app.push_screen(question, lambda _: self.redraw())
-        elif self.live:
-            self._attempt(self.live.go)
+        elif self.panel.live:
+            self._attempt(self.panel.live.go)
 
     def action_choose(self, index: int) -> None:
         if index < len(options := self.sitting.step.options):
             self._attempt(partial(self.sitting.answer, options[index].text))
 
     def action_modify(self) -> None:
-        if self.live and self.live.change_label:
-            self._attempt(self.live.change)
+        if self.panel.live and self.panel.live.change_label:
+            self._attempt(self.panel.live.change)
 
     def action_view(self) -> None:
-        if self.live:
-            self._attempt(self.live.view)
+        if self.panel.live:
+            self._attempt(self.panel.live.view)
 
     def action_hint(self) -> None:
         self._attempt(self.sitting.take_hint)
 
     def action_solution(self) -> None:
         if self.sitting.solution and not self.sitting.record.done:
-            self._confirm(
-                "Show the solution",
-                "your record will say so",
-                partial(self._attempt, self.sitting.reveal),
+            reveal = partial(self._attempt, self.sitting.reveal)
+            self.app.push_screen(
+                confirmation("Show the solution", "your record will say so", reveal)
             )
 
     def action_reset(self) -> None:
@@ -276,13 +210,7 @@ class LessonsPane(Pane):
             self.progress.reset(self.sitting.lesson.id)
             self._open(self.sitting.lesson)
 
-        self._confirm("Reset this lesson", "its answers are deleted", reset)
-
-    def _confirm(self, deed: str, consequence: str, action: Callable[[], None]) -> None:
-        options = {"No": "", deed: consequence}
-        self.app.push_screen(
-            Choose(f"{deed}?", options, lambda name: action() if name == deed else None)
-        )
+        self.app.push_screen(confirmation("Reset this lesson", "its answers are deleted", reset))
 
     def action_glossary(self) -> None:
         self.app.push_screen(

@@ -55,7 +55,10 @@ class PlaygroundPane(Pane):
 
     def __init__(self) -> None:
         super().__init__()
-        self._models: dict[str, Checkpoint | None] = dict.fromkeys([*SHIPPED_MODELS, THIS_RUN])
+        self._models: dict[str, Checkpoint | None] = {
+            name: open_model(name, SHIPPED_MODELS) for name in SHIPPED_MODELS
+        }
+        self._models[THIS_RUN] = None
         self._rules = CLASSIC
         self._question: range | str | None = None
 
@@ -104,9 +107,7 @@ class PlaygroundPane(Pane):
     def _checkpoints(self) -> dict[str, Checkpoint]:
         found = {}
         for name, checkpoint in self._models.items():
-            if name in SHIPPED_MODELS:
-                found[name] = self._models[name] = checkpoint or open_model(name, SHIPPED_MODELS)
-            elif checkpoint:
+            if checkpoint:
                 found[name] = checkpoint
             elif self.session.frame and self.session.recipe.experiment in SHIPPED_MODELS.values():
                 found[name] = self.session.frame.checkpoint

@@ -2,7 +2,7 @@
 
 from textual.binding import Binding
 
-from arithnet.checkpoint import Checkpoint, open_model
+from arithnet.checkpoint import Checkpoint
 from arithnet.solvers.qnet import SHIPPED, SavedQNet
 from arithnet.tui.models import THIS_RUN, choose_model
 from arithnet.tui.pane import Pane
@@ -14,7 +14,7 @@ class QNetPane(Pane):
     def __init__(self) -> None:
         super().__init__()
         self._chosen: tuple[str, SavedQNet] | None = None  # None follows the Train pane
-        self._usual: tuple[str, SavedQNet] | None = None
+        self._usual = "paper", SavedQNet.open("paper")
 
     @property
     def follows_run(self) -> bool:
@@ -24,11 +24,7 @@ class QNetPane(Pane):
         """Its name, and the network."""
         if self.follows_run and self.session.frame:
             return THIS_RUN, SavedQNet(self.session.frame.checkpoint)
-        if self._chosen is None and self._usual is None:
-            self._usual = "paper", SavedQNet(open_model("paper", SHIPPED))
-        model = self._chosen or self._usual
-        assert model
-        return model
+        return self._chosen or self._usual
 
     def session_changed(self) -> None:
         if self.follows_run:

@@ -15,9 +15,8 @@ from arithnet.tui.widgets.dialogs import Dialog
 
 class _Matches(OptionList, can_focus=False):
     def on_click(self, event: events.Click) -> None:
-        if (
-            event.style.meta.get("option", 0) >= self.option_count
-        ):  # filtered out since it was drawn
+        filtered_out_since_drawn = event.style.meta.get("option", 0) >= self.option_count
+        if filtered_out_since_drawn:
             event.prevent_default()
 
 

@@ -13,11 +13,11 @@ from arithnet.tui.lessons.live.shipped import LiveCards, LiveLatent, LivePlaygro
 from arithnet.tui.lessons.live.training import LiveTraining
 
 if TYPE_CHECKING:
-    from arithnet.tui.lessons.pane import LessonsPane
+    from arithnet.tui.lessons.panel import LivePanel
 
 __all__ = ["Live", "live_for"]
 
-_DRIVERS: dict[type, Callable[["LessonsPane", Step, Any], Live]] = {
+_DRIVERS: dict[type, Callable[["LivePanel", Step, Any], Live]] = {
     activities.Train: LiveTraining,
     activities.Play: LivePlayground,
     activities.Cards: LiveCards,
@@ -26,7 +26,7 @@ _DRIVERS: dict[type, Callable[["LessonsPane", Step, Any], Live]] = {
 }
 
 
-def live_for(pane: "LessonsPane", step: Step) -> Live | None:
+def live_for(panel: "LivePanel", step: Step) -> Live | None:
     if step.exercise:
-        return (ExerciseToRead if pane.machine.is_shared else LiveExercise)(pane, step)
-    return _DRIVERS[type(step.activity)](pane, step, step.activity) if step.activity else None
+        return (ExerciseToRead if panel.machine.is_shared else LiveExercise)(panel, step)
+    return _DRIVERS[type(step.activity)](panel, step, step.activity) if step.activity else None

@@ -14,23 +14,23 @@ from arithnet.figures.wording import duration
 from arithnet.tui.lessons.live.base import Live
 
 if TYPE_CHECKING:
-    from arithnet.tui.lessons.pane import LessonsPane
+    from arithnet.tui.lessons.panel import LivePanel
 
 
 class LiveArena(Live):
     scrolls = True
 
-    def __init__(self, pane: "LessonsPane", step: Step, plan: ArenaPlan) -> None:
-        super().__init__(pane, step)
+    def __init__(self, panel: "LivePanel", step: Step, plan: ArenaPlan) -> None:
+        super().__init__(panel, step)
         self._plan = plan
         self._running: BackgroundArena | None = None
 
     def go(self) -> None:
         self.close()
         self._tournament = Tournament(
-            self._plan._replace(device=self.pane.session.recipe.device), True
+            self._plan._replace(device=self.panel.session.recipe.device), True
         )
-        self._running = BackgroundArena(self._tournament, self.pane.machine.pool)
+        self._running = BackgroundArena(self._tournament, self.panel.machine.pool)
         self.needs_ticks = True
 
     def follow(self) -> None:

@@ -7,7 +7,7 @@ from arithnet.course.lesson import Step
 from arithnet.figures.data import Figure
 
 if TYPE_CHECKING:
-    from arithnet.tui.lessons.pane import LessonsPane
+    from arithnet.tui.lessons.panel import LivePanel
 
 
 class Live:
@@ -18,8 +18,8 @@ class Live:
     scrolls = False
     needs_ticks = False
 
-    def __init__(self, pane: "LessonsPane", step: Step) -> None:
-        self.pane, self.step, self.status = pane, step, "Press Space."
+    def __init__(self, panel: "LivePanel", step: Step) -> None:
+        self.panel, self.step, self.status = panel, step, "Press Space."
 
     def open(self) -> None:
         self.show([])
@@ -37,7 +37,7 @@ class Live:
     def close(self) -> None: ...
 
     def show(self, figures: list[Figure]) -> None:
-        self.pane.live_view(self.scrolls).show(figures.copy)
+        self.panel.view(self.scrolls).show(figures.copy)
 
     def report(self, what: Mapping[str, object], metrics: Mapping[str, float]) -> None:
-        self.pane.reported(self.step, what, metrics)
+        self.panel.reported(self.step, what, metrics)

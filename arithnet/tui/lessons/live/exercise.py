@@ -10,7 +10,7 @@ from arithnet.files import make_folder, write_whole
 from arithnet.tui.lessons.live.base import Live
 
 if TYPE_CHECKING:
-    from arithnet.tui.lessons.pane import LessonsPane
+    from arithnet.tui.lessons.panel import LivePanel
 
 
 class ExerciseToRead(Live):
@@ -26,9 +26,9 @@ class ExerciseToRead(Live):
 class LiveExercise(Live):
     go_label, scrolls = "▶ Start", True
 
-    def __init__(self, pane: "LessonsPane", step: Step) -> None:
-        super().__init__(pane, step)
-        self._path = pane.progress.folder / f"{step.exercise.replace('-', '_')}.py"
+    def __init__(self, panel: "LivePanel", step: Step) -> None:
+        super().__init__(panel, step)
+        self._path = panel.course.progress.folder / f"{step.exercise.replace('-', '_')}.py"
         self._tested: tuple[int, int] | None = None
         self._testing = False
 
@@ -36,36 +36,23 @@ class LiveExercise(Live):
         if not self._path.exists():
             make_folder(self._path.parent)
             write_whole(self._path, EXERCISES[self.step.exercise].starter.encode())
-        self.pane.app.copy_to_clipboard(str(self._path))
+        self.panel.app.copy_to_clipboard(str(self._path))
         self._tested, self.needs_ticks = None, True
-        self.show(
-            [
-                Passage(
-                    "Open this file in your editor",
-                    [str(self._path), "", "It is tested at every save."],
-                )
-            ]
-        )
+        lines = [str(self._path), "", "It is tested at every save."]
+        self.show([Passage("Open this file in your editor", lines)])
 
     def follow(self) -> None:
         try:
             stat = self._path.stat()
         except OSError:  # some editors take the file away while they save
             return
-        if (
-            self.needs_ticks
-            and not self._testing
-            and self._tested != (stat.st_mtime_ns, stat.st_size)
-        ):
-            self._tested, self._testing, self.status = (
-                (stat.st_mtime_ns, stat.st_size),
-                True,
-                "Testing…",
-            )
-            self.pane.run_worker(self._test, thread=True)
+        version = stat.st_mtime_ns, stat.st_size
+        if self.needs_ticks and not self._testing and self._tested != version:
+            self._tested, self._testing, self.status = version, True, "Testing…"
+            self.panel.run_worker(self._test, thread=True)
 
     def _test(self) -> None:
-        self.pane.call_later(self._finished, first_failure(self.step.exercise, self._path))
+        self.panel.call_later(self._finished, first_failure(self.step.exercise, self._path))
 
     def _finished(self, failure: str) -> None:
         self._testing, self.status = False, f"✗ {failure}" if failure else "✓ Every check passes."

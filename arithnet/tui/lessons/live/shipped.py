@@ -17,20 +17,20 @@ from arithnet.tui.lessons.live.base import Live
 from arithnet.tui.widgets.dialogs import Ask
 
 if TYPE_CHECKING:
-    from arithnet.tui.lessons.pane import LessonsPane
+    from arithnet.tui.lessons.panel import LivePanel
 
 
 class LivePlayground(Live):
     go_label, scrolls = "▶ Ask", True
 
-    def __init__(self, pane: "LessonsPane", step: Step, activity: activities.Play) -> None:
-        super().__init__(pane, step)
+    def __init__(self, panel: "LivePanel", step: Step, activity: activities.Play) -> None:
+        super().__init__(panel, step)
         self.activity, self._typed = activity, activity.question
-        self._asker = Asker(pane.session, pane.live_view(scrolls=True))
+        self._asker = Asker(panel.session, panel.view(scrolls=True))
 
     def go(self) -> None:
         prompt = "A number, a range such as 1..20, or an expression:"
-        self.pane.app.push_screen(Ask("Ask the networks", prompt, self._ask, self._typed))
+        self.panel.app.push_screen(Ask("Ask the networks", prompt, self._ask, self._typed))
 
     def _ask(self, typed: str) -> None:
         models = {name: open_model(name, SHIPPED_MODELS) for name in self.activity.models}
@@ -38,7 +38,7 @@ class LivePlayground(Live):
             Enquiry(read_question(typed), models), partial(self.report, {"asked": typed})
         )
         self._typed, self.status = typed, "Space asks another. Page Down scrolls."
-        self.pane.redraw_live()
+        self.panel.redraw()
 
     def close(self) -> None:
         self._asker.forget()
@@ -47,13 +47,13 @@ class LivePlayground(Live):
 class LiveCards(Live):
     go_label, change_label, scrolls = "▶ Deal", "Modify", True
 
-    def __init__(self, pane: "LessonsPane", step: Step, activity: activities.Cards) -> None:
-        super().__init__(pane, step)
+    def __init__(self, panel: "LivePanel", step: Step, activity: activities.Cards) -> None:
+        super().__init__(panel, step)
         self.activity, self._deals = activity, 0
 
     def go(self) -> None:
         self._deals += 1
-        fits = self.pane.live_view(scrolls=True).size.width // (CARD_WIDTH + 3)
+        fits = self.panel.view(scrolls=True).size.width // (CARD_WIDTH + 3)
         figures, metrics = cards_view(self.activity, self._deals, max(fits, 1))
         self.show(figures)
         self.status = "Space deals again, and m changes the number."
@@ -64,14 +64,14 @@ class LiveCards(Live):
             self.activity = activities.Cards(whole_number(typed, within=(0, LARGEST)))
             self.go()
 
-        self.pane.app.push_screen(Ask("Number", f"From 0 to {LARGEST}:", answered))
+        self.panel.app.push_screen(Ask("Number", f"From 0 to {LARGEST}:", answered))
 
 
 class LiveLatent(Live):
     go_label, view_label = "▶ Show", "Magnify"
 
-    def __init__(self, pane: "LessonsPane", step: Step, activity: activities.Latent) -> None:
-        super().__init__(pane, step)
+    def __init__(self, panel: "LivePanel", step: Step, activity: activities.Latent) -> None:
+        super().__init__(panel, step)
         self.activity, self._magnified = activity, "magnified" in step.figure.lower()
 
     def go(self) -> None:

@@ -14,7 +14,7 @@ from arithnet.tui.train.settings_form import SettingsForm
 from arithnet.tui.train.status import status_line
 
 if TYPE_CHECKING:
-    from arithnet.tui.lessons.pane import LessonsPane
+    from arithnet.tui.lessons.panel import LivePanel
 
 SHORTEST_RUN = 3  # seconds; a quicker one is slowed, so that it can be watched
 
@@ -24,9 +24,9 @@ class LiveTraining(Live):
 
     view_label = "Next figure"
 
-    def __init__(self, pane: "LessonsPane", step: Step, activity: activities.Train) -> None:
-        super().__init__(pane, step)
-        self.activity, self.session = activity, pane.session
+    def __init__(self, panel: "LivePanel", step: Step, activity: activities.Train) -> None:
+        super().__init__(panel, step)
+        self.activity, self.session = activity, panel.session
         self.change_label = "Modify" if activity.controls else ""
         self._started: object = None  # the very recipe that this step gave the session
         self._reported, self._turns = False, 0
@@ -61,7 +61,7 @@ class LiveTraining(Live):
             self.activity, self._started = self.activity.changed(typed), None
             self.go()
 
-        self.pane.app.push_screen(
+        self.panel.app.push_screen(
             SettingsForm(self.activity.recipe, accepted, self.activity.controls)
         )
 

@@ -1,0 +1,63 @@
+"""Who a browser is, and whether it may join."""
+
+import re
+import secrets
+from typing import NamedTuple, Self
+
+from arithnet.course.progress import folder_name
+from arithnet.course.roll import NameTakenError, Roll, Student, tidy_name
+from arithnet.errors import ArithnetError
+from arithnet.serve.gate import Gate
+from arithnet.serve.seats import Seats
+
+
+class WrongCodeError(ArithnetError):
+    pass
+
+
+class Badge(NamedTuple):
+    """What a browser keeps in its cookie. The token stays the same whoever joins there."""
+
+    key: str  # the name of the folder of whoever joined last
+    token: str
+
+    @classmethod
+    def read(cls, cookie: str) -> Self:
+        parts = re.fullmatch(r"([a-z0-9-]{1,40})\.([0-9a-f]{64})", cookie)
+        return cls(parts[1], parts[2]) if parts else cls("", secrets.token_hex(32))
+
+    def __str__(self) -> str:
+        return f"{self.key}.{self.token}"
+
+
+class Reception:
+    def __init__(self, gate: Gate, roll: Roll, seats: Seats) -> None:
+        self.gate, self.roll, self.seats = gate, roll, seats
+        self.turned_away: set[str] = set()  # the keys of those who may have changed device
+
+    def student(self, badge: Badge) -> Student | None:
+        """Whoever has joined on this browser with the code that is now in use."""
+        known = self.roll.by_key(badge.key)
+        return known if known and known.came_in_with(badge.token, self.gate.essence) else None
+
+    def name_last_time(self, badge: Badge) -> str:
+        known = self.roll.by_key(badge.key)
+        return known.name if known and known.owns(badge.token) else ""
+
+    async def join(self, badge: Badge, typed_name: str, code: str, address: str) -> Badge:
+        if not await self.gate.opens_to(code, address):
+            raise WrongCodeError("That is not the class code. Check it against the board.")
+        name = tidy_name(typed_name)
+        key = folder_name(name)
+        leaving = badge.key if self.student(badge) else ""  # one browser, one seat
+        self.seats.check_room_for(key, instead_of=leaving)
+        try:
+            self.roll.sign_in(name, badge.token, self.gate.essence)
+        except NameTakenError:
+            self.turned_away.add(key)
+            raise
+        self.turned_away.discard(key)
+        self.seats.free(leaving)
+        self.seats.free(key)  # on the device that they had before
+        self.seats.hold(key)
+        return badge._replace(key=key)

@@ -1,0 +1,69 @@
+"""The right half of the Lessons pane: the tools and views that a step's driver works with."""
+
+from collections.abc import Callable, Mapping
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+
+from arithnet.course.lesson import Step
+from arithnet.tui.lessons.live import Live, live_for
+from arithnet.tui.pane import AppPart
+from arithnet.tui.widgets.controls import Scroller, Tool, Toolbar, Words
+from arithnet.tui.widgets.figure_view import FigureView
+
+Reported = Callable[[Step, Mapping[str, object], Mapping[str, float]], None]
+
+
+class LivePanel(AppPart, Vertical):
+    """`reported` is told the step, what was run or asked, and the results."""
+
+    def __init__(self, reported: Reported) -> None:
+        super().__init__(id="live")
+        self.reported = reported
+        self.live: Live | None = None
+
+    def compose(self) -> ComposeResult:
+        with Toolbar():
+            yield Tool("", "go", id="go", main=True)
+            yield Tool("", "modify", id="modify")
+            yield Tool("", "view", id="view")
+        yield FigureView(id="figure")
+        yield Scroller(FigureView(scrolls=True, id="answers"))
+        yield Words(id="live-status")
+
+    def on_mount(self) -> None:
+        self._ticks = self.set_interval(0.3, self.follow, pause=True)
+
+    def on_unmount(self) -> None:
+        if self.live:
+            self.live.close()
+
+    def open(self, step: Step) -> None:
+        if self.live:
+            self.live.close()
+        self.live = live_for(self, step)
+        if self.live:
+            self.live.open()
+
+    def view(self, scrolls: bool) -> FigureView:
+        return self.query_one("#answers" if scrolls else "#figure", FigureView)
+
+    def follow(self) -> None:
+        """The session has news, or a tick has passed."""
+        if self.live:
+            self.live.follow()
+        self.redraw()
+
+    def redraw(self) -> None:
+        live = self.live
+        self.display = live is not None
+        (self._ticks.resume if live and live.needs_ticks else self._ticks.pause)()
+        if live:
+            labels = {"go": live.go_label, "modify": live.change_label, "view": live.view_label}
+            for name, label in labels.items():
+                tool = self.query_one(f"#{name}", Tool)
+                tool.display = bool(label)
+                tool.relabel(label)
+            self.query_one("#live-status", Words).say(live.status)
+            self.view(scrolls=False).display = not live.scrolls
+            self.query_one(Scroller).display = live.scrolls
