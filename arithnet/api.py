@@ -5,11 +5,14 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from arithnet import checkpoint
+from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.experiments.experiment import DEFAULT_PRESET
 from arithnet.experiments.players import FIZZBUZZ_MODELS, make_player
+from arithnet.experiments.settings import SEED
 from arithnet.figures.data import Figure
 from arithnet.figures.printing import print_figures
+from arithnet.parsing import whole_number
 from arithnet.solvers.calculator.calculator import Calculator
 from arithnet.solvers.fizzbuzz.player import numbers_between
 from arithnet.solvers.fizzbuzz.rules import parse_rules
@@ -51,10 +54,12 @@ def load(path: str | os.PathLike[str]) -> "Run":
     return catalogue.reopen(checkpoint.load(path))
 
 
-def show(what: "Run | Figure") -> None:
-    """Print a figure, or a run's charts, scores and verdict."""
+def show(what: "Run | Figure | list[Figure]") -> None:
+    """Print figures, or a run's charts, scores and verdict."""
     if isinstance(what, Figure):
         print_figures([what])
+    elif isinstance(what, list):
+        print_figures(what)
     else:
         snapshot = what.snapshot()
         print_figures(snapshot.all_figures())
@@ -65,7 +70,9 @@ def fizzbuzz(
     first: int, last: int, *, model: str = "digits", rules: Mapping[int, str] | None = None
 ) -> list[str]:
     """A network's answers, both ends included. `model` is digits, nalu, or a checkpoint's path."""
-    numbers = numbers_between(first, last)
+    numbers = numbers_between(whole_number(first), whole_number(last))
+    if not isinstance(rules, Mapping | None):
+        raise ArithnetError('The rules map divisors to words, as in {7: "Bazz"}.')
     parsed = parse_rules(f"{divisor}={word}" for divisor, word in (rules or {}).items())
     saved = checkpoint.open_model(os.fspath(model), FIZZBUZZ_MODELS)
     return list(make_player(saved, numbers, parsed).answers(numbers))
@@ -80,5 +87,7 @@ def calc(
     places: int = 10,
 ) -> str:
     """A Q-Net's answer. `model` is product, paper, or a checkpoint's path."""
-    calculator = Calculator(SavedQNet.open(os.fspath(model)), method, seed, places)
-    return calculator.calculate(expression).answer
+    calculator = Calculator(
+        SavedQNet.open(os.fspath(model)), method, SEED.check(seed), whole_number(places)
+    )
+    return calculator.calculate(str(expression)).answer

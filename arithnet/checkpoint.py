@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -98,10 +98,14 @@ def load(path: str | os.PathLike[str]) -> Checkpoint:
         raise damaged("its metadata is incomplete or garbled", name) from error
 
 
+def is_model_name(typed: str, names: Collection[str]) -> bool:
+    """One of `names`, or something that is no path, and so may be one of them mistyped."""
+    return typed.strip().casefold() in names or not (set(typed) & set("./\\") or exists(typed))
+
+
 def open_model(model: str, shipped_models: Mapping[str, str]) -> Checkpoint:
     """Load a --model: one of `shipped_models` (name -> experiment), or a path to one like them."""
-    is_name = model.strip().casefold() in shipped_models
-    if is_name or not (set(model) & set("./\\") or exists(model)):
+    if is_model_name(model, shipped_models):
         return load(shipped_path(shipped_models[choose(model, shipped_models, "model")]))
     checkpoint = load(model)
     if checkpoint.recipe.experiment not in shipped_models.values():

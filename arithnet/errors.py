@@ -14,6 +14,8 @@ class CheckpointError(ArithnetError):
 
 def printable(text: str) -> str:
     """Spell out control characters, which a terminal would otherwise obey."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() or c in _JOINERS else ascii(c)[1:-1] for c in text)
 
 
@@ -22,10 +24,12 @@ def one_line(message: object) -> str:
     return " ".join(str(message).splitlines())
 
 
+def shorten(text: str, most: int = QUOTE_LIMIT) -> str:
+    """With the middle of a long text left out."""
+    half = most // 2 - 2
+    return text if len(text) <= most else f"{text[:half]}...{text[-half:]}"
+
+
 def quote(value: object) -> str:
-    """A user's input for a message: on one line, with the middle of a long one left out."""
-    text = printable(str(value))
-    if len(text) > QUOTE_LIMIT:
-        half = QUOTE_LIMIT // 2 - 2
-        text = f"{text[:half]}...{text[-half:]}"
-    return f"'{text}'"
+    """A user's input for a message: on one line, and short."""
+    return f"'{shorten(printable(shorten(str(value))))}'"

@@ -3,7 +3,7 @@
 import codecs
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
@@ -65,7 +65,7 @@ def read_text(path: Path) -> str:
         with path.open("rb") as file:
             content = file.read(LARGEST_TEXT_FILE + 1)
     except OSError as error:
-        raise ArithnetError(f"Cannot read {quote(path.name)}: {error.strerror}.") from error
+        raise ArithnetError(f"Cannot read {quote(path)}: {error.strerror}.") from error
     if len(content) > LARGEST_TEXT_FILE:
         raise ArithnetError(f"{quote(path.name)} is past the limit of 5 MB.")
     try:
@@ -88,6 +88,13 @@ def check_writable(path: Path) -> None:
     """Fail now if `write_whole` would fail later."""
     with _draft_for(path):
         pass
+
+
+def check_not_among(path: Path, inputs: Iterable[Path]) -> None:
+    """Refuse to write over one of `inputs`, or over a file in one that is a folder."""
+    for source in filter(exists, inputs if exists(path) else ()):
+        if path.samefile(source) or source.resolve() in path.resolve().parents:
+            raise ArithnetError(f"{quote(path)} is one of the files being read. Choose another.")
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -23,7 +23,7 @@ def choose(typed: str, names: Iterable[str], kind: str) -> str:
     """The one of `names` that was meant, whatever the letter case, and with - for _."""
 
     def key(name: str) -> str:
-        return name.strip().casefold().replace("_", "-")
+        return str(name).strip().casefold().replace("_", "-")
 
     by_key = {key(name): name for name in names}
     if key(typed) in by_key:
@@ -38,8 +38,9 @@ def choose(typed: str, names: Iterable[str], kind: str) -> str:
     )
 
 
-def whole_number(typed: str, within: tuple[int, int] | None = None) -> int:
-    """Read 1000, 1,000, 1 000 or 1e3, of up to `MAX_DIGITS` digits."""
+def whole_number(given: object, within: tuple[int, int] | None = None) -> int:
+    """Read 1000, 1,000, 1 000 or 1e3, of up to `MAX_DIGITS` digits, as text or as a number."""
+    typed = str(Decimal(given) if type(given) is int else given)  # str refuses a very long int
     text = plain(typed).strip()
     if re.fullmatch(_POINT_GROUPED, text):
         raise ArithnetError(f"{quote(typed)} is ambiguous. Write a whole number without points.")

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 LARGEST_SEED = 2**32 - 1
+RATE_LIMITS = (1e-9, 1000)  # of a learning rate
 
 
 class Recipe(NamedTuple):

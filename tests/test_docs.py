@@ -2,11 +2,18 @@
 
 import doctest
 import re
+import shlex
+import shutil
+from contextlib import suppress
 from pathlib import Path
 
+import click
 import pytest
 
-from arithnet.cli import COMMANDS
+from arithnet.cli import COMMANDS, arithnet
+from arithnet.course.roll import Roll
+from tests.helpers import small_options
+from tests.test_public_names import commands
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -28,3 +35,46 @@ def test_links_lead_to_files(page):
 def test_every_command_is_documented():
     text = (ROOT / "docs/commands.md").read_text("utf-8")
     assert [name for name in COMMANDS if f"| `{name}" not in text] == []
+
+
+def typed_commands(text):
+    """The arguments of each line that runs arithnet."""
+    lines = re.findall(r"(?m)^ *(?:\S*arithnet|python run\.py) +(?!test|#| )(.*)", text)
+    return [shlex.split(line.partition(" < ")[0], comments=True) for line in lines]
+
+
+def blocks(page):
+    return "".join(re.findall(r"(?s)```\w*\n(.*?)```", page.read_text("utf-8")))
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if typed_commands(blocks(page))], ids=lambda page: page.name
+)
+def test_the_commands_on_a_page_run_in_order(cli, monkeypatch, page):
+    """Training is cut short. The app and the server stop once their options are accepted."""
+    monkeypatch.setattr("asyncio.run", lambda serving: serving.close())
+    shutil.copytree(ROOT / "tests/fixtures/v1/hand-ins", "FOLDER")
+    Path("class.csv").write_text("Name\nSam Lee\n")
+    Path("my-lessons").mkdir()
+    Roll(Path("year-12")).sign_in("Sam Lee", "token", "code")
+    for words in typed_commands(blocks(page)):
+        code, _, err = cli(*words, *(small_options(words[1]) if words[0] == "train" else []))
+        if words[0] == "tui":
+            assert "needs a terminal" in err
+        else:
+            is_wrong_on_purpose = {"nalu", "--check"} <= set(words)
+            assert code == (130 if words[0] == "serve" else is_wrong_on_purpose), (words, err)
+
+
+def test_the_examples_in_help_and_in_the_prose_are_understood():
+    examples = [each for _, c in commands() for each in typed_commands(c.epilog)]
+    for page in PAGES:
+        quoted = re.findall(r"`(arithnet [^`]*)`", page.read_text("utf-8"))
+        examples += typed_commands("\n".join(" ".join(each.split()) for each in quoted))
+    assert len(examples) > 50
+    for words in examples:
+        command = arithnet
+        while isinstance(command, click.Group) and words:
+            command, words = command.get_command(click.Context(command), words[0]), words[1:]
+        with suppress(click.MissingParameter):  # prose may name a command alone
+            command.make_context("example", words)

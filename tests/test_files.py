@@ -20,7 +20,7 @@ FIXTURES = Path(__file__).parent / "fixtures" / "v1"
     [
         "lessons hand-in --student Zoë --name Zoë --out hand-ins/zoe.json",
         "lessons grade class --out hand-ins/zoe.json",
-        "lessons reset 1 --student Zoë --yes",
+        "lessons reset subtraction --lessons subtraction.md --student Zoë --yes",
         "lessons new another.md",
         "students --class class --admit Zoë",
     ],

@@ -23,7 +23,8 @@ LAYERS = [
     {"experiments"},
     {"solvers", "training"},
     {"nn", "figures", "checkpoint", "documents", "spreadsheet"},
-    {"cards", "files", "parsing", "results"},
+    {"cards"},
+    {"files", "parsing", "results"},
     {"errors"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}

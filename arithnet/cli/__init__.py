@@ -1,16 +1,17 @@
 """The command line: one module for each command, loaded only when that command runs."""
 
-import codecs
 import errno
 import importlib
-import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 import click
 
 from arithnet import __version__
+from arithnet.cli import streams
 from arithnet.errors import QUOTE_LIMIT, ArithnetError, printable
 from arithnet.parsing import choose
 
@@ -46,21 +47,31 @@ class _LazyGroup(click.Group):
         command: click.Command = getattr(importlib.import_module(f"arithnet.cli.{name}"), name)
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _ending_tidily(ctx):  # --help and --version print from here
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        # Caught here, since click would turn both into exit code 1.
+        with _ending_tidily(ctx):
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _ending_tidily(ctx: click.Context) -> Iterator[None]:
+    """click would turn Ctrl-C and a closed pipe into exit code 1."""
+    try:
         try:
-            try:
-                return super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
-        except KeyboardInterrupt:
-            ctx.exit(INTERRUPTED)
-        except OSError as error:
-            _discard_output()
-            closed_on_windows = os.name == "nt" and error.errno == errno.EINVAL
-            if isinstance(error, BrokenPipeError) or closed_on_windows:
-                ctx.exit(0)
-            raise ArithnetError(f"Input or output failed: {error.strerror or error}.") from error
+            yield
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        ctx.exit(INTERRUPTED)
+    except OSError as error:
+        streams.discard(sys.stdout)
+        closed_on_windows = os.name == "nt" and error.errno == errno.EINVAL
+        if isinstance(error, BrokenPipeError) or closed_on_windows:
+            ctx.exit(0)
+        raise ArithnetError(f"Input or output failed: {error.strerror or error}.") from error
 
 
 @click.group(
@@ -80,7 +91,7 @@ def arithnet(ctx: click.Context) -> None:
 def main(args: list[str] | None = None) -> NoReturn:
     # Before numpy loads: our matrices are tiny, and its idle threads would spin on other cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    _never_fail_to_encode()
+    streams.prepare()
     try:
         code = arithnet.main(args, "arithnet", standalone_mode=False, windows_expand_args=False)
     except ArithnetError as error:
@@ -97,24 +108,8 @@ def main(args: list[str] | None = None) -> NoReturn:
 
 
 def _refuse(message: str) -> int:
-    click.echo(f"Error: {message}", err=True)
+    try:
+        click.echo(f"Error: {message}", err=True)
+    except OSError:
+        streams.discard(sys.stderr)
     return BAD_INPUT
-
-
-def _discard_output() -> None:
-    """Or Python would try to flush it again on exit, and complain."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def _never_fail_to_encode() -> None:
-    def stand_in(error: UnicodeError) -> tuple[str, int]:
-        from arithnet.figures.ascii import to_ascii
-
-        assert isinstance(error, UnicodeEncodeError)
-        text = to_ascii(error.object[error.start : error.end])
-        return text.encode("ascii", "backslashreplace").decode(), error.end
-
-    codecs.register_error("arithnet", stand_in)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="arithnet")

@@ -100,8 +100,6 @@ class _Worksheet:
 
 def _standard_input() -> Iterator[str]:
     """Lines of UTF-8, or of UTF-16 with its mark, which is what PowerShell saves."""
-    if sys.stdin is None:
-        return
     source = io.BufferedReader(sys.stdin.buffer)  # type: ignore[type-var]
     text = io.TextIOWrapper(source, encoding_by_mark(source.peek(2)), errors="replace")
     while line := text.readline(2 * MAX_LENGTH):

@@ -12,10 +12,12 @@ from arithnet.cli.output import note, print_records
 from arithnet.course.grading import Markbook, Marks
 from arithnet.course.library import Library
 from arithnet.course.roster import read_roster
-from arithnet.errors import ArithnetError, printable, quote
+from arithnet.course.sitting import LONGEST_EXPLANATION
+from arithnet.errors import ArithnetError, printable, quote, shorten
 from arithnet.figures.data import Table
 from arithnet.figures.printing import print_figures
-from arithnet.files import user_path, write_whole
+from arithnet.figures.wording import fill
+from arithnet.files import check_not_among, user_path, write_whole
 from arithnet.spreadsheet import csv_file
 
 KEY = (
@@ -67,6 +69,8 @@ def grade(
         markbook.written() if written else [each._asdict() for each in marks]
     )
     if out:
+        inputs = [*markbook.sources, *(each.path for each in library.lessons.values())]
+        check_not_among(user_path(out), [*inputs, *([user_path(roster)] if roster else [])])
         write_whole(user_path(out), csv_file(records))
     if form == "csv" and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
@@ -76,7 +80,7 @@ def grade(
     elif written:
         _print_written(markbook.written())
     else:
-        missed = [[*map(str, each)] for each in markbook.most_missed()]
+        missed = [[shorten(str(cell)) for cell in each] for each in markbook.most_missed()]
         header = ["lesson", "question", "wrong", "of", "commonest wrong answer"]
         print_figures([_marks_table(marks), Table("Missed most at the first try", header, missed)])
 
@@ -101,7 +105,7 @@ def _print_written(answers: Sequence[Mapping[str, str]]) -> None:
     for (lesson, question, rubric), group in groupby(
         answers, lambda a: (a["lesson"], a["question"], a["rubric"])
     ):
-        print(f"{lesson}: {question}\n{click.wrap_text(f'Rubric: {rubric}')}\n")
+        print(f"{lesson}: {question}\n{fill(f'Rubric: {rubric}')}\n")
         for each in group:
-            text = printable(" ".join(each["answer"].split()))
-            print(click.wrap_text(f"{each['name']}: {text}", 78, "  ", "    "), end="\n\n")
+            text = printable(shorten(" ".join(each["answer"].split()), LONGEST_EXPLANATION))
+            print(fill(f"{each['name']}: {text}", "  ", "    "), end="\n\n")

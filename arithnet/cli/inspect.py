@@ -1,6 +1,8 @@
+from pathlib import Path
+
 import click
 
-from arithnet.checkpoint import FORMAT_VERSION, load, shipped_path
+from arithnet.checkpoint import FORMAT_VERSION, is_model_name, load, shipped_path
 from arithnet.cli.options import ascii_option, command, format_option
 from arithnet.cli.output import print_json, print_records
 from arithnet.experiments import catalogue
@@ -8,7 +10,8 @@ from arithnet.experiments.players import SHIPPED_MODELS
 from arithnet.figures.data import Figure, Table
 from arithnet.figures.printing import print_figures
 from arithnet.figures.scores import curve_charts, scores_table, weights_table
-from arithnet.files import user_path
+from arithnet.files import exists
+from arithnet.parsing import choose
 
 
 @command("inspect nalu", "inspect my-run.safetensors --inside")
@@ -22,8 +25,11 @@ def inspect(checkpoint: str, inside: bool, form: str, ascii: bool) -> None:
     CHECKPOINT is a file, or a shipped model: digits, nalu, product or paper.
     """
     shipped = SHIPPED_MODELS | {experiment: experiment for experiment in SHIPPED_MODELS.values()}
-    name = shipped.get(checkpoint.strip().lower())
-    saved = load(shipped_path(name) if name and not user_path(checkpoint).is_file() else checkpoint)
+    is_file = exists(checkpoint) and Path(checkpoint).is_file()
+    if is_model_name(checkpoint, shipped) and not is_file:
+        saved = load(shipped_path(shipped[choose(checkpoint, shipped, "file or shipped model")]))
+    else:
+        saved = load(checkpoint)
     recipe = catalogue.stored_recipe(saved)
     if form == "json":
         print_json(

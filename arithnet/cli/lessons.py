@@ -19,7 +19,7 @@ from arithnet.course.library import Library, glossary
 from arithnet.errors import ArithnetError, quote
 from arithnet.figures.data import Table
 from arithnet.figures.printing import print_figures
-from arithnet.files import user_path, write_whole
+from arithnet.files import exists, user_path, write_whole
 from arithnet.parsing import choose
 
 
@@ -125,6 +125,9 @@ def reset(lesson: str | None, yes: bool, folders: tuple[Path, ...], student: str
     """Delete the answers to one lesson, or to all."""
     course = _enrol(folders, student)
     chosen = None if lesson is None else course.library.find(lesson).id
+    if not (course.progress.records.get(chosen) if chosen else course.progress.records):
+        note("There are no such answers to delete. Check --student, if it was used.")
+        return
     if not yes:
         click.echo(
             f"Delete the answers to {quote(chosen) if chosen else 'every lesson'}? [y/N] ",
@@ -155,8 +158,10 @@ def hand_in(name: str, out: str, folders: tuple[Path, ...], student: str) -> Non
 @click.argument("file", type=click.Path())
 def new(file: str) -> None:
     """Write a working lesson to edit."""
+    if not Path(file).stem.strip(". ") or file.endswith(("/", "\\")) or Path(file).name[0] == ".":
+        raise ArithnetError(f"{quote(file)} has no name for the lesson. Try subtraction.md.")
     path = user_path(file if Path(file).suffix.lower() in (".md", ".txt") else f"{file}.md")
-    if path.exists():
+    if exists(path):
         raise ArithnetError(f"{quote(path)} exists already. Choose another name.")
     write_whole(path, resources.files("arithnet.course").joinpath("template.md").read_bytes())
     note(f"Saved {quote(path)}. Check it with 'arithnet lessons check --run' and its path.")

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from arithnet.cli.options import choice_option, key_and_value, one_of, seed_option
+from arithnet.cli.output import note
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.experiments.experiment import DEFAULT_PRESET
@@ -61,6 +62,9 @@ def read_recipe(
     if steps is not None and settings.setdefault("steps", steps) != steps:
         raise ArithnetError("--steps and --set steps disagree. Give one of them.")
     rates = [key_and_value(change, "--rate-at 500=0.001") for change in rate_changes]
-    return catalogue.plan(
+    recipe = catalogue.plan(
         experiment, settings, preset=preset, seed=seed, device=device, rate_changes=rates
     )
+    for step in (step for step, _ in recipe.rate_changes if step >= recipe.settings["steps"]):
+        note(f"--rate-at {step} has no effect, as the run is over by then.")
+    return recipe

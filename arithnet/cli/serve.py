@@ -79,7 +79,7 @@ async def _serve(plan: ClassPlan, library: Library) -> None:
                 reception.roll,
                 library,
                 here=reception.seats.apps,
-                turned_away=reception.turned_away,
+                is_asked_for=reception.is_asked_for,
                 joining=joining,
                 advice=advice,
             )

@@ -38,6 +38,7 @@ class Markbook:
     def __init__(self, folder: Path, lessons: Sequence[Lesson]) -> None:
         self.steps = [(lesson, step) for lesson in lessons for step in lesson.steps]
         self.hand_ins, self.skipped = collect(folder)
+        self.sources = [folder / each.file for each in self.hand_ins]
         self._names = Counter(name_key(each.name) for each in self.hand_ins)
 
     def _work(self, hand_in: HandIn, kind: str = "") -> Iterator[tuple[Step, Record]]:

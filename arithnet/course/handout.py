@@ -7,8 +7,7 @@ from arithnet.course.activities import Activity, Cards, Latent, Play, Train
 from arithnet.course.exercises import EXERCISES
 from arithnet.course.lesson import LETTERS, Lesson, Step
 from arithnet.experiments.catalogue import command_line
-
-WIDTH = 78
+from arithnet.figures.wording import fill
 
 
 def handout(lesson: Lesson, answers: bool = False) -> str:
@@ -63,4 +62,4 @@ def _wrapped(block: str) -> str:
     if block.startswith(("    ", "```", "Outside the app")):
         return block.rstrip()
     items = re.split(r"\n(?=- )", block.strip().replace("**", "").replace("`", ""))
-    return "\n".join(textwrap.fill(item, WIDTH) for item in items)
+    return "\n".join(map(fill, items))

@@ -31,6 +31,8 @@ REQUIRED = {"run": ("open",), "challenge": ("open", "goal", "solution"), "code":
 
 _ANY_FIELD = "|".join({name for names in FIELDS.values() for name in names})
 _FIELD = re.compile(rf"\s*({_ANY_FIELD}) ?:(.*)", re.IGNORECASE)
+_HEADING = re.compile(r" ?##(?!#)\s*([^:]*):?(.*)")
+_ODD_SPACE = re.compile(r"[^\S \n]")
 _OPTION = re.compile(r"\s*[-*+•–—·]\s+(?:\[\s*([xX✓]?)\s*\]\s*)?(.+)")
 
 
@@ -44,8 +46,12 @@ class _Entry:
     """A `Name: value` line, or an option, with the lines that continue it."""
 
     name: str
-    value: str
+    parts: list[str]
     line: int
+
+    @property
+    def value(self) -> str:
+        return " ".join(self.parts).strip()
 
 
 @dataclass
@@ -107,23 +113,28 @@ class _Reader:
 
     def _sections(self, text: str) -> list[_Section]:
         sections: list[_Section] = []
-        continuing = fenced = False
-        for number, raw in enumerate(text.splitlines(), start=1):
-            line = printable(
-                re.sub(r"[^\S ]", " ", raw.expandtabs(4).replace("\ufeff", ""))
-            ).rstrip()
-            fenced ^= line.lstrip().startswith("```")
-            with self.at(number):
+        continuing, fence_line = False, 0
+        tidy = _ODD_SPACE.sub(" ", "\n".join(text.splitlines()).expandtabs(4).replace("\ufeff", ""))
+        for number, raw in enumerate(tidy.split("\n"), start=1):
+            line = printable(raw).rstrip()
+            if line.count("```") == 1 and line.lstrip().startswith("```"):
+                fence_line = 0 if fence_line else number
+            try:  # not `at`, which is slow over a million lines
                 if not sections:
                     sections += [_title(line, number)] if line else []
-                elif fenced:
+                elif fence_line or not line:
                     sections[-1].prose.append(line)
-                elif heading := re.fullmatch(r" ?##(?!#)\s*([^:]*):?(.*)", line):
+                    continuing = False
+                elif heading := _HEADING.fullmatch(line):
                     kind = choose(heading[1], list(FIELDS)[1:], "kind of step called")
                     sections.append(_Section(kind, heading[2].strip() or kind.title(), number))
                     continuing = False
                 else:
                     continuing = _add_line(sections[-1], line, number, continuing)
+            except ArithnetError as error:
+                raise LessonError(self.path, number, str(error)) from error
+        if fence_line:
+            raise LessonError(self.path, fence_line, "This ``` is never closed by another.")
         if not sections:
             raise LessonError(self.path, 1, "The file is empty.")
         return sections
@@ -142,6 +153,8 @@ class _Reader:
                 exercise = choose(section.value("exercise"), EXERCISES, "exercise")
         with self.at(section.line_of("within")):
             within = typed_quantity(section.value("within") or "0")
+            if within < 0:
+                raise ArithnetError("'Within:' is a distance, so it cannot be negative.")
         return Step(
             section.kind,
             section.title,
@@ -212,15 +225,17 @@ def _add_line(section: _Section, line: str, number: int, continuing: bool) -> bo
     """Returns whether a following line would continue an entry."""
     named, option = _FIELD.fullmatch(line), _OPTION.fullmatch(line)
     if named and named[1].lower() in FIELDS[section.kind]:
-        section.entries.append(_Entry(named[1].lower(), named[2].strip(), number))
+        section.entries.append(_Entry(named[1].lower(), [named[2].strip()], number))
     elif named and named[1].lower() in ("answer", "solution", "rubric", "goal", "open"):
         raise ArithnetError(
             f"A {section.kind} step has no '{named[1]}:', and students would see it."
         )
     elif option and section.kind in ("predict", "question"):
-        section.entries.append(_Entry("right option" if option[1] else "option", option[2], number))
-    elif line and continuing:
-        section.entries[-1].value = f"{section.entries[-1].value} {line.strip()}".strip()
+        section.entries.append(
+            _Entry("right option" if option[1] else "option", [option[2]], number)
+        )
+    elif continuing:
+        section.entries[-1].parts.append(line.strip())
     else:
         section.prose.append(line)
         return False

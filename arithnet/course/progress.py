@@ -123,7 +123,9 @@ class Progress:
             return False
         except (NewerFormatError, OSError) as error:
             self._may_write = False
-            self._not_saving(f"{quote(self.path)} cannot be used. {error}")
+            self._not_saving(
+                f"{quote(self.path)} cannot be used: {getattr(error, 'strerror', error)}"
+            )
             return False
         except ArithnetError:
             self._set_aside()

@@ -57,6 +57,11 @@ class Student(NamedTuple):
         until = time.time() + 60 * ADMISSION_MINUTES
         read_student(self.folder)._replace(open_until=until).save()  # as it is now
 
+    def note_return(self) -> None:
+        """Back on their own browser, so no other is expected any more."""
+        if self.is_expected:
+            self._replace(open_until=0.0).save()
+
     def save(self) -> None:
         fields = {name: value for name, value in self._asdict().items() if name != "folder"}
         make_folder(self.folder)

@@ -9,7 +9,7 @@ from pathlib import Path
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.files import read_text
 
-_WHOLE_NAME = re.compile(r"(full |student |pupil )?name|student|pupil")
+_WHOLE_NAME = re.compile(r"(full |student |pupil )?names?|students?|pupils?")
 _NAME_PART = re.compile(r"(first|last|given|family|sur|fore) ?name")
 
 
@@ -37,6 +37,9 @@ def _name_cells(path: Path) -> list[str]:
             raise ArithnetError(f"{quote(path)} is not CSV: {error}.") from error
         for at, row in enumerate(rows[:20]):
             if columns := _name_columns(row):
+                if _ends_inside_quotes(text, delimiter):
+                    cell = quote(rows[-1][-1][:20])
+                    raise ArithnetError(f"In {quote(path)}, the quote before {cell} is not closed.")
                 if len(row) == 1:  # then a comma belongs to the name
                     return [", ".join(each) for each in rows[at + 1 :]]
                 return [
@@ -45,6 +48,12 @@ def _name_cells(path: Path) -> list[str]:
     lines = [line.strip(' ",;\t') for line in text.splitlines()]
     has_other_columns = any(re.search(r"[;\t@\d]|,.*,", line) for line in lines)
     return [] if has_other_columns else lines
+
+
+def _ends_inside_quotes(text: str, delimiter: str) -> bool:
+    """Then the last cell has swallowed the rest of the class, and would swallow one more line."""
+    *_, last = csv.reader(io.StringIO(f"{text}\nmore", newline=None), delimiter=delimiter)
+    return last != ["more"]
 
 
 def _name_columns(row: list[str]) -> list[int]:

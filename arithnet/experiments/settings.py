@@ -9,7 +9,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from arithnet.errors import ArithnetError, quote
 from arithnet.parsing import choose, plain, real_number, whole_number
-from arithnet.results import LARGEST_SEED
+from arithnet.results import LARGEST_SEED, RATE_LIMITS
 
 T = TypeVar("T")
 
@@ -156,7 +156,7 @@ def setting(default: T, kind: Kind[T], help: str) -> T:
 
 SEED = Setting("seed", Whole(0, LARGEST_SEED), "Decides the starting weights and the data")
 STEPS = Whole(1, 10_000_000)
-LEARNING_RATE = Real(1e-9, 1000)
+LEARNING_RATE = Real(*RATE_LIMITS)
 
 
 def steps_setting(default: int) -> int:

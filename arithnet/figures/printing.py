@@ -22,6 +22,7 @@ def print_figures(
 ) -> None:
     """Charts stand side by side where there is room. Colour appears only on a terminal."""
     console = _Console()
+    console.width = console.width or 80  # COLUMNS=0
     look = Look(ascii=ascii or not console.encoding.startswith("utf"))
     columns = 2 if console.width >= 2 * NARROWEST_CHART else 1
     lines = draw_sheet(list(figures), console.width, look, columns=columns, chart_height=height)

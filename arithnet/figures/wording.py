@@ -1,7 +1,11 @@
 """Numbers and formulas in the few characters that a sentence or a table has for them."""
 
 import math
+import re
+import textwrap
 from collections.abc import Iterable
+
+PAGE_WIDTH = 78
 
 
 def number(value: float) -> str:
@@ -42,3 +46,9 @@ def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def fill(text: str, first_indent: str = "", indent: str = "") -> str:
+    """A paragraph for printing. Endless words are cut first: textwrap takes minutes over one."""
+    pieces = re.sub(r"\S{1000}", r"\g<0> ", text)
+    return textwrap.fill(pieces, PAGE_WIDTH, initial_indent=first_indent, subsequent_indent=indent)

@@ -22,6 +22,7 @@ class Parting(IntEnum):
     QUIT = 4000
     OTHER_TAB = 4001
     FULL = 4002
+    FAULT = 4003
 
 
 def screen_size(asked: Mapping[str, Any]) -> tuple[int, int]:
@@ -110,6 +111,8 @@ class AppProcess(AppService):
         asking.cancel()  # it is still sending to a browser that has stopped reading
         await asyncio.wait([asking])
         await self._process.communicate()
+        if self._process.returncode and self._parting == Parting.QUIT:
+            self._parting = Parting.FAULT
 
     async def _say_goodbye(self) -> None:
         with suppress(TimeoutError):

@@ -1,7 +1,9 @@
 """Who a browser is, and whether it may join."""
 
+import math
 import re
 import secrets
+import time
 from typing import NamedTuple, Self
 
 from arithnet.course.progress import folder_name
@@ -9,6 +11,8 @@ from arithnet.course.roll import NameTakenError, Roll, Student, tidy_name
 from arithnet.errors import ArithnetError
 from arithnet.serve.gate import Gate
 from arithnet.serve.seats import Seats
+
+SECONDS_ASKING = 180
 
 
 class WrongCodeError(ArithnetError):
@@ -33,7 +37,11 @@ class Badge(NamedTuple):
 class Reception:
     def __init__(self, gate: Gate, roll: Roll, seats: Seats) -> None:
         self.gate, self.roll, self.seats = gate, roll, seats
-        self.turned_away: set[str] = set()  # the keys of those who may have changed device
+        self._turned_away_at: dict[str, float] = {}
+
+    def is_asked_for(self, key: str) -> bool:
+        """Whether another browser has lately tried this name: a namesake, or a changed device."""
+        return time.monotonic() - self._turned_away_at.get(key, -math.inf) < SECONDS_ASKING
 
     def student(self, badge: Badge) -> Student | None:
         """Whoever has joined on this browser with the code that is now in use."""
@@ -54,10 +62,16 @@ class Reception:
         try:
             self.roll.sign_in(name, badge.token, self.gate.essence)
         except NameTakenError:
-            self.turned_away.add(key)
+            self._turned_away_at[key] = time.monotonic()
             raise
-        self.turned_away.discard(key)
+        self._turned_away_at.pop(key, None)
         self.seats.free(leaving)
         self.seats.free(key)  # on the device that they had before
         self.seats.hold(key)
         return badge._replace(key=key)
+
+    def leave(self, badge: Badge) -> None:
+        """The browser is forgotten, so the name stays shut until the teacher admits it."""
+        if student := self.student(badge):
+            student._replace(browser="", entry="").save()
+            self.seats.free(badge.key)

@@ -50,6 +50,7 @@ class Site:
                 web.get("/", self._front_page),
                 web.get("/join", self._join_page),
                 web.post("/join", self._join),
+                web.post("/leave", self._leave),
                 web.get("/ws", self._connect),
                 web.get("/download/{key}", self._download),
                 web.static("/static", str(resources.files("textual_serve") / "static")),
@@ -102,15 +103,24 @@ class Site:
         except ArithnetError as error:
             status = _REFUSALS.get(type(error), HTTPStatus.BAD_REQUEST)
             return self._page("join.html", status, name=name, code=code, problem=str(error))
-        response = web.Response(status=HTTPStatus.SEE_OTHER, headers={"Location": "/"})
+        response = _to_front_page()
         response.set_cookie(
             COOKIE, str(badge), max_age=COOKIE_SECONDS, httponly=True, samesite="Lax"
         )
         return response
 
+    async def _leave(self, request: web.Request) -> web.Response:
+        with suppress(ArithnetError):  # a full disk; losing the cookie is enough
+            self._reception.leave(_badge(request))
+        response = _to_front_page()
+        response.del_cookie(COOKIE)
+        return response
+
     async def _connect(self, request: web.Request) -> web.WebSocketResponse:
         student = self._student(request)
         assert student
+        with suppress(ArithnetError):  # a full disk should not keep them out
+            student.note_return()
         browser = web.WebSocketResponse(heartbeat=15, max_msg_size=LARGEST_MESSAGE)
         await browser.prepare(request)
         try:
@@ -130,6 +140,10 @@ class Site:
                 disposition = f'attachment; filename="{file.file_name}"'  # ours, and in ASCII
                 return web.Response(body=content, headers={"Content-Disposition": disposition})
         raise web.HTTPNotFound(text="That download is over, or was cut short. Save it again.")
+
+
+def _to_front_page() -> web.Response:
+    return web.Response(status=HTTPStatus.SEE_OTHER, headers={"Location": "/"})
 
 
 def _badge(request: web.Request) -> Badge:

@@ -4,6 +4,7 @@ import pickle
 from typing import IO, Any, Literal, NamedTuple
 
 from arithnet.checkpoint import Checkpoint
+from arithnet.errors import ArithnetError, quote
 from arithnet.figures.data import Figure
 from arithnet.results import Recipe
 from arithnet.training.snapshot import Snapshot
@@ -60,6 +61,12 @@ class Done(NamedTuple):
 class Failed(NamedTuple):
     job: int | None  # None when the trainer itself has gone, and every job with it
     message: str
+
+    @classmethod
+    def because_of(cls, job: int, error: Exception) -> "Failed":
+        if isinstance(error, ArithnetError):
+            return cls(job, str(error))
+        return cls(job, f"Training failed: {type(error).__name__} {quote(error)}")
 
 
 Request = StartRun | Steer | Call | Forget

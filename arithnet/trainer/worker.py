@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import IO, Any
 
-from arithnet.errors import ArithnetError, quote
+from arithnet.errors import ArithnetError
 from arithnet.trainer.live_run import FRAME_SECONDS, LiveRun
 from arithnet.trainer.messages import (
     Call,
@@ -117,11 +117,7 @@ class Worker:
             yield
         except Exception as error:
             self._jobs.pop(job, None)
-            ours = isinstance(error, ArithnetError)
-            message = (
-                str(error) if ours else f"Training failed: {type(error).__name__} {quote(error)}"
-            )
-            self.reply(Failed(job, message))
+            self.reply(Failed.because_of(job, error))
 
 
 def _listen(pipe: IO[bytes], requests: "queue.SimpleQueue[Request]") -> None:

@@ -10,8 +10,10 @@ import torch
 from torch import Tensor
 
 from arithnet.checkpoint import Checkpoint
+from arithnet.errors import ArithnetError
 from arithnet.figures.data import Figure
-from arithnet.results import Recipe, Score, Status, as_metrics, finite_mean
+from arithnet.parsing import real_number, whole_number
+from arithnet.results import RATE_LIMITS, Recipe, Score, Status, as_metrics, finite_mean
 from arithnet.training.history import History
 from arithnet.training.snapshot import Snapshot
 from arithnet.training.stage import Stage
@@ -57,7 +59,7 @@ class Run:
 
     def step(self, count: int = 1) -> None:
         """Take `count` steps, even while paused, or fewer if the run ends first."""
-        for _ in range(count):
+        for _ in range(whole_number(count)):
             if self.status.over:
                 return
             self._take_step()
@@ -102,6 +104,9 @@ class Run:
 
     def set_learning_rate(self, rate: float) -> None:
         """Use this rate from now on. The change goes into the recipe, so it can be repeated."""
+        rate, (lowest, highest) = real_number(str(rate)), RATE_LIMITS
+        if not lowest <= rate <= highest:
+            raise ArithnetError(f"A learning rate must be from {lowest:g} to {highest:g}.")
         if not self.status.over:
             earlier = [change for change in self.recipe.rate_changes if change[0] < self.steps_done]
             self.recipe = self.recipe._replace(rate_changes=(*earlier, (self.steps_done, rate)))

@@ -142,11 +142,12 @@ class ArithnetApp(ThemedApp):
 
     def on_resize(self, event: events.Resize) -> None:
         (width, height), (least_width, least_height) = event.size, SMALLEST_SIZE
+        remedy = "reload the page" if self.machine.is_shared else "shrink the font. Ctrl+Q quits"
         for note in self.screen_stack[0].query("#too-small").results(Words):
             note.display = width < least_width or height < least_height
             note.say(
                 f"arithnet needs {least_width} × {least_height}, and this terminal is "
-                f"{width} × {height}. Enlarge the window or shrink the font. Ctrl+Q quits."
+                f"{width} × {height}. Enlarge the window, or {remedy}."
             )
 
     def on_app_blur(self, event: events.AppBlur) -> None:

@@ -1,6 +1,6 @@
 """The teacher's screen while a class is served: how to join, and who has got where."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -16,11 +16,11 @@ from arithnet.tui.widgets.controls import Words
 from arithnet.tui.widgets.dialogs import Notice
 
 SECONDS_BETWEEN_LOOKS = 2
-WIDEST_NAME = 22
+WIDEST_NAME = 18
 
 
 class Board(ThemedApp):
-    """`here` and `turned_away` hold the names of students' folders, and change as it runs."""
+    """`here` and `is_asked_for` go by the names of students' folders, and change as it runs."""
 
     ENABLE_COMMAND_PALETTE = False
     CSS_PATH = "app.tcss"
@@ -43,12 +43,13 @@ class Board(ThemedApp):
         library: Library,
         *,
         here: Collection[str],
-        turned_away: Collection[str],
+        is_asked_for: Callable[[str], bool],
         joining: str,
         advice: list[str],
     ) -> None:
         super().__init__()
-        self._roll, self._library, self._here, self._turned_away = roll, library, here, turned_away
+        self._roll, self._library = roll, library
+        self._here, self._is_asked_for = here, is_asked_for
         self._joining, self._advice = joining, advice
         self._students: list[Student] = []
         self._table: DataTable[Text] = DataTable(cursor_type="row")
@@ -87,9 +88,10 @@ class Board(ThemedApp):
     def _state(self, student: Student) -> Text:
         if student.is_expected:
             return Text("may come in")
-        if student.folder.name in self._turned_away:
-            return Text("asks to come in", "bold reverse")
-        return Text("● here") if student.folder.name in self._here else Text("away", "dim")
+        is_here = student.folder.name in self._here
+        if self._is_asked_for(student.folder.name):
+            return Text("● name tried too" if is_here else "asks to come in", "bold reverse")
+        return Text("● here") if is_here else Text("away", "dim")
 
     def action_admit(self) -> None:
         if student := self._chosen:

@@ -162,6 +162,16 @@ async def test_a_name_stays_with_its_browser_until_the_teacher_admits_another(sc
     assert "Nobody has joined as 'Sue'" in cli("students", "--admit", "Sue").err
 
 
+async def test_signing_out_leaves_nothing_for_the_next_at_that_browser(school):
+    tab, copy = await school.tab("Sam"), await school.tab()
+    copy.http.cookie_jar.update_cookies({each.key: each.value for each in tab.http.cookie_jar})
+    assert await status_of(copy, "/assets/app.js") == 200
+    assert "Class code" in await (await tab.http.post(f"{tab.url}/leave")).text()
+    for each in (tab, copy):
+        await gains_nothing(school, each)
+        assert (await each.join("Sam"))[0] == 409
+
+
 async def test_an_admission_runs_out(school):
     await school.tab("Sam")
     Roll().find("Sam")._replace(open_until=time.time() - 1).save()

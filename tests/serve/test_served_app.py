@@ -108,6 +108,17 @@ async def test_an_app_that_hangs_is_ended_all_the_same(school, monkeypatch):
     assert is_gone(app)
 
 
+async def test_coming_back_ends_an_admission_and_a_crash_is_called_one(school):
+    tab = await school.tab("Sam")
+    Roll().find("Sam").admit()
+    await tab.open()
+    await tab.sees("Train")
+    assert (await (await school.tab()).join("Sam"))[0] == 409
+    apps()[0].kill()
+    await tab.listening
+    assert tab.socket.close_code == Parting.FAULT
+
+
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 @pytest.mark.parametrize(("ending", "code"), [("SIGINT", 130), ("SIGKILL", -9)])
 async def test_no_process_outlives_the_server(ending, code):
@@ -129,7 +140,9 @@ async def test_the_board_shows_the_class_and_admits_the_student_at_the_cursor():
     roll, here, turned_away = Roll(), set(), set()
     sam, _ = (roll.sign_in(name, "token", "code") for name in ("Sam [/", "Zed"))
     turned_away.add(sam.folder.name)
-    board = Board(roll, Library(), here=here, turned_away=turned_away, joining="X", advice=["Y"])
+    board = Board(
+        roll, Library(), here=here, is_asked_for=turned_away.__contains__, joining="X", advice=["Y"]
+    )
     async with board.run_test() as pilot:
         here.add(roll.sign_in("Abe", "token", "code").folder.name)
         board.look_again()

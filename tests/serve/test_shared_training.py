@@ -110,6 +110,24 @@ def test_a_step_and_a_new_rate_apply_at_ones_own_place_and_to_nobody_else(hub, m
     assert result(start(hub, recipe)) == result(usual) != result(steering)
 
 
+def test_whoever_is_alone_with_a_run_steers_it_without_training_it_again(hub):
+    session = start(hub, ENDLESS)
+    eventually(lambda: step_of(session) > 0)
+    session.set_rate(0.5)
+    eventually(lambda: session.frame.snapshot.learning_rate == 0.5)
+    assert len(hub.trainers[0].jobs) == 1
+    later = start(hub, ENDLESS)
+    eventually(lambda: step_of(later) > 0)
+    assert later.frame.checkpoint.recipe.rate_changes == ()
+
+
+def test_a_fault_in_one_job_stops_no_other(hub):
+    session = start(hub, SHORT, play=False)
+    session.set_pace("fast")
+    eventually(lambda: "TypeError" in session.problem)
+    assert result(start(hub, SHORT)) == alone(SHORT)
+
+
 def test_a_slow_pace_shows_single_steps(hub):
     session = start(hub, ENDLESS, play=False)
     session.set_pace(10)

@@ -9,7 +9,7 @@ from arithnet.nn import DigitReader
 from arithnet.solvers.fizzbuzz.digits import DigitPlayer, snap_reader
 from arithnet.solvers.fizzbuzz.proof import smallest_counterexample
 from arithnet.solvers.fizzbuzz.reader import Reader, StateTable
-from arithnet.solvers.fizzbuzz.rules import CLASSIC, Rule, parse_rule_list
+from arithnet.solvers.fizzbuzz.rules import CLASSIC, Rule, parse_rules
 from tests.helpers import shipped
 
 READERS = shipped("fizzbuzz-digits")
@@ -86,4 +86,4 @@ def test_seen_means_seen_by_any_reader():
 
 @pytest.mark.parametrize("typed", ["3=Fizz, 5=Buzz", " 3 = Fizz;5=Buzz; ", "3=Fizz 5＝Buzz"])
 def test_a_list_of_rules_as_typed(typed):
-    assert parse_rule_list(typed) == CLASSIC
+    assert parse_rules([typed.strip(",; ")]) == CLASSIC

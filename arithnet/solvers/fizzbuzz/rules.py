@@ -9,6 +9,7 @@ from arithnet.parsing import plain, whole_number
 
 LARGEST_DIVISOR = 100  # past it, two more digits cannot tell all remainders apart
 LONGEST_WORD = 100
+_NEXT_RULE = re.compile(r"(?<=[^,;\s])[,;\s]+(?=\d+\s*[=＝])")
 
 
 class Rule(NamedTuple):
@@ -31,6 +32,10 @@ def parse_rule(typed: str) -> Rule:
             f"The divisor {quote(divisor)} is outside 2 to {LARGEST_DIVISOR}. Readers ship for "
             "2 to 20.\nAttempt a larger one with: arithnet train fizzbuzz-digits --set divisors=23"
         )
+    if re.search("[\ud800-\udfff]", word):
+        raise ArithnetError(
+            f"The word {quote(word)} is not in this terminal's encoding. Set PYTHONUTF8=1."
+        )
     if len(word) > LONGEST_WORD or not word.isprintable():
         raise ArithnetError(
             f"The word {quote(word)} must be one line of at most {LONGEST_WORD} characters."
@@ -39,16 +44,11 @@ def parse_rule(typed: str) -> Rule:
 
 
 def parse_rules(typed: Iterable[str]) -> tuple[Rule, ...]:
-    rules = tuple(map(parse_rule, typed))
+    """A text may hold several, as in 3=Fizz, 5=Buzz, with commas, semicolons or spaces between."""
+    rules = tuple(parse_rule(part) for text in typed for part in _NEXT_RULE.split(text.strip()))
     if len(rules) > LARGEST_DIVISOR:
         raise ArithnetError(f"That is past the limit of {LARGEST_DIVISOR} rules.")
     return rules
-
-
-def parse_rule_list(typed: str) -> tuple[Rule, ...]:
-    """Read 3=Fizz, 5=Buzz, with commas, semicolons or spaces between."""
-    parts = re.split(r"[,;\s]+(?=\d+\s*[=＝])", typed.strip(",; "))
-    return parse_rules(part for part in parts if part)
 
 
 def true_answer(number: int, rules: Sequence[Rule]) -> str:

@@ -4,8 +4,8 @@ import queue
 import secrets
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Listener
@@ -14,7 +14,7 @@ from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.results import Recipe
 from arithnet.trainer.client import Connect, Trainer
-from arithnet.trainer.messages import Call, Done, Failed, Forget, Request, StartRun, Steer
+from arithnet.trainer.messages import Call, Done, Failed, Forget, Reply, Request, StartRun, Steer
 from arithnet.trainer.pool import usable_cores
 from arithnet.trainer.shared.bench import Bench
 from arithnet.trainer.shared.line import Connection, HubAddress, Line
@@ -27,6 +27,7 @@ SECONDS_PER_RUN = 120
 FRAMES_PER_CORE = 5
 TICK_SECONDS = 0.02
 
+_AppJob = tuple[Connection, int]  # an app, and its own number for the job
 _start_trainer: Connect = partial(Trainer, seconds_per_job=SECONDS_PER_RUN)
 
 
@@ -48,7 +49,7 @@ class Hub:
         self._bench = Bench(trainers, connect, self._chores.put)
         self._shelf = Shelf(self._bench)
         self._lines: dict[Connection, Line] = {}
-        self._viewers: dict[tuple[Connection, int], Viewer] = {}  # by the app's own job number
+        self._viewers: dict[_AppJob, Viewer] = {}
         self._turn_seconds, self._next_turn = 1 / (FRAMES_PER_CORE * usable_cores()), 0.0
         self._open = True
         self._thread = threading.Thread(target=self._work, daemon=True)
@@ -66,8 +67,10 @@ class Hub:
 
     def _accept(self) -> None:
         while self._open:
-            with suppress(OSError, EOFError, AuthenticationError):  # it left while connecting
+            try:
                 self._chores.put(partial(self._welcome, self._listener.accept()))
+            except (OSError, EOFError, AuthenticationError):  # it left, or we are out of files
+                time.sleep(TICK_SECONDS)
 
     def _welcome(self, app: Connection) -> None:
         self._lines[app] = Line(
@@ -78,25 +81,36 @@ class Hub:
 
     def _drop(self, app: Connection) -> None:
         for key in [key for key in self._viewers if key[0] is app]:
-            self._viewers.pop(key).close()
+            self._forget(key)
         del self._lines[app]
 
     def _handle(self, app: Connection, request: Request) -> None:
         key = app, request.job
-        match request:
-            case StartRun(job, source):
-                try:
+        with self._reporting(key):
+            match request:
+                case StartRun(_, source):
                     if isinstance(source, Recipe):
                         check_size(source)
                     self._viewers[key] = RunViewer(request, self._shelf)
-                except ArithnetError as error:
-                    self._lines[app].send(Failed(job, str(error)))
-            case Call():
-                self._viewers[key] = CallViewer(request, self._shelf)
-            case Steer() if key in self._viewers:
-                self._viewers[key].steer(request)
-            case Forget() if key in self._viewers:
-                self._viewers.pop(key).close()
+                case Call():
+                    self._viewers[key] = CallViewer(request, self._shelf)
+                case Steer() if key in self._viewers:
+                    self._viewers[key].steer(request)
+                case Forget():
+                    self._forget(key)
+
+    def _forget(self, key: _AppJob) -> None:
+        if viewer := self._viewers.pop(key, None):
+            viewer.close()
+
+    @contextmanager
+    def _reporting(self, key: _AppJob) -> Iterator[None]:
+        """One job's failure is a message to its app, and the class goes on."""
+        try:
+            yield
+        except Exception as error:
+            self._forget(key)
+            self._lines[key[0]].send(Failed.because_of(key[1], error))
 
     def _work(self) -> None:
         while self._open:
@@ -109,11 +123,14 @@ class Hub:
     def _send_news(self, now: float) -> None:
         """Turns are evenly spaced, so that the apps do not all draw at once while keys wait."""
         for key, viewer in list(self._viewers.items()):  # whoever has waited longest is first
-            its_turn = now >= self._next_turn
-            for reply in viewer.news(now, its_turn):
-                self._lines[key[0]].send(reply)
-                self._viewers[key] = self._viewers.pop(key)
-                if its_turn:
-                    self._next_turn = max(self._next_turn, now - TICK_SECONDS) + self._turn_seconds
-                if isinstance(reply, Done | Failed):
-                    self._viewers.pop(key).close()
+            with self._reporting(key):
+                for reply in viewer.news(now, its_turn=now >= self._next_turn):
+                    self._send(key, reply, now)
+
+    def _send(self, key: _AppJob, reply: Reply, now: float) -> None:
+        self._lines[key[0]].send(reply)
+        self._viewers[key] = self._viewers.pop(key)
+        if now >= self._next_turn:
+            self._next_turn = max(self._next_turn, now - TICK_SECONDS) + self._turn_seconds
+        if isinstance(reply, Done | Failed):
+            self._forget(key)

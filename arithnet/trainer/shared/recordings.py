@@ -94,6 +94,12 @@ class Shelf:
         recording.viewers.add(viewer)
         return recording
 
+    def make_own(self, recording: Recording) -> None:
+        """Its only viewer is about to steer it, so it is of no use to others."""
+        if self._recordings.get(recording.key or "") is recording:
+            del self._recordings[recording.key or ""]
+        recording.key = None
+
     def give_back(self, recording: Recording, viewer: object) -> None:
         recording.play_for(viewer, False)
         recording.viewers.discard(viewer)

@@ -47,7 +47,8 @@ class CallViewer(Viewer):
 
 class RunViewer(Viewer):
     """It has its own place in a shared recording, so a pause holds nobody else up. An order that
-    the recording cannot follow moves it to a run of its own, trained again up to that place.
+    the recording cannot follow gives it a run of its own: the same one if it is alone at the
+    newest frame, and otherwise one that is trained again up to its place.
     """
 
     def __init__(self, request: StartRun, shelf: Shelf) -> None:
@@ -104,12 +105,27 @@ class RunViewer(Viewer):
         if self._shown and self._shown.snapshot.status.over:
             return False
         too_slow = order.action == "pace" and 0 < (order.value or 0) * SLOWEST_SHOWING < self._steps
+        if order.action == "pause":  # by the time a step is asked for, the run would be past it
+            return self._is_alone_at_the_front
         return too_slow or order.action in ("step", "rate")
 
+    @property
+    def _is_alone_at_the_front(self) -> bool:
+        frames, shown = self._recording.frames, self._shown
+        if self._recording.viewers != {self} or self._recording.ending or not shown:
+            return False
+        if self.playing:
+            return self._step >= frames[-2:][0].snapshot.step
+        return shown.snapshot.step == frames[-1].snapshot.step
+
     def _go_alone(self) -> None:
-        self.close()
-        self._recording = own = self._shelf.borrow(self._request, self, shared=False)
-        own.steer("skip", self._shown.snapshot.step if self._shown else 0)
+        if self._is_alone_at_the_front:
+            self._shelf.make_own(self._recording)
+        else:
+            self.close()
+            self._recording = self._shelf.borrow(self._request, self, shared=False)
+            self._recording.steer("skip", self._shown.snapshot.step if self._shown else 0)
+        own = self._recording
         own.steer("inside", self._wants_inside)
         own.steer("pace", self._pace)
         own.steer("resume" if self.playing else "pause")

@@ -6,7 +6,7 @@ from arithnet.errors import ArithnetError
 from arithnet.experiments.players import SHIPPED_MODELS
 from arithnet.figures.data import Figure, Table
 from arithnet.playground import Enquiry, read_question
-from arithnet.solvers.fizzbuzz.rules import CLASSIC, parse_rule_list
+from arithnet.solvers.fizzbuzz.rules import CLASSIC, parse_rules
 from arithnet.tui.asking import Asker
 from arithnet.tui.models import THIS_RUN, choose_model
 from arithnet.tui.pane import Pane
@@ -132,7 +132,7 @@ class PlaygroundPane(Pane):
 
     def action_rules(self) -> None:
         def answered(typed: str) -> None:
-            self._rules = parse_rule_list(typed) or CLASSIC
+            self._rules = parse_rules([typed.strip(",; ")]) if typed else CLASSIC
             self._ask_again()
 
         current = ", ".join(f"{divisor}={word}" for divisor, word in self._rules)

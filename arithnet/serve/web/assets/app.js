@@ -8,6 +8,7 @@ const PARTINGS = {
   4000: "The app has closed. Your answers are kept.",
   4001: "You have opened the app in another tab, or on another device.",
   4002: "Sorry, the class is full. Try again when someone has left.",
+  4003: "The app stopped because of a fault. Your answers are kept. Please tell your teacher.",
 };
 
 // The largest letters that leave the app 100 × 30 cells, or on a small screen 80 × 24.

@@ -1,0 +1,30 @@
+"""Standard streams that are closed, full, or unable to carry a character."""
+
+import codecs
+import io
+import os
+import sys
+from typing import TextIO
+
+
+def prepare() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed before we started
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode, encoding="utf-8"))
+    codecs.register_error("arithnet", _stand_in)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="arithnet")
+
+
+def discard(stream: TextIO) -> None:
+    """Or Python would try to flush it again on exit, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    from arithnet.figures.ascii import to_ascii
+
+    assert isinstance(error, UnicodeEncodeError)
+    text = to_ascii(error.object[error.start : error.end])
+    return text.encode("ascii", "backslashreplace").decode(), error.end
