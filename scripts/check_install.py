@@ -43,7 +43,7 @@ def expect(what: str, found: object, wanted: object) -> None:
 
 def requirement(source: str, folder: Path) -> str:
     if source == "git":
-        return f"arithnet @ git+{ROOT.as_uri()}"
+        return f"git+{ROOT.as_uri()}"
     output(sys.executable, "-m", "build", "--outdir", folder, ROOT)  # the wheel is of the archive
     return str(next(folder.glob("*.whl" if source == "wheel" else "*.tar.gz")))
 

@@ -162,7 +162,7 @@ class ArithnetApp(ThemedApp):
             await self.action_show_pane("lessons")
 
     def _session_changed(self) -> None:
-        if self.session.playing or self.session.over:
+        if self.session.playing or (self.session.over and not self.session.problem):
             self.main_screen.query("#offer").set(display=False)
         if self.session.playing and len(self.screen_stack) > 1:
             return  # behind a dialog, each frame would repaint the whole screen

@@ -199,3 +199,9 @@ async def test_a_button_that_is_labelled_behind_a_dialog_has_room_to_be_drawn():
         await student.press("question_mark")
         offer.relabel("Enter: start lesson 1")
         assert offer.render_line(0).text.strip().startswith("E")
+
+
+async def test_the_lessons_are_still_offered_where_nothing_can_be_trained():
+    async with at_the_app(small_recipe("arithmetic")._replace(device="abacus")) as student:
+        await student.sees("Stopped")
+        assert "Enter: start lesson 1" in student.words
