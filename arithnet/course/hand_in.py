@@ -46,7 +46,8 @@ def collect(folder: Path) -> tuple[list[HandIn], list[str]]:
 
 def _is_card(path: Path) -> bool:
     """A hand-in may happen to have the same name."""
-    return path.name == CARD and path.parent.parent.name == "students" and not _is_hand_in(path)
+    is_in_place = path.name == CARD and path.resolve().parent.parent.name == "students"
+    return is_in_place and not _is_hand_in(path)
 
 
 def _is_hand_in(path: Path) -> bool:

@@ -12,7 +12,7 @@ from arithnet.course.roll import MOST_ON_ROLL, Student
 from arithnet.errors import ArithnetError, printable
 from arithnet.figures.wording import duration
 
-HEADER = ("name", "lesson", "step", "done", "last move")
+HEADER = ("name", "lesson", "step", "done", "idle")
 
 
 class Whereabouts(NamedTuple):
@@ -31,7 +31,7 @@ class Whereabouts(NamedTuple):
             f"{library.number(lesson)}. {lesson.id}" if lesson else self.lesson,
             f"{self.step} of {self.steps}" if self.step else "",
             str(self.done) if self.steps else "",
-            "" if self.seconds_idle is None else f"{duration(self.seconds_idle)} ago",
+            "" if self.seconds_idle is None else duration(self.seconds_idle),
         ]
 
 

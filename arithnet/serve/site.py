@@ -86,7 +86,8 @@ class Site:
 
     async def _front_page(self, request: web.Request) -> web.Response:
         if student := self._student(request):
-            return self._page("app.html", name=student.name)
+            # The host that the browser asked for, which need not be the one that we listen on.
+            return self._page("app.html", name=student.name, host=request.host)
         return self._page("join.html", name=self._reception.name_last_time(_badge(request)))
 
     async def _join_page(self, request: web.Request) -> web.Response:

@@ -16,7 +16,7 @@ from arithnet.tui.widgets.controls import Words
 from arithnet.tui.widgets.dialogs import Notice
 
 SECONDS_BETWEEN_LOOKS = 2
-WIDEST_NAME = 18
+WIDEST_NAME = 16  # so that a row fits in 80 columns
 
 
 class Board(ThemedApp):
@@ -27,11 +27,11 @@ class Board(ThemedApp):
     CSS = """
     #joining { padding: 1 2; background: $surface; color: $accent; text-style: bold; }
     #count { padding: 0 2; margin-bottom: 1; background: $surface; }
-    DataTable { height: 1fr; background: $background; }
+    DataTable { height: 1fr; background: $background; scrollbar-size-vertical: 1; }
     """
     BINDINGS = [
         Binding("a", "admit", "Admit on a new device"),
-        Binding("e", "admit_absent", "Everyone away"),
+        Binding("e", "admit_absent", "Admit all away"),
         Binding("question_mark", "help", "Help", key_display="?"),
         Binding("t", "switch_theme", "Theme"),
         Binding("ctrl+c", "quit", "Stop", priority=True),

@@ -32,7 +32,7 @@ function closed({ code }) {
   document.getElementById("message").textContent =
     PARTINGS[code] ?? "The connection is lost. Your answers are kept. Trying again…";
   if (code in PARTINGS) {
-    again.hidden = false;
+    document.getElementById("choices").hidden = false;
     again.onclick = () => location.reload();
     again.focus();
   } else {
@@ -77,11 +77,7 @@ window.onload = async (event) => {
   history.replaceState(null, "", "/"); // textual-serve obeys options in the address
   // The terminal measures and keeps each glyph when it first draws it, so the fonts come first.
   await document.fonts.load(`16px ${FAMILY}`, "a⣿").catch(() => {});
-  Object.assign(document.getElementById("terminal").dataset, {
-    // The address that the browser used, which the server's own may not be.
-    sessionWebsocketUrl: `${location.origin.replace("http", "ws")}/ws`,
-    fontSize: fontSize(),
-  });
+  document.getElementById("terminal").dataset.fontSize = fontSize();
   startTerminal(event);
   document.querySelector(".xterm-helper-textarea").focus();
 };
