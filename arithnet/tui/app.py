@@ -3,7 +3,7 @@
 import gc
 import pkgutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -11,8 +11,10 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container
+from textual.dom import DOMNode
 from textual.filter import LineFilter
 from textual.message import Message
+from textual.widget import Widget
 from textual.widgets import Footer
 
 from arithnet.course.enrolment import Enrolment
@@ -169,11 +171,18 @@ class ArithnetApp(ThemedApp):
         if self.is_running and self.pane.is_attached and self.pane.children:
             self.pane.session_changed()
 
-    async def run_action(self, action: Any, *args: Any, **options: Any) -> bool:
+    async def run_action(
+        self,
+        action: Any,
+        default_namespace: DOMNode | None = None,
+        namespaces: Mapping[str, DOMNode] | None = None,
+    ) -> bool:
+        if isinstance(default_namespace, Widget) and not default_namespace.is_running:
+            return True  # a click on a dialog that has closed since
         # Textual's lists crash on a page key that comes before their layout. Ours are short.
         if "page_" in str(action) and self.screen.query("OptionList"):
             return True
-        return await super().run_action(action, *args, **options)
+        return await super().run_action(action, default_namespace, namespaces)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         needs_main_screen = action in ("show_pane", "next_pane", "help", "command_palette")

@@ -205,3 +205,15 @@ async def test_the_lessons_are_still_offered_where_nothing_can_be_trained():
     async with at_the_app(small_recipe("arithmetic")._replace(device="abacus")) as student:
         await student.sees("Stopped")
         assert "Enter: start lesson 1" in student.words
+
+
+@pytest.mark.parametrize("key", "cxa")
+async def test_a_click_that_arrives_after_its_dialog_has_closed_does_nothing(key):
+    async with at_the_app() as student:
+        await student.press(key)
+        dialog = student.app.screen
+        await student.press("escape")
+        await student.until(lambda: not dialog.children)
+        await student.app.run_action("accept", dialog)
+        dialog.action_accept()
+        assert (len(student.app.screen_stack), list(Path().iterdir())) == (1, [])

@@ -36,6 +36,8 @@ def test_the_installed_command_in_a_real_terminal_leaves_no_trainer(ending):
     import pexpect
 
     command = shutil.which("arithnet", path=Path(sys.executable).parent)
+    if not command:
+        pytest.skip("arithnet is not installed here")
     arguments = ["tui", "arithmetic", "--seed", "7", "--set", "steps=1e7"]
     environment = os.environ | {"TERM": "xterm-256color", "LINES": "24"}
     app = pexpect.spawn(command, arguments, dimensions=(24, 80), env=environment, timeout=90)

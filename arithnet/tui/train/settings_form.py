@@ -85,8 +85,7 @@ class SettingsForm(Dialog):
         self.action_accept()
 
     def action_accept(self) -> None:
-        typed = {name: str(self._control(name).value) for name in self._rows}
-        self.attempt(lambda: self._accepted(typed))
+        self.attempt(lambda: self._accepted({k: str(self._control(k).value) for k in self._rows}))
 
     def _control(self, name: str) -> Field | _Menu:
         control = self.query_one(f"#{name}")

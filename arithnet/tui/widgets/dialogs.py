@@ -135,9 +135,12 @@ class Ask(Dialog):
         self.action_accept()
 
     def action_accept(self) -> None:
+        self.attempt(self._accept)
+
+    def _accept(self) -> None:
         typed = self.query_one(Field).value.strip()
         # A file dragged into a terminal, or copied as a path, comes in quotes.
-        self.attempt(lambda: self._answered(typed.strip("\"'") if self._is_path else typed))
+        self._answered(typed.strip("\"'") if self._is_path else typed)
 
 
 class SaveAs(Ask):
