@@ -6,7 +6,7 @@ from arithnet.cli.course_options import class_option, lessons_option
 from arithnet.cli.options import command, format_option
 from arithnet.cli.output import note, print_records
 from arithnet.course.library import Library
-from arithnet.course.roll import ADMISSION_MINUTES, Roll
+from arithnet.course.roll import Roll, admission_notice
 from arithnet.course.whereabouts import HEADER, locate
 from arithnet.errors import ArithnetError, quote
 from arithnet.figures.data import Table
@@ -36,7 +36,7 @@ def students(
         )
     for student in [roll.find(name) for name in admitted]:
         student.admit()
-        note(f"{student.name} may join from any device in the next {ADMISSION_MINUTES} minutes.")
+        note(admission_notice(student.name))
     if admitted:
         return
     found = [locate(student, library) for student in roll.students()]

@@ -33,6 +33,10 @@ def tidy_name(typed: object) -> str:
     return name
 
 
+def admission_notice(who: str) -> str:
+    return f"{who} may join from any device in the next {ADMISSION_MINUTES} minutes."
+
+
 class Student(NamedTuple):
     """Only hashes of a browser's token are stored, so the folder can be shown to anyone."""
 
@@ -41,6 +45,11 @@ class Student(NamedTuple):
     browser: str = ""  # of the token
     entry: str = ""  # of the token and the class code that it came in with
     open_until: float = 0.0  # by time.time: until then, another browser may take over
+
+    @property
+    def key(self) -> str:
+        """What the student is known by in cookies and seats."""
+        return self.folder.name
 
     @property
     def is_expected(self) -> bool:
@@ -85,13 +94,9 @@ class Roll:
         self.folder = (folder or data_folder() / "class").absolute()
 
     def students(self) -> list[Student]:
-        cards = self.folder.glob(f"students/*/{CARD}")
-        return sorted(
-            (read_student(c.parent) for c in cards), key=lambda each: each.name.casefold()
-        )
+        return sorted(map(read_student, self._folders()), key=lambda each: each.name.casefold())
 
     def by_key(self, key: str) -> Student | None:
-        """`key` is the name of a student's folder."""
         folder = self.folder / "students" / key
         return read_student(folder) if key and exists(folder / CARD) else None
 
@@ -105,7 +110,7 @@ class Roll:
         """A new name is anyone's. From then on it belongs to the browser with this token."""
         key = folder_name(name)
         known = self.by_key(key)
-        if known is None and len(self.students()) >= MOST_ON_ROLL:
+        if known is None and len(self._folders()) >= MOST_ON_ROLL:
             raise ArithnetError(f"The class has reached its limit of {MOST_ON_ROLL:,} names.")
         if known and not known.is_expected and not known.owns(token):
             raise NameTakenError(
@@ -115,6 +120,9 @@ class Roll:
         student = Student(self.folder / "students" / key, name, _hash(token), _hash(token, code))
         student.save()
         return student
+
+    def _folders(self) -> list[Path]:
+        return [card.parent for card in self.folder.glob(f"students/*/{CARD}")]
 
 
 def _hash(*parts: str) -> str:

@@ -20,7 +20,7 @@ class ClassFullError(ArithnetError):
 
 
 class Seats:
-    """Students are known here by the names of their folders."""
+    """Students are known here by their keys."""
 
     def __init__(self, most: int, briefing: Briefing) -> None:
         self.most, self._briefing = most, briefing
@@ -47,7 +47,7 @@ class Seats:
         self, student: Student, browser: web.WebSocketResponse, size: tuple[int, int]
     ) -> None:
         """Run the student's app for as long as this tab has it. A newer tab takes over."""
-        key = student.folder.name
+        key = student.key
         self.check_room_for(key)
         self.free(key)
         app = self.apps[key] = AppProcess(browser, self._environment(student))
@@ -71,7 +71,7 @@ class Seats:
 
     def _environment(self, student: Student) -> dict[str, str]:
         briefing = self._briefing._replace(name=student.name)
-        if student.folder.name in self._have_come:  # they may have moved on since
+        if student.key in self._have_come:  # they may have moved on since
             briefing = briefing._replace(lesson="")
         return briefing.as_environment() | {
             "ARITHNET_HOME": str(student.folder),

@@ -134,7 +134,7 @@ class Site:
         student, key = self._student(request), request.match_info["key"]
         assert student
         with suppress(KeyError, ValueError):  # textual-serve's "unknown" and "too slow"
-            downloads = self._seats.apps[student.folder.name].downloads
+            downloads = self._seats.apps[student.key].downloads
             file = await downloads.get_download_metadata(key)
             content = b"".join([chunk async for chunk in downloads.download(key)])
             if str(len(content)) == file.name:  # the app may have ended half-way

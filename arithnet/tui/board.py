@@ -8,7 +8,7 @@ from textual.binding import Binding
 from textual.widgets import DataTable, Footer
 
 from arithnet.course.library import Library
-from arithnet.course.roll import ADMISSION_MINUTES, Roll, Student
+from arithnet.course.roll import Roll, Student, admission_notice
 from arithnet.course.whereabouts import HEADER, locate
 from arithnet.errors import ArithnetError
 from arithnet.tui.themes import ThemedApp
@@ -20,7 +20,7 @@ WIDEST_NAME = 16  # so that a row fits in 80 columns
 
 
 class Board(ThemedApp):
-    """`here` and `is_asked_for` go by the names of students' folders, and change as it runs."""
+    """`here` and `is_asked_for` go by students' keys, and change as it runs."""
 
     ENABLE_COMMAND_PALETTE = False
     CSS_PATH = "app.tcss"
@@ -88,8 +88,8 @@ class Board(ThemedApp):
     def _state(self, student: Student) -> Text:
         if student.is_expected:
             return Text("may come in")
-        is_here = student.folder.name in self._here
-        if self._is_asked_for(student.folder.name):
+        is_here = student.key in self._here
+        if self._is_asked_for(student.key):
             return Text("● name tried too" if is_here else "asks to come in", "bold reverse")
         return Text("● here") if is_here else Text("away", "dim")
 
@@ -98,14 +98,14 @@ class Board(ThemedApp):
             self._admit([student], student.name)
 
     def action_admit_absent(self) -> None:
-        away = [each for each in self._students if each.folder.name not in self._here]
+        away = [each for each in self._students if each.key not in self._here]
         self._admit(away, "Everyone who is away")
 
     def _admit(self, students: list[Student], who: str) -> None:
         try:
             for student in students:
                 student.admit()
-            message = f"{who} may join from any device in the next {ADMISSION_MINUTES} minutes."
+            message = admission_notice(who)
         except ArithnetError as error:
             message = str(error)
         self.notify(message, markup=False)

@@ -96,8 +96,8 @@ class Shelf:
 
     def make_own(self, recording: Recording) -> None:
         """Its only viewer is about to steer it, so it is of no use to others."""
-        if self._recordings.get(recording.key or "") is recording:
-            del self._recordings[recording.key or ""]
+        if recording.key and self._recordings.get(recording.key) is recording:
+            del self._recordings[recording.key]
         recording.key = None
 
     def give_back(self, recording: Recording, viewer: object) -> None:
