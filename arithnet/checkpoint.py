@@ -14,9 +14,10 @@ import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
 from arithnet.errors import CheckpointError, quote
-from arithnet.files import exists, shipped, user_path, write_whole
 from arithnet.parsing import choose
 from arithnet.results import Curve, Recipe, Score, Status, json_ready
+from arithnet.storage.atomic import write_whole
+from arithnet.storage.paths import exists, shipped, user_path
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

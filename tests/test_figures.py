@@ -12,7 +12,7 @@ from arithnet.figures.data import Chart, HeatMap, Series, Table
 from arithnet.figures.draw import draw
 from arithnet.figures.look import Look
 from arithnet.figures.wording import percent
-from arithnet.spreadsheet import cell
+from arithnet.storage.tables import cell
 from tests.helpers import small_run
 
 

@@ -8,7 +8,8 @@ import pytest
 
 from arithnet.course.parser import lesson_id
 from arithnet.errors import ArithnetError
-from arithnet.files import working_folder, write_whole
+from arithnet.storage.atomic import write_whole
+from arithnet.storage.paths import working_folder
 from tests.helpers import spawn
 
 FIXTURES = Path(__file__).parent / "fixtures" / "v1"

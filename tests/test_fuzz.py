@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from safetensors import safe_open
 
 from arithnet.checkpoint import shipped_path
-from arithnet.files import shipped
+from arithnet.storage.paths import shipped
 
 FIXTURES = Path(__file__).parent / "fixtures" / "v1"
 LESSON = FIXTURES / "subtraction.md"

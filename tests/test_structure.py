@@ -22,9 +22,9 @@ LAYERS = [
     {"trainer"},
     {"experiments"},
     {"solvers", "training"},
-    {"nn", "figures", "checkpoint", "documents", "spreadsheet"},
-    {"cards"},
-    {"files", "parsing", "results"},
+    {"nn", "figures", "checkpoint"},
+    {"cards", "storage"},
+    {"parsing", "results"},
     {"errors"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}

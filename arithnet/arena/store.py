@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from arithnet.arena.plan import ArenaPlan, Row
-from arithnet.documents import Format, NewerFormatError
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments.arithmetic.protocol import Outcome
-from arithnet.files import data_folder, make_folder, write_whole
+from arithnet.storage.atomic import write_whole
+from arithnet.storage.documents import Format, NewerFormatError
+from arithnet.storage.paths import data_folder, make_folder
 
 ARENA = Format("arena", 1)
 

@@ -2,7 +2,7 @@
 
 import click
 
-from arithnet.files import user_path
+from arithnet.storage.paths import user_path
 
 lessons_option = click.option(
     "--lessons",

@@ -17,8 +17,9 @@ from arithnet.errors import ArithnetError, printable, quote, shorten
 from arithnet.figures.data import Table
 from arithnet.figures.printing import print_figures
 from arithnet.figures.wording import fill
-from arithnet.files import check_not_among, user_path, write_whole
-from arithnet.spreadsheet import csv_file
+from arithnet.storage.atomic import write_whole
+from arithnet.storage.paths import check_not_among, user_path
+from arithnet.storage.tables import csv_file
 
 KEY = (
     "Out of {} questions: first and final count right answers, marked afresh, and leave out shown "

@@ -11,7 +11,8 @@ from arithnet import __version__
 from arithnet.checkpoint import load, shipped_path
 from arithnet.errors import ArithnetError, one_line
 from arithnet.experiments.shipped import shipped_recipes
-from arithnet.files import check_writable, data_folder, exists
+from arithnet.storage.atomic import check_writable
+from arithnet.storage.paths import data_folder, exists
 from arithnet.training.device import available_devices
 from arithnet.tui import SMALLEST_SIZE
 

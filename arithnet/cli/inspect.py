@@ -10,8 +10,8 @@ from arithnet.experiments.players import SHIPPED_MODELS
 from arithnet.figures.data import Figure, Table
 from arithnet.figures.printing import print_figures
 from arithnet.figures.scores import curve_charts, scores_table, weights_table
-from arithnet.files import exists
 from arithnet.parsing import choose
+from arithnet.storage.paths import exists
 
 
 @command("inspect nalu", "inspect my-run.safetensors --inside")

@@ -19,8 +19,9 @@ from arithnet.course.library import Library, glossary
 from arithnet.errors import ArithnetError, quote
 from arithnet.figures.data import Table
 from arithnet.figures.printing import print_figures
-from arithnet.files import exists, user_path, write_whole
 from arithnet.parsing import choose
+from arithnet.storage.atomic import write_whole
+from arithnet.storage.paths import exists, user_path
 
 
 class _Group(click.Group):

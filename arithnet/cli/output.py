@@ -32,6 +32,6 @@ def print_records(form: str, records: Iterable[Mapping[str, object]]) -> None:
         print("[]" if opening == "[\n" else "\n]")
         return
 
-    from arithnet.spreadsheet import write_records
+    from arithnet.storage.tables import write_records
 
     write_records(sys.stdout, records)

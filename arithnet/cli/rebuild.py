@@ -7,8 +7,9 @@ from arithnet.cli.progress import train_with_bar
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.experiments.shipped import shipped_recipes
-from arithnet.files import check_writable, user_path
 from arithnet.results import Status
+from arithnet.storage.atomic import check_writable
+from arithnet.storage.paths import user_path
 
 
 @command("rebuild", "rebuild qnet-product --folder .")

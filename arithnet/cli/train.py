@@ -12,8 +12,9 @@ from arithnet.cli.train_seeds import train_seeds
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
 from arithnet.figures.printing import print_figures
-from arithnet.files import check_writable, user_path
 from arithnet.results import Recipe, Status
+from arithnet.storage.atomic import check_writable
+from arithnet.storage.paths import user_path
 from arithnet.training.snapshot import Snapshot
 
 

@@ -7,7 +7,8 @@ from arithnet.course.progress import PROGRESS_FILE, Progress, read_progress
 from arithnet.course.records import HAND_IN, Records, decode, encode
 from arithnet.course.roll import CARD, LOCK, read_student, tidy_name
 from arithnet.errors import ArithnetError, printable, quote
-from arithnet.files import exists, read_text
+from arithnet.storage.paths import exists
+from arithnet.storage.text import read_text
 
 
 class HandIn(NamedTuple):

@@ -6,8 +6,9 @@ from pathlib import Path
 from arithnet.course.lesson import Lesson
 from arithnet.course.parser import LessonError, read_lesson
 from arithnet.errors import ArithnetError, quote
-from arithnet.files import read_text, shipped
 from arithnet.parsing import choose
+from arithnet.storage.paths import shipped
+from arithnet.storage.text import read_text
 
 NOT_LESSONS = ("glossary", "readme")
 

@@ -12,9 +12,9 @@ from arithnet.course.conditions import Condition, parse_condition
 from arithnet.course.exercises import EXERCISES
 from arithnet.course.lesson import LETTERS, Lesson, Option, Step, same_words
 from arithnet.errors import ArithnetError, one_line, printable
-from arithnet.files import read_text
 from arithnet.parsing import choose, typed_quantity
 from arithnet.playground import read_question
+from arithnet.storage.text import read_text
 
 _LIVE = ("open", "controls", "try", "figure", "result", "expect")
 FIELDS = {

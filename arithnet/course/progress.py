@@ -10,9 +10,11 @@ from filelock import FileLock
 
 from arithnet.course.lesson import Lesson, Step, same_words
 from arithnet.course.records import PROGRESS, Record, Records, decode, encode
-from arithnet.documents import NewerFormatError
 from arithnet.errors import ArithnetError, quote
-from arithnet.files import data_folder, make_folder, read_text, write_whole
+from arithnet.storage.atomic import write_whole
+from arithnet.storage.documents import NewerFormatError
+from arithnet.storage.paths import data_folder, make_folder
+from arithnet.storage.text import read_text
 
 PROGRESS_FILE = "progress.json"
 LOCK_SECONDS = 5

@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from arithnet.documents import Format
 from arithnet.errors import ArithnetError
+from arithnet.storage.documents import Format
 
 PROGRESS, HAND_IN = Format("progress", 1), Format("hand-in", 1)
 

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arithnet.course.progress import folder_name
-from arithnet.documents import Format, NewerFormatError
 from arithnet.errors import ArithnetError, printable, quote
-from arithnet.files import data_folder, exists, make_folder, read_text, write_whole
+from arithnet.storage.atomic import write_whole
+from arithnet.storage.documents import Format, NewerFormatError
+from arithnet.storage.paths import data_folder, exists, make_folder
+from arithnet.storage.text import read_text
 
 STUDENT = Format("student", 1)
 CARD, LOCK = "student.json", "serve.lock"

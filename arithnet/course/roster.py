@@ -7,7 +7,7 @@ import unicodedata
 from pathlib import Path
 
 from arithnet.errors import ArithnetError, printable, quote
-from arithnet.files import read_text
+from arithnet.storage.text import read_text
 
 _WHOLE_NAME = re.compile(r"(full |student |pupil )?names?|students?|pupils?")
 _NAME_PART = re.compile(r"(first|last|given|family|sur|fore) ?name")

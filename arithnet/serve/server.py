@@ -16,13 +16,14 @@ from filelock import FileLock, Timeout
 
 from arithnet.course.roll import LOCK, Roll
 from arithnet.errors import ArithnetError, quote
-from arithnet.files import check_writable, make_folder
 from arithnet.serve import addresses
 from arithnet.serve.briefing import Briefing
 from arithnet.serve.gate import Gate
 from arithnet.serve.reception import Reception
 from arithnet.serve.seats import Seats
 from arithnet.serve.site import Site
+from arithnet.storage.atomic import check_writable
+from arithnet.storage.paths import make_folder
 from arithnet.trainer.pool import room_for_trainers
 from arithnet.trainer.shared.hub import Hub
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from arithnet.course.enrolment import Enrolment
 from arithnet.experiments import catalogue
-from arithnet.files import data_folder
 from arithnet.serve.briefing import Briefing
+from arithnet.storage.paths import data_folder
 from arithnet.trainer.shared.line import HubAddress
 from arithnet.tui import OPENING_EXPERIMENT
 from arithnet.tui.app import ArithnetApp

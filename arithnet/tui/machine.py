@@ -9,7 +9,8 @@ from typing import Any
 from textual.app import App
 
 from arithnet.errors import ArithnetError
-from arithnet.files import free_name, make_folder, working_folder, write_whole
+from arithnet.storage.atomic import write_whole
+from arithnet.storage.paths import free_name, make_folder, working_folder
 from arithnet.trainer.client import Connect, Trainer, TrainerLine
 from arithnet.trainer.messages import Reply
 from arithnet.trainer.pool import Pool

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from arithnet.checkpoint import SUFFIX, Checkpoint, load, open_model
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.experiments.players import SHIPPED_MODELS
-from arithnet.files import data_folder, user_path
+from arithnet.storage.paths import data_folder, user_path
 from arithnet.tui.widgets.dialogs import Ask, Choose
 
 if TYPE_CHECKING:

@@ -5,7 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from arithnet.errors import ArithnetError
-from arithnet.files import data_folder, make_folder, write_whole
+from arithnet.storage.atomic import write_whole
+from arithnet.storage.paths import data_folder, make_folder
 
 
 def load_preferences() -> dict[str, Any]:

@@ -13,7 +13,7 @@ from arithnet.errors import ArithnetError
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, UNITS
 from arithnet.figures.data import Figure, Table
 from arithnet.figures.wording import duration, number
-from arithnet.spreadsheet import csv_file
+from arithnet.storage.tables import csv_file
 from arithnet.tui.pane import Pane
 from arithnet.tui.panes.seed_grid import SeedGrid
 from arithnet.tui.widgets.controls import Scroller, Tool, Toolbar, Words

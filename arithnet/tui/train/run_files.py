@@ -5,7 +5,7 @@ from textual.binding import Binding
 from arithnet.checkpoint import SUFFIX, Checkpoint
 from arithnet.experiments.catalogue import all_experiments
 from arithnet.results import Status
-from arithnet.spreadsheet import csv_file, curve_records
+from arithnet.storage.tables import csv_file, curve_records
 from arithnet.tui.models import choose_model, runs_folder
 from arithnet.tui.pane import Pane
 from arithnet.tui.widgets.dialogs import Notice

@@ -11,7 +11,8 @@ from textual.screen import ModalScreen
 from textual.widgets import OptionList
 
 from arithnet.errors import ArithnetError, quote
-from arithnet.files import exists, free_name, make_folder, user_path, write_whole
+from arithnet.storage.atomic import write_whole
+from arithnet.storage.paths import exists, free_name, make_folder, user_path
 from arithnet.tui.widgets.controls import Field, Tool, Toolbar, Words
 
 

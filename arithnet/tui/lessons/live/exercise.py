@@ -6,7 +6,8 @@ from arithnet.course.exercise_runner import first_failure
 from arithnet.course.exercises import EXERCISES
 from arithnet.course.lesson import Step
 from arithnet.figures.data import Passage
-from arithnet.files import make_folder, write_whole
+from arithnet.storage.atomic import write_whole
+from arithnet.storage.paths import make_folder
 from arithnet.tui.lessons.live.base import Live
 
 if TYPE_CHECKING:
