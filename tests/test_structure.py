@@ -51,7 +51,7 @@ def test_imports_point_one_way():
     ("library", "users"),
     [
         ("plotext", {"figures"}),
-        ("textual", {"tui"}),
+        ("textual", {"tui", "serve"}),
         ("aiohttp", {"serve"}),
         ("textual_serve", {"serve"}),
         ("click", {"cli"}),

@@ -73,7 +73,7 @@ async def _serve(plan: ClassPlan, library: Library) -> None:
         print(joining, flush=True)
         note("\n".join(["", *advice, "Ctrl-C stops the class."]))
         if has_terminal():
-            from arithnet.tui.board import Board
+            from arithnet.serve.board import Board
 
             board = Board(
                 reception.roll,

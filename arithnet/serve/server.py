@@ -21,11 +21,11 @@ from arithnet.serve.briefing import Briefing
 from arithnet.serve.gate import Gate
 from arithnet.serve.reception import Reception
 from arithnet.serve.seats import Seats
+from arithnet.serve.shared_training.hub import Hub
 from arithnet.serve.site import Site
 from arithnet.storage.atomic import check_writable
 from arithnet.storage.paths import make_folder
 from arithnet.trainer.pool import room_for_trainers
-from arithnet.trainer.shared.hub import Hub
 
 USUAL_TRAINERS = 4
 FILES_PER_STUDENT = 16  # pipes, lines to the hub, and a browser's connections

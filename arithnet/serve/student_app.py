@@ -10,11 +10,11 @@ from pathlib import Path
 from arithnet.course.enrolment import Enrolment
 from arithnet.experiments import catalogue
 from arithnet.serve.briefing import Briefing
+from arithnet.serve.browser_driver import BrowserDriver
+from arithnet.serve.shared_training.line import HubAddress
 from arithnet.storage.paths import data_folder
-from arithnet.trainer.shared.line import HubAddress
 from arithnet.tui import OPENING_EXPERIMENT
 from arithnet.tui.app import ArithnetApp
-from arithnet.tui.browser_driver import BrowserDriver
 from arithnet.tui.machine import TeachersMachine
 
 SECONDS_TO_SAVE = 2

@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 
 from arithnet.serve.server import ClassPlan, open_class
-from arithnet.trainer.shared.hub import Hub
+from arithnet.serve.shared_training.hub import Hub
 from benchmarks.tabs import CODE, Tab
 from tests.thread_trainer import ThreadTrainer
 

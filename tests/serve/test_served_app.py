@@ -12,7 +12,7 @@ import pytest
 from arithnet.course.library import Library
 from arithnet.course.roll import Roll
 from arithnet.serve.app_process import Parting
-from arithnet.tui.board import Board
+from arithnet.serve.board import Board
 from benchmarks.tabs import Tab, served
 from tests.helpers import eventually, is_gone
 

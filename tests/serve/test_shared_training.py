@@ -11,11 +11,11 @@ from arithnet.course.activities import Train, assignments
 from arithnet.course.library import Library
 from arithnet.experiments import catalogue
 from arithnet.results import Status
+from arithnet.serve.shared_training import recordings
+from arithnet.serve.shared_training.hub import Hub, check_size
 from arithnet.trainer import worker
 from arithnet.trainer.messages import Call, Failed, Item, StartRun
 from arithnet.trainer.pool import Pool
-from arithnet.trainer.shared import recordings
-from arithnet.trainer.shared.hub import Hub, check_size
 from arithnet.tui.session import Session
 from tests.helpers import eventually, small_recipe
 from tests.thread_trainer import ThreadTrainer
@@ -36,9 +36,9 @@ class CountingTrainer(ThreadTrainer):
 
 @pytest.fixture
 def hub(monkeypatch):
-    monkeypatch.setattr("arithnet.trainer.shared.hub.FRAMES_PER_CORE", 100)
+    monkeypatch.setattr("arithnet.serve.shared_training.hub.FRAMES_PER_CORE", 100)
     for module in ("recordings", "viewers"):
-        monkeypatch.setattr(f"arithnet.trainer.shared.{module}.QUICKEST_SHOWING", 1)
+        monkeypatch.setattr(f"arithnet.serve.shared_training.{module}.QUICKEST_SHOWING", 1)
     trainers = []
     hub = Hub(1, partial(CountingTrainer, trainers))
     hub.trainers = trainers
@@ -94,7 +94,7 @@ def test_a_step_and_a_new_rate_apply_at_ones_own_place_and_to_nobody_else(hub, m
     recipe = small_recipe("arithmetic", steps=300)
     usual = start(hub, recipe)
     result(usual)
-    monkeypatch.setattr("arithnet.trainer.shared.viewers.QUICKEST_SHOWING", 9)
+    monkeypatch.setattr("arithnet.serve.shared_training.viewers.QUICKEST_SHOWING", 9)
     steering = start(hub, recipe)
     eventually(lambda: step_of(steering) > 0)
     steering.toggle()
@@ -106,7 +106,7 @@ def test_a_step_and_a_new_rate_apply_at_ones_own_place_and_to_nobody_else(hub, m
     steering.set_rate(0.5)
     steering.toggle()
     assert result(steering) == alone(recipe._replace(rate_changes=((place + 1, 0.5),)))
-    monkeypatch.setattr("arithnet.trainer.shared.viewers.QUICKEST_SHOWING", 0.1)
+    monkeypatch.setattr("arithnet.serve.shared_training.viewers.QUICKEST_SHOWING", 0.1)
     assert result(start(hub, recipe)) == result(usual) != result(steering)
 
 

@@ -23,7 +23,7 @@ class Board(ThemedApp):
     """`here` and `is_asked_for` go by students' keys, and change as it runs."""
 
     ENABLE_COMMAND_PALETTE = False
-    CSS_PATH = "app.tcss"
+    CSS_PATH = "../tui/app.tcss"
     CSS = """
     #joining { padding: 1 2; background: $surface; color: $accent; text-style: bold; }
     #count { padding: 0 2; margin-bottom: 1; background: $surface; }

@@ -13,13 +13,13 @@ from multiprocessing.connection import Listener
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.results import Recipe
+from arithnet.serve.shared_training.bench import Bench
+from arithnet.serve.shared_training.line import Connection, HubAddress, Line
+from arithnet.serve.shared_training.recordings import Shelf
+from arithnet.serve.shared_training.viewers import CallViewer, RunViewer, Viewer
 from arithnet.trainer.client import Connect, Trainer
 from arithnet.trainer.messages import Call, Done, Failed, Forget, Reply, Request, StartRun, Steer
 from arithnet.trainer.pool import usable_cores
-from arithnet.trainer.shared.bench import Bench
-from arithnet.trainer.shared.line import Connection, HubAddress, Line
-from arithnet.trainer.shared.recordings import Shelf
-from arithnet.trainer.shared.viewers import CallViewer, RunViewer, Viewer
 
 LARGEST_RUN_BYTES = 64_000_000
 SECONDS_PER_RUN = 120

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from arithnet.results import Recipe, Status
+from arithnet.serve.shared_training.recordings import QUICKEST_SHOWING, Shelf
 from arithnet.trainer.messages import Call, Failed, Frame, Item, Reply, StartRun, Steer
-from arithnet.trainer.shared.recordings import QUICKEST_SHOWING, Shelf
 
 SLOWEST_SHOWING = 10  # seconds; any slower, and a recording's frames would be too far apart
 

@@ -9,8 +9,8 @@ from bisect import bisect_right
 
 from arithnet.experiments import catalogue
 from arithnet.results import Recipe
+from arithnet.serve.shared_training.bench import Bench
 from arithnet.trainer.messages import Action, Call, Done, Failed, Frame, Item, Reply, StartRun
-from arithnet.trainer.shared.bench import Bench
 from arithnet.training.history import least_missed
 
 QUICKEST_SHOWING = 3  # seconds; it leaves even the shortest run with some thirty frames
