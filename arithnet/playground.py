@@ -15,7 +15,7 @@ from arithnet.solvers.calculator.syntax import parse
 from arithnet.solvers.fizzbuzz.player import Played, Tally, numbers_between
 from arithnet.solvers.fizzbuzz.rules import CLASSIC, Rule, true_answer
 from arithnet.solvers.qnet import SavedQNet
-from arithnet.trainer.calls import play_fizzbuzz
+from arithnet.workers.calls import play_fizzbuzz
 
 MOST_NUMBERS = 1000
 MOST_CHARACTERS = 20_000  # in a range's numbers

@@ -19,7 +19,7 @@ LAYERS = [
     {"tui", "api"},
     {"course"},
     {"arena", "reproduction", "playground"},
-    {"trainer"},
+    {"workers"},
     {"experiments"},
     {"solvers", "training"},
     {"nn", "figures", "checkpoint"},

@@ -2,7 +2,7 @@ import queue
 import threading
 from contextlib import suppress
 
-from arithnet.trainer.worker import Worker
+from arithnet.workers.worker import Worker
 
 
 class ThreadTrainer:

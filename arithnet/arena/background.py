@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from arithnet.arena.tournament import Tournament
 from arithnet.errors import ArithnetError, one_line
-from arithnet.trainer.pool import Cancelled, Pool
+from arithnet.workers.pool import Cancelled, Pool
 
 
 class BackgroundArena:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from arithnet.arena.plan import ArenaPlan, Row
 from arithnet.arena.store import RowOutcomes, load_row, save_row
 from arithnet.errors import ArithnetError
-from arithnet.trainer.pool import Pool
+from arithnet.workers.pool import Pool
 
 SEEDS_AT_ONCE = 25  # larger pieces outgrow the processor's cache; this also keeps memory flat
 FEWEST_SEEDS_ALONE = 5  # a smaller piece is no faster, so it is not worth another core

@@ -12,7 +12,7 @@ from arithnet.experiments.arithmetic.settings import RANGE
 from arithnet.experiments.settings import STEPS
 from arithnet.figures.printing import print_figures
 from arithnet.figures.wording import duration
-from arithnet.trainer.pool import Pool
+from arithnet.workers.pool import Pool
 
 _RANGE = Parsed("LO,HI", RANGE.parse)
 

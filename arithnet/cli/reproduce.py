@@ -8,7 +8,7 @@ from arithnet.figures.printing import print_figures
 from arithnet.figures.wording import duration
 from arithnet.reproduction.claims import choose_claims
 from arithnet.reproduction.study import Study
-from arithnet.trainer.pool import Pool
+from arithnet.workers.pool import Pool
 
 
 @command("reproduce qnet", "reproduce nalu-unseen --seeds 3 --format json")

@@ -6,7 +6,7 @@ from arithnet.experiments.settings import SEED
 from arithnet.figures.printing import print_figures
 from arithnet.figures.scores import spread_table
 from arithnet.results import Recipe, Spread
-from arithnet.trainer.pool import Pool
+from arithnet.workers.pool import Pool
 
 
 def train_seeds(recipe: Recipe, count: int, form: str, ascii: bool) -> None:

@@ -29,7 +29,7 @@ from arithnet.experiments.catalogue import command_line
 from arithnet.experiments.players import SHIPPED_MODELS
 from arithnet.playground import Enquiry, read_question
 from arithnet.results import LARGEST_SEED, Recipe
-from arithnet.trainer.pool import Pool
+from arithnet.workers.pool import Pool
 
 
 class _Trial(NamedTuple):

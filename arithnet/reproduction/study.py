@@ -14,8 +14,8 @@ from arithnet.reproduction.latent_measures import CARDS_PER_NUMBER, latent_measu
 from arithnet.results import Recipe, Spread
 from arithnet.solvers.latent import project_model, scatter
 from arithnet.solvers.qnet import SavedQNet
-from arithnet.trainer.pool import Pool
 from arithnet.training.snapshot import Snapshot
+from arithnet.workers.pool import Pool
 
 USUAL_SEEDS = {"fizzbuzz-nalu": 2, "identity": 3, "qnet": 5}  # the slowest starts first
 TYPICAL_SHARE_OF_STEPS = {"qnet": 0.25}  # its stages stop early
@@ -51,7 +51,7 @@ class Study:
         """From half a second of training on each experiment."""
         samples = list({recipe.experiment: recipe for recipe in self.recipes}.values())
         timed = pool.stream(
-            "arithnet.trainer.calls:seconds_per_step", [(each,) for each in samples]
+            "arithnet.workers.calls:seconds_per_step", [(each,) for each in samples]
         )
         per_step = {samples[job].experiment: seconds for job, seconds in timed}
         seconds = [

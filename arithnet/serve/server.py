@@ -25,7 +25,7 @@ from arithnet.serve.shared_training.hub import Hub
 from arithnet.serve.site import Site
 from arithnet.storage.atomic import check_writable
 from arithnet.storage.paths import make_folder
-from arithnet.trainer.pool import room_for_trainers
+from arithnet.workers.pool import room_for_trainers
 
 USUAL_TRAINERS = 4
 FILES_PER_STUDENT = 16  # pipes, lines to the hub, and a browser's connections

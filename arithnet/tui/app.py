@@ -21,7 +21,6 @@ from arithnet.course.enrolment import Enrolment
 from arithnet.errors import ArithnetError
 from arithnet.figures.look import Look
 from arithnet.results import Recipe
-from arithnet.trainer.messages import Reply
 from arithnet.tui import SMALLEST_SIZE
 from arithnet.tui.machine import Machine
 from arithnet.tui.pane import Pane
@@ -31,6 +30,7 @@ from arithnet.tui.widgets.controls import Tool, Toolbar, Words
 from arithnet.tui.widgets.dialogs import Notice
 from arithnet.tui.widgets.figure_view import FigureView
 from arithnet.tui.widgets.palette import Palette
+from arithnet.workers.messages import Reply
 
 # Each is imported when it is first opened, so that the first screen comes sooner.
 PANES = {

@@ -39,7 +39,7 @@ class Asker:
         show_what_is_known()
         for name, arguments in calls.items():
             self._session.ask(
-                "arithnet.trainer.calls:play_fizzbuzz", arguments, partial(trainer_answered, name)
+                "arithnet.workers.calls:play_fizzbuzz", arguments, partial(trainer_answered, name)
             )
 
     async def _answer(self, enquiry: Enquiry, complete: Complete | None) -> None:

@@ -11,10 +11,10 @@ from textual.app import App
 from arithnet.errors import ArithnetError
 from arithnet.storage.atomic import write_whole
 from arithnet.storage.paths import free_name, make_folder, working_folder
-from arithnet.trainer.client import Connect, Trainer, TrainerLine
-from arithnet.trainer.messages import Reply
-from arithnet.trainer.pool import Pool
 from arithnet.tui.widgets.dialogs import SaveAs
+from arithnet.workers.client import Connect, Trainer, TrainerLine
+from arithnet.workers.messages import Reply
+from arithnet.workers.pool import Pool
 
 MOST_KEPT_FILES = 50  # for each student of a served class
 

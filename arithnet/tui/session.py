@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 from arithnet.checkpoint import Checkpoint
 from arithnet.experiments import catalogue
 from arithnet.results import Recipe, Status
-from arithnet.trainer.client import Connect, TrainerLine
-from arithnet.trainer.messages import (
+from arithnet.training.history import least_missed
+from arithnet.training.snapshot import Snapshot
+from arithnet.workers.client import Connect, TrainerLine
+from arithnet.workers.messages import (
     Call,
     Failed,
     Forget,
@@ -20,8 +22,6 @@ from arithnet.trainer.messages import (
     StartRun,
     Steer,
 )
-from arithnet.training.history import least_missed
-from arithnet.training.snapshot import Snapshot
 
 MOST_MOMENTS = 120
 MOST_PINNED = 2

@@ -30,8 +30,8 @@ async def test_a_storm_of_keys_clicks_and_resizes_crashes_nothing(monkeypatch):
     def refuse(pool, device):
         raise ArithnetError("No trainers in a storm.")
 
-    monkeypatch.setattr("arithnet.trainer.pool.Pool.__init__", no_pool)
-    monkeypatch.setattr("arithnet.trainer.pool.Pool.settle_on", refuse)
+    monkeypatch.setattr("arithnet.workers.pool.Pool.__init__", no_pool)
+    monkeypatch.setattr("arithnet.workers.pool.Pool.settle_on", refuse)
     monkeypatch.setattr(
         "arithnet.tui.lessons.live.exercise.first_failure", lambda *args: "No tests either."
     )

@@ -13,10 +13,10 @@ from arithnet.experiments import catalogue
 from arithnet.results import Status
 from arithnet.serve.shared_training import recordings
 from arithnet.serve.shared_training.hub import Hub, check_size
-from arithnet.trainer import worker
-from arithnet.trainer.messages import Call, Failed, Item, StartRun
-from arithnet.trainer.pool import Pool
 from arithnet.tui.session import Session
+from arithnet.workers import worker
+from arithnet.workers.messages import Call, Failed, Item, StartRun
+from arithnet.workers.pool import Pool
 from tests.helpers import eventually, small_recipe
 from tests.thread_trainer import ThreadTrainer
 

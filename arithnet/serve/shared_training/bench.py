@@ -5,8 +5,8 @@ from functools import partial
 from itertools import count
 from typing import NamedTuple
 
-from arithnet.trainer.client import Connect, TrainerLine
-from arithnet.trainer.messages import Action, Call, Failed, Forget, Reply, StartRun, Steer
+from arithnet.workers.client import Connect, TrainerLine
+from arithnet.workers.messages import Action, Call, Failed, Forget, Reply, StartRun, Steer
 
 
 class _Place(NamedTuple):

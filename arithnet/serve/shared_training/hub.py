@@ -17,9 +17,9 @@ from arithnet.serve.shared_training.bench import Bench
 from arithnet.serve.shared_training.line import Connection, HubAddress, Line
 from arithnet.serve.shared_training.recordings import Shelf
 from arithnet.serve.shared_training.viewers import CallViewer, RunViewer, Viewer
-from arithnet.trainer.client import Connect, Trainer
-from arithnet.trainer.messages import Call, Done, Failed, Forget, Reply, Request, StartRun, Steer
-from arithnet.trainer.pool import usable_cores
+from arithnet.workers.client import Connect, Trainer
+from arithnet.workers.messages import Call, Done, Failed, Forget, Reply, Request, StartRun, Steer
+from arithnet.workers.pool import usable_cores
 
 LARGEST_RUN_BYTES = 64_000_000
 SECONDS_PER_RUN = 120

@@ -7,7 +7,7 @@ from contextlib import suppress
 from multiprocessing.connection import Client
 from typing import Any, NamedTuple, Protocol
 
-from arithnet.trainer.messages import Failed, Reply
+from arithnet.workers.messages import Failed, Reply
 
 
 class Connection(Protocol):

@@ -10,8 +10,8 @@ from bisect import bisect_right
 from arithnet.experiments import catalogue
 from arithnet.results import Recipe
 from arithnet.serve.shared_training.bench import Bench
-from arithnet.trainer.messages import Action, Call, Done, Failed, Frame, Item, Reply, StartRun
 from arithnet.training.history import least_missed
+from arithnet.workers.messages import Action, Call, Done, Failed, Frame, Item, Reply, StartRun
 
 QUICKEST_SHOWING = 3  # seconds; it leaves even the shortest run with some thirty frames
 BYTES_PER_RECORDING, BYTES_IN_ALL = 30_000_000, 300_000_000

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from arithnet.results import Recipe, Status
 from arithnet.serve.shared_training.recordings import QUICKEST_SHOWING, Shelf
-from arithnet.trainer.messages import Call, Failed, Frame, Item, Reply, StartRun, Steer
+from arithnet.workers.messages import Call, Failed, Frame, Item, Reply, StartRun, Steer
 
 SLOWEST_SHOWING = 10  # seconds; any slower, and a recording's frames would be too far apart
 

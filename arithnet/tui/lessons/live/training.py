@@ -8,10 +8,10 @@ from arithnet.course.lesson import Step
 from arithnet.experiments import catalogue
 from arithnet.figures.data import Table
 from arithnet.results import Status
-from arithnet.trainer.messages import Frame
 from arithnet.tui.lessons.live.base import Live
 from arithnet.tui.train.settings_form import SettingsForm
 from arithnet.tui.train.status import status_line
+from arithnet.workers.messages import Frame
 
 if TYPE_CHECKING:
     from arithnet.tui.lessons.panel import LivePanel

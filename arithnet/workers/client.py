@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Protocol
 
-from arithnet.trainer.messages import Failed, Reply, Request, read, write
+from arithnet.workers.messages import Failed, Reply, Request, read, write
 
 
 class TrainerLine(Protocol):
@@ -42,7 +42,7 @@ class Trainer:
         self._requests: queue.SimpleQueue[Request | None] = queue.SimpleQueue()
         self._process = subprocess.Popen(
             # -P: a student's own torch.py or random.py in this folder must not be imported.
-            [sys.executable, "-P", "-m", "arithnet.trainer.worker", str(seconds_per_job)],
+            [sys.executable, "-P", "-m", "arithnet.workers.worker", str(seconds_per_job)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

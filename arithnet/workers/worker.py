@@ -16,8 +16,8 @@ from functools import partial
 from typing import IO, Any
 
 from arithnet.errors import ArithnetError
-from arithnet.trainer.live_run import FRAME_SECONDS, LiveRun
-from arithnet.trainer.messages import (
+from arithnet.workers.live_run import FRAME_SECONDS, LiveRun
+from arithnet.workers.messages import (
     Call,
     Done,
     Failed,

@@ -9,10 +9,10 @@ from typing import Any, Self
 from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError
 from arithnet.results import Recipe
-from arithnet.trainer.client import Connect, Trainer
-from arithnet.trainer.messages import Call, Done, Failed, Item, Reply
 from arithnet.training.device import free_memory
 from arithnet.training.snapshot import Snapshot
+from arithnet.workers.client import Connect, Trainer
+from arithnet.workers.messages import Call, Done, Failed, Item, Reply
 
 TRAINER_BYTES = 500_000_000
 
@@ -56,7 +56,7 @@ class Pool:
 
     def settle_on(self, device: str) -> str:
         """The device that the name stands for. A GPU is shared by none but the first trainer."""
-        ((_, chosen),) = self.stream("arithnet.trainer.calls:device_type", [(device,)])
+        ((_, chosen),) = self.stream("arithnet.workers.calls:device_type", [(device,)])
         while chosen != "cpu" and len(self._trainers) > 1:
             self._trainers.pop().close()
         return str(chosen)
@@ -92,7 +92,7 @@ class Pool:
         """Each run's result as it finishes. `on_progress` is told how many runs' worth is done."""
         shares = [0.0] * len(recipes)
         calls = [(recipe,) for recipe in recipes]
-        for job, value in self.stream("arithnet.trainer.calls:train_to_end", calls):
+        for job, value in self.stream("arithnet.workers.calls:train_to_end", calls):
             if isinstance(value, tuple):
                 yield value
             else:

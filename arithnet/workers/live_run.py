@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from arithnet.checkpoint import Checkpoint
 from arithnet.experiments import catalogue
 from arithnet.results import Recipe, Status
-from arithnet.trainer.messages import Frame, Steer
+from arithnet.workers.messages import Frame, Steer
 
 if TYPE_CHECKING:
     from arithnet.training.run import Run
