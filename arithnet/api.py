@@ -12,11 +12,11 @@ from arithnet.experiments.players import FIZZBUZZ_MODELS, make_player
 from arithnet.experiments.settings import SEED
 from arithnet.figures.data import Figure
 from arithnet.figures.printing import print_figures
+from arithnet.inference.calculator.calculator import Calculator
+from arithnet.inference.fizzbuzz.player import numbers_between
+from arithnet.inference.fizzbuzz.rules import parse_rules
+from arithnet.inference.qnet import SavedQNet
 from arithnet.parsing import whole_number
-from arithnet.solvers.calculator.calculator import Calculator
-from arithnet.solvers.fizzbuzz.player import numbers_between
-from arithnet.solvers.fizzbuzz.rules import parse_rules
-from arithnet.solvers.qnet import SavedQNet
 
 if TYPE_CHECKING:
     from arithnet.training.run import Run

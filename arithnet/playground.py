@@ -8,13 +8,13 @@ from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError, one_line
 from arithnet.experiments.players import FIZZBUZZ_MODELS, needs_torch
 from arithnet.figures.data import Figure, Passage, Table
+from arithnet.inference.calculator.calculator import METHODS, Calculator
+from arithnet.inference.calculator.exact import true_values
+from arithnet.inference.calculator.syntax import parse
+from arithnet.inference.fizzbuzz.player import Played, Tally, numbers_between
+from arithnet.inference.fizzbuzz.rules import CLASSIC, Rule, true_answer
+from arithnet.inference.qnet import SavedQNet
 from arithnet.parsing import plain, whole_number
-from arithnet.solvers.calculator.calculator import METHODS, Calculator
-from arithnet.solvers.calculator.exact import true_values
-from arithnet.solvers.calculator.syntax import parse
-from arithnet.solvers.fizzbuzz.player import Played, Tally, numbers_between
-from arithnet.solvers.fizzbuzz.rules import CLASSIC, Rule, true_answer
-from arithnet.solvers.qnet import SavedQNet
 from arithnet.workers.calls import play_fizzbuzz
 
 MOST_NUMBERS = 1000

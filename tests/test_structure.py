@@ -21,7 +21,7 @@ LAYERS = [
     {"arena", "reproduction", "playground"},
     {"workers"},
     {"experiments"},
-    {"solvers", "training"},
+    {"inference", "training"},
     {"nn", "figures", "checkpoint"},
     {"cards", "storage"},
     {"parsing", "results"},

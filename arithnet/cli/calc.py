@@ -8,10 +8,10 @@ from arithnet.cli import BAD_INPUT
 from arithnet.cli.options import choice_option, command, format_option, seed_option, whole
 from arithnet.cli.output import CHECK_FAILED, note, print_json, print_records
 from arithnet.errors import ArithnetError, quote
+from arithnet.inference.calculator.calculator import METHODS, Calculation, Calculator
+from arithnet.inference.calculator.syntax import MAX_LENGTH
+from arithnet.inference.qnet import SavedQNet
 from arithnet.parsing import MAX_DIGITS
-from arithnet.solvers.calculator.calculator import METHODS, Calculation, Calculator
-from arithnet.solvers.calculator.syntax import MAX_LENGTH
-from arithnet.solvers.qnet import SavedQNet
 from arithnet.storage.text import encoding_by_mark
 
 

@@ -8,8 +8,8 @@ from arithnet.cli.options import WHOLE, command, format_option
 from arithnet.cli.output import CHECK_FAILED, note, print_records
 from arithnet.errors import quote
 from arithnet.experiments.players import FIZZBUZZ_MODELS, make_player
-from arithnet.solvers.fizzbuzz.player import Marked, Player, Tally, numbers_between
-from arithnet.solvers.fizzbuzz.rules import parse_rules
+from arithnet.inference.fizzbuzz.player import Marked, Player, Tally, numbers_between
+from arithnet.inference.fizzbuzz.rules import parse_rules
 
 rule_option = click.option(
     "--rule",

@@ -3,8 +3,8 @@ import click
 from arithnet.cli.options import ascii_option, choice_option, command, format_option, seed_option
 from arithnet.cli.output import print_json, print_records
 from arithnet.figures.printing import print_figures
-from arithnet.solvers.latent import project_model, scatter
-from arithnet.solvers.qnet import SavedQNet
+from arithnet.inference.latent import project_model, scatter
+from arithnet.inference.qnet import SavedQNet
 
 
 @command("latent", "latent --dims 3 --model product")

@@ -9,10 +9,10 @@ from arithnet.cli.output import CHECK_FAILED, print_json, print_records
 from arithnet.errors import ArithnetError
 from arithnet.experiments.players import FIZZBUZZ_MODELS, needs_torch
 from arithnet.figures.printing import print_figures
-from arithnet.solvers.fizzbuzz.digits import snap_reader, trained_divisors
-from arithnet.solvers.fizzbuzz.proof import smallest_counterexample
-from arithnet.solvers.fizzbuzz.rules import CLASSIC, parse_rules
-from arithnet.solvers.fizzbuzz.views import states_figure
+from arithnet.inference.fizzbuzz.digits import snap_reader, trained_divisors
+from arithnet.inference.fizzbuzz.proof import smallest_counterexample
+from arithnet.inference.fizzbuzz.rules import CLASSIC, parse_rules
+from arithnet.inference.fizzbuzz.views import states_figure
 
 
 @command("prove", "prove --rule 7=Bazz --states", "prove --all --model readers.safetensors")

@@ -13,10 +13,10 @@ from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, UNITS
 from arithnet.experiments.players import SHIPPED_MODELS
+from arithnet.inference.latent import CODE_KINDS
 from arithnet.parsing import choose, plain, whole_number
 from arithnet.playground import read_question
 from arithnet.results import Recipe, Status
-from arithnet.solvers.latent import CODE_KINDS
 
 
 class Train(NamedTuple):

@@ -3,9 +3,9 @@
 from arithnet.cards import cards_for
 from arithnet.course.activities import Cards, Latent
 from arithnet.figures import data
+from arithnet.inference.latent import project_kind, scatter
+from arithnet.inference.qnet import SavedQNet
 from arithnet.playground import Answers
-from arithnet.solvers.latent import project_kind, scatter
-from arithnet.solvers.qnet import SavedQNet
 
 
 def cards_view(activity: Cards, deal: int, count: int = 3) -> Answers:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError
-from arithnet.solvers import qnet
-from arithnet.solvers.fizzbuzz.digits import DigitPlayer
-from arithnet.solvers.fizzbuzz.player import Player
-from arithnet.solvers.fizzbuzz.rules import CLASSIC, Rule
+from arithnet.inference import qnet
+from arithnet.inference.fizzbuzz.digits import DigitPlayer
+from arithnet.inference.fizzbuzz.player import Player
+from arithnet.inference.fizzbuzz.rules import CLASSIC, Rule
 
 FIZZBUZZ_MODELS = {"digits": "fizzbuzz-digits", "nalu": "fizzbuzz-nalu"}  # name -> experiment
 SHIPPED_MODELS = FIZZBUZZ_MODELS | qnet.SHIPPED

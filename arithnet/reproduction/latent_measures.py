@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from arithnet.cards import CELLS, LARGEST
-from arithnet.solvers.latent import Projection
+from arithnet.inference.latent import Projection
 
 CARDS_PER_NUMBER = 20
 

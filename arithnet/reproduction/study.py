@@ -9,11 +9,11 @@ from arithnet.checkpoint import Checkpoint
 from arithnet.experiments import catalogue
 from arithnet.figures.data import Figure, Table
 from arithnet.figures.scores import curve_charts
+from arithnet.inference.latent import project_model, scatter
+from arithnet.inference.qnet import SavedQNet
 from arithnet.reproduction.claims import Claim, Metrics
 from arithnet.reproduction.latent_measures import CARDS_PER_NUMBER, latent_measures
 from arithnet.results import Recipe, Spread
-from arithnet.solvers.latent import project_model, scatter
-from arithnet.solvers.qnet import SavedQNet
 from arithnet.training.snapshot import Snapshot
 from arithnet.workers.pool import Pool
 

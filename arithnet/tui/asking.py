@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Callable, Mapping
 from functools import partial
 
+from arithnet.inference.fizzbuzz.player import Played
 from arithnet.playground import Enquiry
-from arithnet.solvers.fizzbuzz.player import Played
 from arithnet.tui.session import Session
 from arithnet.tui.widgets.figure_view import FigureView
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from arithnet.checkpoint import Checkpoint
 from arithnet.experiments import catalogue
 from arithnet.experiments.players import make_player
+from arithnet.inference.fizzbuzz.player import Played
+from arithnet.inference.fizzbuzz.rules import Rule
 from arithnet.results import Recipe
-from arithnet.solvers.fizzbuzz.player import Played
-from arithnet.solvers.fizzbuzz.rules import Rule
 from arithnet.training.device import pick_device
 from arithnet.training.snapshot import Snapshot
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from arithnet.experiments import catalogue
+from arithnet.inference.latent import project
 from arithnet.reproduction import study
 from arithnet.reproduction.claims import CLAIMS, choose_claims
 from arithnet.reproduction.latent_measures import latent_measures
-from arithnet.solvers.latent import project
 from tests.helpers import SMALL, shipped
 
 BY_ID = {claim.id: claim for claim in CLAIMS}

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from arithnet.experiments.fizzbuzz_digits.settings import FizzBuzzDigitsSettings
+from arithnet.inference.fizzbuzz.reader import YES_ABOVE, Reader, StateTable
 from arithnet.nn import DigitReader
-from arithnet.solvers.fizzbuzz.reader import YES_ABOVE, Reader, StateTable
 from arithnet.training.stacking import stack
 from arithnet.training.task import to_numpy
 

@@ -11,7 +11,7 @@ from arithnet.experiments.settings import (
     setting,
     steps_setting,
 )
-from arithnet.solvers.fizzbuzz.rules import LARGEST_DIVISOR
+from arithnet.inference.fizzbuzz.rules import LARGEST_DIVISOR
 
 
 @dataclass(frozen=True)

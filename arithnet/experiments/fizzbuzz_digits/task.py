@@ -12,10 +12,10 @@ from arithnet.experiments.fizzbuzz_digits.divisor import LONGEST_TEST, Candidate
 from arithnet.experiments.fizzbuzz_digits.settings import FizzBuzzDigitsSettings
 from arithnet.figures.data import Chart, Figure, HeatMap, MarkGrid, Marks, Series
 from arithnet.figures.wording import percent
+from arithnet.inference.fizzbuzz.proof import smallest_counterexample
+from arithnet.inference.fizzbuzz.reader import Reader, StateTable
+from arithnet.inference.fizzbuzz.views import states_figure
 from arithnet.results import Score
-from arithnet.solvers.fizzbuzz.proof import smallest_counterexample
-from arithnet.solvers.fizzbuzz.reader import Reader, StateTable
-from arithnet.solvers.fizzbuzz.views import states_figure
 from arithnet.training.snapshot import Report
 from arithnet.training.stage import SCHEDULES, Stage, adam
 from arithnet.training.task import Task

@@ -22,8 +22,8 @@ from arithnet.experiments.fizzbuzz_nalu.settings import (
     check_float32,
 )
 from arithnet.figures.wording import percent
-from arithnet.solvers.fizzbuzz.player import Player
-from arithnet.solvers.fizzbuzz.rules import CLASSIC
+from arithnet.inference.fizzbuzz.player import Player
+from arithnet.inference.fizzbuzz.rules import CLASSIC
 from arithnet.training.task import load_weights, to_numpy
 
 

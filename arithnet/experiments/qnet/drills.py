@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from arithnet.solvers.operations import OPERATIONS, Pairs
+from arithnet.inference.operations import OPERATIONS, Pairs
 
 
 class Drill(NamedTuple):

@@ -12,9 +12,9 @@ from arithnet.experiments.qnet.training import A_MODULE, QNetTraining, SettingsT
 from arithnet.experiments.views import layer_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series
 from arithnet.figures.wording import number, percent
+from arithnet.inference.latent import CARDS_PER_NUMBER, Projection, project, scatter
+from arithnet.inference.operations import OPERATIONS
 from arithnet.results import Score
-from arithnet.solvers.latent import CARDS_PER_NUMBER, Projection, project, scatter
-from arithnet.solvers.operations import OPERATIONS
 from arithnet.training.snapshot import Report
 from arithnet.training.task import to_numpy
 

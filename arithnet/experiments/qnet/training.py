@@ -14,8 +14,8 @@ from arithnet.cards import LARGEST, deal_cards
 from arithnet.checkpoint import Checkpoint
 from arithnet.experiments.qnet.drills import Drill, Problems, set_problems
 from arithnet.experiments.qnet.settings import PAPER_CARDS, QNetSettings
+from arithnet.inference.operations import OPERATIONS
 from arithnet.nn import QNet
-from arithnet.solvers.operations import OPERATIONS
 from arithnet.training.batches import Batches
 from arithnet.training.learner import Learner, side_by_side
 from arithnet.training.stage import SCHEDULES, Stage

@@ -11,8 +11,8 @@ from arithnet.experiments.qnet.scoring import QNetTask
 from arithnet.experiments.qnet_product.settings import QNetProductSettings
 from arithnet.figures.data import Figure, Table
 from arithnet.figures.wording import weighted_terms
+from arithnet.inference.operations import OPERATIONS
 from arithnet.nn import AModule, CModule, ProductCModule, QNet
-from arithnet.solvers.operations import OPERATIONS
 from arithnet.training.task import to_numpy
 
 

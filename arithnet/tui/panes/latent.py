@@ -3,9 +3,9 @@ from textual.binding import Binding
 
 from arithnet.cards import LARGEST
 from arithnet.figures.data import Figure
+from arithnet.inference.calculator.on_codes import trail
+from arithnet.inference.latent import Projection, project_model, scatter
 from arithnet.parsing import whole_number
-from arithnet.solvers.calculator.on_codes import trail
-from arithnet.solvers.latent import Projection, project_model, scatter
 from arithnet.tui.pane import PLAY
 from arithnet.tui.panes.with_qnet import QNetPane
 from arithnet.tui.widgets.controls import Tool, Toolbar

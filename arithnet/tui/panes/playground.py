@@ -5,8 +5,8 @@ from arithnet.checkpoint import Checkpoint, open_model
 from arithnet.errors import ArithnetError
 from arithnet.experiments.players import SHIPPED_MODELS
 from arithnet.figures.data import Figure, Table
+from arithnet.inference.fizzbuzz.rules import CLASSIC, parse_rules
 from arithnet.playground import Enquiry, read_question
-from arithnet.solvers.fizzbuzz.rules import CLASSIC, parse_rules
 from arithnet.tui.asking import Asker
 from arithnet.tui.models import THIS_RUN, choose_model
 from arithnet.tui.pane import Pane

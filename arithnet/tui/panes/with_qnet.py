@@ -3,7 +3,7 @@
 from textual.binding import Binding
 
 from arithnet.checkpoint import Checkpoint
-from arithnet.solvers.qnet import SHIPPED, SavedQNet
+from arithnet.inference.qnet import SHIPPED, SavedQNet
 from arithnet.tui.models import THIS_RUN, choose_model
 from arithnet.tui.pane import Pane
 

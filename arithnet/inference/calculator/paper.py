@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from arithnet.solvers.calculator.facts import Fact
+from arithnet.inference.calculator.facts import Fact
 
 FACTS_LISTED = 8
 

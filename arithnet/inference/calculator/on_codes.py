@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from arithnet.cards import LARGEST, deal_cards
 from arithnet.errors import ArithnetError
 from arithnet.figures.wording import number
-from arithnet.solvers.calculator.exact import true_numeral
-from arithnet.solvers.calculator.facts import NO_SUBTRACTION
-from arithnet.solvers.calculator.syntax import NEGATE, NUMBER, Expression, Node, parse
-from arithnet.solvers.latent import Landmark
-from arithnet.solvers.operations import OPERATIONS
-from arithnet.solvers.qnet import SavedQNet
+from arithnet.inference.calculator.exact import true_numeral
+from arithnet.inference.calculator.facts import NO_SUBTRACTION
+from arithnet.inference.calculator.syntax import NEGATE, NUMBER, Expression, Node, parse
+from arithnet.inference.latent import Landmark
+from arithnet.inference.operations import OPERATIONS
+from arithnet.inference.qnet import SavedQNet
 
 OPERATION_NAMES = {operation.symbol: name for name, operation in OPERATIONS.items()}
 DEEPEST_INDENT = 60  # characters

@@ -7,8 +7,8 @@ import numpy as np
 from arithnet.cards import LARGEST, deal_cards
 from arithnet.checkpoint import damaged
 from arithnet.errors import ArithnetError
-from arithnet.solvers.operations import OPERATIONS
-from arithnet.solvers.qnet import SavedQNet
+from arithnet.inference.operations import OPERATIONS
+from arithnet.inference.qnet import SavedQNet
 
 # The largest operands that can come up, even after a wrong fact. The second is always one digit.
 LARGEST_OPERANDS = {"add": (LARGEST, 9), "sub": (LARGEST, 9), "mul": (9, 9)}

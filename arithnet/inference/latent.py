@@ -11,7 +11,7 @@ from arithnet.cards import LARGEST, deal_cards
 from arithnet.checkpoint import open_model
 from arithnet.figures.data import Chart, Series
 from arithnet.figures.wording import number
-from arithnet.solvers.qnet import SHIPPED, SavedQNet
+from arithnet.inference.qnet import SHIPPED, SavedQNet
 
 Array = NDArray[Any]
 CARDS_PER_NUMBER = 5

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arithnet.errors import ArithnetError
-from arithnet.solvers.calculator.calculator import Calculator
-from arithnet.solvers.qnet import SavedQNet
+from arithnet.inference.calculator.calculator import Calculator
+from arithnet.inference.qnet import SavedQNet
 
 PRODUCT, PAPER = SavedQNet.open("product"), SavedQNet.open("paper")
 COLUMNS, LATENT = Calculator(PRODUCT), Calculator(PRODUCT, "latent")

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from arithnet.inference.calculator.numerals import is_smaller, shifted, trimmed, with_point
+from arithnet.inference.calculator.school import School
+from arithnet.inference.calculator.syntax import NEGATE, NUMBER, Expression, Node
 from arithnet.parsing import MAX_DIGITS
-from arithnet.solvers.calculator.numerals import is_smaller, shifted, trimmed, with_point
-from arithnet.solvers.calculator.school import School
-from arithnet.solvers.calculator.syntax import NEGATE, NUMBER, Expression, Node
 
 # Fractions are not reduced, so their parts may outgrow the limit on results for a while.
 MAX_FRACTION_DIGITS = 3 * MAX_DIGITS

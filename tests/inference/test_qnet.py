@@ -5,9 +5,9 @@ import torch
 import arithnet
 from arithnet.cards import deal_cards
 from arithnet.errors import ArithnetError
-from arithnet.solvers.latent import project, project_model, scatter
-from arithnet.solvers.operations import OPERATIONS
-from arithnet.solvers.qnet import SavedQNet
+from arithnet.inference.latent import project, project_model, scatter
+from arithnet.inference.operations import OPERATIONS
+from arithnet.inference.qnet import SavedQNet
 from tests.helpers import small_run
 
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from arithnet.cards import LARGEST
 from arithnet.errors import ArithnetError
+from arithnet.inference.calculator.columns import Columns
+from arithnet.inference.calculator.exact import true_numeral, true_values
+from arithnet.inference.calculator.facts import NO_SUBTRACTION, Facts
+from arithnet.inference.calculator.paper import Paper
+from arithnet.inference.calculator.school import School
+from arithnet.inference.calculator.syntax import Expression, parse
+from arithnet.inference.qnet import SavedQNet
 from arithnet.parsing import MAX_DIGITS, choose
-from arithnet.solvers.calculator.columns import Columns
-from arithnet.solvers.calculator.exact import true_numeral, true_values
-from arithnet.solvers.calculator.facts import NO_SUBTRACTION, Facts
-from arithnet.solvers.calculator.paper import Paper
-from arithnet.solvers.calculator.school import School
-from arithnet.solvers.calculator.syntax import Expression, parse
-from arithnet.solvers.qnet import SavedQNet
 
 METHODS = ("columns", "latent")
 
@@ -85,7 +85,7 @@ class Calculator:
     def _on_codes(
         self, expression: Expression, truths: list[Fraction], explain: bool
     ) -> Calculation:
-        from arithnet.solvers.calculator import on_codes
+        from arithnet.inference.calculator import on_codes
 
         values = self.model.decode(on_codes.node_codes(expression, self.model, self.seed)).tolist()
         notes = [

@@ -6,9 +6,9 @@ network, and each method ends whatever it answers.
 
 from itertools import zip_longest
 
-from arithnet.solvers.calculator.facts import Facts
-from arithnet.solvers.calculator.numerals import is_smaller, shifted, trimmed
-from arithnet.solvers.calculator.paper import Paper
+from arithnet.inference.calculator.facts import Facts
+from arithnet.inference.calculator.numerals import is_smaller, shifted, trimmed
+from arithnet.inference.calculator.paper import Paper
 
 _TENS_AND_UNITS = [(int(numeral[0]), numeral[1]) for numeral in map("{:02}".format, range(100))]
 _WITH_BORROWED_TEN = [int(f"1{digit}") for digit in range(10)]

@@ -1,7 +1,7 @@
 """A reader's states as a figure."""
 
 from arithnet.figures.data import Table
-from arithnet.solvers.fizzbuzz.reader import StateTable, state_name
+from arithnet.inference.fizzbuzz.reader import StateTable, state_name
 
 
 def states_figure(table: StateTable, divisor: int) -> Table:

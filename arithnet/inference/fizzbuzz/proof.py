@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from arithnet.solvers.fizzbuzz.reader import StateTable
+from arithnet.inference.fizzbuzz.reader import StateTable
 
 
 def smallest_counterexample(table: StateTable, divisor: int) -> int | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arithnet.errors import ArithnetError, quote
 from arithnet.figures.wording import percent
-from arithnet.solvers.fizzbuzz.rules import Rule, true_answer
+from arithnet.inference.fizzbuzz.rules import Rule, true_answer
 
 MISTAKES_KEPT = 3
 

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arithnet import checkpoint
+from arithnet.inference.fizzbuzz.digits import DigitPlayer, snap_reader
+from arithnet.inference.fizzbuzz.proof import smallest_counterexample
+from arithnet.inference.fizzbuzz.reader import Reader, StateTable
+from arithnet.inference.fizzbuzz.rules import CLASSIC, Rule, parse_rules
 from arithnet.nn import DigitReader
-from arithnet.solvers.fizzbuzz.digits import DigitPlayer, snap_reader
-from arithnet.solvers.fizzbuzz.proof import smallest_counterexample
-from arithnet.solvers.fizzbuzz.reader import Reader, StateTable
-from arithnet.solvers.fizzbuzz.rules import CLASSIC, Rule, parse_rules
 from tests.helpers import shipped
 
 READERS = shipped("fizzbuzz-digits")

@@ -4,9 +4,9 @@ import operator
 from decimal import Decimal
 from fractions import Fraction
 
+from arithnet.inference.calculator.numerals import with_point
+from arithnet.inference.calculator.syntax import NEGATE, NUMBER, Expression, Node
 from arithnet.parsing import MAX_DIGITS
-from arithnet.solvers.calculator.numerals import with_point
-from arithnet.solvers.calculator.syntax import NEGATE, NUMBER, Expression, Node
 
 _TOO_LARGE = 10**MAX_DIGITS
 _OPERATORS = {"+": operator.add, "−": operator.sub, "×": operator.mul, "÷": operator.truediv}

@@ -8,9 +8,9 @@ import numpy as np
 
 from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError
-from arithnet.solvers.fizzbuzz.player import Player
-from arithnet.solvers.fizzbuzz.reader import Reader, StateTable, state_name
-from arithnet.solvers.fizzbuzz.rules import Rule
+from arithnet.inference.fizzbuzz.player import Player
+from arithnet.inference.fizzbuzz.reader import Reader, StateTable, state_name
+from arithnet.inference.fizzbuzz.rules import Rule
 
 ENDING_DIGITS = 3
 BLOCK = 10**ENDING_DIGITS
