@@ -3,8 +3,8 @@
 import tempfile
 from pathlib import Path
 
-from arithnet.course.library import Library
-from arithnet.course.records import HAND_IN, Record, encode
+from arithnet.course.lessons.library import Library
+from arithnet.course.students.records import HAND_IN, Record, encode
 from benchmarks.measuring import ARITHNET, command, prepare, report, seconds
 
 

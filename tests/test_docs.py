@@ -11,7 +11,7 @@ import click
 import pytest
 
 from arithnet.cli import COMMANDS, arithnet
-from arithnet.course.roll import Roll
+from arithnet.course.students.registry import Roll
 from tests.helpers import small_options
 from tests.test_public_names import commands
 

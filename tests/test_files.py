@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from arithnet.course.parser import lesson_id
+from arithnet.course.lessons.parser import lesson_id
 from arithnet.errors import ArithnetError
 from arithnet.storage.atomic import write_whole
 from arithnet.storage.paths import working_folder

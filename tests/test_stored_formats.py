@@ -8,10 +8,10 @@ import pytest
 import arithnet
 from arithnet.arena.plan import plan_arena
 from arithnet.arena.store import load_row
-from arithnet.course.grading import Markbook
-from arithnet.course.parser import read_lesson
-from arithnet.course.progress import Progress
-from arithnet.course.roll import Roll
+from arithnet.course.grading.gradebook import Markbook
+from arithnet.course.lessons.parser import read_lesson
+from arithnet.course.students.progress import Progress
+from arithnet.course.students.registry import Roll
 
 FIXTURES = Path(__file__).parent / "fixtures" / "v1"
 LESSON = read_lesson(FIXTURES / "subtraction.md")

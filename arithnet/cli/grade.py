@@ -9,10 +9,10 @@ import click
 from arithnet.cli.course_options import lessons_option
 from arithnet.cli.options import command, format_option
 from arithnet.cli.output import note, print_records
-from arithnet.course.grading import Markbook, Marks
-from arithnet.course.library import Library
-from arithnet.course.roster import read_roster
-from arithnet.course.sitting import LONGEST_EXPLANATION
+from arithnet.course.grading.gradebook import Markbook, Marks
+from arithnet.course.grading.roster import read_roster
+from arithnet.course.lessons.library import Library
+from arithnet.course.students.lesson_session import LONGEST_EXPLANATION
 from arithnet.errors import ArithnetError, printable, quote, shorten
 from arithnet.figures.data import Table
 from arithnet.figures.printing import print_figures

@@ -11,11 +11,11 @@ from arithnet.cli.grade import grade
 from arithnet.cli.options import command, format_option, whole
 from arithnet.cli.output import CHECK_FAILED, note, print_records
 from arithnet.cli.progress import progress_bar
-from arithnet.course.checking import play_lessons
-from arithnet.course.enrolment import Enrolment
-from arithnet.course.hand_in import hand_in_file
-from arithnet.course.handout import handout
-from arithnet.course.library import Library, glossary
+from arithnet.course.grading.hand_in import hand_in_file
+from arithnet.course.lessons.checking import play_lessons
+from arithnet.course.lessons.handout import handout
+from arithnet.course.lessons.library import Library, glossary
+from arithnet.course.students.context import Enrolment
 from arithnet.errors import ArithnetError, quote
 from arithnet.figures.data import Table
 from arithnet.figures.printing import print_figures
@@ -164,7 +164,9 @@ def new(file: str) -> None:
     path = user_path(file if Path(file).suffix.lower() in (".md", ".txt") else f"{file}.md")
     if exists(path):
         raise ArithnetError(f"{quote(path)} exists already. Choose another name.")
-    write_whole(path, resources.files("arithnet.course").joinpath("template.md").read_bytes())
+    write_whole(
+        path, resources.files("arithnet.course.lessons").joinpath("template.md").read_bytes()
+    )
     note(f"Saved {quote(path)}. Check it with 'arithnet lessons check --run' and its path.")
 
 

@@ -12,7 +12,7 @@ from arithnet.cli.course_options import class_option, lessons_option
 from arithnet.cli.options import command, whole
 from arithnet.cli.output import has_terminal, note
 from arithnet.cli.recipe_options import device_option
-from arithnet.course.library import Library
+from arithnet.course.lessons.library import Library
 from arithnet.errors import ArithnetError
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ import click
 from arithnet.cli.course_options import class_option, lessons_option
 from arithnet.cli.options import command, format_option
 from arithnet.cli.output import note, print_records
-from arithnet.course.library import Library
-from arithnet.course.roll import Roll, admission_notice
-from arithnet.course.whereabouts import HEADER, locate
+from arithnet.course.lessons.library import Library
+from arithnet.course.students.registry import Roll, admission_notice
+from arithnet.course.students.status import HEADER, locate
 from arithnet.errors import ArithnetError, quote
 from arithnet.figures.data import Table
 from arithnet.figures.printing import print_figures

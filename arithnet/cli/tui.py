@@ -8,7 +8,7 @@ from arithnet.cli.course_options import lessons_option, student_option
 from arithnet.cli.options import ascii_option, command
 from arithnet.cli.output import has_terminal
 from arithnet.cli.recipe_options import EXPERIMENT, read_recipe, recipe_options
-from arithnet.course.enrolment import Enrolment
+from arithnet.course.students.context import Enrolment
 from arithnet.errors import ArithnetError
 from arithnet.tui import OPENING_EXPERIMENT
 

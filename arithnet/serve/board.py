@@ -7,9 +7,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import DataTable, Footer
 
-from arithnet.course.library import Library
-from arithnet.course.roll import Roll, Student, admission_notice
-from arithnet.course.whereabouts import HEADER, locate
+from arithnet.course.lessons.library import Library
+from arithnet.course.students.registry import Roll, Student, admission_notice
+from arithnet.course.students.status import HEADER, locate
 from arithnet.errors import ArithnetError
 from arithnet.tui.themes import ThemedApp
 from arithnet.tui.widgets.controls import Words

@@ -6,8 +6,8 @@ import secrets
 import time
 from typing import NamedTuple, Self
 
-from arithnet.course.progress import folder_name
-from arithnet.course.roll import NameTakenError, Roll, Student, tidy_name
+from arithnet.course.students.progress import folder_name
+from arithnet.course.students.registry import NameTakenError, Roll, Student, tidy_name
 from arithnet.errors import ArithnetError
 from arithnet.serve.gate import Gate
 from arithnet.serve.seats import Seats

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from aiohttp import WSCloseCode, web
 
-from arithnet.course.roll import Student
+from arithnet.course.students.registry import Student
 from arithnet.errors import ArithnetError
 from arithnet.serve.app_process import AppProcess, Parting
 from arithnet.serve.briefing import Briefing

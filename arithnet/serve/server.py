@@ -14,7 +14,7 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from filelock import FileLock, Timeout
 
-from arithnet.course.roll import LOCK, Roll
+from arithnet.course.students.registry import LOCK, Roll
 from arithnet.errors import ArithnetError, quote
 from arithnet.serve import addresses
 from arithnet.serve.briefing import Briefing

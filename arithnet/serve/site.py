@@ -9,7 +9,7 @@ from pathlib import Path
 import jinja2
 from aiohttp import web
 
-from arithnet.course.roll import LONGEST_NAME, NameTakenError, Student
+from arithnet.course.students.registry import LONGEST_NAME, NameTakenError, Student
 from arithnet.errors import ArithnetError
 from arithnet.serve.app_process import Parting, screen_size
 from arithnet.serve.gate import TooManyGuessesError

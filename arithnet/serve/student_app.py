@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from arithnet.course.enrolment import Enrolment
+from arithnet.course.students.context import Enrolment
 from arithnet.experiments import catalogue
 from arithnet.serve.briefing import Briefing
 from arithnet.serve.browser_driver import BrowserDriver

@@ -17,7 +17,7 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Footer
 
-from arithnet.course.enrolment import Enrolment
+from arithnet.course.students.context import Enrolment
 from arithnet.errors import ArithnetError
 from arithnet.figures.look import Look
 from arithnet.results import Recipe

@@ -6,7 +6,7 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.widget import Widget
 
-from arithnet.course.enrolment import Enrolment
+from arithnet.course.students.context import Enrolment
 from arithnet.tui.machine import Machine
 from arithnet.tui.session import Session
 

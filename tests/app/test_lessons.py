@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from arithnet.course.enrolment import Enrolment
-from arithnet.course.exercises import EXERCISES
-from arithnet.course.progress import Progress
+from arithnet.course.lessons.exercises import EXERCISES
+from arithnet.course.students.context import Enrolment
+from arithnet.course.students.progress import Progress
 from tests.app.driving import at_the_app
 
 pytestmark = pytest.mark.usefixtures("thread_trainer")

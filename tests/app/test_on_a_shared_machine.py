@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from arithnet import checkpoint
-from arithnet.course.enrolment import Enrolment
+from arithnet.course.students.context import Enrolment
 from arithnet.tui.app import ArithnetApp
 from arithnet.tui.machine import TeachersMachine
 from tests.app.driving import at_the_app

@@ -11,7 +11,7 @@ import pytest
 
 import arithnet
 from arithnet.cards import cards_for
-from arithnet.course.parser import read_lesson
+from arithnet.course.lessons.parser import read_lesson
 from tests.helpers import ARITHNET
 
 FIXTURES = Path(__file__).parent.parent / "fixtures" / "v1"

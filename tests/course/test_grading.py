@@ -7,12 +7,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from arithnet.course.grading import Markbook
-from arithnet.course.hand_in import hand_in_file
-from arithnet.course.library import Library
-from arithnet.course.progress import Progress
-from arithnet.course.roster import name_key, read_roster
-from arithnet.course.sitting import Sitting
+from arithnet.course.grading.gradebook import Markbook
+from arithnet.course.grading.hand_in import hand_in_file
+from arithnet.course.grading.roster import name_key, read_roster
+from arithnet.course.lessons.library import Library
+from arithnet.course.students.lesson_session import Sitting
+from arithnet.course.students.progress import Progress
 from arithnet.errors import ArithnetError
 
 LESSON = Library().find("1")

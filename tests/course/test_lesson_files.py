@@ -6,13 +6,13 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from arithnet.course.exercise_runner import first_failure
-from arithnet.course.exercises import EXERCISES
-from arithnet.course.lesson import Step
-from arithnet.course.library import Library, glossary
-from arithnet.course.parser import LessonError, read_lesson
+from arithnet.course.lessons.exercise_runner import first_failure
+from arithnet.course.lessons.exercises import EXERCISES
+from arithnet.course.lessons.lesson import Step
+from arithnet.course.lessons.library import Library, glossary
+from arithnet.course.lessons.parser import LessonError, read_lesson
 
-TEMPLATE = resources.files("arithnet.course").joinpath("template.md").read_text("utf-8")
+TEMPLATE = resources.files("arithnet.course.lessons").joinpath("template.md").read_text("utf-8")
 PLAIN = """# What's "next"?
 
 ## Question: Café

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import pytest
 
-from arithnet.course.library import Library
-from arithnet.course.progress import Progress
-from arithnet.course.sitting import Sitting
+from arithnet.course.lessons.library import Library
+from arithnet.course.students.lesson_session import Sitting
+from arithnet.course.students.progress import Progress
 from arithnet.errors import ArithnetError
 
 FIRST, SECOND, *_ = Library().lessons.values()
@@ -64,8 +64,8 @@ def test_two_windows_lose_nothing():
 def test_processes_killed_at_any_moment_leave_whole_progress():
     script = """
 import itertools, sys
-from arithnet.course.library import Library
-from arithnet.course.progress import Progress
+from arithnet.course.lessons.library import Library
+from arithnet.course.students.progress import Progress
 lesson, progress = Library().find(sys.argv[1]), Progress()
 def add(record):
     record.hints += 1

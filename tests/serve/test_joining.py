@@ -13,7 +13,7 @@ import aiohttp
 import psutil
 import pytest
 
-from arithnet.course.roll import CARD, Roll
+from arithnet.course.students.registry import CARD, Roll
 from arithnet.serve import addresses, gate
 from arithnet.serve.app_process import screen_size
 from benchmarks.tabs import CODE

@@ -9,8 +9,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from arithnet.course.library import Library
-from arithnet.course.roll import Roll
+from arithnet.course.lessons.library import Library
+from arithnet.course.students.registry import Roll
 from arithnet.serve.app_process import Parting
 from arithnet.serve.board import Board
 from benchmarks.tabs import Tab, served

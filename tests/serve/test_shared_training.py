@@ -7,8 +7,8 @@ import pytest
 
 from arithnet.arena.plan import plan_arena
 from arithnet.arena.tournament import Tournament
-from arithnet.course.activities import Train, assignments
-from arithnet.course.library import Library
+from arithnet.course.lessons.activities import Train, assignments
+from arithnet.course.lessons.library import Library
 from arithnet.experiments import catalogue
 from arithnet.results import Status
 from arithnet.serve.shared_training import recordings

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from arithnet.course.lesson import Lesson
-from arithnet.course.library import Library
-from arithnet.course.sitting import Sitting
+from arithnet.course.lessons.lesson import Lesson
+from arithnet.course.lessons.library import Library
+from arithnet.course.students.lesson_session import Sitting
 from arithnet.tui.widgets.dialogs import Choose
 
 

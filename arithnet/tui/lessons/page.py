@@ -8,8 +8,8 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from arithnet.course.lesson import LETTERS
-from arithnet.course.sitting import Sitting
+from arithnet.course.lessons.lesson import LETTERS
+from arithnet.course.students.lesson_session import Sitting
 from arithnet.tui.widgets.controls import Words
 
 _PLAIN_CODE = Theme({"markdown.code": "bold", "markdown.item.bullet": "bold"})

@@ -7,11 +7,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 
-from arithnet.course.hand_in import hand_in_file
-from arithnet.course.lesson import LETTERS, Lesson, Step
-from arithnet.course.library import glossary
-from arithnet.course.progress import folder_name
-from arithnet.course.sitting import Sitting
+from arithnet.course.grading.hand_in import hand_in_file
+from arithnet.course.lessons.lesson import LETTERS, Lesson, Step
+from arithnet.course.lessons.library import glossary
+from arithnet.course.students.lesson_session import Sitting
+from arithnet.course.students.progress import folder_name
 from arithnet.errors import ArithnetError
 from arithnet.tui.lessons.menus import confirmation, lesson_menu, step_menu
 from arithnet.tui.lessons.page import Page

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from arithnet.course.lesson import Step
+from arithnet.course.lessons.lesson import Step
 from arithnet.tui.lessons.live import Live, live_for
 from arithnet.tui.pane import AppPart
 from arithnet.tui.widgets.controls import Scroller, Tool, Toolbar, Words

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from arithnet.arena.plan import ArenaPlan
-from arithnet.course import activities
-from arithnet.course.lesson import Step
+from arithnet.course.lessons import activities
+from arithnet.course.lessons.lesson import Step
 from arithnet.tui.lessons.live.arena import LiveArena
 from arithnet.tui.lessons.live.base import Live
 from arithnet.tui.lessons.live.exercise import ExerciseToRead, LiveExercise

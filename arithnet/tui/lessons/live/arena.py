@@ -7,8 +7,8 @@ from arithnet.arena.background import BackgroundArena
 from arithnet.arena.plan import ArenaPlan, interval_text
 from arithnet.arena.results import all_cells
 from arithnet.arena.tournament import Tournament
-from arithnet.course import activities
-from arithnet.course.lesson import Step
+from arithnet.course.lessons import activities
+from arithnet.course.lessons.lesson import Step
 from arithnet.figures.data import Table
 from arithnet.figures.wording import duration
 from arithnet.tui.lessons.live.base import Live

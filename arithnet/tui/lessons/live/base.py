@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from arithnet.course.lesson import Step
+from arithnet.course.lessons.lesson import Step
 from arithnet.figures.data import Figure
 
 if TYPE_CHECKING:

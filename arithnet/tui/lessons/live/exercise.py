@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from arithnet.course.exercise_runner import first_failure
-from arithnet.course.exercises import EXERCISES
-from arithnet.course.lesson import Step
+from arithnet.course.lessons.exercise_runner import first_failure
+from arithnet.course.lessons.exercises import EXERCISES
+from arithnet.course.lessons.lesson import Step
 from arithnet.figures.data import Passage
 from arithnet.storage.atomic import write_whole
 from arithnet.storage.paths import make_folder

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from arithnet.cards import LARGEST
 from arithnet.checkpoint import open_model
-from arithnet.course import activities
-from arithnet.course.lesson import Step
-from arithnet.course.still_views import cards_view, latent_view
+from arithnet.course.lessons import activities
+from arithnet.course.lessons.lesson import Step
+from arithnet.course.lessons.still_views import cards_view, latent_view
 from arithnet.experiments.players import SHIPPED_MODELS
 from arithnet.figures.grids import CARD_WIDTH
 from arithnet.parsing import whole_number

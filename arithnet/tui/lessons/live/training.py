@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from arithnet.course import activities
-from arithnet.course.lesson import Step
+from arithnet.course.lessons import activities
+from arithnet.course.lessons.lesson import Step
 from arithnet.experiments import catalogue
 from arithnet.figures.data import Table
 from arithnet.results import Status

@@ -5,10 +5,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from arithnet.course.library import Library
-from arithnet.course.progress import PROGRESS_FILE, Place, read_progress
-from arithnet.course.records import Records
-from arithnet.course.roll import MOST_ON_ROLL, Student
+from arithnet.course.lessons.library import Library
+from arithnet.course.students.progress import PROGRESS_FILE, Place, read_progress
+from arithnet.course.students.records import Records
+from arithnet.course.students.registry import MOST_ON_ROLL, Student
 from arithnet.errors import ArithnetError, printable
 from arithnet.figures.wording import duration
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from arithnet.course.lesson import Lesson, Step, same_words
-from arithnet.course.records import PROGRESS, Record, Records, decode, encode
+from arithnet.course.lessons.lesson import Lesson, Step, same_words
+from arithnet.course.students.records import PROGRESS, Record, Records, decode, encode
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.atomic import write_whole
 from arithnet.storage.documents import NewerFormatError

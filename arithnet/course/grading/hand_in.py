@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from arithnet.course.progress import PROGRESS_FILE, Progress, read_progress
-from arithnet.course.records import HAND_IN, Records, decode, encode
-from arithnet.course.roll import CARD, LOCK, read_student, tidy_name
+from arithnet.course.students.progress import PROGRESS_FILE, Progress, read_progress
+from arithnet.course.students.records import HAND_IN, Records, decode, encode
+from arithnet.course.students.registry import CARD, LOCK, read_student, tidy_name
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.storage.paths import exists
 from arithnet.storage.text import read_text

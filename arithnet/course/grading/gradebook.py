@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from arithnet.course.hand_in import HandIn, collect
-from arithnet.course.lesson import Lesson, Step
-from arithnet.course.records import Record
-from arithnet.course.roster import name_key
+from arithnet.course.grading.hand_in import HandIn, collect
+from arithnet.course.grading.roster import name_key
+from arithnet.course.lessons.lesson import Lesson, Step
+from arithnet.course.students.records import Record
 
 
 class Marks(NamedTuple):

@@ -3,9 +3,9 @@
 import re
 import textwrap
 
-from arithnet.course.activities import Activity, Cards, Latent, Play, Train
-from arithnet.course.exercises import EXERCISES
-from arithnet.course.lesson import LETTERS, Lesson, Step
+from arithnet.course.lessons.activities import Activity, Cards, Latent, Play, Train
+from arithnet.course.lessons.exercises import EXERCISES
+from arithnet.course.lessons.lesson import LETTERS, Lesson, Step
 from arithnet.experiments.catalogue import command_line
 from arithnet.figures.wording import fill
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from arithnet.course.lesson import Lesson
-from arithnet.course.parser import LessonError, read_lesson
+from arithnet.course.lessons.lesson import Lesson
+from arithnet.course.lessons.parser import LessonError, read_lesson
 from arithnet.errors import ArithnetError, quote
 from arithnet.parsing import choose
 from arithnet.storage.paths import shipped

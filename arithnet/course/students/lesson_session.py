@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from arithnet.course.exercises import EXERCISES
-from arithnet.course.lesson import Lesson, Step
-from arithnet.course.progress import Progress
-from arithnet.course.records import Record
+from arithnet.course.lessons.exercises import EXERCISES
+from arithnet.course.lessons.lesson import Lesson, Step
+from arithnet.course.students.progress import Progress
+from arithnet.course.students.records import Record
 from arithnet.errors import ArithnetError
 
 MOST_KEPT = 20  # tries and runs for one step: the first, and the latest

@@ -7,7 +7,7 @@ import tempfile
 import traceback
 from pathlib import Path
 
-from arithnet.course.exercises import EXERCISES
+from arithnet.course.lessons.exercises import EXERCISES
 
 TIME_LIMIT = 10  # seconds
 

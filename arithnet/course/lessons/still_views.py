@@ -1,7 +1,7 @@
 """The activities that need no training: cards, and the latent picture."""
 
 from arithnet.cards import cards_for
-from arithnet.course.activities import Cards, Latent
+from arithnet.course.lessons.activities import Cards, Latent
 from arithnet.figures import data
 from arithnet.inference.latent import project_kind, scatter
 from arithnet.inference.qnet import SavedQNet

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from arithnet.course.lesson import Lesson
-    from arithnet.course.library import Library
-    from arithnet.course.progress import Progress
+    from arithnet.course.lessons.lesson import Lesson
+    from arithnet.course.lessons.library import Library
+    from arithnet.course.students.progress import Progress
 
 
 class Enrolment:
@@ -32,13 +32,13 @@ class Enrolment:
 
     @cached_property
     def library(self) -> Library:
-        from arithnet.course.library import Library
+        from arithnet.course.lessons.library import Library
 
         return Library(self._folders)
 
     @cached_property
     def progress(self) -> Progress:
-        from arithnet.course.progress import Progress
+        from arithnet.course.students.progress import Progress
 
         return Progress(self._student, self._progress_folder)
 

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from arithnet.course.progress import folder_name
+from arithnet.course.students.progress import folder_name
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.storage.atomic import write_whole
 from arithnet.storage.documents import Format, NewerFormatError

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from arithnet.course.activities import Activity
-from arithnet.course.conditions import Condition
+from arithnet.course.lessons.activities import Activity
+from arithnet.course.lessons.conditions import Condition
 from arithnet.errors import ArithnetError, quote
 from arithnet.parsing import typed_quantity
 

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arithnet.course.activities import Activity, Play, Train, assignments, parse_activity
-from arithnet.course.conditions import Condition, parse_condition
-from arithnet.course.exercises import EXERCISES
-from arithnet.course.lesson import LETTERS, Lesson, Option, Step, same_words
+from arithnet.course.lessons.activities import Activity, Play, Train, assignments, parse_activity
+from arithnet.course.lessons.conditions import Condition, parse_condition
+from arithnet.course.lessons.exercises import EXERCISES
+from arithnet.course.lessons.lesson import LETTERS, Lesson, Option, Step, same_words
 from arithnet.errors import ArithnetError, one_line, printable
 from arithnet.parsing import choose, typed_quantity
 from arithnet.playground import read_question

@@ -9,7 +9,7 @@ from arithnet.arena.plan import ArenaPlan
 from arithnet.arena.results import all_cells
 from arithnet.arena.tournament import Tournament
 from arithnet.checkpoint import open_model
-from arithnet.course.activities import (
+from arithnet.course.lessons.activities import (
     Activity,
     Cards,
     Latent,
@@ -19,12 +19,12 @@ from arithnet.course.activities import (
     assignments,
     train_metrics,
 )
-from arithnet.course.conditions import Condition
-from arithnet.course.exercise_runner import first_failure
-from arithnet.course.exercises import EXERCISES
-from arithnet.course.lesson import Lesson, Step
-from arithnet.course.parser import LessonError
-from arithnet.course.still_views import cards_view, latent_view
+from arithnet.course.lessons.conditions import Condition
+from arithnet.course.lessons.exercise_runner import first_failure
+from arithnet.course.lessons.exercises import EXERCISES
+from arithnet.course.lessons.lesson import Lesson, Step
+from arithnet.course.lessons.parser import LessonError
+from arithnet.course.lessons.still_views import cards_view, latent_view
 from arithnet.experiments.catalogue import command_line
 from arithnet.experiments.players import SHIPPED_MODELS
 from arithnet.playground import Enquiry, read_question

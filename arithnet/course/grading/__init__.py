@@ -1,0 +1,1 @@
+"""What a teacher gets back: hand-ins, matched to a roster and marked."""
