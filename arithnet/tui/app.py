@@ -34,13 +34,13 @@ from arithnet.workers.messages import Reply
 
 # Each is imported when it is first opened, so that the first screen comes sooner.
 PANES = {
-    "train": "arithnet.tui.train.pane:TrainPane",
+    "train": "arithnet.tui.panes.train.pane:TrainPane",
     "inside": "arithnet.tui.panes.inside:InsidePane",
     "cards": "arithnet.tui.panes.cards:CardsPane",
     "latent": "arithnet.tui.panes.latent:LatentPane",
     "playground": "arithnet.tui.panes.playground:PlaygroundPane",
     "arena": "arithnet.tui.panes.arena:ArenaPane",
-    "lessons": "arithnet.tui.lessons.pane:LessonsPane",
+    "lessons": "arithnet.tui.panes.lessons.pane:LessonsPane",
 }
 # The drawing thread hands the interpreter back this often, in seconds, so that keys stay quick.
 SWITCH_INTERVAL = 0.001

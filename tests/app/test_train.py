@@ -9,7 +9,7 @@ import pytest
 from arithnet import checkpoint
 from arithnet.experiments import catalogue
 from arithnet.tui import session
-from arithnet.tui.train.timeline import Timeline
+from arithnet.tui.panes.train.timeline import Timeline
 from tests.app.driving import at_the_app
 from tests.helpers import small_recipe, small_run
 

@@ -1,1 +1,1 @@
-"""The panes other than Train, one to a file."""
+"""The seven panes, each a file or a folder."""

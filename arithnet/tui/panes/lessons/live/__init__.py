@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 from arithnet.arena.plan import ArenaPlan
 from arithnet.course.lessons import activities
 from arithnet.course.lessons.lesson import Step
-from arithnet.tui.lessons.live.arena import LiveArena
-from arithnet.tui.lessons.live.base import Live
-from arithnet.tui.lessons.live.exercise import ExerciseToRead, LiveExercise
-from arithnet.tui.lessons.live.shipped import LiveCards, LiveLatent, LivePlayground
-from arithnet.tui.lessons.live.training import LiveTraining
+from arithnet.tui.panes.lessons.live.arena import LiveArena
+from arithnet.tui.panes.lessons.live.base import Live
+from arithnet.tui.panes.lessons.live.exercise import ExerciseToRead, LiveExercise
+from arithnet.tui.panes.lessons.live.shipped import LiveCards, LiveLatent, LivePlayground
+from arithnet.tui.panes.lessons.live.training import LiveTraining
 
 if TYPE_CHECKING:
-    from arithnet.tui.lessons.panel import LivePanel
+    from arithnet.tui.panes.lessons.panel import LivePanel
 
 __all__ = ["Live", "live_for"]
 

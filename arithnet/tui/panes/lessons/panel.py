@@ -6,8 +6,8 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from arithnet.course.lessons.lesson import Step
-from arithnet.tui.lessons.live import Live, live_for
 from arithnet.tui.pane import AppPart
+from arithnet.tui.panes.lessons.live import Live, live_for
 from arithnet.tui.widgets.controls import Scroller, Tool, Toolbar, Words
 from arithnet.tui.widgets.figure_view import FigureView
 

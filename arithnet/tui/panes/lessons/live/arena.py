@@ -11,10 +11,10 @@ from arithnet.course.lessons import activities
 from arithnet.course.lessons.lesson import Step
 from arithnet.figures.data import Table
 from arithnet.figures.wording import duration
-from arithnet.tui.lessons.live.base import Live
+from arithnet.tui.panes.lessons.live.base import Live
 
 if TYPE_CHECKING:
-    from arithnet.tui.lessons.panel import LivePanel
+    from arithnet.tui.panes.lessons.panel import LivePanel
 
 
 class LiveArena(Live):

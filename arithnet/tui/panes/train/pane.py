@@ -10,11 +10,11 @@ from arithnet.figures.data import Figure
 from arithnet.results import LARGEST_SEED
 from arithnet.training.snapshot import Snapshot
 from arithnet.tui.pane import PLAY
-from arithnet.tui.train.pages import Grid, paginate, run_figures
-from arithnet.tui.train.run_files import RunFiles
-from arithnet.tui.train.settings_form import SettingsForm
-from arithnet.tui.train.status import sentence, status_line
-from arithnet.tui.train.timeline import Timeline
+from arithnet.tui.panes.train.pages import Grid, paginate, run_figures
+from arithnet.tui.panes.train.run_files import RunFiles
+from arithnet.tui.panes.train.settings_form import SettingsForm
+from arithnet.tui.panes.train.status import sentence, status_line
+from arithnet.tui.panes.train.timeline import Timeline
 from arithnet.tui.widgets.controls import Tool, Toolbar, Words
 from arithnet.tui.widgets.dialogs import Ask, Choose
 from arithnet.tui.widgets.figure_view import FigureView

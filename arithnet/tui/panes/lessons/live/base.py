@@ -7,7 +7,7 @@ from arithnet.course.lessons.lesson import Step
 from arithnet.figures.data import Figure
 
 if TYPE_CHECKING:
-    from arithnet.tui.lessons.panel import LivePanel
+    from arithnet.tui.panes.lessons.panel import LivePanel
 
 
 class Live:

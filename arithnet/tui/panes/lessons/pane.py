@@ -13,11 +13,11 @@ from arithnet.course.lessons.library import glossary
 from arithnet.course.students.lesson_session import Sitting
 from arithnet.course.students.progress import folder_name
 from arithnet.errors import ArithnetError
-from arithnet.tui.lessons.menus import confirmation, lesson_menu, step_menu
-from arithnet.tui.lessons.page import Page
-from arithnet.tui.lessons.panel import LivePanel
-from arithnet.tui.lessons.writing import Writing
 from arithnet.tui.pane import Pane
+from arithnet.tui.panes.lessons.menus import confirmation, lesson_menu, step_menu
+from arithnet.tui.panes.lessons.page import Page
+from arithnet.tui.panes.lessons.panel import LivePanel
+from arithnet.tui.panes.lessons.writing import Writing
 from arithnet.tui.widgets.controls import Tool, Toolbar, Words
 from arithnet.tui.widgets.dialogs import Ask, Notice
 

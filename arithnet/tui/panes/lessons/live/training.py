@@ -8,13 +8,13 @@ from arithnet.course.lessons.lesson import Step
 from arithnet.experiments import catalogue
 from arithnet.figures.data import Table
 from arithnet.results import Status
-from arithnet.tui.lessons.live.base import Live
-from arithnet.tui.train.settings_form import SettingsForm
-from arithnet.tui.train.status import status_line
+from arithnet.tui.panes.lessons.live.base import Live
+from arithnet.tui.panes.train.settings_form import SettingsForm
+from arithnet.tui.panes.train.status import status_line
 from arithnet.workers.messages import Frame
 
 if TYPE_CHECKING:
-    from arithnet.tui.lessons.panel import LivePanel
+    from arithnet.tui.panes.lessons.panel import LivePanel
 
 SHORTEST_RUN = 3  # seconds; a quicker one is slowed, so that it can be watched
 

@@ -8,10 +8,10 @@ from arithnet.course.lessons.lesson import Step
 from arithnet.figures.data import Passage
 from arithnet.storage.atomic import write_whole
 from arithnet.storage.paths import make_folder
-from arithnet.tui.lessons.live.base import Live
+from arithnet.tui.panes.lessons.live.base import Live
 
 if TYPE_CHECKING:
-    from arithnet.tui.lessons.panel import LivePanel
+    from arithnet.tui.panes.lessons.panel import LivePanel
 
 
 class ExerciseToRead(Live):

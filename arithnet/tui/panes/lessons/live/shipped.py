@@ -13,11 +13,11 @@ from arithnet.figures.grids import CARD_WIDTH
 from arithnet.parsing import whole_number
 from arithnet.playground import Enquiry, read_question
 from arithnet.tui.asking import Asker
-from arithnet.tui.lessons.live.base import Live
+from arithnet.tui.panes.lessons.live.base import Live
 from arithnet.tui.widgets.dialogs import Ask
 
 if TYPE_CHECKING:
-    from arithnet.tui.lessons.panel import LivePanel
+    from arithnet.tui.panes.lessons.panel import LivePanel
 
 
 class LivePlayground(Live):
