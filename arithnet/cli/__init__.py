@@ -1,4 +1,4 @@
-"""The command line: one module for each command, loaded only when that command runs."""
+"""The command line. The commands are in `commands/`, and what they share is beside it."""
 
 import errno
 import importlib
@@ -44,7 +44,8 @@ class _LazyGroup(click.Group):
         if ctx.resilient_parsing and cmd_name not in COMMANDS:  # a shell is completing a word
             return None
         name = choose(cmd_name, COMMANDS, "command")
-        command: click.Command = getattr(importlib.import_module(f"arithnet.cli.{name}"), name)
+        module = importlib.import_module(f"arithnet.cli.commands.{name}")
+        command: click.Command = getattr(module, name)
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

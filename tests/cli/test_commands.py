@@ -167,7 +167,7 @@ def test_many_seeds_give_the_median_of_the_single_runs(cli):
 
 def test_rebuild_trains_the_shipped_recipes(cli, monkeypatch):
     monkeypatch.setattr(
-        "arithnet.cli.rebuild.shipped_recipes", lambda: {"qnet": small_recipe("qnet")}
+        "arithnet.cli.commands.rebuild.shipped_recipes", lambda: {"qnet": small_recipe("qnet")}
     )
     assert cli("rebuild", "--folder=.").code == 0
     assert checkpoint.load("qnet.safetensors").metrics == small_run("qnet").finish().metrics

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
+from arithnet.cli.commands.grade import grade
 from arithnet.cli.course_options import lessons_option, student_option
-from arithnet.cli.grade import grade
 from arithnet.cli.options import command, format_option, whole
 from arithnet.cli.output import CHECK_FAILED, note, print_records
 from arithnet.cli.progress import progress_bar

@@ -3,7 +3,7 @@ import sys
 import click
 
 from arithnet.checkpoint import open_model
-from arithnet.cli.fizzbuzz import rule_option
+from arithnet.cli.commands.fizzbuzz import rule_option
 from arithnet.cli.options import ascii_option, command, format_option
 from arithnet.cli.output import CHECK_FAILED, print_json, print_records
 from arithnet.errors import ArithnetError
