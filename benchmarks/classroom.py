@@ -20,7 +20,7 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks.measuring import ARITHNET, memory, prepare, report
-from benchmarks.tabs import Screen, Served, Tab, served
+from tests.serve.tabs import Screen, Served, Tab, served
 
 STUDENTS = 30
 SIZE = (124, 31)  # a Chromebook's window

@@ -5,7 +5,7 @@ import pytest
 
 from arithnet.serve.server import ClassPlan, open_class
 from arithnet.serve.shared_training.hub import Hub
-from benchmarks.tabs import CODE, Tab
+from tests.serve.tabs import CODE, Tab
 from tests.thread_trainer import ThreadTrainer
 
 

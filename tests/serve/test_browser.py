@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from arithnet import checkpoint
-from benchmarks.tabs import CODE, Screen, served
+from tests.serve.tabs import CODE, Screen, served
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)

@@ -16,7 +16,7 @@ import pytest
 from arithnet.course.students.registry import CARD, Roll
 from arithnet.serve import addresses, gate
 from arithnet.serve.app_process import screen_size
-from benchmarks.tabs import CODE
+from tests.serve.tabs import CODE
 
 GUARDED = ["/ws", "/download/1", "/static/js/textual.js", "/static/", "/assets/app.js", "/other"]
 ODD_NAMES = [

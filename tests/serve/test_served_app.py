@@ -13,8 +13,8 @@ from arithnet.course.lessons.library import Library
 from arithnet.course.students.registry import Roll
 from arithnet.serve.app_process import Parting
 from arithnet.serve.board import Board
-from benchmarks.tabs import Tab, served
 from tests.helpers import eventually, is_gone
+from tests.serve.tabs import Tab, served
 
 NAME = "$(touch hacked) ../'<b>[/李"
 

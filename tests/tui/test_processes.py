@@ -9,8 +9,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.app.driving import at_the_app
 from tests.helpers import eventually, is_gone, small_recipe, small_run
+from tests.tui.driving import at_the_app
 
 
 async def test_killing_the_trainer_is_a_message_and_the_next_run_works():

@@ -12,7 +12,7 @@ from arithnet.storage.atomic import write_whole
 from arithnet.storage.paths import working_folder
 from tests.helpers import spawn
 
-FIXTURES = Path(__file__).parent / "fixtures" / "v1"
+FIXTURES = Path(__file__).parent.parent / "fixtures" / "v1"
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a limit on the size of files")

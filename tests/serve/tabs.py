@@ -1,4 +1,4 @@
-"""A real `arithnet serve` on loopback, and a stand-in for a student's tab. Tests use these too."""
+"""A real `arithnet serve` on loopback, and a stand-in for a student's tab. Benchmarks use them too."""
 
 import asyncio
 import subprocess

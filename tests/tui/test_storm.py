@@ -8,7 +8,7 @@ from textual import events
 from textual.geometry import Size
 
 from arithnet.errors import ArithnetError
-from tests.app.driving import at_the_app
+from tests.tui.driving import at_the_app
 
 # Without q, which quits, and /, which would let a file be saved outside the test's folder.
 KEYS = [

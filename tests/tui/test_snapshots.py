@@ -3,8 +3,8 @@
 import pytest
 
 from arithnet.tui.app import ArithnetApp
-from tests.app.driving import Student
 from tests.helpers import shipped, small_recipe
+from tests.tui.driving import Student
 
 # Shipped weights and stored curves only, since training rounds differently on other processors.
 SCENES = {

@@ -8,8 +8,8 @@ from arithnet.tui.app import PANES, ArithnetApp
 from arithnet.tui.panes.cards import CardEditor
 from arithnet.tui.panes.seed_grid import SeedGrid
 from arithnet.tui.widgets.controls import Tool
-from tests.app.driving import at_the_app
 from tests.helpers import shipped, small_recipe
+from tests.tui.driving import at_the_app
 
 pytestmark = pytest.mark.usefixtures("thread_trainer")
 

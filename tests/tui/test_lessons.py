@@ -6,7 +6,7 @@ import pytest
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.students.context import Enrolment
 from arithnet.course.students.progress import Progress
-from tests.app.driving import at_the_app
+from tests.tui.driving import at_the_app
 
 pytestmark = pytest.mark.usefixtures("thread_trainer")
 

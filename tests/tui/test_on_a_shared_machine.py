@@ -8,8 +8,8 @@ from arithnet import checkpoint
 from arithnet.course.students.context import Enrolment
 from arithnet.tui.app import ArithnetApp
 from arithnet.tui.machine import TeachersMachine
-from tests.app.driving import at_the_app
 from tests.thread_trainer import ThreadTrainer
+from tests.tui.driving import at_the_app
 
 
 @pytest.fixture

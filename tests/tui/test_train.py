@@ -10,8 +10,8 @@ from arithnet import checkpoint
 from arithnet.experiments import catalogue
 from arithnet.tui import session
 from arithnet.tui.panes.train.timeline import Timeline
-from tests.app.driving import at_the_app
 from tests.helpers import small_recipe, small_run
+from tests.tui.driving import at_the_app
 
 pytestmark = pytest.mark.usefixtures("thread_trainer")
 
