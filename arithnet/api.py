@@ -16,7 +16,7 @@ from arithnet.inference.calculator.calculator import Calculator
 from arithnet.inference.fizzbuzz.player import numbers_between
 from arithnet.inference.fizzbuzz.rules import parse_rules
 from arithnet.inference.qnet import SavedQNet
-from arithnet.parsing import whole_number
+from arithnet.parsing import parse_int
 
 if TYPE_CHECKING:
     from arithnet.training.run import Run
@@ -70,7 +70,7 @@ def fizzbuzz(
     first: int, last: int, *, model: str = "digits", rules: Mapping[int, str] | None = None
 ) -> list[str]:
     """A network's answers, both ends included. `model` is digits, nalu, or a checkpoint's path."""
-    numbers = numbers_between(whole_number(first), whole_number(last))
+    numbers = numbers_between(parse_int(first), parse_int(last))
     if not isinstance(rules, Mapping | None):
         raise ArithnetError('The rules map divisors to words, as in {7: "Bazz"}.')
     parsed = parse_rules(f"{divisor}={word}" for divisor, word in (rules or {}).items())
@@ -88,6 +88,6 @@ def calc(
 ) -> str:
     """A Q-Net's answer. `model` is product, paper, or a checkpoint's path."""
     calculator = Calculator(
-        SavedQNet.open(os.fspath(model)), method, SEED.check(seed), whole_number(places)
+        SavedQNet.open(os.fspath(model)), method, SEED.check(seed), parse_int(places)
     )
     return calculator.calculate(str(expression)).answer

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from arithnet.errors import ArithnetError
-from arithnet.parsing import whole_number
+from arithnet.parsing import parse_int
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -29,5 +29,5 @@ def deal_cards(numbers: ArrayLike, rng: np.random.Generator) -> NDArray[np.float
 
 def cards_for(number: int, count: int, seed: int) -> NDArray[np.float32]:
     """(count, 100): different cards that all show `number`."""
-    rng = np.random.default_rng(whole_number(seed, within=(0, 2**64)))
-    return deal_cards([number] * whole_number(count), rng)
+    rng = np.random.default_rng(parse_int(seed, within=(0, 2**64)))
+    return deal_cards([number] * parse_int(count), rng)

@@ -16,8 +16,8 @@ from safetensors import SafetensorError, safe_open
 from arithnet.errors import CheckpointError, quote
 from arithnet.parsing import choose
 from arithnet.results import Curve, Recipe, Score, Status, json_ready
-from arithnet.storage.atomic import write_whole
-from arithnet.storage.paths import exists, shipped, user_path
+from arithnet.storage.atomic import atomic_write
+from arithnet.storage.paths import exists, shipped_folder, user_path
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -50,7 +50,7 @@ class Checkpoint(NamedTuple):
         return found
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        write_whole(user_path(path), self.to_bytes())
+        atomic_write(user_path(path), self.to_bytes())
 
     def to_bytes(self) -> bytes:
         recipe = self.recipe
@@ -75,7 +75,7 @@ class Checkpoint(NamedTuple):
 
 
 def shipped_path(experiment: str) -> Path:
-    return shipped("checkpoints") / f"{experiment}{SUFFIX}"
+    return shipped_folder("checkpoints") / f"{experiment}{SUFFIX}"
 
 
 def load(path: str | os.PathLike[str]) -> Checkpoint:

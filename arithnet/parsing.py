@@ -14,7 +14,7 @@ _GROUPED = r"[+-]?[1-9]\d{0,2}([,\s_'])\d{3}(\1\d{3})*"
 _POINT_GROUPED = r"[+-]?[1-9]\d{0,2}(\.\d{3})+"
 
 
-def plain(text: str) -> str:
+def ascii_forms(text: str) -> str:
     """Full-width characters and typographic minus signs as ASCII, one for one."""
     return text.translate(_PLAIN_FORMS)
 
@@ -38,10 +38,10 @@ def choose(typed: str, names: Iterable[str], kind: str) -> str:
     )
 
 
-def whole_number(given: object, within: tuple[int, int] | None = None) -> int:
+def parse_int(given: object, within: tuple[int, int] | None = None) -> int:
     """Read 1000, 1,000, 1 000 or 1e3, of up to `MAX_DIGITS` digits, as text or as a number."""
     typed = str(Decimal(given) if type(given) is int else given)  # str refuses a very long int
-    text = plain(typed).strip()
+    text = ascii_forms(typed).strip()
     if re.fullmatch(_POINT_GROUPED, text):
         raise ArithnetError(f"{quote(typed)} is ambiguous. Write a whole number without points.")
     if grouped := re.fullmatch(_GROUPED, text):
@@ -56,9 +56,9 @@ def whole_number(given: object, within: tuple[int, int] | None = None) -> int:
     return int(value)
 
 
-def real_number(typed: str) -> float:
+def parse_float(typed: str) -> float:
     """Read 0.5, .5, 0,5 or 5e-1."""
-    text = plain(typed).strip()
+    text = ascii_forms(typed).strip()
     if "," in text and re.fullmatch(_GROUPED, text):
         raise ArithnetError(
             f"{quote(typed)} is ambiguous. Use a point for decimals, and nothing between thousands."
@@ -69,15 +69,15 @@ def real_number(typed: str) -> float:
     return float(value)
 
 
-def typed_quantity(typed: str) -> float:
-    """Read what `real_number` does, and also 50 % and 1/2."""
-    text = plain(typed).strip()
+def parse_quantity(typed: str) -> float:
+    """Read what `parse_float` does, and also 50 % and 1/2."""
+    text = ascii_forms(typed).strip()
     if text.endswith("%"):
-        return real_number(text[:-1]) / 100
+        return parse_float(text[:-1]) / 100
     above, slash, below = text.partition("/")
-    if slash and real_number(below):
-        return real_number(above) / real_number(below)
-    return real_number(typed)
+    if slash and parse_float(below):
+        return parse_float(above) / parse_float(below)
+    return parse_float(typed)
 
 
 def _decimal(text: str) -> Decimal | None:

@@ -14,7 +14,7 @@ from arithnet.inference.calculator.syntax import parse
 from arithnet.inference.fizzbuzz.player import Played, Tally, numbers_between
 from arithnet.inference.fizzbuzz.rules import CLASSIC, Rule, true_answer
 from arithnet.inference.qnet import SavedQNet
-from arithnet.parsing import plain, whole_number
+from arithnet.parsing import ascii_forms, parse_int
 from arithnet.workers.calls import play_fizzbuzz
 
 MOST_NUMBERS = 1000
@@ -22,8 +22,8 @@ MOST_CHARACTERS = 20_000  # in a range's numbers
 MOST_WORKING_LINES = 200
 KEY = "✓ right  ✗ wrong. Seen means that the model trained on it."
 
-_WHOLE = r"\s*([+-]?\d+)\s*"
-_RANGE = re.compile(rf"{_WHOLE}(?:\.\.+|…|to){_WHOLE}", re.IGNORECASE)
+_INTEGER = r"\s*([+-]?\d+)\s*"
+_RANGE = re.compile(rf"{_INTEGER}(?:\.\.+|…|to){_INTEGER}", re.IGNORECASE)
 
 
 class Answers(NamedTuple):
@@ -33,9 +33,9 @@ class Answers(NamedTuple):
 
 def read_question(typed: str) -> range | str:
     """Numbers to play FizzBuzz on (15, 1..20, 1 to 20), or else an expression that has a value."""
-    text = plain(typed)
-    if match := re.fullmatch(_WHOLE, text) or _RANGE.fullmatch(text):
-        start, end = whole_number(match.groups()[0]), whole_number(match.groups()[-1])
+    text = ascii_forms(typed)
+    if match := re.fullmatch(_INTEGER, text) or _RANGE.fullmatch(text):
+        start, end = parse_int(match.groups()[0]), parse_int(match.groups()[-1])
         numbers = numbers_between(start, end)
         most = min(MOST_NUMBERS, MOST_CHARACTERS // max(len(str(start)), len(str(end))))
         if end - start >= most:

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from safetensors import safe_open
 
 from arithnet.checkpoint import shipped_path
-from arithnet.storage.paths import shipped
+from arithnet.storage.paths import shipped_folder
 
 FIXTURES = Path(__file__).parent / "fixtures" / "v1"
 LESSON = FIXTURES / "subtraction.md"
@@ -80,7 +80,7 @@ def stored(pattern):
 )
 @given(data=st.data())
 def test_garbled_records(cli, monkeypatch, pattern, commands, data):
-    monkeypatch.setattr("arithnet.course.lessons.library.shipped", lambda name: LESSON)
+    monkeypatch.setattr("arithnet.course.lessons.library.shipped_folder", lambda name: LESSON)
     path, document = stored(pattern)
     shutil.copytree(FIXTURES / path.parent, path.parent, dirs_exist_ok=True)
     path.write_text(json.dumps(data.draw(garbled(document))))
@@ -147,7 +147,11 @@ def test_spoilt_weights(cli, command, data):
 
 
 LESSON_LINES = sorted(
-    {line for path in shipped("lessons").iterdir() for line in path.read_text("utf-8").splitlines()}
+    {
+        line
+        for path in shipped_folder("lessons").iterdir()
+        for line in path.read_text("utf-8").splitlines()
+    }
 )
 STRUCTURE = [line for line in LESSON_LINES if line[:1] in "#-" or ":" in line[:10]]
 VALUES = ["", "0", "-1", "1e999", "1/0", "nan", "%", "=", "a=", "x < ", "seed", "1..", "\x1b[2J"]
@@ -166,7 +170,7 @@ VALUES = ["", "0", "-1", "1e999", "1/0", "nan", "%", "=", "a=", "x < ", "seed", 
     )
 )
 def test_spliced_lessons(cli, monkeypatch, edits):
-    monkeypatch.setattr("arithnet.course.lessons.library.shipped", lambda name: LESSON)
+    monkeypatch.setattr("arithnet.course.lessons.library.shipped_folder", lambda name: LESSON)
     lines = LESSON.read_text("utf-8").splitlines()
     for at, line, keep, ending in edits:
         lines.insert(at, line[:keep] + ending)
@@ -193,6 +197,6 @@ def test_odd_expressions(cli, text, encoding, method):
 @tries(100)
 @given(st.lists(st.sampled_from([*',;"\t\r\n\0 ', "Name", "First name", "Zoë", "\x1b", "1"])))
 def test_odd_rosters(cli, monkeypatch, pieces):
-    monkeypatch.setattr("arithnet.course.lessons.library.shipped", lambda name: LESSON)
+    monkeypatch.setattr("arithnet.course.lessons.library.shipped_folder", lambda name: LESSON)
     Path("class.csv").write_text("".join(pieces), "utf-8")
     copes(cli("lessons", "grade", FIXTURES / "hand-ins", "--roster", "class.csv"), (0, 2))

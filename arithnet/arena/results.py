@@ -145,7 +145,7 @@ def rate_charts(plan: ArenaPlan, cells: Iterable[Cell]) -> list[Chart]:
                 x_range=(0.5, len(plan.ranges) + 0.5),
                 y_range=(0, 100),
                 note=key,
-                whole_x=True,
+                integer_x=True,
             )
         )
     return charts

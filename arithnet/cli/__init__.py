@@ -49,16 +49,16 @@ class _LazyGroup(click.Group):
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with _ending_tidily(ctx):  # --help and --version print from here
+        with _exit_codes(ctx):  # --help and --version print from here
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _ending_tidily(ctx):
+        with _exit_codes(ctx):
             return super().invoke(ctx)
 
 
 @contextmanager
-def _ending_tidily(ctx: click.Context) -> Iterator[None]:
+def _exit_codes(ctx: click.Context) -> Iterator[None]:
     """click would turn Ctrl-C and a closed pipe into exit code 1."""
     try:
         try:
@@ -96,19 +96,19 @@ def main(args: list[str] | None = None) -> NoReturn:
     try:
         code = arithnet.main(args, "arithnet", standalone_mode=False, windows_expand_args=False)
     except ArithnetError as error:
-        code = _refuse(str(error))
+        code = _print_error(str(error))
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "arithnet"
         message = " ".join(printable(error.format_message()).split())
         if len(message) > QUOTE_LIMIT + 20:  # click quotes the input at any length
             message = f"{message[:QUOTE_LIMIT]}...{message[-17:]}"
-        code = _refuse(f"{message}\nSee '{command} --help'.")
+        code = _print_error(f"{message}\nSee '{command} --help'.")
     except click.Abort:
         code = INTERRUPTED
     sys.exit(code or 0)
 
 
-def _refuse(message: str) -> int:
+def _print_error(message: str) -> int:
     try:
         click.echo(f"Error: {message}", err=True)
     except OSError:

@@ -19,16 +19,16 @@ from arithnet.tui import SMALLEST_SIZE
 PACKAGES = ("torch", "numpy", "safetensors", "textual", "rich", "plotext", "click", "psutil")
 
 
-class Finding(NamedTuple):
+class Check(NamedTuple):
     level: str  # ok, note, or problem
     subject: str
     found: str
     advice: str = ""
 
 
-def check_everything() -> Iterator[Finding]:
-    yield Finding("ok", "arithnet", __version__)
-    yield Finding("ok", "Python", f"{platform.python_version()} on {platform.system()}")
+def check_everything() -> Iterator[Check]:
+    yield Check("ok", "arithnet", __version__)
+    yield Check("ok", "Python", f"{platform.python_version()} on {platform.system()}")
     yield from map(_package, PACKAGES)
     yield _device()
     yield from _terminal()
@@ -36,36 +36,36 @@ def check_everything() -> Iterator[Finding]:
     yield _data_folder()
 
 
-def _package(name: str) -> Finding:
+def _package(name: str) -> Check:
     try:
         version = metadata.version(name)
     except metadata.PackageNotFoundError:
-        return Finding("problem", name, "not installed", f"Run: python -m pip install {name}")
+        return Check("problem", name, "not installed", f"Run: python -m pip install {name}")
     if name == "plotext" and not version.startswith("5."):
-        return Finding("problem", name, version, 'Run: python -m pip install "plotext<6"')
-    return Finding("ok", name, version)
+        return Check("problem", name, version, 'Run: python -m pip install "plotext<6"')
+    return Check("ok", name, version)
 
 
-def _device() -> Finding:
+def _device() -> Check:
     try:
         devices = available_devices()
     except ArithnetError as error:
-        return Finding("problem", "device", "none", one_line(error))
+        return Check("problem", "device", "none", one_line(error))
     found = f"auto means {devices[0]} (available: {', '.join(devices)})"
     if "cuda" not in devices and shutil.which("nvidia-smi"):
         advice = (
             "There is an NVIDIA driver that this torch cannot use. pytorch.org has CUDA builds."
         )
-        return Finding("note", "device", found, advice)
-    return Finding("ok", "device", found)
+        return Check("note", "device", found, advice)
+    return Check("ok", "device", found)
 
 
-def _terminal() -> Iterator[Finding]:
+def _terminal() -> Iterator[Check]:
     from rich.console import Console
 
     console = Console()
     if not (sys.stdout.isatty() and sys.stdin and sys.stdin.isatty()):
-        yield Finding("note", "terminal", "none", "'arithnet tui' needs one; the rest does not.")
+        yield Check("note", "terminal", "none", "'arithnet tui' needs one; the rest does not.")
     else:
         colours = "no colour" if console.no_color else console.color_system or "no colour"
         found = f"{console.width} by {console.height}, {colours}"
@@ -73,25 +73,23 @@ def _terminal() -> Iterator[Finding]:
         advice = (
             "" if fits else "The app needs {} by {}: enlarge the window.".format(*SMALLEST_SIZE)
         )
-        yield Finding("ok" if fits else "note", "terminal", found, advice)
+        yield Check("ok" if fits else "note", "terminal", found, advice)
     if console.encoding.startswith("utf"):
-        yield Finding("ok", "braille", "⣀⠤⠒⠉", "If that is not a rising line of dots, use --ascii.")
+        yield Check("ok", "braille", "⣀⠤⠒⠉", "If that is not a rising line of dots, use --ascii.")
     else:
         advice = "Charts use ASCII. Set PYTHONUTF8=1 for finer ones."
-        yield Finding("note", "braille", f"not in the encoding {console.encoding}", advice)
+        yield Check("note", "braille", f"not in the encoding {console.encoding}", advice)
 
 
-def _checkpoints() -> Finding:
+def _checkpoints() -> Check:
     try:
         names = [load(shipped_path(name)).recipe.experiment for name in shipped_recipes()]
     except ArithnetError as error:
-        return Finding(
-            "problem", "checkpoints", str(error).splitlines()[0], "Run: arithnet rebuild"
-        )
-    return Finding("ok", "checkpoints", ", ".join(names))
+        return Check("problem", "checkpoints", str(error).splitlines()[0], "Run: arithnet rebuild")
+    return Check("ok", "checkpoints", ", ".join(names))
 
 
-def _data_folder() -> Finding:
+def _data_folder() -> Check:
     folder = data_folder().absolute()
     nearest = next(each for each in (folder, *folder.parents) if exists(each))
     try:
@@ -100,5 +98,5 @@ def _data_folder() -> Finding:
         advice = (
             "Preferences will not be kept. Set ARITHNET_HOME to a folder that you can write to."
         )
-        return Finding("note", "data folder", f"{folder} is not writable", advice)
-    return Finding("ok", "data folder", str(folder))
+        return Check("note", "data folder", f"{folder} is not writable", advice)
+    return Check("ok", "data folder", str(folder))

@@ -8,7 +8,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from arithnet.errors import ArithnetError, quote
-from arithnet.parsing import choose, plain, whole_number
+from arithnet.parsing import ascii_forms, choose, parse_int
 from arithnet.results import LARGEST_SEED
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -59,12 +59,12 @@ class Parsed(click.ParamType):  # type: ignore[type-arg]
         return [CompletionItem(word) for word in self._words if word.startswith(incomplete)]
 
 
-WHOLE = Parsed("integer", whole_number)
+INTEGER = Parsed("integer", parse_int)
 
 
-def whole(low: int, high: int) -> Parsed:
+def int_range(low: int, high: int) -> Parsed:
     def parse(typed: str) -> int:
-        return whole_number(typed, within=(low, high))
+        return parse_int(typed, within=(low, high))
 
     return Parsed("integer", parse)
 
@@ -94,7 +94,7 @@ def format_option(*others: str) -> Decorator:
 
 def seed_option(help: str) -> Decorator:
     return click.option(
-        "--seed", type=whole(0, LARGEST_SEED), default=0, show_default=True, help=help
+        "--seed", type=int_range(0, LARGEST_SEED), default=0, show_default=True, help=help
     )
 
 
@@ -102,7 +102,7 @@ ascii_option = click.option("--ascii", is_flag=True, help="Draw with ASCII chara
 
 
 def key_and_value(typed: str, example: str) -> tuple[str, str]:
-    key, equals, value = plain(typed).partition("=")
+    key, equals, value = ascii_forms(typed).partition("=")
     if not equals:
         raise ArithnetError(f"{quote(typed)} has no '='. Write it as in {example}.")
     return key.strip(), value.strip()

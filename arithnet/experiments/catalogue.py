@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from arithnet.checkpoint import Checkpoint, damaged
 from arithnet.errors import ArithnetError
 from arithnet.experiments.experiment import DEFAULT_PRESET, Experiment
-from arithnet.experiments.settings import LEARNING_RATE, SEED, STEPS, Setting, Whole
+from arithnet.experiments.settings import LEARNING_RATE, SEED, STEPS, Int, Setting
 from arithnet.parsing import choose
 from arithnet.results import Recipe
 from arithnet.training.device import (
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from arithnet.training.run import Run
     from arithnet.training.task import Task
 
-_CHANGE_STEP = Setting("the step of a rate change", Whole(0, STEPS.high), "")
+_CHANGE_STEP = Setting("the step of a rate change", Int(0, STEPS.high), "")
 _CHANGE_RATE = Setting("a changed learning rate", LEARNING_RATE, "")
 
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from arithnet.errors import ArithnetError, quote
-from arithnet.parsing import choose, plain, real_number, whole_number
+from arithnet.parsing import ascii_forms, choose, parse_float, parse_int
 from arithnet.results import LARGEST_SEED, RATE_LIMITS
 
 T = TypeVar("T")
 
 
-class Kind(ABC, Generic[T]):
+class ValueType(ABC, Generic[T]):
     """The values that a setting may take."""
 
     @abstractmethod
@@ -34,7 +34,7 @@ class Kind(ABC, Generic[T]):
 
 
 @dataclass(frozen=True)
-class Whole(Kind[int]):
+class Int(ValueType[int]):
     low: int
     high: int
 
@@ -43,11 +43,11 @@ class Whole(Kind[int]):
         return f"{self.low:,} to {self.high:,}"
 
     def parse(self, typed: str) -> int:
-        return whole_number(typed, within=(self.low, self.high))
+        return parse_int(typed, within=(self.low, self.high))
 
 
 @dataclass(frozen=True)
-class Real(Kind[float]):
+class Float(ValueType[float]):
     low: float
     high: float
 
@@ -56,14 +56,14 @@ class Real(Kind[float]):
         return f"{self.low:g} to {self.high:g}"
 
     def parse(self, typed: str) -> float:
-        value = real_number(typed)
+        value = parse_float(typed)
         if not self.low <= value <= self.high:
             raise ArithnetError(f"{quote(typed)} is outside the range {self.allowed}.")
         return value
 
 
 @dataclass(frozen=True)
-class Choice(Kind[str]):
+class Choice(ValueType[str]):
     options: Sequence[str]
 
     @property
@@ -74,7 +74,7 @@ class Choice(Kind[str]):
         return choose(typed, self.options, "choice")
 
 
-class Switch(Kind[bool]):
+class Bool(ValueType[bool]):
     @property
     def allowed(self) -> str:
         return "on, off"
@@ -90,8 +90,8 @@ class Switch(Kind[bool]):
 
 
 @dataclass(frozen=True)
-class Several(Kind[tuple[T, ...]]):
-    each: Kind[T]
+class ListOf(ValueType[tuple[T, ...]]):
+    each: ValueType[T]
 
     @property
     def allowed(self) -> str:
@@ -102,14 +102,14 @@ class Several(Kind[tuple[T, ...]]):
         return ",".join(map(self.each.show, items))
 
     def parse(self, typed: str) -> tuple[T, ...]:
-        items = plain(typed).strip("[]() ").replace(",", " ").replace(";", " ").split()
+        items = ascii_forms(typed).strip("[]() ").replace(",", " ").replace(";", " ").split()
         if not items:
             raise ArithnetError(f"Give {self.allowed}, with commas between.")
         return tuple(dict.fromkeys(map(self.each.parse, items)))
 
 
 @dataclass(frozen=True)
-class Between(Kind[tuple[float, float]]):
+class FloatRange(ValueType[tuple[float, float]]):
     """A range, as LOW,HIGH."""
 
     low: float
@@ -117,7 +117,7 @@ class Between(Kind[tuple[float, float]]):
 
     @property
     def allowed(self) -> str:
-        return f"LOW,HIGH within {Real(self.low, self.high).allowed}"
+        return f"LOW,HIGH within {Float(self.low, self.high).allowed}"
 
     def show(self, value: Any) -> str:
         if not isinstance(value, list | tuple):
@@ -125,13 +125,13 @@ class Between(Kind[tuple[float, float]]):
         return ",".join(str(end).removesuffix(".0") for end in value)
 
     def parse(self, typed: str) -> tuple[float, float]:
-        text = plain(typed).strip("[]() ")
+        text = ascii_forms(typed).strip("[]() ")
         ends = re.split(r"\s*(?:\.\.+|…|;|:|\bto\b)\s*", text)
         if len(ends) != 2:
             ends = re.split(r"\s*,\s+|\s+,?" if " " in text else ",", text)
         if len(ends) != 2:
             raise ArithnetError(f"{quote(typed)} is not two numbers. Write a range as in 1.1,1.2.")
-        low, high = map(Real(self.low, self.high).parse, ends)
+        low, high = map(Float(self.low, self.high).parse, ends)
         if low >= high:
             raise ArithnetError(f"The range {quote(typed)} must go from lower to higher.")
         return low, high
@@ -139,7 +139,7 @@ class Between(Kind[tuple[float, float]]):
 
 class Setting(NamedTuple):
     name: str
-    kind: Kind[Any]
+    kind: ValueType[Any]
     help: str
 
     def check(self, value: object) -> Any:
@@ -149,14 +149,14 @@ class Setting(NamedTuple):
             raise ArithnetError(f"{self.name}: {error}") from error
 
 
-def setting(default: T, kind: Kind[T], help: str) -> T:
+def setting(default: T, kind: ValueType[T], help: str) -> T:
     """A field of a `Settings` dataclass."""
     return dataclasses.field(default=default, metadata={"kind": kind, "help": help})
 
 
-SEED = Setting("seed", Whole(0, LARGEST_SEED), "Decides the starting weights and the data")
-STEPS = Whole(1, 10_000_000)
-LEARNING_RATE = Real(*RATE_LIMITS)
+SEED = Setting("seed", Int(0, LARGEST_SEED), "Decides the starting weights and the data")
+STEPS = Int(1, 10_000_000)
+LEARNING_RATE = Float(*RATE_LIMITS)
 
 
 def steps_setting(default: int) -> int:
@@ -172,7 +172,7 @@ def schedule_setting() -> str:
 
 
 def beta2_setting() -> float:
-    return setting(0.9, Real(0, 0.9999), "Adam's memory of gradient sizes; short settles sooner")
+    return setting(0.9, Float(0, 0.9999), "Adam's memory of gradient sizes; short settles sooner")
 
 
 @dataclass(frozen=True)

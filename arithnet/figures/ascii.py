@@ -1,6 +1,6 @@
 """A stand-in for every symbol that arithnet draws, one for one so that layouts hold."""
 
-_STAND_INS = {
+_SUBSTITUTES = {
     "-": "─━═╌╍╸╺−–—▔▁",
     "|": "│┃║╎╏▏▕▎▊",
     "+": "┌┐└┘├┤┬┴┼╭╮╰╯┏┓┗┛",
@@ -22,7 +22,7 @@ _STAND_INS = {
     "2": "₂",
     "p": "φ",
 }
-ASCII_TABLE = {ord(symbol): plain for plain, symbols in _STAND_INS.items() for symbol in symbols}
+ASCII_TABLE = {ord(symbol): plain for plain, symbols in _SUBSTITUTES.items() for symbol in symbols}
 
 
 def to_ascii(text: str) -> str:

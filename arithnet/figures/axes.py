@@ -29,7 +29,7 @@ def round_axis(
     *,
     log: bool = False,
     widen: bool = False,
-    whole: bool = False,
+    integer: bool = False,
 ) -> Axis:
     """Ticks at round values. With `widen`, the limits move out to ticks, and so change seldom.
 
@@ -40,7 +40,7 @@ def round_axis(
         margin = 1.0 if log or abs(low) < 1e-30 else abs(low) / 10
         low, high = low - margin, high + margin
     step = _round_step((high - low) / max(most_ticks - 1, 2))
-    step = max(step, 1) if log or whole else step
+    step = max(step, 1) if log or integer else step
     if log:
         low, high = math.floor(low), math.ceil(high)
     elif widen:

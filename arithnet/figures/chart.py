@@ -77,7 +77,7 @@ def _plot(chart: Chart, traces: list[_Trace], width: int, height: int, look: Loo
     x_limits = chart.x_range or _limits([trace.x for trace in traces])
     y_limits = chart.y_range or _limits([trace.y for trace in traces])
     for most_ticks in range(min(width // 7 + 1, 11), 1, -1):
-        x_axis = round_axis(*x_limits, most_ticks, whole=chart.whole_x)
+        x_axis = round_axis(*x_limits, most_ticks, integer=chart.integer_x)
         if x_axis.labels_fit(width - WIDEST_MARGIN):
             break
     y_axis = round_axis(

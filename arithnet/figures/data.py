@@ -27,7 +27,7 @@ class Chart(NamedTuple):
     x_range: tuple[float, float] | None = None
     y_range: tuple[float, float] | None = None
     note: str = ""
-    whole_x: bool = False  # tick whole numbers only
+    integer_x: bool = False  # tick whole numbers only
     framed: bool = True  # with axes and their ticks
 
 

@@ -9,34 +9,34 @@ from pathlib import Path
 from arithnet.errors import ArithnetError, quote
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def atomic_write(path: Path, content: bytes) -> None:
     """Write all of `content` or none: a crash or a full disk leaves the old file as it was."""
-    with _draft_for(path) as draft:
-        with draft.open("wb") as file:
+    with _temporary_beside(path) as temporary:
+        with temporary.open("wb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        _replace(draft, path.resolve())
+        _replace(temporary, path.resolve())
 
 
 def check_writable(path: Path) -> None:
-    """Fail now if `write_whole` would fail later."""
-    with _draft_for(path):
+    """Fail now if `atomic_write` would fail later."""
+    with _temporary_beside(path):
         pass
 
 
-def _replace(draft: Path, path: Path) -> None:
+def _replace(temporary: Path, path: Path) -> None:
     """Windows refuses while anyone has the old file open: the teacher's board, a virus scanner."""
     for pause in (0.01, 0.03, 0.1, 0.3):
         with suppress(PermissionError):
-            draft.replace(path)
+            temporary.replace(path)
             return
         time.sleep(pause)
-    draft.replace(path)
+    temporary.replace(path)
 
 
 @contextmanager
-def _draft_for(path: Path) -> Iterator[Path]:
+def _temporary_beside(path: Path) -> Iterator[Path]:
     """An empty file beside `path`, since a rename is atomic only within one disk."""
     try:
         if path.exists() and not path.is_file():
@@ -45,13 +45,13 @@ def _draft_for(path: Path) -> Iterator[Path]:
             raise OSError(0, "it is read-only")
         if not path.resolve().parent.is_dir():
             raise OSError(0, "its folder does not exist")
-        draft = path.resolve().with_name(f".arithnet-{os.urandom(6).hex()}.tmp")
-        draft.touch(exist_ok=False)
+        temporary = path.resolve().with_name(f".arithnet-{os.urandom(6).hex()}.tmp")
+        temporary.touch(exist_ok=False)
         try:
-            yield draft
+            yield temporary
         finally:
             with suppress(OSError):
-                draft.unlink()
+                temporary.unlink()
     except (OSError, ValueError, RuntimeError) as error:  # a NUL in the name; a loop of links
         cause = getattr(error, "strerror", None) or "the name is not usable"
         raise ArithnetError(f"Cannot write {quote(path)}: {cause}. Choose another file.") from error

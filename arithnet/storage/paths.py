@@ -8,7 +8,7 @@ from pathlib import Path
 from arithnet.errors import ArithnetError, quote
 
 
-def shipped(folder: str) -> Path:
+def shipped_folder(folder: str) -> Path:
     """`checkpoints` or `lessons`: inside the package in a wheel, beside it in a clone."""
     package = Path(__file__).parent.parent
     installed = package / "shipped" / folder
@@ -42,7 +42,7 @@ def exists(path: str | os.PathLike[str]) -> bool:
     return os.path.exists(path)  # noqa: PTH110
 
 
-def free_name(folder: Path, name: str) -> str:
+def unused_name(folder: Path, name: str) -> str:
     """`name`, with a number added if the folder has such a file."""
     numbered = (f"{Path(name).stem}-{copy}{Path(name).suffix}" for copy in count(2))
     return next(each for each in chain([name], numbered) if not exists(folder / each))

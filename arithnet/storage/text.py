@@ -8,7 +8,7 @@ from arithnet.errors import ArithnetError, quote
 LARGEST_TEXT_FILE = 5_000_000
 
 
-def encoding_by_mark(start: bytes) -> str:
+def encoding_from_bom(start: bytes) -> str:
     return "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
 
 
@@ -24,7 +24,7 @@ def read_text(path: Path) -> str:
     if len(content) > LARGEST_TEXT_FILE:
         raise ArithnetError(f"{quote(path.name)} is past the limit of 5 MB.")
     try:
-        text = content.decode(encoding_by_mark(content))
+        text = content.decode(encoding_from_bom(content))
     except UnicodeDecodeError:
         text = content.decode("cp1252", errors="replace")
     if "\0" in text:

@@ -12,7 +12,7 @@ from torch import Tensor
 from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError
 from arithnet.figures.data import Figure
-from arithnet.parsing import real_number, whole_number
+from arithnet.parsing import parse_float, parse_int
 from arithnet.results import RATE_LIMITS, Recipe, Score, Status, as_metrics, finite_mean
 from arithnet.training.history import History
 from arithnet.training.snapshot import Snapshot
@@ -59,7 +59,7 @@ class Run:
 
     def step(self, count: int = 1) -> None:
         """Take `count` steps, even while paused, or fewer if the run ends first."""
-        for _ in range(whole_number(count)):
+        for _ in range(parse_int(count)):
             if self.status.over:
                 return
             self._take_step()
@@ -104,7 +104,7 @@ class Run:
 
     def set_learning_rate(self, rate: float) -> None:
         """Use this rate from now on. The change goes into the recipe, so it can be repeated."""
-        rate, (lowest, highest) = real_number(str(rate)), RATE_LIMITS
+        rate, (lowest, highest) = parse_float(str(rate)), RATE_LIMITS
         if not lowest <= rate <= highest:
             raise ArithnetError(f"A learning rate must be from {lowest:g} to {highest:g}.")
         if not self.status.over:

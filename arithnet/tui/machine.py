@@ -9,8 +9,8 @@ from typing import Any
 from textual.app import App
 
 from arithnet.errors import ArithnetError
-from arithnet.storage.atomic import write_whole
-from arithnet.storage.paths import free_name, make_folder, working_folder
+from arithnet.storage.atomic import atomic_write
+from arithnet.storage.paths import make_folder, unused_name, working_folder
 from arithnet.tui.widgets.dialogs import SaveAs
 from arithnet.workers.client import Connect, Trainer, TrainerLine
 from arithnet.workers.messages import Reply
@@ -66,6 +66,6 @@ def _keep_copy(folder: Path, name: str, content: bytes) -> bool:
     with suppress(ArithnetError, OSError):
         make_folder(folder)
         if len(list(folder.iterdir())) < MOST_KEPT_FILES:
-            write_whole(folder / free_name(folder, name), content)
+            atomic_write(folder / unused_name(folder, name), content)
             return True
     return False

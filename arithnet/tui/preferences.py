@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from arithnet.errors import ArithnetError
-from arithnet.storage.atomic import write_whole
+from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import data_folder, make_folder
 
 
@@ -22,7 +22,7 @@ def remember(name: str, value: object) -> bool:
     try:
         make_folder(data_folder())
         content = json.dumps(load_preferences() | {name: value})
-        write_whole(data_folder() / "preferences.json", content.encode())
+        atomic_write(data_folder() / "preferences.json", content.encode())
     except ArithnetError:
         return False
     return True

@@ -197,7 +197,7 @@ def test_experiments_lists_every_setting(cli):
 
 def test_doctor_finds_a_missing_checkpoint(cli, monkeypatch, tmp_path):
     assert cli("doctor").code == 0
-    monkeypatch.setattr("arithnet.checkpoint.shipped", lambda folder: tmp_path)
+    monkeypatch.setattr("arithnet.checkpoint.shipped_folder", lambda folder: tmp_path)
     code, out, _ = cli("doctor")
     assert (code, "arithnet rebuild" in out) == (1, True)
 

@@ -8,7 +8,7 @@ import pytest
 
 from arithnet.course.lessons.parser import lesson_id
 from arithnet.errors import ArithnetError
-from arithnet.storage.atomic import write_whole
+from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import working_folder
 from tests.helpers import spawn
 
@@ -56,9 +56,9 @@ def test_a_file_that_windows_holds_open_is_replaced_a_moment_later(monkeypatch, 
     Path("file").write_bytes(b"old")
     if content == b"old":
         with pytest.raises(ArithnetError, match="Access is denied"):
-            write_whole(Path("file"), b"new")
+            atomic_write(Path("file"), b"new")
     else:
-        write_whole(Path("file"), b"new")
+        atomic_write(Path("file"), b"new")
     assert [(path.name, path.read_bytes()) for path in Path().iterdir()] == [("file", content)]
 
 

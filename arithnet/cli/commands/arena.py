@@ -3,7 +3,7 @@ import click
 from arithnet.arena.plan import MOST_SEEDS, plan_arena
 from arithnet.arena.results import all_cells, detail_tables, overview_table, rate_charts
 from arithnet.arena.tournament import Tournament
-from arithnet.cli.options import Parsed, ascii_option, command, format_option, one_of, whole
+from arithnet.cli.options import Parsed, ascii_option, command, format_option, int_range, one_of
 from arithnet.cli.output import note, print_records
 from arithnet.cli.progress import progress_bar
 from arithnet.cli.recipe_options import device_option
@@ -38,9 +38,9 @@ _RANGE = Parsed("LO,HI", RANGE.parse)
 @click.option(
     "--test-range", "tests", type=_RANGE, multiple=True, help="Needed for a range of your own."
 )
-@click.option("--seeds", type=whole(1, MOST_SEEDS), help="Runs in each cell.  [default: 25]")
+@click.option("--seeds", type=int_range(1, MOST_SEEDS), help="Runs in each cell.  [default: 25]")
 @click.option(
-    "--steps", type=whole(STEPS.low, STEPS.high), help="Steps in each run.  [default: 50,000]"
+    "--steps", type=int_range(STEPS.low, STEPS.high), help="Steps in each run.  [default: 50,000]"
 )
 @click.option("--quick", is_flag=True, help="Half a minute's worth. Not the published protocol.")
 @click.option("--fresh", is_flag=True, help="Train again the rows that an earlier arena saved.")

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 import click
 
 from arithnet.cli import BAD_INPUT
-from arithnet.cli.options import choice_option, command, format_option, seed_option, whole
+from arithnet.cli.options import choice_option, command, format_option, int_range, seed_option
 from arithnet.cli.output import CHECK_FAILED, note, print_json, print_records
 from arithnet.errors import ArithnetError, quote
 from arithnet.inference.calculator.calculator import METHODS, Calculation, Calculator
 from arithnet.inference.calculator.syntax import MAX_LENGTH
 from arithnet.inference.qnet import SavedQNet
 from arithnet.parsing import MAX_DIGITS
-from arithnet.storage.text import encoding_by_mark
+from arithnet.storage.text import encoding_from_bom
 
 
 @command(
@@ -27,7 +27,7 @@ from arithnet.storage.text import encoding_by_mark
 )
 @click.option(
     "--places",
-    type=whole(0, MAX_DIGITS),
+    type=int_range(0, MAX_DIGITS),
     default=10,
     show_default=True,
     help="A quotient's decimals.",
@@ -101,7 +101,7 @@ class _Worksheet:
 def _standard_input() -> Iterator[str]:
     """Lines of UTF-8, or of UTF-16 with its mark, which is what PowerShell saves."""
     source = io.BufferedReader(sys.stdin.buffer)  # type: ignore[type-var]
-    text = io.TextIOWrapper(source, encoding_by_mark(source.peek(2)), errors="replace")
+    text = io.TextIOWrapper(source, encoding_from_bom(source.peek(2)), errors="replace")
     while line := text.readline(2 * MAX_LENGTH):
         rest = line
         while rest and not rest.endswith("\n"):  # far too long: skip it without holding it

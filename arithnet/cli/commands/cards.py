@@ -1,16 +1,16 @@
 import click
 
 from arithnet.cards import CELLS, LARGEST, cards_for
-from arithnet.cli.options import ascii_option, command, format_option, seed_option, whole
+from arithnet.cli.options import ascii_option, command, format_option, int_range, seed_option
 from arithnet.cli.output import print_json, print_records
 from arithnet.figures.data import Cards
 from arithnet.figures.printing import print_figures
 
 
 @command("cards 3", "cards 42 --count 6 --seed 1")
-@click.argument("n", type=whole(0, LARGEST))
+@click.argument("n", type=int_range(0, LARGEST))
 @click.option(
-    "--count", type=whole(1, 10_000), default=3, show_default=True, help="How many cards."
+    "--count", type=int_range(1, 10_000), default=3, show_default=True, help="How many cards."
 )
 @seed_option("Decides which cells are filled.")
 @format_option("json", "csv")

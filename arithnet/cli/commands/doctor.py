@@ -9,13 +9,13 @@ from arithnet.cli.output import CHECK_FAILED, print_records
 @format_option("json", "csv")
 def doctor(form: str) -> None:
     """Check the versions, device, terminal and data folder."""
-    findings = list(check_everything())
+    checks = list(check_everything())
     if form == "text":
-        for finding in findings:
-            print(f"{finding.level:<8}{finding.subject:<14}{finding.found}")
-            if finding.advice:
-                print(f"{'':<22}{finding.advice}")
+        for check in checks:
+            print(f"{check.level:<8}{check.subject:<14}{check.found}")
+            if check.advice:
+                print(f"{'':<22}{check.advice}")
     else:
-        print_records(form, (finding._asdict() for finding in findings))
-    if any(finding.level == "problem" for finding in findings):
+        print_records(form, (check._asdict() for check in checks))
+    if any(check.level == "problem" for check in checks):
         sys.exit(CHECK_FAILED)

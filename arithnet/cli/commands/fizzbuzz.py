@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 import click
 
 from arithnet.checkpoint import open_model
-from arithnet.cli.options import WHOLE, command, format_option
+from arithnet.cli.options import INTEGER, command, format_option
 from arithnet.cli.output import CHECK_FAILED, note, print_records
 from arithnet.errors import quote
 from arithnet.experiments.players import FIZZBUZZ_MODELS, make_player
@@ -25,8 +25,8 @@ rule_option = click.option(
     "fizzbuzz 100 999 --model nalu --check",
     "fizzbuzz -21 21 --rule 3=Fizz --rule 7=Bazz --explain",
 )
-@click.argument("start", type=WHOLE)
-@click.argument("end", type=WHOLE)
+@click.argument("start", type=INTEGER)
+@click.argument("end", type=INTEGER)
 @click.option("--model", default="digits", show_default=True, help="digits, nalu or a checkpoint.")
 @rule_option
 @click.option("--check", is_flag=True, help="Score the answers, and exit 1 if any is wrong.")

@@ -17,7 +17,7 @@ from arithnet.errors import ArithnetError, printable, quote, shorten
 from arithnet.figures.data import Table
 from arithnet.figures.printing import print_figures
 from arithnet.figures.wording import fill
-from arithnet.storage.atomic import write_whole
+from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import check_not_among, user_path
 from arithnet.storage.tables import csv_file
 
@@ -72,7 +72,7 @@ def grade(
     if out:
         inputs = [*markbook.sources, *(each.path for each in library.lessons.values())]
         check_not_among(user_path(out), [*inputs, *([user_path(roster)] if roster else [])])
-        write_whole(user_path(out), csv_file(records))
+        atomic_write(user_path(out), csv_file(records))
     if form == "csv" and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
         sys.stdout.write("" if sys.stdout.isatty() else "\ufeff")  # the mark tells Excel

@@ -8,7 +8,7 @@ import click
 
 from arithnet.cli.commands.grade import grade
 from arithnet.cli.course_options import lessons_option, student_option
-from arithnet.cli.options import command, format_option, whole
+from arithnet.cli.options import command, format_option, int_range
 from arithnet.cli.output import CHECK_FAILED, note, print_records
 from arithnet.cli.progress import progress_bar
 from arithnet.course.grading.hand_in import hand_in_file
@@ -20,7 +20,7 @@ from arithnet.errors import ArithnetError, quote
 from arithnet.figures.data import Table
 from arithnet.figures.printing import print_figures
 from arithnet.parsing import choose
-from arithnet.storage.atomic import write_whole
+from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import exists, user_path
 
 
@@ -57,7 +57,7 @@ def subcommand(name: str, *examples: str) -> Callable[[Callable[..., Any]], clic
     return register
 
 
-def _enrol(folders: tuple[Path, ...], student: str = "") -> Enrolment:
+def _open_course(folders: tuple[Path, ...], student: str = "") -> Enrolment:
     course = Enrolment(folders, student)
     for problem in (*course.library.problems, *course.progress.notes):
         note(problem)
@@ -70,7 +70,7 @@ def _enrol(folders: tuple[Path, ...], student: str = "") -> Enrolment:
 @format_option("json", "csv")
 def list_lessons(folders: tuple[Path, ...], student: str, form: str) -> None:
     """List the lessons, with how many steps of each are done."""
-    course = _enrol(folders, student)
+    course = _open_course(folders, student)
     records = [
         {
             "id": each.id,
@@ -108,7 +108,7 @@ def list_lessons(folders: tuple[Path, ...], student: str, form: str) -> None:
 @student_option
 def show(lesson: str, answers: bool, folders: tuple[Path, ...], student: str) -> None:
     """Print a lesson as plain text."""
-    print(handout(_enrol(folders, student).library.find(lesson), answers), end="")
+    print(handout(_open_course(folders, student).library.find(lesson), answers), end="")
 
 
 @subcommand("glossary", "")
@@ -124,7 +124,7 @@ def print_glossary() -> None:
 @student_option
 def reset(lesson: str | None, yes: bool, folders: tuple[Path, ...], student: str) -> None:
     """Delete the answers to one lesson, or to all."""
-    course = _enrol(folders, student)
+    course = _open_course(folders, student)
     chosen = None if lesson is None else course.library.find(lesson).id
     if not (course.progress.records.get(chosen) if chosen else course.progress.records):
         note("There are no such answers to delete. Check --student, if it was used.")
@@ -151,7 +151,7 @@ def reset(lesson: str | None, yes: bool, folders: tuple[Path, ...], student: str
 @student_option
 def hand_in(name: str, out: str, folders: tuple[Path, ...], student: str) -> None:
     """Write one file with a student's answers, runs and explanations."""
-    write_whole(user_path(out), hand_in_file(_enrol(folders, student).progress, name))
+    atomic_write(user_path(out), hand_in_file(_open_course(folders, student).progress, name))
     note(f"Saved {quote(out)}.")
 
 
@@ -164,7 +164,7 @@ def new(file: str) -> None:
     path = user_path(file if Path(file).suffix.lower() in (".md", ".txt") else f"{file}.md")
     if exists(path):
         raise ArithnetError(f"{quote(path)} exists already. Choose another name.")
-    write_whole(
+    atomic_write(
         path, resources.files("arithnet.course.lessons").joinpath("template.md").read_bytes()
     )
     note(f"Saved {quote(path)}. Check it with 'arithnet lessons check --run' and its path.")
@@ -173,7 +173,7 @@ def new(file: str) -> None:
 @subcommand("check", "my-lessons", "--run")
 @click.argument("paths", nargs=-1, type=click.Path(), metavar="[PATH]...")
 @click.option("--run", is_flag=True, help="Also play them: statements, challenges and solutions.")
-@click.option("--seeds", type=whole(1, 25), default=3, show_default=True, help="For each run.")
+@click.option("--seeds", type=int_range(1, 25), default=3, show_default=True, help="For each run.")
 @lessons_option
 def check(paths: tuple[str, ...], run: bool, seeds: int, folders: tuple[Path, ...]) -> None:
     """Report errors in lesson files by line. With no PATH it checks the shipped ones."""

@@ -1,6 +1,6 @@
 import click
 
-from arithnet.cli.options import ascii_option, command, format_option, whole
+from arithnet.cli.options import ascii_option, command, format_option, int_range
 from arithnet.cli.output import note, print_records
 from arithnet.cli.progress import progress_bar
 from arithnet.cli.recipe_options import device_option
@@ -13,7 +13,7 @@ from arithnet.workers.pool import Pool
 
 @command("reproduce qnet", "reproduce nalu-unseen --seeds 3 --format json")
 @click.argument("names", nargs=-1, metavar="[NAME]...")
-@click.option("--seeds", type=whole(1, 100), help="Runs of each experiment.  [default: 2 to 5]")
+@click.option("--seeds", type=int_range(1, 100), help="Runs of each experiment.  [default: 2 to 5]")
 @device_option
 @format_option("json", "csv")
 @ascii_option

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from arithnet.cli import INTERRUPTED
-from arithnet.cli.options import ascii_option, command, format_option, whole
+from arithnet.cli.options import ascii_option, command, format_option, int_range
 from arithnet.cli.output import CHECK_FAILED, note, print_json, print_records
 from arithnet.cli.progress import on_ctrl_c, train_with_bar
 from arithnet.cli.recipe_options import EXPERIMENT, read_recipe, recipe_options
@@ -25,7 +25,7 @@ from arithnet.training.snapshot import Snapshot
 @click.argument("experiment", type=EXPERIMENT, metavar="EXPERIMENT")
 @recipe_options
 @click.option(
-    "--seeds", type=whole(1, 1000), help="Train this many seeds; report median and spread."
+    "--seeds", type=int_range(1, 1000), help="Train this many seeds; report median and spread."
 )
 @click.option("--out", metavar="FILE", help="Save the run here, also when Ctrl-C cuts it short.")
 @format_option("json", "csv")

@@ -14,7 +14,7 @@ from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, UNITS
 from arithnet.experiments.players import SHIPPED_MODELS
 from arithnet.inference.latent import CODE_KINDS
-from arithnet.parsing import choose, plain, whole_number
+from arithnet.parsing import ascii_forms, choose, parse_int
 from arithnet.playground import read_question
 from arithnet.results import Recipe, Status
 
@@ -48,7 +48,7 @@ Activity = Train | Play | Cards | Latent | ArenaPlan
 
 def assignments(text: str) -> dict[str, str]:
     """steps=60 unit=linear, with any spaces, and with or without commas between."""
-    first, *parts = re.split(r"(?:^|[\s,;]+)([A-Za-z_][\w-]*)\s*=\s*", plain(text).strip())
+    first, *parts = re.split(r"(?:^|[\s,;]+)([A-Za-z_][\w-]*)\s*=\s*", ascii_forms(text).strip())
     if first:
         raise ArithnetError(f"{quote(first)} is not a setting such as steps=100.")
     return {
@@ -72,7 +72,7 @@ def parse_activity(text: str, controls: str = "", question: str = "") -> Activit
         models = tuple(choose(name, SHIPPED_MODELS, "model") for name in names)
         return Play(models or tuple(SHIPPED_MODELS), question)
     if kind == "cards":
-        return Cards(whole_number(" ".join(words) or "3", within=(0, LARGEST)))
+        return Cards(parse_int(" ".join(words) or "3", within=(0, LARGEST)))
     if kind == "latent":
         return Latent(choose(" ".join(words) or "trained", CODE_KINDS, "kind of codes called"))
     names = [choose(name, [*UNITS, *OPERATIONS], "unit or operation") for name in names]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arithnet.errors import ArithnetError, quote
 from arithnet.figures.wording import number
-from arithnet.parsing import plain, typed_quantity
+from arithnet.parsing import ascii_forms, parse_quantity
 
 _COMPARISONS = {
     "<=": operator.le,
@@ -52,10 +52,10 @@ class Condition(NamedTuple):
 
 def parse_condition(text: str) -> Condition:
     comparisons = []
-    for part in re.split(r"\s+and\s+", plain(text).strip().lower()):
+    for part in re.split(r"\s+and\s+", ascii_forms(text).strip().lower()):
         match = re.fullmatch(rf"({_NAME})\s*({'|'.join(_COMPARISONS)})\s*(.+)", part)
         if not match:
             raise ArithnetError(f"{quote(part)} is not a comparison such as 'loss < 0.1'.")
-        bound = match[3] if re.fullmatch(_NAME, match[3]) else typed_quantity(match[3])
+        bound = match[3] if re.fullmatch(_NAME, match[3]) else parse_quantity(match[3])
         comparisons.append(Comparison(match[1], match[2], bound))
     return Condition(text, tuple(comparisons))

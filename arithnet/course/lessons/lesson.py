@@ -11,7 +11,7 @@ from typing import NamedTuple
 from arithnet.course.lessons.activities import Activity
 from arithnet.course.lessons.conditions import Condition
 from arithnet.errors import ArithnetError, quote
-from arithnet.parsing import typed_quantity
+from arithnet.parsing import parse_quantity
 
 LETTERS = "abcdef"
 _STRAIGHT = str.maketrans("“”‘’–—−", "\"\"''---")
@@ -67,7 +67,7 @@ class Step:
         if not typed.strip() or len(typed) > 200:
             raise ArithnetError(f"{quote(typed)} is not a short answer.")
         if self.wants_number:
-            typed_quantity(typed)
+            parse_quantity(typed)
 
     def is_right(self, answer: str) -> bool:
         if self.options:
@@ -91,7 +91,7 @@ class Step:
 
 def _quantity(text: str) -> float | None:
     try:
-        return typed_quantity(text)
+        return parse_quantity(text)
     except ArithnetError:
         return None
 

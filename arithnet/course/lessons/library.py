@@ -7,7 +7,7 @@ from arithnet.course.lessons.lesson import Lesson
 from arithnet.course.lessons.parser import LessonError, read_lesson
 from arithnet.errors import ArithnetError, quote
 from arithnet.parsing import choose
-from arithnet.storage.paths import shipped
+from arithnet.storage.paths import shipped_folder
 from arithnet.storage.text import read_text
 
 NOT_LESSONS = ("glossary", "readme")
@@ -35,7 +35,7 @@ class Library:
     def __init__(self, paths: Iterable[Path] = (), with_shipped: bool = True) -> None:
         self.lessons: dict[str, Lesson] = {}
         self.problems: list[str] = []
-        places = [*[shipped("lessons")] * with_shipped, *paths]
+        places = [*[shipped_folder("lessons")] * with_shipped, *paths]
         for path in (file for place in places for file in lesson_files(place)):
             try:
                 lesson = read_lesson(path)
@@ -57,6 +57,6 @@ class Library:
 
 
 def glossary() -> dict[str, str]:
-    entries = read_text(shipped("lessons") / "glossary.md").split("\n- **")[1:]
+    entries = read_text(shipped_folder("lessons") / "glossary.md").split("\n- **")[1:]
     pairs = (entry.split("**:", 1) for entry in entries)
     return {term: " ".join(meaning.split()) for term, meaning in pairs}

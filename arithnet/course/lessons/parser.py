@@ -12,7 +12,7 @@ from arithnet.course.lessons.conditions import Condition, parse_condition
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.lesson import LETTERS, Lesson, Option, Step, same_words
 from arithnet.errors import ArithnetError, one_line, printable
-from arithnet.parsing import choose, typed_quantity
+from arithnet.parsing import choose, parse_quantity
 from arithnet.playground import read_question
 from arithnet.storage.text import read_text
 
@@ -152,7 +152,7 @@ class _Reader:
             if section.kind == "code":
                 exercise = choose(section.value("exercise"), EXERCISES, "exercise")
         with self.at(section.line_of("within")):
-            within = typed_quantity(section.value("within") or "0")
+            within = parse_quantity(section.value("within") or "0")
             if within < 0:
                 raise ArithnetError("'Within:' is a distance, so it cannot be negative.")
         return Step(

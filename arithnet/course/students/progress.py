@@ -11,7 +11,7 @@ from filelock import FileLock
 from arithnet.course.lessons.lesson import Lesson, Step, same_words
 from arithnet.course.students.records import PROGRESS, Record, Records, decode, encode
 from arithnet.errors import ArithnetError, quote
-from arithnet.storage.atomic import write_whole
+from arithnet.storage.atomic import atomic_write
 from arithnet.storage.documents import NewerFormatError
 from arithnet.storage.paths import data_folder, make_folder
 from arithnet.storage.text import read_text
@@ -111,7 +111,7 @@ class Progress:
                         each()
                 if not self._may_write:
                     return
-                write_whole(self.path, encode(PROGRESS, self.records, place=self.place))
+                atomic_write(self.path, encode(PROGRESS, self.records, place=self.place))
             self._unsaved.clear()
             self.saving = True
         except (ArithnetError, OSError) as error:  # a lock's timeout is an OSError

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from arithnet.course.students.progress import folder_name
 from arithnet.errors import ArithnetError, printable, quote
-from arithnet.storage.atomic import write_whole
+from arithnet.storage.atomic import atomic_write
 from arithnet.storage.documents import Format, NewerFormatError
 from arithnet.storage.paths import data_folder, exists, make_folder
 from arithnet.storage.text import read_text
@@ -76,7 +76,7 @@ class Student(NamedTuple):
     def save(self) -> None:
         fields = {name: value for name, value in self._asdict().items() if name != "folder"}
         make_folder(self.folder)
-        write_whole(self.folder / CARD, STUDENT.write(fields))
+        atomic_write(self.folder / CARD, STUDENT.write(fields))
 
 
 def read_student(folder: Path) -> Student:

@@ -4,17 +4,17 @@ from arithnet.errors import ArithnetError
 from arithnet.experiments.arithmetic import protocol
 from arithnet.experiments.experiment import Experiment
 from arithnet.experiments.settings import (
-    Between,
+    Bool,
     Choice,
+    FloatRange,
+    Int,
     Settings,
-    Switch,
-    Whole,
     rate_setting,
     setting,
     steps_setting,
 )
 
-RANGE = Between(-1e6, 1e6)
+RANGE = FloatRange(-1e6, 1e6)
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,9 @@ class ArithmeticSettings(Settings):
         (2.0, 6.0), RANGE, "Where they lie in the test, less any overlap with training"
     )
     small_start: bool = setting(
-        False, Switch(), "Start a NAC or NALU near zero, as the post does; the benchmark does not"
+        False, Bool(), "Start a NAC or NALU near zero, as the post does; the benchmark does not"
     )
-    points: int = setting(1000, Whole(10, 100_000), "Fixed points that score each range")
+    points: int = setting(1000, Int(10, 100_000), "Fixed points that score each range")
 
     @property
     def ranges(self) -> protocol.Ranges:

@@ -2,10 +2,10 @@ from dataclasses import dataclass
 
 from arithnet.experiments.experiment import Experiment
 from arithnet.experiments.settings import (
-    Real,
+    Float,
+    Int,
+    ListOf,
     Settings,
-    Several,
-    Whole,
     rate_setting,
     schedule_setting,
     setting,
@@ -20,12 +20,12 @@ class FizzBuzzDigitsSettings(Settings):
     learning_rate: float = rate_setting(0.03)
     schedule: str = schedule_setting()
     divisors: tuple[int, ...] = setting(
-        (3, 5), Several(Whole(2, LARGEST_DIVISOR)), "One reader is trained for each"
+        (3, 5), ListOf(Int(2, LARGEST_DIVISOR)), "One reader is trained for each"
     )
-    digits: int = setting(0, Whole(0, 6), "Trains on all numbers this long; 0 suits the divisor")
-    size: int = setting(0, Whole(0, 256), "Numbers in a reader's state; 0 suits the divisor")
-    candidates: int = setting(8, Whole(1, 64), "Readers tried; the lowest training loss is kept")
-    decay: float = setting(0.1, Real(0, 10), "The pull of every weight towards zero")
+    digits: int = setting(0, Int(0, 6), "Trains on all numbers this long; 0 suits the divisor")
+    size: int = setting(0, Int(0, 256), "Numbers in a reader's state; 0 suits the divisor")
+    candidates: int = setting(8, Int(1, 64), "Readers tried; the lowest training loss is kept")
+    decay: float = setting(0.1, Float(0, 10), "The pull of every weight towards zero")
 
     def digits_for(self, divisor: int) -> int:
         """Long enough for the examples to reach every remainder and tell it from the others."""

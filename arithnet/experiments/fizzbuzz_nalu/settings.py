@@ -3,9 +3,9 @@ from dataclasses import dataclass
 from arithnet.errors import ArithnetError
 from arithnet.experiments.experiment import Experiment
 from arithnet.experiments.settings import (
+    Bool,
+    Int,
     Settings,
-    Switch,
-    Whole,
     rate_setting,
     schedule_setting,
     setting,
@@ -30,9 +30,9 @@ class FizzBuzzNaluSettings(Settings):
     steps: int = steps_setting(5000)
     learning_rate: float = rate_setting(3e-5)
     schedule: str = schedule_setting()
-    units: int = setting(1024, Whole(1, 65_536), "NALUs in the hidden layer")
-    examples: int = setting(30, Whole(1, 10_000), "Trains on this many numbers, from 0")
-    shared: bool = setting(False, Switch(), "One W for adding and multiplying, as in the formula")
+    units: int = setting(1024, Int(1, 65_536), "NALUs in the hidden layer")
+    examples: int = setting(30, Int(1, 10_000), "Trains on this many numbers, from 0")
+    shared: bool = setting(False, Bool(), "One W for adding and multiplying, as in the formula")
 
     @property
     def unseen(self) -> range:

@@ -4,10 +4,10 @@ from arithnet.errors import ArithnetError
 from arithnet.experiments.experiment import Experiment
 from arithnet.experiments.settings import (
     Choice,
-    Real,
+    Float,
+    Int,
+    ListOf,
     Settings,
-    Several,
-    Whole,
     beta2_setting,
     rate_setting,
     schedule_setting,
@@ -26,13 +26,13 @@ class IdentitySettings(Settings):
     schedule: str = schedule_setting()
     beta2: float = beta2_setting()
     networks: tuple[str, ...] = setting(
-        NETWORKS, Several(Choice(NETWORKS)), "MLPs, named by their activation, and the two units"
+        NETWORKS, ListOf(Choice(NETWORKS)), "MLPs, named by their activation, and the two units"
     )
-    layers: int = setting(4, Whole(0, 16), "Hidden layers in each MLP; 0 is a single neuron")
-    width: int = setting(8, Whole(1, 1024), "Neurons in each hidden layer")
-    points: int = setting(250, Whole(2, 100_000), "Training examples, evenly spaced")
-    train_limit: float = setting(5.0, Real(0.01, 1e4), "Trains on −this … this")
-    test_limit: float = setting(20.0, Real(0.02, 1e6), "Is asked about −this … this")
+    layers: int = setting(4, Int(0, 16), "Hidden layers in each MLP; 0 is a single neuron")
+    width: int = setting(8, Int(1, 1024), "Neurons in each hidden layer")
+    points: int = setting(250, Int(2, 100_000), "Training examples, evenly spaced")
+    train_limit: float = setting(5.0, Float(0.01, 1e4), "Trains on −this … this")
+    test_limit: float = setting(20.0, Float(0.02, 1e6), "Is asked about −this … this")
 
     def check(self) -> None:
         if self.test_limit <= self.train_limit:

@@ -4,10 +4,10 @@ from arithnet.cards import CELLS, LARGEST
 from arithnet.experiments.experiment import Experiment
 from arithnet.experiments.settings import (
     STEPS,
-    Real,
+    Bool,
+    Float,
+    Int,
     Settings,
-    Switch,
-    Whole,
     beta2_setting,
     rate_setting,
     schedule_setting,
@@ -22,7 +22,7 @@ def total_steps_setting(default: int) -> int:
 
 
 def a_share_setting(default: float) -> float:
-    return setting(default, Real(0.01, 0.99), "The share of the steps that the A-module gets")
+    return setting(default, Float(0.01, 0.99), "The share of the steps that the A-module gets")
 
 
 @dataclass(frozen=True)
@@ -32,16 +32,16 @@ class QNetSettings(Settings):
     schedule: str = schedule_setting()
     a_share: float = a_share_setting(0.35)
     cards: int = setting(
-        200, Whole(10, 20_000), "Cards for each number, 70% for training; the drills grow with it"
+        200, Int(10, 20_000), "Cards for each number, 70% for training; the drills grow with it"
     )
-    a_batch: int = setting(128, Whole(1, 4096), "Cards in each of the A-module's steps")
-    c_batch: int = setting(64, Whole(1, 4096), "Problems in each of a C-module's steps")
+    a_batch: int = setting(128, Int(1, 4096), "Cards in each of the A-module's steps")
+    c_batch: int = setting(64, Int(1, 4096), "Problems in each of a C-module's steps")
     patience: int = setting(
-        0, Whole(0, 100), "Stop a network after this many epochs with no new best; 0 never does"
+        0, Int(0, 100), "Stop a network after this many epochs with no new best; 0 never does"
     )
     beta2: float = beta2_setting()
     safe_start: bool = setting(
-        True, Switch(), "Start the decoder's last ReLUs switched on; without it some seeds die"
+        True, Bool(), "Start the decoder's last ReLUs switched on; without it some seeds die"
     )
 
     @property

@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 from arithnet.experiments.experiment import Experiment
 from arithnet.experiments.qnet.settings import QNetSettings, a_share_setting, total_steps_setting
-from arithnet.experiments.settings import Choice, Real, Switch, rate_setting, setting
+from arithnet.experiments.settings import Bool, Choice, Float, rate_setting, setting
 
 
 @dataclass(frozen=True)
@@ -11,14 +11,14 @@ class QNetProductSettings(QNetSettings):
     learning_rate: float = rate_setting(0.01)
     a_share: float = a_share_setting(0.33)
     product_term: bool = setting(
-        True, Switch(), "Let the C-modules multiply; off gives them the paper's ReLU layer"
+        True, Bool(), "Let the C-modules multiply; off gives them the paper's ReLU layer"
     )
     activation: str = setting(
         "none", Choice(("none", "relu")), "In the A-module; the paper's ReLU bends the number line"
     )
     code_loss: float = setting(
         1.0,
-        Real(0, 1000),
+        Float(0, 1000),
         "The pull of a result's code to the true result's, so that modules chain",
     )
 

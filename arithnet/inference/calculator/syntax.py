@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeVar
 
 from arithnet.errors import ArithnetError, printable
-from arithnet.parsing import MAX_DIGITS, plain
+from arithnet.parsing import MAX_DIGITS, ascii_forms
 
 T = TypeVar("T")
 
@@ -100,7 +100,7 @@ class _Parser:
 
     def _tokens(self) -> Iterator[tuple[str, int]]:
         """Less an = at either end, as on a calculator or in a spreadsheet."""
-        matches = list(_TOKEN.finditer(plain(self.text)))
+        matches = list(_TOKEN.finditer(ascii_forms(self.text)))
         for index, match in enumerate(matches):
             if match[0] != "=" or 0 < index < len(matches) - 1:
                 yield match[0], match.start()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from arithnet.errors import ArithnetError, quote
-from arithnet.parsing import plain, whole_number
+from arithnet.parsing import ascii_forms, parse_int
 
 LARGEST_DIVISOR = 100  # past it, two more digits cannot tell all remainders apart
 LONGEST_WORD = 100
@@ -22,11 +22,11 @@ CLASSIC: tuple[Rule, ...] = (Rule(3, "Fizz"), Rule(5, "Buzz"))
 
 def parse_rule(typed: str) -> Rule:
     """Read 7=Bazz."""
-    at = plain(typed).find("=")
+    at = ascii_forms(typed).find("=")
     word = typed[at + 1 :].strip()
     if at < 0 or not word:
         raise ArithnetError(f"The rule {quote(typed)} needs a divisor and a word, as in 7=Bazz.")
-    divisor = whole_number(typed[:at])
+    divisor = parse_int(typed[:at])
     if not 2 <= divisor <= LARGEST_DIVISOR:
         raise ArithnetError(
             f"The divisor {quote(divisor)} is outside 2 to {LARGEST_DIVISOR}. Readers ship for "

@@ -11,7 +11,7 @@ from textual.widget import Widget
 from arithnet.cards import LARGEST, SIDE, cards_for
 from arithnet.figures.data import Cards, Figure, HeatMap
 from arithnet.figures.grids import CARD_WIDTH, card_block
-from arithnet.parsing import whole_number
+from arithnet.parsing import parse_int
 from arithnet.tui.panes.with_qnet import QNetPane
 from arithnet.tui.widgets.controls import Tool, Toolbar, Words
 from arithnet.tui.widgets.dialogs import Ask
@@ -140,7 +140,7 @@ class CardsPane(QNetPane):
 
     def action_type_number(self) -> None:
         def answered(typed: str) -> None:
-            self._deal_for(whole_number(typed, within=(0, LARGEST)))
+            self._deal_for(parse_int(typed, within=(0, LARGEST)))
 
         self.app.push_screen(Ask("Number", f"From 0 to {LARGEST}:", answered, str(self.count)))
 

@@ -5,7 +5,7 @@ from arithnet.cards import LARGEST
 from arithnet.figures.data import Figure
 from arithnet.inference.calculator.on_codes import trail
 from arithnet.inference.latent import Projection, project_model, scatter
-from arithnet.parsing import whole_number
+from arithnet.parsing import parse_int
 from arithnet.tui.pane import PLAY
 from arithnet.tui.panes.with_qnet import QNetPane
 from arithnet.tui.widgets.controls import Tool, Toolbar
@@ -115,7 +115,7 @@ class LatentPane(QNetPane):
 
     def action_type_number(self) -> None:
         def answered(typed: str) -> None:
-            self._highlight = whole_number(typed, within=(0, LARGEST)) if typed else None
+            self._highlight = parse_int(typed, within=(0, LARGEST)) if typed else None
             self.redraw()
 
         prompt = f"A number from 0 to {LARGEST}, or nothing for none:"

@@ -11,8 +11,8 @@ from textual.screen import ModalScreen
 from textual.widgets import OptionList
 
 from arithnet.errors import ArithnetError, quote
-from arithnet.storage.atomic import write_whole
-from arithnet.storage.paths import exists, free_name, make_folder, user_path
+from arithnet.storage.atomic import atomic_write
+from arithnet.storage.paths import exists, make_folder, unused_name, user_path
 from arithnet.tui.widgets.controls import Field, Tool, Toolbar, Words
 
 
@@ -151,7 +151,7 @@ class SaveAs(Ask):
         self._folder, self._suffix, self._content = folder, Path(name).suffix, content
         self._may_replace: Path | None = None
         prompt = f"A name in {folder}, or a whole path:"
-        super().__init__(title, prompt, self._save, free_name(folder, name), is_path=True)
+        super().__init__(title, prompt, self._save, unused_name(folder, name), is_path=True)
 
     def _save(self, typed: str) -> None:
         if not typed:
@@ -164,5 +164,5 @@ class SaveAs(Ask):
             raise ArithnetError(f"{quote(path.name)} exists. Press Enter again to replace it.")
         if path.parent == self._folder:
             make_folder(self._folder)
-        write_whole(path, self._content)
+        atomic_write(path, self._content)
         self.app.notify(f"Saved {path}", markup=False, timeout=4)

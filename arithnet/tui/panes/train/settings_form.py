@@ -9,7 +9,7 @@ from textual.containers import HorizontalGroup, VerticalScroll
 from textual.widgets import Select
 
 from arithnet.experiments import catalogue
-from arithnet.experiments.settings import SEED, Choice, Setting, Switch
+from arithnet.experiments.settings import SEED, Bool, Choice, Setting
 from arithnet.results import Recipe
 from arithnet.training.device import DEVICES
 from arithnet.tui.widgets.controls import Field, Tool, Words
@@ -57,7 +57,7 @@ class SettingsForm(Dialog):
                 with HorizontalGroup():
                     yield Words(name, classes="name")
                     text = kind.show(values[name])
-                    if isinstance(kind, Choice | Switch):
+                    if isinstance(kind, Choice | Bool):
                         options = [(each, each) for each in kind.allowed.split(", ")]
                         yield _Menu(options, value=text, allow_blank=False, compact=True, id=name)
                     else:

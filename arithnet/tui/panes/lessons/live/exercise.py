@@ -6,7 +6,7 @@ from arithnet.course.lessons.exercise_runner import first_failure
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.lesson import Step
 from arithnet.figures.data import Passage
-from arithnet.storage.atomic import write_whole
+from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import make_folder
 from arithnet.tui.panes.lessons.live.base import Live
 
@@ -36,7 +36,7 @@ class LiveExercise(Live):
     def go(self) -> None:
         if not self._path.exists():
             make_folder(self._path.parent)
-            write_whole(self._path, EXERCISES[self.step.exercise].starter.encode())
+            atomic_write(self._path, EXERCISES[self.step.exercise].starter.encode())
         self.panel.app.copy_to_clipboard(str(self._path))
         self._tested, self.needs_ticks = None, True
         lines = [str(self._path), "", "It is tested at every save."]

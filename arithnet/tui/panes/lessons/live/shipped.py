@@ -10,7 +10,7 @@ from arithnet.course.lessons.lesson import Step
 from arithnet.course.lessons.still_views import cards_view, latent_view
 from arithnet.experiments.players import SHIPPED_MODELS
 from arithnet.figures.grids import CARD_WIDTH
-from arithnet.parsing import whole_number
+from arithnet.parsing import parse_int
 from arithnet.playground import Enquiry, read_question
 from arithnet.tui.asking import Asker
 from arithnet.tui.panes.lessons.live.base import Live
@@ -61,7 +61,7 @@ class LiveCards(Live):
 
     def change(self) -> None:
         def answered(typed: str) -> None:
-            self.activity = activities.Cards(whole_number(typed, within=(0, LARGEST)))
+            self.activity = activities.Cards(parse_int(typed, within=(0, LARGEST)))
             self.go()
 
         self.panel.app.push_screen(Ask("Number", f"From 0 to {LARGEST}:", answered))
