@@ -14,15 +14,15 @@ if TYPE_CHECKING:
 
 SIDE = 10
 CELLS = SIDE * SIDE
-LARGEST = 99
+MAX_NUMBER = 99
 CODE_SIZE = 16  # how many numbers a Q-Net squeezes a card into
 
 
 def deal_cards(numbers: ArrayLike, rng: np.random.Generator) -> NDArray[np.float32]:
     """One random card for each number: (...) -> (..., 100), of zeros and ones."""
     counts = np.asarray(numbers)
-    if not np.isin(counts, np.arange(LARGEST + 1)).all():
-        raise ArithnetError(f"A card shows a whole number from 0 to {LARGEST}.")
+    if not np.isin(counts, np.arange(MAX_NUMBER + 1)).all():
+        raise ArithnetError(f"A card shows a whole number from 0 to {MAX_NUMBER}.")
     filled_first = np.arange(CELLS) < counts[..., None]
     return rng.permuted(filled_first, axis=-1).astype(np.float32)
 

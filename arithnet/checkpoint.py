@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 FORMAT = "arithnet"
 FORMAT_VERSION = 1
 SUFFIX = ".safetensors"
-_LONGEST_HEADER = 100_000_000  # safetensors' own limit
+_MAX_HEADER_BYTES = 100_000_000  # safetensors' own limit
 
 
 class Checkpoint(NamedTuple):
@@ -142,7 +142,7 @@ def _check_start(path: Path) -> None:
     with path.open("rb") as file:
         start = file.read(9)
     header_length = int.from_bytes(start[:8], "little")
-    if header_length > _LONGEST_HEADER or start[8:] not in (b"{", b""):
+    if header_length > _MAX_HEADER_BYTES or start[8:] not in (b"{", b""):
         raise _foreign(name, "not a safetensors file")
     if path.stat().st_size < 8 + max(header_length, 1):
         raise _truncated(name)

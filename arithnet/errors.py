@@ -24,10 +24,10 @@ def one_line(message: object) -> str:
     return " ".join(str(message).splitlines())
 
 
-def shorten(text: str, most: int = QUOTE_LIMIT) -> str:
+def shorten(text: str, limit: int = QUOTE_LIMIT) -> str:
     """With the middle of a long text left out."""
-    half = most // 2 - 2
-    return text if len(text) <= most else f"{text[:half]}...{text[-half:]}"
+    half = limit // 2 - 2
+    return text if len(text) <= limit else f"{text[:half]}...{text[-half:]}"
 
 
 def quote(value: object) -> str:

@@ -17,9 +17,9 @@ from arithnet.inference.qnet import SavedQNet
 from arithnet.parsing import ascii_forms, parse_int
 from arithnet.workers.calls import play_fizzbuzz
 
-MOST_NUMBERS = 1000
-MOST_CHARACTERS = 20_000  # in a range's numbers
-MOST_WORKING_LINES = 200
+MAX_NUMBERS = 1000
+MAX_CHARACTERS = 20_000  # in a range's numbers
+MAX_WORKING_LINES = 200
 KEY = "✓ right  ✗ wrong. Seen means that the model trained on it."
 
 _INTEGER = r"\s*([+-]?\d+)\s*"
@@ -37,10 +37,10 @@ def read_question(typed: str) -> range | str:
     if match := re.fullmatch(_INTEGER, text) or _RANGE.fullmatch(text):
         start, end = parse_int(match.groups()[0]), parse_int(match.groups()[-1])
         numbers = numbers_between(start, end)
-        most = min(MOST_NUMBERS, MOST_CHARACTERS // max(len(str(start)), len(str(end))))
-        if end - start >= most:
+        limit = min(MAX_NUMBERS, MAX_CHARACTERS // max(len(str(start)), len(str(end))))
+        if end - start >= limit:
             raise ArithnetError(
-                f"That is past the limit of {most:,} such numbers. Use 'arithnet fizzbuzz'."
+                f"That is past the limit of {limit:,} such numbers. Use 'arithnet fizzbuzz'."
             )
         return numbers
     true_values(parse(typed))
@@ -141,7 +141,7 @@ def _calculate(text: str, models: Mapping[str, Checkpoint]) -> Answers:
             metrics[f"{name}_{method}_seen"] = int(result.seen)
             verdict = _verdict(result.answer, result.correct, result.seen)
             rows.append([name, method, " ".join([verdict, *result.notes])])
-            lines = result.working[:MOST_WORKING_LINES]
+            lines = result.working[:MAX_WORKING_LINES]
             if len(result.working) > len(lines):
                 lines.append("'arithnet calc --explain' shows the rest.")
             workings.append(Passage(f"Working: {name}, {method}", lines))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-LARGEST_SEED = 2**32 - 1
+MAX_SEED = 2**32 - 1
 RATE_LIMITS = (1e-9, 1000)  # of a learning rate
 
 

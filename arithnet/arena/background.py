@@ -15,7 +15,7 @@ class BackgroundArena:
     def __init__(self, tournament: Tournament, make_pool: Callable[[int], Pool] = Pool) -> None:
         self.ends_at: float | None = None  # by time.monotonic, once there is an estimate
         self.problem = ""
-        self._pool = make_pool(tournament.most_cores)
+        self._pool = make_pool(tournament.max_workers)
         self._thread = threading.Thread(target=self._play, args=(tournament,), daemon=True)
         self._thread.start()
 

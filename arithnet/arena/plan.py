@@ -10,9 +10,9 @@ from arithnet.experiments.arithmetic.protocol import OPERATIONS, RANGES, UNITS, 
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.results import Recipe
 
-MOST_SEEDS = 1000
-MOST_RANGES = 20
-OPENING_UNITS = ("mlp", "nac", "nalu", "nmu")
+MAX_SEEDS = 1000
+MAX_RANGES = 20
+QUICK_UNITS = ("mlp", "nac", "nalu", "nmu")
 
 
 class Row(NamedTuple):
@@ -69,7 +69,7 @@ def plan_arena(
 ) -> ArenaPlan:
     """What is left out means all of it; with `quick`, a selection that fits in a lesson."""
     rows = _rows(
-        units or (OPENING_UNITS if quick else tuple(UNITS)),
+        units or (QUICK_UNITS if quick else tuple(UNITS)),
         ops or (("add", "mul") if quick and not units else tuple(OPERATIONS)),
     )
     plan = ArenaPlan(rows, device=device)
@@ -95,8 +95,8 @@ def _rows(units: Sequence[str], ops: Sequence[str]) -> tuple[Row, ...]:
 
 
 def _ranges(trains: Sequence[Interval], tests: Sequence[Interval]) -> tuple[Ranges, ...]:
-    if len(trains) > MOST_RANGES:
-        raise ArithnetError(f"That is past the limit of {MOST_RANGES} ranges.")
+    if len(trains) > MAX_RANGES:
+        raise ArithnetError(f"That is past the limit of {MAX_RANGES} ranges.")
     if tests and (not trains or len(tests) not in (1, len(trains))):
         raise ArithnetError("Give one --test-range for each --range, or one for all of them.")
     if tests:

@@ -9,8 +9,8 @@ from arithnet.arena.store import RowOutcomes, load_row, save_row
 from arithnet.errors import ArithnetError
 from arithnet.workers.pool import Pool
 
-SEEDS_AT_ONCE = 25  # larger pieces outgrow the processor's cache; this also keeps memory flat
-FEWEST_SEEDS_ALONE = 5  # a smaller piece is no faster, so it is not worth another core
+MAX_SHARD_SEEDS = 25  # larger pieces outgrow the processor's cache; this also keeps memory flat
+MIN_SHARD_SEEDS = 5  # a smaller piece is no faster, so it is not worth another core
 
 
 class Piece(NamedTuple):
@@ -45,9 +45,9 @@ class Tournament:
         return seeds * len(self.plan.ranges)
 
     @property
-    def most_cores(self) -> int:
+    def max_workers(self) -> int:
         return sum(
-            len(self._missing(row)) // FEWEST_SEEDS_ALONE or bool(self._missing(row))
+            len(self._missing(row)) // MIN_SHARD_SEEDS or bool(self._missing(row))
             for row in self.plan.rows
         )
 
@@ -85,8 +85,8 @@ class Tournament:
     def _cut(self, row: Row, spare_cores: int) -> list[Piece]:
         seeds = self._missing(row)
         count = max(
-            math.ceil(len(seeds) / SEEDS_AT_ONCE),
-            min(spare_cores, len(seeds) // FEWEST_SEEDS_ALONE),
+            math.ceil(len(seeds) / MAX_SHARD_SEEDS),
+            min(spare_cores, len(seeds) // MIN_SHARD_SEEDS),
         )
         size = math.ceil(len(seeds) / count)
         return [Piece(self.plan, row, seeds[at : at + size]) for at in range(0, len(seeds), size)]

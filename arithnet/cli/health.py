@@ -14,7 +14,7 @@ from arithnet.experiments.shipped import shipped_recipes
 from arithnet.storage.atomic import check_writable
 from arithnet.storage.paths import data_folder, exists
 from arithnet.training.device import available_devices
-from arithnet.tui import SMALLEST_SIZE
+from arithnet.tui import MIN_SIZE
 
 PACKAGES = ("torch", "numpy", "safetensors", "textual", "rich", "plotext", "click", "psutil")
 
@@ -69,10 +69,8 @@ def _terminal() -> Iterator[Check]:
     else:
         colours = "no colour" if console.no_color else console.color_system or "no colour"
         found = f"{console.width} by {console.height}, {colours}"
-        fits = all(has >= needs for has, needs in zip(console.size, SMALLEST_SIZE, strict=True))
-        advice = (
-            "" if fits else "The app needs {} by {}: enlarge the window.".format(*SMALLEST_SIZE)
-        )
+        fits = all(has >= needs for has, needs in zip(console.size, MIN_SIZE, strict=True))
+        advice = "" if fits else "The app needs {} by {}: enlarge the window.".format(*MIN_SIZE)
         yield Check("ok" if fits else "note", "terminal", found, advice)
     if console.encoding.startswith("utf"):
         yield Check("ok", "braille", "⣀⠤⠒⠉", "If that is not a rising line of dots, use --ascii.")

@@ -9,7 +9,7 @@ from click.shell_completion import CompletionItem
 
 from arithnet.errors import ArithnetError, quote
 from arithnet.parsing import ascii_forms, choose, parse_int
-from arithnet.results import LARGEST_SEED
+from arithnet.results import MAX_SEED
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -94,7 +94,7 @@ def format_option(*others: str) -> Decorator:
 
 def seed_option(help: str) -> Decorator:
     return click.option(
-        "--seed", type=int_range(0, LARGEST_SEED), default=0, show_default=True, help=help
+        "--seed", type=int_range(0, MAX_SEED), default=0, show_default=True, help=help
     )
 
 

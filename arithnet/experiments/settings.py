@@ -9,7 +9,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from arithnet.errors import ArithnetError, quote
 from arithnet.parsing import ascii_forms, choose, parse_float, parse_int
-from arithnet.results import LARGEST_SEED, RATE_LIMITS
+from arithnet.results import MAX_SEED, RATE_LIMITS
 
 T = TypeVar("T")
 
@@ -154,7 +154,7 @@ def setting(default: T, kind: ValueType[T], help: str) -> T:
     return dataclasses.field(default=default, metadata={"kind": kind, "help": help})
 
 
-SEED = Setting("seed", Int(0, LARGEST_SEED), "Decides the starting weights and the data")
+SEED = Setting("seed", Int(0, MAX_SEED), "Decides the starting weights and the data")
 STEPS = Int(1, 10_000_000)
 LEARNING_RATE = Float(*RATE_LIMITS)
 

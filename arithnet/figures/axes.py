@@ -25,7 +25,7 @@ class Axis(NamedTuple):
 def round_axis(
     low: float,
     high: float,
-    most_ticks: int,
+    max_ticks: int,
     *,
     log: bool = False,
     widen: bool = False,
@@ -39,7 +39,7 @@ def round_axis(
     if high - low <= 1e-9 * max(abs(low), abs(high), 1e-30):
         margin = 1.0 if log or abs(low) < 1e-30 else abs(low) / 10
         low, high = low - margin, high + margin
-    step = _round_step((high - low) / max(most_ticks - 1, 2))
+    step = _round_step((high - low) / max(max_ticks - 1, 2))
     step = max(step, 1) if log or integer else step
     if log:
         low, high = math.floor(low), math.ceil(high)

@@ -12,10 +12,10 @@ from arithnet.figures.data import Chart
 from arithnet.figures.layout import Block, flow, paragraph
 from arithnet.figures.look import NUMBERED_INKS, Look
 
-LARGEST_VALUE = 1e39  # just past float32
-SMALLEST_PLOT = (16, 5)
+MAX_VALUE = 1e39  # just past float32
+MIN_PLOT_SIZE = (16, 5)
 MARKERS_PER_LINE = 2
-WIDEST_MARGIN = 7
+MAX_MARGIN = 7
 
 
 class _Trace(NamedTuple):
@@ -40,8 +40,8 @@ def draw_chart(chart: Chart, width: int, height: int, look: Look) -> Block:
     below = flow(entries, width, gap=2) + paragraph(note.strip(), width, look)
     if chart.x_label:
         below.insert(0, [Segment(chart.x_label.center(width), look.style("guide"))])
-    plot_height = max(height - len(below), min(height, SMALLEST_PLOT[1]))
-    if width < SMALLEST_PLOT[0] or plot_height < SMALLEST_PLOT[1]:
+    plot_height = max(height - len(below), min(height, MIN_PLOT_SIZE[1]))
+    if width < MIN_PLOT_SIZE[0] or plot_height < MIN_PLOT_SIZE[1]:
         return paragraph("Too small to draw.", width, look)
     return _plot(chart, traces, width, plot_height, look) + below
 
@@ -52,9 +52,9 @@ def _prepare(chart: Chart, look: Look) -> tuple[list[_Trace], int]:
         x, y = np.asarray(series.x, dtype=float), np.asarray(series.y, dtype=float)
         finite = np.isfinite(x) & np.isfinite(y)
         left_out += int((~finite).sum())
-        x, y = (values[finite].clip(-LARGEST_VALUE, LARGEST_VALUE) for values in (x, y))
+        x, y = (values[finite].clip(-MAX_VALUE, MAX_VALUE) for values in (x, y))
         if chart.log_y:  # zero has no logarithm: as minus infinity, it is drawn at the bottom edge
-            y = np.log10(y.clip(1 / LARGEST_VALUE), out=np.full_like(y, -np.inf), where=y > 0)
+            y = np.log10(y.clip(1 / MAX_VALUE), out=np.full_like(y, -np.inf), where=y > 0)
         ink = series.ink or str(next(numbered) % NUMBERED_INKS)
         traces.append(
             _Trace(series.label, x, y, ink, series.marker or look.marker(ink), series.joined)
@@ -76,9 +76,9 @@ def _share(values: Array, axis: Axis) -> Array:
 def _plot(chart: Chart, traces: list[_Trace], width: int, height: int, look: Look) -> Block:
     x_limits = chart.x_range or _limits([trace.x for trace in traces])
     y_limits = chart.y_range or _limits([trace.y for trace in traces])
-    for most_ticks in range(min(width // 7 + 1, 11), 1, -1):
-        x_axis = round_axis(*x_limits, most_ticks, integer=chart.integer_x)
-        if x_axis.labels_fit(width - WIDEST_MARGIN):
+    for max_ticks in range(min(width // 7 + 1, 11), 1, -1):
+        x_axis = round_axis(*x_limits, max_ticks, integer=chart.integer_x)
+        if x_axis.labels_fit(width - MAX_MARGIN):
             break
     y_axis = round_axis(
         *y_limits, min(height // 2 + 1, 7), log=chart.log_y, widen=not chart.y_range

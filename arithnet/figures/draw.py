@@ -16,14 +16,14 @@ from arithnet.figures.grids import draw_cards, draw_heat_map, draw_marks
 from arithnet.figures.layout import Block, paragraph
 from arithnet.figures.look import Look
 
-USUAL_HEIGHT = 16
+DEFAULT_HEIGHT = 16
 
 
 def draw(figure: Figure, width: int, height: int | None = None, look: Look | None = None) -> Block:
     """Lines of at most `width` cells. With no `height`, there are as many as it needs."""
     look = look or Look()
     lines = paragraph(printable(figure.title), width, look, "text", bold=True)
-    room = (height or USUAL_HEIGHT) - len(lines)
+    room = (height or DEFAULT_HEIGHT) - len(lines)
     match figure:
         case Chart():
             lines += draw_chart(figure, width, room, look)

@@ -9,7 +9,7 @@ from arithnet.figures.data import Figure
 from arithnet.figures.look import Look
 from arithnet.figures.sheet import draw_sheet
 
-NARROWEST_CHART = 56
+MIN_CHART_WIDTH = 56
 
 
 class _Console(Console):
@@ -24,6 +24,6 @@ def print_figures(
     console = _Console()
     console.width = console.width or 80  # COLUMNS=0
     look = Look(ascii=ascii or not console.encoding.startswith("utf"))
-    columns = 2 if console.width >= 2 * NARROWEST_CHART else 1
+    columns = 2 if console.width >= 2 * MIN_CHART_WIDTH else 1
     lines = draw_sheet(list(figures), console.width, look, columns=columns, chart_height=height)
     console.print(SegmentLines(lines, new_lines=True), crop=False)

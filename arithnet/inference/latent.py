@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arithnet.cards import LARGEST, deal_cards
+from arithnet.cards import MAX_NUMBER, deal_cards
 from arithnet.checkpoint import open_model
 from arithnet.figures.data import Chart, Series
 from arithnet.figures.wording import number
@@ -64,13 +64,13 @@ def project_model(
     like: Projection | None = None,
     cards_per_number: int = CARDS_PER_NUMBER,
 ) -> Projection:
-    numbers = np.arange(LARGEST + 1).repeat(cards_per_number)
+    numbers = np.arange(MAX_NUMBER + 1).repeat(cards_per_number)
     return project(model.encode(deal_cards(numbers, np.random.default_rng(seed))), numbers, like)
 
 
 def project_kind(kind: str) -> Projection:
     """The cards themselves, their codes from random weights, or the paper model's codes."""
-    numbers, rng = np.arange(LARGEST + 1).repeat(CARDS_PER_NUMBER), np.random.default_rng(0)
+    numbers, rng = np.arange(MAX_NUMBER + 1).repeat(CARDS_PER_NUMBER), np.random.default_rng(0)
     if kind == "cards":
         return project(deal_cards(numbers, rng), numbers)
     saved = open_model("paper", SHIPPED)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any, NamedTuple
 
-from arithnet.cards import LARGEST
+from arithnet.cards import MAX_NUMBER
 
 Pairs = list[tuple[int, int]]
 
@@ -19,7 +19,7 @@ class Operation(NamedTuple):
     def pairs(self, operands: range) -> Pairs:
         """Those whose result a card can show."""
         every = product(operands, repeat=2)
-        return [(a, b) for a, b in every if 0 <= self.true_result(a, b) <= LARGEST]
+        return [(a, b) for a, b in every if 0 <= self.true_result(a, b) <= MAX_NUMBER]
 
     def saw(self, a: int, b: int) -> bool:
         return a in self.seen_operands and b in self.seen_operands and self.true_result(a, b) >= 0

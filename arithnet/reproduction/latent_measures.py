@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from arithnet.cards import CELLS, LARGEST
+from arithnet.cards import CELLS, MAX_NUMBER
 from arithnet.inference.latent import Projection
 
 CARDS_PER_NUMBER = 20
@@ -21,8 +21,8 @@ def latent_measures(projection: Projection) -> dict[str, float]:
     distances = np.linalg.norm(plane[:, None] - plane, axis=-1)
     np.fill_diagonal(distances, np.inf)
 
-    second = plane[:, 1].reshape(LARGEST + 1, -1)  # (number, card)
-    diversity = [math.log(math.comb(CELLS, number)) for number in range(LARGEST + 1)]
+    second = plane[:, 1].reshape(MAX_NUMBER + 1, -1)  # (number, card)
+    diversity = [math.log(math.comb(CELLS, number)) for number in range(MAX_NUMBER + 1)]
     return {
         "neighbours_alike": float((numbers[distances.argmin(axis=1)] == numbers).mean()),
         "pc1_with_number": _correlation(plane[:, 0], numbers),

@@ -17,7 +17,7 @@ from arithnet.results import Recipe, Spread
 from arithnet.training.snapshot import Snapshot
 from arithnet.workers.pool import Pool
 
-USUAL_SEEDS = {"fizzbuzz-nalu": 2, "identity": 3, "qnet": 5}  # the slowest starts first
+DEFAULT_SEEDS = {"fizzbuzz-nalu": 2, "identity": 3, "qnet": 5}  # the slowest starts first
 TYPICAL_SHARE_OF_STEPS = {"qnet": 0.25}  # its stages stop early
 
 
@@ -40,7 +40,7 @@ class Study:
         needed = {claim.experiment for claim in claims}
         self.recipes: list[Recipe] = [
             catalogue.plan(experiment, preset="source", seed=seed, device=device)
-            for experiment, usual in USUAL_SEEDS.items()
+            for experiment, usual in DEFAULT_SEEDS.items()
             if experiment in needed
             for seed in range(seeds or usual)
         ]

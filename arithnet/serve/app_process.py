@@ -12,7 +12,7 @@ from aiohttp import WSMsgType, web
 from textual_serve.app_service import AppService
 from textual_serve.download_manager import DownloadManager
 
-LARGEST_SCREEN = (320, 100)  # drawing takes time in proportion to it
+MAX_SCREEN_SIZE = (320, 100)  # drawing takes time in proportion to it
 SECONDS_TO_QUIT = 4
 
 
@@ -30,7 +30,7 @@ def screen_size(asked: Mapping[str, Any]) -> tuple[int, int]:
         width, height = int(asked["width"]), int(asked["height"])
     except (KeyError, TypeError, ValueError, OverflowError):
         return 80, 24
-    return min(max(width, 1), LARGEST_SCREEN[0]), min(max(height, 1), LARGEST_SCREEN[1])
+    return min(max(width, 1), MAX_SCREEN_SIZE[0]), min(max(height, 1), MAX_SCREEN_SIZE[1])
 
 
 class AppProcess(AppService):

@@ -16,7 +16,7 @@ from arithnet.tui.widgets.controls import Words
 from arithnet.tui.widgets.dialogs import Notice
 
 SECONDS_BETWEEN_LOOKS = 2
-WIDEST_NAME = 16  # so that a row fits in 80 columns
+MAX_NAME_WIDTH = 16  # so that a row fits in 80 columns
 
 
 class Board(ThemedApp):
@@ -73,7 +73,7 @@ class Board(ThemedApp):
         table.clear()
         for student in self._students:
             name, *cells = map(Text, locate(student, self._library).cells(self._library))
-            name.truncate(WIDEST_NAME, overflow="ellipsis")
+            name.truncate(MAX_NAME_WIDTH, overflow="ellipsis")
             table.add_row(name, *cells, self._state(student))
             if chosen and student.folder == chosen.folder:
                 table.move_cursor(row=table.row_count - 1, scroll=False)

@@ -9,9 +9,9 @@ from collections import Counter, defaultdict
 from arithnet.errors import ArithnetError, quote
 
 _CLEAR_ON_A_BOARD = "ACDEFHJKMNPRTWXY3479"  # no two of them look alike in handwriting
-LONGEST_CODE = 64
+MAX_CODE_LENGTH = 64
 SECONDS_PER_WRONG_GUESS = 1.0
-MOST_WAITING = 60  # from one address
+MAX_WAITING = 60  # from one address
 
 
 class TooManyGuessesError(ArithnetError):
@@ -32,9 +32,9 @@ class Gate:
     def __init__(self, code: str | None = None) -> None:
         self.code = fresh_code() if code is None else code.strip()
         self.essence = _essence(self.code)
-        if not (self.essence and len(self.code) <= LONGEST_CODE and self.code.isprintable()):
+        if not (self.essence and len(self.code) <= MAX_CODE_LENGTH and self.code.isprintable()):
             raise ArithnetError(
-                f"The code {quote(self.code)} needs letters or digits, and at most {LONGEST_CODE}."
+                f"The code {quote(self.code)} needs letters or digits, and at most {MAX_CODE_LENGTH}."
             )
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._waiting: Counter[str] = Counter()
@@ -43,7 +43,7 @@ class Gate:
         """An address's guesses wait in line, and a wrong one holds the line up. If right ones
         went straight through, a guesser could send thousands at once and take the quick answer.
         """
-        if self._waiting[address] >= MOST_WAITING:
+        if self._waiting[address] >= MAX_WAITING:
             raise TooManyGuessesError("Too many tries are waiting. Try again in a minute.")
         self._waiting[address] += 1
         try:

@@ -22,8 +22,8 @@ class ClassFullError(ArithnetError):
 class Seats:
     """Students are known here by their keys."""
 
-    def __init__(self, most: int, briefing: Briefing) -> None:
-        self.most, self._briefing = most, briefing
+    def __init__(self, limit: int, briefing: Briefing) -> None:
+        self.limit, self._briefing = limit, briefing
         self.apps: dict[str, AppProcess] = {}
         self._held_until: dict[str, float] = {}
         self._in_use: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -32,7 +32,7 @@ class Seats:
 
     def check_room_for(self, key: str, instead_of: str = "") -> None:
         held = {each for each, until in self._held_until.items() if until > time.monotonic()}
-        if len({*held, *self.apps} - {instead_of} | {key}) > self.most:
+        if len({*held, *self.apps} - {instead_of} | {key}) > self.limit:
             raise ClassFullError
 
     def hold(self, key: str) -> None:

@@ -27,7 +27,7 @@ from arithnet.storage.atomic import check_writable
 from arithnet.storage.paths import make_folder
 from arithnet.workers.pool import room_for_trainers
 
-USUAL_TRAINERS = 4
+DEFAULT_WORKERS = 4
 FILES_PER_STUDENT = 16  # pipes, lines to the hub, and a browser's connections
 
 
@@ -36,7 +36,7 @@ class ClassPlan(NamedTuple):
     port: int = 8000
     code: str | None = None
     folder: Path | None = None
-    most_students: int = 40
+    max_students: int = 40
     trainers: int | None = None
     lesson_folders: Sequence[Path] = ()
     lesson: str = ""
@@ -55,13 +55,13 @@ async def open_class(plan: ClassPlan) -> AsyncIterator[OpenClass]:
     gate, roll = Gate(plan.code), Roll(plan.folder)
     # A scanner's malformed request would otherwise put a traceback on the teacher's screen.
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
-    _allow_open_files(plan.most_students)
+    _allow_open_files(plan.max_students)
     async with AsyncExitStack() as stack:
         stack.callback(_claim(roll).release)
-        hub = Hub(plan.trainers or room_for_trainers(USUAL_TRAINERS))
+        hub = Hub(plan.trainers or room_for_trainers(DEFAULT_WORKERS))
         stack.callback(hub.close)
         folders = [str(each.absolute()) for each in plan.lesson_folders]
-        seats = Seats(plan.most_students, Briefing(*hub.address, folders, plan.lesson, plan.device))
+        seats = Seats(plan.max_students, Briefing(*hub.address, folders, plan.lesson, plan.device))
         reception = Reception(gate, roll, seats)
         runner = web.AppRunner(Site(reception).application(), access_log=None, shutdown_timeout=1)
         await runner.setup()

@@ -9,7 +9,7 @@ from pathlib import Path
 import jinja2
 from aiohttp import web
 
-from arithnet.course.students.registry import LONGEST_NAME, NameTakenError, Student
+from arithnet.course.students.registry import MAX_NAME_LENGTH, NameTakenError, Student
 from arithnet.errors import ArithnetError
 from arithnet.serve.app_process import Parting, screen_size
 from arithnet.serve.gate import TooManyGuessesError
@@ -17,7 +17,7 @@ from arithnet.serve.reception import Badge, Reception, WrongCodeError
 from arithnet.serve.seats import ClassFullError
 
 COOKIE, COOKIE_SECONDS = "arithnet", 365 * 24 * 3600
-LARGEST_FORM, LARGEST_MESSAGE = 8192, 131_072  # bytes; a message may be a pasted explanation
+MAX_FORM_BYTES, MAX_MESSAGE_BYTES = 8192, 131_072  # bytes; a message may be a pasted explanation
 WEB = Path(__file__).parent / "web"
 
 _OPEN_TO_ALL = ("/", "/join")
@@ -44,7 +44,7 @@ class Site:
         self._pages = jinja2.Environment(loader=jinja2.FileSystemLoader(WEB), autoescape=True)
 
     def application(self) -> web.Application:
-        application = web.Application(middlewares=[self._guard], client_max_size=LARGEST_FORM)
+        application = web.Application(middlewares=[self._guard], client_max_size=MAX_FORM_BYTES)
         application.add_routes(
             [
                 web.get("/", self._front_page),
@@ -76,7 +76,7 @@ class Site:
         return self._reception.student(_badge(request))
 
     def _page(self, template: str, status: int = HTTPStatus.OK, **values: object) -> web.Response:
-        text = self._pages.get_template(template).render(longest_name=LONGEST_NAME, **values)
+        text = self._pages.get_template(template).render(longest_name=MAX_NAME_LENGTH, **values)
         return web.Response(
             body=text.encode(errors="replace"),
             status=status,
@@ -122,7 +122,7 @@ class Site:
         assert student
         with suppress(ArithnetError):  # a full disk should not keep them out
             student.note_return()
-        browser = web.WebSocketResponse(heartbeat=15, max_msg_size=LARGEST_MESSAGE)
+        browser = web.WebSocketResponse(heartbeat=15, max_msg_size=MAX_MESSAGE_BYTES)
         await browser.prepare(request)
         try:
             await self._seats.seat(student, browser, screen_size(request.query))

@@ -13,7 +13,7 @@ from arithnet.serve.briefing import Briefing
 from arithnet.serve.browser_driver import BrowserDriver
 from arithnet.serve.shared_training.line import HubAddress
 from arithnet.storage.paths import data_folder
-from arithnet.tui import OPENING_EXPERIMENT
+from arithnet.tui import DEFAULT_EXPERIMENT
 from arithnet.tui.app import ArithnetApp
 from arithnet.tui.machine import TeachersMachine
 
@@ -30,7 +30,7 @@ def main() -> None:
     course = Enrolment(folders, briefing.name, briefing.lesson, data_folder())
     if course.progress.place and not course.asked_for:  # a reload comes back to the same step
         course.asked_for = course.library.lessons.get(course.progress.place[0])
-    recipe = catalogue.plan(OPENING_EXPERIMENT, device=briefing.device)
+    recipe = catalogue.plan(DEFAULT_EXPERIMENT, device=briefing.device)
     app = ArithnetApp(recipe, course, machine=TeachersMachine(hub.connect))
     app.driver_class = BrowserDriver
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from arithnet.errors import ArithnetError, quote
 
-LARGEST_TEXT_FILE = 5_000_000
+MAX_TEXT_BYTES = 5_000_000
 
 
 def encoding_from_bom(start: bytes) -> str:
@@ -18,10 +18,10 @@ def read_text(path: Path) -> str:
         if path.exists() and not path.is_file():
             raise OSError(0, "it is not an ordinary file")
         with path.open("rb") as file:
-            content = file.read(LARGEST_TEXT_FILE + 1)
+            content = file.read(MAX_TEXT_BYTES + 1)
     except OSError as error:
         raise ArithnetError(f"Cannot read {quote(path)}: {error.strerror}.") from error
-    if len(content) > LARGEST_TEXT_FILE:
+    if len(content) > MAX_TEXT_BYTES:
         raise ArithnetError(f"{quote(path.name)} is past the limit of 5 MB.")
     try:
         text = content.decode(encoding_from_bom(content))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from arithnet.results import Curve, Score
 
-MOST_POINTS = 256
+MAX_POINTS = 256
 
 _Point = tuple[int, float, float]  # step, seen, unseen
 
@@ -24,7 +24,7 @@ class History:
             if points and points[-1][0] == step:
                 points.pop()
             points.append((step, score.seen, score.unseen))
-            if len(points) > MOST_POINTS:
+            if len(points) > MAX_POINTS:
                 # Of each pair keep the one with the higher seen score: a loss keeps its spikes.
                 pairs = zip(points[1::2], points[2::2], strict=True)
                 points[1:] = [max(pair, key=lambda point: point[1]) for pair in pairs]

@@ -25,7 +25,7 @@ class Learner:
     batches: Batches
     validation: Sequence[Tensor]
     patience: int
-    most_epochs: float = math.inf
+    max_epochs: float = math.inf
     stopped: bool = False
     _best_loss: float = math.inf
     _best_epoch: int = 0
@@ -45,7 +45,7 @@ class Learner:
         if loss < self._best_loss:
             self._best_loss, self._best_epoch = loss, epoch
             self._best_weights = {k: v.clone() for k, v in self.network.state_dict().items()}
-        self.stopped = epoch - self._best_epoch >= self.patience or epoch >= self.most_epochs
+        self.stopped = epoch - self._best_epoch >= self.patience or epoch >= self.max_epochs
         if self.stopped and self._best_weights:
             self.network.load_state_dict(self._best_weights)
 

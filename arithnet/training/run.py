@@ -20,7 +20,7 @@ from arithnet.training.stage import Stage
 from arithnet.training.task import Task, to_numpy
 
 POINTS_PER_STAGE = 64
-LONGEST_UNCHECKED = 200  # steps between looks at the losses; each look makes a GPU wait
+MAX_UNCHECKED_STEPS = 200  # steps between looks at the losses; each look makes a GPU wait
 
 
 class Run:
@@ -172,7 +172,7 @@ class Run:
             return
         self._stage: Stage = stage
         self._stage_steps = 0
-        self._check_every = min(max(stage.steps // POINTS_PER_STAGE, 1), LONGEST_UNCHECKED)
+        self._check_every = min(max(stage.steps // POINTS_PER_STAGE, 1), MAX_UNCHECKED_STEPS)
         self._record_every = self._check_every
         self._record()
 

@@ -21,7 +21,7 @@ from arithnet.course.students.context import Enrolment
 from arithnet.errors import ArithnetError
 from arithnet.figures.look import Look
 from arithnet.results import Recipe
-from arithnet.tui import SMALLEST_SIZE
+from arithnet.tui import MIN_SIZE
 from arithnet.tui.machine import Machine
 from arithnet.tui.pane import Pane
 from arithnet.tui.session import Session
@@ -143,7 +143,7 @@ class ArithnetApp(ThemedApp):
         self.session.close()
 
     def on_resize(self, event: events.Resize) -> None:
-        (width, height), (least_width, least_height) = event.size, SMALLEST_SIZE
+        (width, height), (least_width, least_height) = event.size, MIN_SIZE
         remedy = "reload the page" if self.machine.is_shared else "shrink the font. Ctrl+Q quits"
         for note in self.screen_stack[0].query("#too-small").results(Words):
             note.display = width < least_width or height < least_height

@@ -16,7 +16,7 @@ from arithnet.workers.client import Connect, Trainer, TrainerLine
 from arithnet.workers.messages import Reply
 from arithnet.workers.pool import Pool
 
-MOST_KEPT_FILES = 50  # for each student of a served class
+MAX_KEPT_FILES = 50  # for each student of a served class
 
 
 class Machine:
@@ -28,8 +28,8 @@ class Machine:
     def connect(self, on_reply: Callable[[Reply], None]) -> TrainerLine:
         return Trainer(on_reply)
 
-    def pool(self, most: int) -> Pool:
-        return Pool(most)
+    def pool(self, limit: int) -> Pool:
+        return Pool(limit)
 
     def save(
         self, app: App[Any], title: str, name: str, content: bytes, folder: Path | None = None
@@ -47,7 +47,7 @@ class TeachersMachine(Machine):
     def connect(self, on_reply: Callable[[Reply], None]) -> TrainerLine:
         return self._connect(on_reply)
 
-    def pool(self, most: int) -> Pool:
+    def pool(self, limit: int) -> Pool:
         return Pool(1, self._connect)
 
     def save(
@@ -65,7 +65,7 @@ class TeachersMachine(Machine):
 def _keep_copy(folder: Path, name: str, content: bytes) -> bool:
     with suppress(ArithnetError, OSError):
         make_folder(folder)
-        if len(list(folder.iterdir())) < MOST_KEPT_FILES:
+        if len(list(folder.iterdir())) < MAX_KEPT_FILES:
             atomic_write(folder / unused_name(folder, name), content)
             return True
     return False

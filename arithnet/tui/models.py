@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 THIS_RUN = "this run"
 ANOTHER_FILE = "another file…"
-MOST_SAVED_LISTED = 50
+MAX_SAVED_LISTED = 50
 
 
 def runs_folder() -> Path:
@@ -28,7 +28,7 @@ def _saved_runs(experiments: Collection[str]) -> Iterator[tuple[str, Checkpoint]
     paths: list[Path] = []
     with suppress(OSError):
         paths = sorted(runs_folder().glob(f"*{SUFFIX}"), key=lambda path: -path.stat().st_mtime)
-    for path in paths[:MOST_SAVED_LISTED]:
+    for path in paths[:MAX_SAVED_LISTED]:
         with suppress(ArithnetError):
             if (checkpoint := load(path)).recipe.experiment in experiments:
                 yield _name(path), checkpoint

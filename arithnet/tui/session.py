@@ -23,8 +23,8 @@ from arithnet.workers.messages import (
     Steer,
 )
 
-MOST_MOMENTS = 120
-MOST_PINNED = 2
+MAX_SNAPSHOTS = 120
+MAX_PINNED = 2
 
 
 class Pinned(NamedTuple):
@@ -106,7 +106,7 @@ class Session:
 
     def pin(self) -> None:
         if self.frame:
-            self.pinned = [*self.pinned, Pinned(self.recipe, self.frame.snapshot)][-MOST_PINNED:]
+            self.pinned = [*self.pinned, Pinned(self.recipe, self.frame.snapshot)][-MAX_PINNED:]
 
     def ask(self, function: str, arguments: tuple[Any, ...], answer: Callable[[Any], None]) -> None:
         """Have the trainer call a function. `answer` gets its value, or else a message as text."""
@@ -154,5 +154,5 @@ class Session:
         if moments and moments[-1].step == snapshot.step:
             moments.pop()
         moments.append(dataclasses.replace(snapshot, curves=(), status=Status.PAUSED))
-        if len(moments) > MOST_MOMENTS:
+        if len(moments) > MAX_SNAPSHOTS:
             del moments[least_missed([each.step for each in moments])]

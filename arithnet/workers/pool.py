@@ -27,16 +27,16 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-def room_for_trainers(most: int) -> int:
-    return max(min(most, usable_cores(), free_memory() // TRAINER_BYTES), 1)
+def room_for_trainers(limit: int) -> int:
+    return max(min(limit, usable_cores(), free_memory() // TRAINER_BYTES), 1)
 
 
 class Pool:
-    """At most `most` trainers, and no more than there are cores and memory for."""
+    """At most `limit` trainers, and no more than there are cores and memory for."""
 
-    def __init__(self, most: int, connect: Connect = Trainer) -> None:
+    def __init__(self, limit: int, connect: Connect = Trainer) -> None:
         self._replies: queue.SimpleQueue[tuple[int, Reply] | None] = queue.SimpleQueue()
-        size = room_for_trainers(most)
+        size = room_for_trainers(limit)
         self._trainers = [connect(partial(self._receive, index)) for index in range(size)]
 
     def __len__(self) -> int:

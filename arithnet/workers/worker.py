@@ -54,10 +54,10 @@ class _Job:
 
 
 class Worker:
-    """Every job gets the same share of the time, and at most `most_seconds` of it."""
+    """Every job gets the same share of the time, and at most `max_seconds` of it."""
 
-    def __init__(self, reply: Callable[[Reply], None], most_seconds: float = math.inf) -> None:
-        self.reply, self._most_seconds = reply, most_seconds
+    def __init__(self, reply: Callable[[Reply], None], max_seconds: float = math.inf) -> None:
+        self.reply, self._max_seconds = reply, max_seconds
         self._jobs: dict[int, _Job] = {}
 
     def serve(self, requests: "queue.SimpleQueue[Request]") -> None:
@@ -93,9 +93,9 @@ class Worker:
                     self._give_turn(job)
 
     def _give_turn(self, job: _Job) -> None:
-        if job.spent > self._most_seconds:
+        if job.spent > self._max_seconds:
             raise ArithnetError(
-                f"A run may have {self._most_seconds:g} s of the shared trainers' time, and this "
+                f"A run may have {self._max_seconds:g} s of the shared trainers' time, and this "
                 "one has used it. Choose fewer steps or a smaller network."
             )
         began = time.process_time()
@@ -143,7 +143,7 @@ def main() -> None:
     requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(inbox, requests), daemon=True).start()
     _warm_up()
-    Worker(partial(write, outbox), most_seconds=float(sys.argv[1])).serve(requests)
+    Worker(partial(write, outbox), max_seconds=float(sys.argv[1])).serve(requests)
 
 
 if __name__ == "__main__":

@@ -73,7 +73,7 @@ async def test_the_code_as_it_is_copied_from_a_board(school, typed):
 
 async def test_guesses_wait_in_line_behind_wrong_ones_from_the_same_address(monkeypatch):
     monkeypatch.setattr(gate, "SECONDS_PER_WRONG_GUESS", 0.01)
-    monkeypatch.setattr(gate, "MOST_WAITING", 4)
+    monkeypatch.setattr(gate, "MAX_WAITING", 4)
     door, answered = gate.Gate("right"), []
 
     async def guess(code, address):
@@ -196,7 +196,7 @@ async def test_a_new_code_must_be_typed_but_the_name_is_still_ones_own(school):
 
 
 async def test_a_full_class_refuses_politely(school):
-    await school.start(most_students=2)
+    await school.start(max_students=2)
     first, _ = await school.tab("A"), await school.tab("B")
     status, page = await (await school.tab()).join("C")
     assert (status, "Sorry, the class is full" in page) == (503, True)

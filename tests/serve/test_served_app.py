@@ -26,7 +26,7 @@ def apps(parent=None):
 
 async def test_work_survives_a_drop_a_second_tab_and_a_restart_and_is_graded(school, cli, home):
     Path("mine.md").write_text("# Mine\n## Question: Q\nAnswer: 8\n## Explain: E\nWhy?", "utf-8")
-    plan = {"lesson_folders": [Path("mine.md")], "most_students": 1}
+    plan = {"lesson_folders": [Path("mine.md")], "max_students": 1}
     await school.start(lesson="mine", **plan)
     tab = await school.tab(NAME)
     await tab.open()

@@ -25,7 +25,7 @@ SHORT, ENDLESS = small_recipe("arithmetic", steps=60), small_recipe("arithmetic"
 
 class CountingTrainer(ThreadTrainer):
     def __init__(self, trainers, on_reply):
-        super().__init__(on_reply, most_seconds=60)
+        super().__init__(on_reply, max_seconds=60)
         self.on_reply, self.jobs = on_reply, []
         trainers.append(self)
 
@@ -38,7 +38,7 @@ class CountingTrainer(ThreadTrainer):
 def hub(monkeypatch):
     monkeypatch.setattr("arithnet.serve.shared_training.hub.FRAMES_PER_CORE", 100)
     for module in ("recordings", "viewers"):
-        monkeypatch.setattr(f"arithnet.serve.shared_training.{module}.QUICKEST_SHOWING", 1)
+        monkeypatch.setattr(f"arithnet.serve.shared_training.{module}.MIN_REPLAY_SECONDS", 1)
     trainers = []
     hub = Hub(1, partial(CountingTrainer, trainers))
     hub.trainers = trainers
@@ -94,7 +94,7 @@ def test_a_step_and_a_new_rate_apply_at_ones_own_place_and_to_nobody_else(hub, m
     recipe = small_recipe("arithmetic", steps=300)
     usual = start(hub, recipe)
     result(usual)
-    monkeypatch.setattr("arithnet.serve.shared_training.viewers.QUICKEST_SHOWING", 9)
+    monkeypatch.setattr("arithnet.serve.shared_training.viewers.MIN_REPLAY_SECONDS", 9)
     steering = start(hub, recipe)
     eventually(lambda: step_of(steering) > 0)
     steering.toggle()
@@ -106,7 +106,7 @@ def test_a_step_and_a_new_rate_apply_at_ones_own_place_and_to_nobody_else(hub, m
     steering.set_rate(0.5)
     steering.toggle()
     assert result(steering) == alone(recipe._replace(rate_changes=((place + 1, 0.5),)))
-    monkeypatch.setattr("arithnet.serve.shared_training.viewers.QUICKEST_SHOWING", 0.1)
+    monkeypatch.setattr("arithnet.serve.shared_training.viewers.MIN_REPLAY_SECONDS", 0.1)
     assert result(start(hub, recipe)) == result(usual) != result(steering)
 
 
@@ -199,7 +199,7 @@ def turns_of(seconds):
 def test_long_turns_earn_no_more_time_than_short_ones_and_time_runs_out(monkeypatch):
     monkeypatch.setattr(time, "process_time", lambda: clock[0])
     replies = []
-    trainer = worker.Worker(replies.append, most_seconds=100)
+    trainer = worker.Worker(replies.append, max_seconds=100)
     for job, seconds in enumerate([2.0, 0.09]):
         trainer.handle(Call(job, f"{__name__}:turns_of", (seconds,)))
     for _ in range(500):

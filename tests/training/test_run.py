@@ -9,7 +9,7 @@ from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.results import Score, Spread, Status
 from arithnet.training.batches import Batches
-from arithnet.training.history import MOST_POINTS, History
+from arithnet.training.history import MAX_POINTS, History
 from arithnet.training.learner import Learner
 from tests.helpers import SMALL, small_recipe, small_run
 
@@ -102,7 +102,7 @@ def test_history_is_bounded_and_keeps_a_spike():
     for step in range(5000):
         history.record(step, [Score("net", "loss", 50 if step == 123 else 1, 0)])
     (curve,) = history.curves(4999, [])
-    assert len(curve.steps) <= MOST_POINTS
+    assert len(curve.steps) <= MAX_POINTS
     assert (curve.steps[0], curve.seen[curve.steps.index(123)]) == (0, 50)
 
 

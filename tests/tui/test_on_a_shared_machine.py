@@ -24,7 +24,7 @@ def downloads(monkeypatch):
 
 
 async def test_every_file_is_a_download_and_no_path_is_asked_for(downloads, home, monkeypatch):
-    monkeypatch.setattr("arithnet.tui.machine.MOST_KEPT_FILES", 2)
+    monkeypatch.setattr("arithnet.tui.machine.MAX_KEPT_FILES", 2)
     async with at_the_app(machine=TeachersMachine(ThreadTrainer)) as student:
         await student.train()
         await student.press("x", "i", "ctrl+s", "ctrl+s", "ctrl+s")

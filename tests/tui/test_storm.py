@@ -24,7 +24,7 @@ SIZES = [(80, 24), (80, 24), (120, 40), (200, 50), (30, 8), (1, 1)]
 
 @pytest.mark.usefixtures("thread_trainer")
 async def test_a_storm_of_keys_clicks_and_resizes_crashes_nothing(monkeypatch):
-    def no_pool(pool, most):
+    def no_pool(pool, limit):
         pool._trainers, pool._replies = [], queue.SimpleQueue()
 
     def refuse(pool, device):

@@ -67,7 +67,7 @@ async def test_a_paced_run_goes_on_behind_another_pane_and_can_be_scrubbed():
 
 
 async def test_moments_are_thinned_evenly(monkeypatch):
-    monkeypatch.setattr(session, "MOST_MOMENTS", 5)
+    monkeypatch.setattr(session, "MAX_SNAPSHOTS", 5)
     async with at_the_app() as student:
         for step in range(1, 13):
             student.session.step()

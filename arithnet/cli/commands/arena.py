@@ -1,6 +1,6 @@
 import click
 
-from arithnet.arena.plan import MOST_SEEDS, plan_arena
+from arithnet.arena.plan import MAX_SEEDS, plan_arena
 from arithnet.arena.results import all_cells, detail_tables, overview_table, rate_charts
 from arithnet.arena.tournament import Tournament
 from arithnet.cli.options import Parsed, ascii_option, command, format_option, int_range, one_of
@@ -38,7 +38,7 @@ _RANGE = Parsed("LO,HI", RANGE.parse)
 @click.option(
     "--test-range", "tests", type=_RANGE, multiple=True, help="Needed for a range of your own."
 )
-@click.option("--seeds", type=int_range(1, MOST_SEEDS), help="Runs in each cell.  [default: 25]")
+@click.option("--seeds", type=int_range(1, MAX_SEEDS), help="Runs in each cell.  [default: 25]")
 @click.option(
     "--steps", type=int_range(STEPS.low, STEPS.high), help="Steps in each run.  [default: 50,000]"
 )
@@ -91,7 +91,7 @@ def arena(
 
 
 def _play(tournament: Tournament) -> None:
-    with Pool(tournament.most_cores) as pool:
+    with Pool(tournament.max_workers) as pool:
         seconds = tournament.estimate(pool)
         where = f"{tournament.plan.device}, {len(pool)} at a time"
         note(f"{tournament.runs_left:,} runs will take about {duration(seconds)} on {where}.")

@@ -1,6 +1,6 @@
 import click
 
-from arithnet.cards import CELLS, LARGEST, cards_for
+from arithnet.cards import CELLS, MAX_NUMBER, cards_for
 from arithnet.cli.options import ascii_option, command, format_option, int_range, seed_option
 from arithnet.cli.output import print_json, print_records
 from arithnet.figures.data import Cards
@@ -8,7 +8,7 @@ from arithnet.figures.printing import print_figures
 
 
 @command("cards 3", "cards 42 --count 6 --seed 1")
-@click.argument("n", type=int_range(0, LARGEST))
+@click.argument("n", type=int_range(0, MAX_NUMBER))
 @click.option(
     "--count", type=int_range(1, 10_000), default=3, show_default=True, help="How many cards."
 )

@@ -12,7 +12,7 @@ from arithnet.cli.output import note, print_records
 from arithnet.course.grading.gradebook import Markbook, Marks
 from arithnet.course.grading.roster import read_roster
 from arithnet.course.lessons.library import Library
-from arithnet.course.students.lesson_session import LONGEST_EXPLANATION
+from arithnet.course.students.lesson_session import MAX_EXPLANATION_LENGTH
 from arithnet.errors import ArithnetError, printable, quote, shorten
 from arithnet.figures.data import Table
 from arithnet.figures.printing import print_figures
@@ -108,5 +108,5 @@ def _print_written(answers: Sequence[Mapping[str, str]]) -> None:
     ):
         print(f"{lesson}: {question}\n{fill(f'Rubric: {rubric}')}\n")
         for each in group:
-            text = printable(shorten(" ".join(each["answer"].split()), LONGEST_EXPLANATION))
+            text = printable(shorten(" ".join(each["answer"].split()), MAX_EXPLANATION_LENGTH))
             print(fill(f"{each['name']}: {text}", "  ", "    "), end="\n\n")

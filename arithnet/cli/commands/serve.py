@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 @class_option
 @click.option(
     "--max-students",
-    "most_students",
+    "max_students",
     type=int_range(1, 500),
     default=40,
     show_default=True,

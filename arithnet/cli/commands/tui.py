@@ -10,11 +10,11 @@ from arithnet.cli.output import has_terminal
 from arithnet.cli.recipe_options import EXPERIMENT, read_recipe, recipe_options
 from arithnet.course.students.context import Enrolment
 from arithnet.errors import ArithnetError
-from arithnet.tui import OPENING_EXPERIMENT
+from arithnet.tui import DEFAULT_EXPERIMENT
 
 
 @command("tui", "tui --lesson 1 --student Sam", "tui qnet --seed 3 --set learning_rate=0.001")
-@click.argument("experiment", type=EXPERIMENT, default=OPENING_EXPERIMENT, metavar="[EXPERIMENT]")
+@click.argument("experiment", type=EXPERIMENT, default=DEFAULT_EXPERIMENT, metavar="[EXPERIMENT]")
 @recipe_options
 @click.option("--lesson", default="", metavar="ID", help="Open this lesson, by id or number.")
 @lessons_option

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arithnet.arena.plan import ArenaPlan, plan_arena
 from arithnet.arena.results import Cell
-from arithnet.cards import LARGEST
+from arithnet.cards import MAX_NUMBER
 from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
@@ -72,7 +72,7 @@ def parse_activity(text: str, controls: str = "", question: str = "") -> Activit
         models = tuple(choose(name, SHIPPED_MODELS, "model") for name in names)
         return Play(models or tuple(SHIPPED_MODELS), question)
     if kind == "cards":
-        return Cards(parse_int(" ".join(words) or "3", within=(0, LARGEST)))
+        return Cards(parse_int(" ".join(words) or "3", within=(0, MAX_NUMBER)))
     if kind == "latent":
         return Latent(choose(" ".join(words) or "trained", CODE_KINDS, "kind of codes called"))
     names = [choose(name, [*UNITS, *OPERATIONS], "unit or operation") for name in names]

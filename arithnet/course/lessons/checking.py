@@ -28,7 +28,7 @@ from arithnet.course.lessons.still_views import cards_view, latent_view
 from arithnet.experiments.catalogue import command_line
 from arithnet.experiments.players import SHIPPED_MODELS
 from arithnet.playground import Enquiry, read_question
-from arithnet.results import LARGEST_SEED, Recipe
+from arithnet.results import MAX_SEED, Recipe
 from arithnet.workers.pool import Pool
 
 
@@ -86,7 +86,7 @@ def _trials(step: Step, seeds: int) -> list[_Trial]:
 def _with_seeds(activity: Activity, count: int) -> list[Activity]:
     if not isinstance(activity, Train):
         return [activity]
-    seeds = ((activity.recipe.seed + offset) % (LARGEST_SEED + 1) for offset in range(count))
+    seeds = ((activity.recipe.seed + offset) % (MAX_SEED + 1) for offset in range(count))
     return [activity._replace(recipe=activity.recipe._replace(seed=seed)) for seed in seeds]
 
 
@@ -117,7 +117,7 @@ def _results(activity: Play | Cards | Latent | ArenaPlan) -> Mapping[str, float]
         case Latent():
             return latent_view(activity, magnified=False).metrics
     tournament = Tournament(activity, fresh=True)
-    with Pool(tournament.most_cores) as pool:
+    with Pool(tournament.max_workers) as pool:
         tournament.estimate(pool)
         list(tournament.play(pool))
     return arena_metrics(all_cells(activity, tournament.finished))

@@ -8,8 +8,8 @@ from arithnet.course.students.progress import Progress
 from arithnet.course.students.records import Record
 from arithnet.errors import ArithnetError
 
-MOST_KEPT = 20  # tries and runs for one step: the first, and the latest
-LONGEST_EXPLANATION = 10_000
+MAX_KEPT = 20  # tries and runs for one step: the first, and the latest
+MAX_EXPLANATION_LENGTH = 10_000
 
 
 class Sitting:
@@ -60,14 +60,14 @@ class Sitting:
 
         def add(record: Record) -> None:
             if not record.done:
-                record.tries = [*record.tries[:1], *record.tries[1:][2 - MOST_KEPT :], typed]
+                record.tries = [*record.tries[:1], *record.tries[1:][2 - MAX_KEPT :], typed]
                 record.done = step.kind == "predict" or step.is_right(typed)
 
         self.progress.update(self.lesson, step, add)
 
     def explain(self, text: str) -> None:
-        if len(text) > LONGEST_EXPLANATION:
-            raise ArithnetError(f"That is past the limit of {LONGEST_EXPLANATION:,} characters.")
+        if len(text) > MAX_EXPLANATION_LENGTH:
+            raise ArithnetError(f"That is past the limit of {MAX_EXPLANATION_LENGTH:,} characters.")
 
         def write(record: Record) -> None:
             record.tries, record.done = [text], bool(text.strip())
@@ -82,19 +82,19 @@ class Sitting:
 
         def add(record: Record) -> None:
             run = {**what, "results": shown, "met": met}
-            record.runs = [*record.runs[:1], *record.runs[1:][2 - MOST_KEPT :], run]
+            record.runs = [*record.runs[:1], *record.runs[1:][2 - MAX_KEPT :], run]
             record.done |= met
 
         self.progress.update(self.lesson, self.step, add)
         return met
 
     def take_hint(self) -> None:
-        most = len(self.step.hints)
-        if self.record.hints >= most:
-            raise ArithnetError("There are no more hints." if most else "This step has no hints.")
+        limit = len(self.step.hints)
+        if self.record.hints >= limit:
+            raise ArithnetError("There are no more hints." if limit else "This step has no hints.")
 
         def add(record: Record) -> None:
-            record.hints = min(record.hints + 1, most)
+            record.hints = min(record.hints + 1, limit)
 
         self.progress.update(self.lesson, self.step, add)
 

@@ -16,8 +16,8 @@ from arithnet.storage.text import read_text
 
 STUDENT = Format("student", 1)
 CARD, LOCK = "student.json", "serve.lock"
-LONGEST_NAME = 100
-MOST_ON_ROLL = 1000
+MAX_NAME_LENGTH = 100
+MAX_STUDENTS = 1000
 ADMISSION_MINUTES = 10
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
@@ -30,8 +30,8 @@ class NameTakenError(ArithnetError):
 def tidy_name(typed: object) -> str:
     """Without the invisible marks that come along when a name is pasted."""
     name = printable(" ".join(_INVISIBLE.sub("", typed).split())) if isinstance(typed, str) else ""
-    if not 0 < len(name) <= LONGEST_NAME:
-        raise ArithnetError(f"A name is needed, of up to {LONGEST_NAME} characters.")
+    if not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise ArithnetError(f"A name is needed, of up to {MAX_NAME_LENGTH} characters.")
     return name
 
 
@@ -112,8 +112,8 @@ class Roll:
         """A new name is anyone's. From then on it belongs to the browser with this token."""
         key = folder_name(name)
         known = self.by_key(key)
-        if known is None and len(self._folders()) >= MOST_ON_ROLL:
-            raise ArithnetError(f"The class has reached its limit of {MOST_ON_ROLL:,} names.")
+        if known is None and len(self._folders()) >= MAX_STUDENTS:
+            raise ArithnetError(f"The class has reached its limit of {MAX_STUDENTS:,} names.")
         if known and not known.is_expected and not known.owns(token):
             raise NameTakenError(
                 "That name is in use on another device. If it is you, ask your teacher to let you "

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from arithnet.course.lessons.library import Library
 from arithnet.course.students.progress import PROGRESS_FILE, Place, read_progress
 from arithnet.course.students.records import Records
-from arithnet.course.students.registry import MOST_ON_ROLL, Student
+from arithnet.course.students.registry import MAX_STUDENTS, Student
 from arithnet.errors import ArithnetError, printable
 from arithnet.figures.wording import duration
 
@@ -55,6 +55,6 @@ def locate(student: Student, library: Library) -> Whereabouts:
     )
 
 
-@lru_cache(maxsize=MOST_ON_ROLL)
+@lru_cache(maxsize=MAX_STUDENTS)
 def _progress_as_of(path: Path, modified: int, size: int) -> tuple[Records, Place | None]:
     return read_progress(path)

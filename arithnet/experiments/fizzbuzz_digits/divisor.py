@@ -13,13 +13,13 @@ from arithnet.nn import DigitReader
 from arithnet.training.stacking import stack
 from arithnet.training.task import to_numpy
 
-LONGEST_TEST = 80  # digits
+MAX_TEST_DIGITS = 80  # digits
 TESTS_PER_LENGTH = 150
 
 
 class Accuracies(NamedTuple):
     seen: float
-    by_length: NDArray[np.float64]  # from 1 digit to LONGEST_TEST
+    by_length: NDArray[np.float64]  # from 1 digit to MAX_TEST_DIGITS
 
 
 class Candidates:
@@ -43,7 +43,7 @@ class Candidates:
         ]
 
         # Every beginning of a long random number is a shorter random number.
-        self.test_digits = rng.integers(0, 10, (TESTS_PER_LENGTH, LONGEST_TEST))
+        self.test_digits = rng.integers(0, 10, (TESTS_PER_LENGTH, MAX_TEST_DIGITS))
         self.test_digits[:, 0] = rng.integers(1, 10, TESTS_PER_LENGTH)
         remainders = [np.zeros(TESTS_PER_LENGTH, dtype=int)]
         for column in self.test_digits.T:

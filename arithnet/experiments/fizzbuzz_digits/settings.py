@@ -11,7 +11,7 @@ from arithnet.experiments.settings import (
     setting,
     steps_setting,
 )
-from arithnet.inference.fizzbuzz.rules import LARGEST_DIVISOR
+from arithnet.inference.fizzbuzz.rules import MAX_DIVISOR
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class FizzBuzzDigitsSettings(Settings):
     learning_rate: float = rate_setting(0.03)
     schedule: str = schedule_setting()
     divisors: tuple[int, ...] = setting(
-        (3, 5), ListOf(Int(2, LARGEST_DIVISOR)), "One reader is trained for each"
+        (3, 5), ListOf(Int(2, MAX_DIVISOR)), "One reader is trained for each"
     )
     digits: int = setting(0, Int(0, 6), "Trains on all numbers this long; 0 suits the divisor")
     size: int = setting(0, Int(0, 256), "Numbers in a reader's state; 0 suits the divisor")

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import nn
 
 from arithnet.checkpoint import Checkpoint
-from arithnet.experiments.fizzbuzz_digits.divisor import LONGEST_TEST, Candidates
+from arithnet.experiments.fizzbuzz_digits.divisor import MAX_TEST_DIGITS, Candidates
 from arithnet.experiments.fizzbuzz_digits.settings import FizzBuzzDigitsSettings
 from arithnet.figures.data import Chart, Figure, HeatMap, MarkGrid, Marks, Series
 from arithnet.figures.wording import percent
@@ -53,7 +53,7 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
         scores, charts, metrics = [], [], {}
         tables: dict[int, StateTable] = {}
         mistakes: dict[int, int] = {}
-        lengths = np.arange(1, LONGEST_TEST + 1)
+        lengths = np.arange(1, MAX_TEST_DIGITS + 1)
         for group in self.groups:
             divisor, (reader, _) = group.divisor, group.best()
             table = tables[divisor] = reader.snap()

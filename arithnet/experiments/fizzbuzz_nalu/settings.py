@@ -14,13 +14,13 @@ from arithnet.experiments.settings import (
 
 UNSEEN_COUNT = 900
 ROWS_AT_ONCE = 100  # when answering; keeps the hidden layer in the processor's cache
-LARGEST_EXACT = 2**24  # past it, float32 skips whole numbers
+MAX_EXACT = 2**24  # past it, float32 skips whole numbers
 
 
 def check_float32(numbers: range) -> None:
-    if numbers.start < -LARGEST_EXACT or numbers.stop - 1 > LARGEST_EXACT:
+    if numbers.start < -MAX_EXACT or numbers.stop - 1 > MAX_EXACT:
         raise ArithnetError(
-            f"The NALU reads float32, so its limit is {LARGEST_EXACT:,} either side of zero. "
+            f"The NALU reads float32, so its limit is {MAX_EXACT:,} either side of zero. "
             "The digits model goes further."
         )
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from arithnet.cards import CELLS, LARGEST
+from arithnet.cards import CELLS, MAX_NUMBER
 from arithnet.experiments.qnet.drills import deck_rows
 from arithnet.experiments.qnet.training import A_MODULE, QNetTraining, SettingsT, c_module_name
 from arithnet.experiments.views import layer_matrices
@@ -102,9 +102,9 @@ class QNetTask(QNetTraining[SettingsT]):
         """On as many of a deck's cards as there are test cards."""
         count = self.per_number["unseen"]
         cards, numbers = self.decks[side]
-        cards = cards.view(LARGEST + 1, -1, CELLS)[:, :count].reshape(-1, CELLS)
+        cards = cards.view(MAX_NUMBER + 1, -1, CELLS)[:, :count].reshape(-1, CELLS)
         return Answers.of(
-            numbers.view(LARGEST + 1, -1)[:, :count].flatten(), self.qnet.a_module(cards)
+            numbers.view(MAX_NUMBER + 1, -1)[:, :count].flatten(), self.qnet.a_module(cards)
         )
 
     def _calculate(self, operation: str, side: str) -> Answers:
@@ -127,9 +127,11 @@ class QNetTask(QNetTraining[SettingsT]):
             scores += [each.score(name, measure) for name, each in results.items()]
 
         count = min(CARDS_PER_NUMBER, self.per_number["unseen"])
-        cards = self.decks["unseen"][0].view(LARGEST + 1, -1, CELLS)[:, :count].reshape(-1, CELLS)
+        cards = (
+            self.decks["unseen"][0].view(MAX_NUMBER + 1, -1, CELLS)[:, :count].reshape(-1, CELLS)
+        )
         codes = to_numpy(self.qnet.a_module.encode(cards))
-        self.projection = project(codes, np.arange(LARGEST + 1).repeat(count), self.projection)
+        self.projection = project(codes, np.arange(MAX_NUMBER + 1).repeat(count), self.projection)
 
         # Products tell the story, so they come first, and the A-module's work last.
         order = sorted(results, key=lambda name: ("products" not in name, name == A_MODULE))

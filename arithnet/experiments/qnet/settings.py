@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from arithnet.cards import CELLS, LARGEST
+from arithnet.cards import CELLS, MAX_NUMBER
 from arithnet.experiments.experiment import Experiment
 from arithnet.experiments.settings import (
     STEPS,
@@ -49,7 +49,7 @@ class QNetSettings(Settings):
         return max(round(self.a_share * self.steps), 1)
 
     def memory_needed(self) -> int:
-        return 4 * 5 * self.cards * (LARGEST + 1) * CELLS
+        return 4 * 5 * self.cards * (MAX_NUMBER + 1) * CELLS
 
 
 # The paper's limits: 200 epochs of 70,000 cards, then 100 epochs of 6,250 sums.

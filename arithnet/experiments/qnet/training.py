@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
-from arithnet.cards import LARGEST, deal_cards
+from arithnet.cards import MAX_NUMBER, deal_cards
 from arithnet.checkpoint import Checkpoint
 from arithnet.experiments.qnet.drills import Drill, Problems, set_problems
 from arithnet.experiments.qnet.settings import PAPER_CARDS, QNetSettings
@@ -24,7 +24,7 @@ from arithnet.training.task import Task
 SettingsT = TypeVar("SettingsT", bound=QNetSettings)
 
 A_MODULE = "A-module"
-MOST_C_EPOCHS = 100  # the paper's limit; like its early stopping, it needs a patience above 0
+MAX_C_EPOCHS = 100  # the paper's limit; like its early stopping, it needs a patience above 0
 # Shares of `cards`. The paper splits 7:3; stopping early gets cards of its own, not the test's.
 DECK_SHARES = {"seen": 0.7, "unseen": 0.3, "validation": 0.1}
 
@@ -56,7 +56,7 @@ class QNetTraining(Task[SettingsT]):
         }
         self.decks: dict[str, tuple[Tensor, Tensor]] = {}  # (cards, numbers), sorted by number
         for side, count in self.per_number.items():
-            numbers = np.arange(LARGEST + 1).repeat(count)
+            numbers = np.arange(MAX_NUMBER + 1).repeat(count)
             self.decks[side] = self.tensor(deal_cards(numbers, self.rng)), self.tensor(numbers)
         self.problems = {drill.operation: self._set_problems(drill) for drill in self.drills()}
 
@@ -121,7 +121,7 @@ class QNetTraining(Task[SettingsT]):
                 Batches(self.coded(operation, "seen"), self.settings.c_batch, self.generator),
                 self.coded(operation, "validation"),
                 self.settings.patience,
-                MOST_C_EPOCHS,
+                MAX_C_EPOCHS,
             )
 
     def _baseline_learners(self) -> Iterator[Learner]:
@@ -137,7 +137,7 @@ class QNetTraining(Task[SettingsT]):
                 Batches((seen.operands, seen.results), self.settings.c_batch, self.generator),
                 (validation.operands, validation.results),
                 self.settings.patience,
-                MOST_C_EPOCHS,
+                MAX_C_EPOCHS,
             )
 
     def restore(self, checkpoint: Checkpoint) -> None:

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
-from arithnet.cards import CELLS, LARGEST
+from arithnet.cards import CELLS, MAX_NUMBER
 from arithnet.experiments.qnet.drills import Drill
 from arithnet.experiments.qnet.scoring import QNetTask
 from arithnet.experiments.qnet_product.settings import QNetProductSettings
@@ -23,8 +23,8 @@ class ProductQNetTask(QNetTask[QNetProductSettings]):
             return [pair for pair in operation.pairs(operands) if not operation.saw(*pair)]
 
         return [
-            Drill("add", unseen("add", range(LARGEST + 1)), repeats=10, unseen_repeats=1),
-            Drill("sub", unseen("sub", range(LARGEST + 1)), repeats=20, unseen_repeats=1),
+            Drill("add", unseen("add", range(MAX_NUMBER + 1)), repeats=10, unseen_repeats=1),
+            Drill("sub", unseen("sub", range(MAX_NUMBER + 1)), repeats=20, unseen_repeats=1),
             Drill("mul", unseen("mul", range(10)), repeats=200, unseen_repeats=50),
         ]
 
@@ -42,7 +42,9 @@ class ProductQNetTask(QNetTask[QNetProductSettings]):
 
     def number_line(self) -> Tensor:
         """(100, 16): the code of each number's average card, which has n/100 in every cell."""
-        average_cards = self.tensor(np.arange(LARGEST + 1)[:, None].repeat(CELLS, axis=1) / CELLS)
+        average_cards = self.tensor(
+            np.arange(MAX_NUMBER + 1)[:, None].repeat(CELLS, axis=1) / CELLS
+        )
         return self.qnet.a_module.encode(average_cards)
 
     def freeze_codes(self) -> None:

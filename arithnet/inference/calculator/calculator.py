@@ -4,7 +4,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
-from arithnet.cards import LARGEST
+from arithnet.cards import MAX_NUMBER
 from arithnet.errors import ArithnetError
 from arithnet.inference.calculator.columns import Columns
 from arithnet.inference.calculator.exact import true_numeral, true_values
@@ -89,10 +89,10 @@ class Calculator:
 
         values = self.model.decode(on_codes.node_codes(expression, self.model, self.seed)).tolist()
         notes = [
-            f"The {node.kind} at character {node.at + 1:,} leaves 0 to {LARGEST}, the only numbers "
+            f"The {node.kind} at character {node.at + 1:,} leaves 0 to {MAX_NUMBER}, the only numbers "
             "that the network has codes for."
             for node, truth in zip(expression.nodes, truths, strict=True)
-            if not 0 <= truth <= LARGEST
+            if not 0 <= truth <= MAX_NUMBER
         ]
         return Calculation(
             expression.text,

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arithnet.cards import LARGEST, deal_cards
+from arithnet.cards import MAX_NUMBER, deal_cards
 from arithnet.checkpoint import damaged
 from arithnet.errors import ArithnetError
 from arithnet.inference.operations import OPERATIONS
 from arithnet.inference.qnet import SavedQNet
 
 # The largest operands that can come up, even after a wrong fact. The second is always one digit.
-LARGEST_OPERANDS = {"add": (LARGEST, 9), "sub": (LARGEST, 9), "mul": (9, 9)}
+MAX_OPERANDS = {"add": (MAX_NUMBER, 9), "sub": (MAX_NUMBER, 9), "mul": (9, 9)}
 NO_SUBTRACTION = "this needs subtraction, which the paper's model lacks. Use the product model."
 
 
@@ -38,17 +38,17 @@ class Facts:
     """Every fact is worked out once, from one card for each operand, and rounded."""
 
     def __init__(self, model: SavedQNet, seed: int) -> None:
-        numbers = np.tile(np.arange(LARGEST + 1), (2, 1))
+        numbers = np.tile(np.arange(MAX_NUMBER + 1), (2, 1))
         left, right = model.encode(deal_cards(numbers, np.random.default_rng(seed)))
         self._tables: dict[str, list[list[int]]] = {}
         for operation in model.operations:
-            largest_a, largest_b = LARGEST_OPERANDS[operation]
+            largest_a, largest_b = MAX_OPERANDS[operation]
             a, b = np.indices((largest_a + 1, largest_b + 1)).reshape(2, -1)
             answers = model.decode(model.operate(operation, left[a], right[b]))
             if np.isnan(answers).any():
                 raise damaged("its answers are not numbers", "The model")
             # However wrong an answer is, a column has room only for a digit and a carry.
-            table = np.rint(answers.clip(0, LARGEST)).astype(int).reshape(largest_a + 1, -1)
+            table = np.rint(answers.clip(0, MAX_NUMBER)).astype(int).reshape(largest_a + 1, -1)
             self._tables[operation] = table.tolist()
         self._asked: dict[tuple[str, int, int], int] = {}
 

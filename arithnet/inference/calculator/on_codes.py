@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arithnet.cards import LARGEST, deal_cards
+from arithnet.cards import MAX_NUMBER, deal_cards
 from arithnet.errors import ArithnetError
 from arithnet.figures.wording import number
 from arithnet.inference.calculator.exact import true_numeral
@@ -19,7 +19,7 @@ from arithnet.inference.operations import OPERATIONS
 from arithnet.inference.qnet import SavedQNet
 
 OPERATION_NAMES = {operation.symbol: name for name, operation in OPERATIONS.items()}
-DEEPEST_INDENT = 60  # characters
+MAX_INDENT = 60  # characters
 
 
 def node_codes(expression: Expression, model: SavedQNet, seed: int) -> NDArray[np.float32]:
@@ -36,9 +36,10 @@ def node_codes(expression: Expression, model: SavedQNet, seed: int) -> NDArray[n
             raise expression.error(node, NO_SUBTRACTION)
         if node.kind != NUMBER:
             return model.operate(OPERATION_NAMES[node.kind], *operands)
-        if (count := float(node.numeral)) > LARGEST or Fraction(node.numeral).denominator != 1:
+        if (count := float(node.numeral)) > MAX_NUMBER or Fraction(node.numeral).denominator != 1:
             raise expression.error(
-                node, f"a card shows a whole number up to {LARGEST}. The columns method takes any."
+                node,
+                f"a card shows a whole number up to {MAX_NUMBER}. The columns method takes any.",
             )
         return model.encode(deal_cards(int(count), rng))
 
@@ -76,7 +77,7 @@ def tree_lines(expression: Expression, values: list[float], truths: list[Fractio
         if node.operands:
             mark += ", seen" if was_seen(node, truths) else ", unseen"
             left, right = node.operands
-            indent = indent[-DEEPEST_INDENT:]
+            indent = indent[-MAX_INDENT:]
             waiting += [
                 (right, f"{indent}└─ ", f"{indent}   "),
                 (left, f"{indent}├─ ", f"{indent}│  "),

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 YES_ABOVE = 0.5  # trained towards 1 for divisible and 0 for not
-MOST_STATES = 200  # a good reader needs no more than its divisor; a bad one has no bound
+MAX_STATES = 200  # a good reader needs no more than its divisor; a bad one has no bound
 
 
 def state_name(state: int) -> str:
@@ -91,7 +91,7 @@ class Reader(NamedTuple):
             return states @ endings.T > YES_ABOVE
 
         vectors = [self.start]
-        known = np.zeros((MOST_STATES, len(endings)), dtype=bool)
+        known = np.zeros((MAX_STATES, len(endings)), dtype=bool)
         known[0] = answers(self.start)
         index = {known[0].tobytes(): 0}
         after = []
@@ -100,7 +100,7 @@ class Reader(NamedTuple):
             row = []
             for successor, said in zip(successors, answers(successors), strict=True):
                 key = said.tobytes()
-                if key not in index and len(vectors) < MOST_STATES:
+                if key not in index and len(vectors) < MAX_STATES:
                     index[key], known[len(vectors)] = len(vectors), said
                     vectors.append(successor)
                 elif key not in index:  # the table is full, so take the closest state

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from arithnet.errors import ArithnetError, quote
 from arithnet.parsing import ascii_forms, parse_int
 
-LARGEST_DIVISOR = 100  # past it, two more digits cannot tell all remainders apart
-LONGEST_WORD = 100
+MAX_DIVISOR = 100  # past it, two more digits cannot tell all remainders apart
+MAX_WORD_LENGTH = 100
 _NEXT_RULE = re.compile(r"(?<=[^,;\s])[,;\s]+(?=\d+\s*[=＝])")
 
 
@@ -27,18 +27,18 @@ def parse_rule(typed: str) -> Rule:
     if at < 0 or not word:
         raise ArithnetError(f"The rule {quote(typed)} needs a divisor and a word, as in 7=Bazz.")
     divisor = parse_int(typed[:at])
-    if not 2 <= divisor <= LARGEST_DIVISOR:
+    if not 2 <= divisor <= MAX_DIVISOR:
         raise ArithnetError(
-            f"The divisor {quote(divisor)} is outside 2 to {LARGEST_DIVISOR}. Readers ship for "
+            f"The divisor {quote(divisor)} is outside 2 to {MAX_DIVISOR}. Readers ship for "
             "2 to 20.\nAttempt a larger one with: arithnet train fizzbuzz-digits --set divisors=23"
         )
     if re.search("[\ud800-\udfff]", word):
         raise ArithnetError(
             f"The word {quote(word)} is not in this terminal's encoding. Set PYTHONUTF8=1."
         )
-    if len(word) > LONGEST_WORD or not word.isprintable():
+    if len(word) > MAX_WORD_LENGTH or not word.isprintable():
         raise ArithnetError(
-            f"The word {quote(word)} must be one line of at most {LONGEST_WORD} characters."
+            f"The word {quote(word)} must be one line of at most {MAX_WORD_LENGTH} characters."
         )
     return Rule(divisor, word)
 
@@ -46,8 +46,8 @@ def parse_rule(typed: str) -> Rule:
 def parse_rules(typed: Iterable[str]) -> tuple[Rule, ...]:
     """A text may hold several, as in 3=Fizz, 5=Buzz, with commas, semicolons or spaces between."""
     rules = tuple(parse_rule(part) for text in typed for part in _NEXT_RULE.split(text.strip()))
-    if len(rules) > LARGEST_DIVISOR:
-        raise ArithnetError(f"That is past the limit of {LARGEST_DIVISOR} rules.")
+    if len(rules) > MAX_DIVISOR:
+        raise ArithnetError(f"That is past the limit of {MAX_DIVISOR} rules.")
     return rules
 
 

@@ -21,7 +21,7 @@ from arithnet.workers.client import Connect, Trainer
 from arithnet.workers.messages import Call, Done, Failed, Forget, Reply, Request, StartRun, Steer
 from arithnet.workers.pool import usable_cores
 
-LARGEST_RUN_BYTES = 64_000_000
+MAX_RUN_BYTES = 64_000_000
 SECONDS_PER_RUN = 120
 # Drawing costs more than shared training does, so the class shares a number of frames a second.
 FRAMES_PER_CORE = 5
@@ -33,10 +33,10 @@ _start_trainer: Connect = partial(Trainer, seconds_per_job=SECONDS_PER_RUN)
 
 def check_size(recipe: Recipe) -> None:
     settings = catalogue.find(recipe.experiment).settings(recipe.preset, recipe.settings)
-    if (needed := settings.memory_needed()) > LARGEST_RUN_BYTES:
+    if (needed := settings.memory_needed()) > MAX_RUN_BYTES:
         raise ArithnetError(
             f"This run needs about {needed / 1e6:,.0f} MB, and the shared trainers allow "
-            f"{LARGEST_RUN_BYTES / 1e6:.0f} MB. Choose a smaller network or less data."
+            f"{MAX_RUN_BYTES / 1e6:.0f} MB. Choose a smaller network or less data."
         )
 
 

@@ -13,7 +13,7 @@ from arithnet.serve.shared_training.bench import Bench
 from arithnet.training.history import least_missed
 from arithnet.workers.messages import Action, Call, Done, Failed, Frame, Item, Reply, StartRun
 
-QUICKEST_SHOWING = 3  # seconds; it leaves even the shortest run with some thirty frames
+MIN_REPLAY_SECONDS = 3  # seconds; it leaves even the shortest run with some thirty frames
 BYTES_PER_RECORDING, BYTES_IN_ALL = 30_000_000, 300_000_000
 BYTES_BESIDE_WEIGHTS = 100_000  # in a frame, roughly: its curves and figures
 
@@ -31,7 +31,7 @@ class Recording:
         self._bench, self._job = bench, bench.start(request, self._receive)
         if key and isinstance(request, StartRun) and isinstance(request.source, Recipe):
             self.steer("inside", True)
-            self.steer("pace", request.source.settings["steps"] / QUICKEST_SHOWING)
+            self.steer("pace", request.source.settings["steps"] / MIN_REPLAY_SECONDS)
 
     @property
     def size(self) -> int:

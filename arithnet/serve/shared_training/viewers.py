@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from arithnet.results import Recipe, Status
-from arithnet.serve.shared_training.recordings import QUICKEST_SHOWING, Shelf
+from arithnet.serve.shared_training.recordings import MIN_REPLAY_SECONDS, Shelf
 from arithnet.workers.messages import Call, Failed, Frame, Item, Reply, StartRun, Steer
 
-SLOWEST_SHOWING = 10  # seconds; any slower, and a recording's frames would be too far apart
+MAX_REPLAY_SECONDS = 10  # seconds; any slower, and a recording's frames would be too far apart
 
 
 class Viewer:
@@ -99,12 +99,14 @@ class RunViewer(Viewer):
 
     @property
     def _speed(self) -> float:
-        return self._pace or self._steps / QUICKEST_SHOWING
+        return self._pace or self._steps / MIN_REPLAY_SECONDS
 
     def _needs_own_run(self, order: Steer) -> bool:
         if self._shown and self._shown.snapshot.status.over:
             return False
-        too_slow = order.action == "pace" and 0 < (order.value or 0) * SLOWEST_SHOWING < self._steps
+        too_slow = (
+            order.action == "pace" and 0 < (order.value or 0) * MAX_REPLAY_SECONDS < self._steps
+        )
         if order.action == "pause":  # by the time a step is asked for, the run would be past it
             return self._is_alone_at_the_front
         return too_slow or order.action in ("step", "rate")

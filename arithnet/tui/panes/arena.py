@@ -6,7 +6,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 
 from arithnet.arena.background import BackgroundArena
-from arithnet.arena.plan import OPENING_UNITS, ArenaPlan, interval_text, plan_arena
+from arithnet.arena.plan import QUICK_UNITS, ArenaPlan, interval_text, plan_arena
 from arithnet.arena.results import all_cells, detail_tables, rate_charts
 from arithnet.arena.tournament import Tournament
 from arithnet.errors import ArithnetError
@@ -55,7 +55,7 @@ class ArenaPane(Pane):
 
     def __init__(self) -> None:
         super().__init__()
-        self._units, self._ops, self._quick = list(OPENING_UNITS), ["add", "mul"], True
+        self._units, self._ops, self._quick = list(QUICK_UNITS), ["add", "mul"], True
         self._view = VIEWS[0]
         self.tournament = Tournament(plan_arena(quick=True))
         self.running: BackgroundArena | None = None

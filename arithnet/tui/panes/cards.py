@@ -8,7 +8,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from arithnet.cards import LARGEST, SIDE, cards_for
+from arithnet.cards import MAX_NUMBER, SIDE, cards_for
 from arithnet.figures.data import Cards, Figure, HeatMap
 from arithnet.figures.grids import CARD_WIDTH, card_block
 from arithnet.parsing import parse_int
@@ -101,7 +101,7 @@ class CardsPane(QNetPane):
         editor.refresh()
         self.query_one("#number", Tool).relabel(f"Number {count}")
         self.query_one("#model", Tool).relabel(f"Model: {name[:24]} ▼")
-        remark = " It never trained on a full card." if count > LARGEST else ""
+        remark = " It never trained on a full card." if count > MAX_NUMBER else ""
         self.query_one("#sentence", Words).say(
             f"Cells filled on your card: {count}. From its code alone, the network reads "
             f"{reading:.2f}.{remark}"
@@ -109,9 +109,9 @@ class CardsPane(QNetPane):
 
         across = max((self.size.width + 1) // (CARD_WIDTH + 3) - 1, 1)
         down = max((self.size.height - 10) // (SIDE + 2), 1)
-        others = cards_for(min(count, LARGEST), 1 + across * down, deal)[1:]
+        others = cards_for(min(count, MAX_NUMBER), 1 + across * down, deal)[1:]
         captions = [f"read as {each:.2f}" for each in model.decode(model.encode(others))]
-        cards: list[Figure] = [Cards(f"Other cards for {min(count, LARGEST)}", others, captions)]
+        cards: list[Figure] = [Cards(f"Other cards for {min(count, MAX_NUMBER)}", others, captions)]
         self.query_one("#others", FigureView).show(cards.copy)
         rows = code.reshape(1 if self.size.width >= 100 else 2, -1)
         codes: list[Figure] = [HeatMap("Your card's code", [("16 numbers from the encoder", rows)])]
@@ -136,13 +136,13 @@ class CardsPane(QNetPane):
         self.action_count_by(0)
 
     def action_count_by(self, change: int) -> None:
-        self._deal_for(min(max(self.count + change, 0), LARGEST))
+        self._deal_for(min(max(self.count + change, 0), MAX_NUMBER))
 
     def action_type_number(self) -> None:
         def answered(typed: str) -> None:
-            self._deal_for(parse_int(typed, within=(0, LARGEST)))
+            self._deal_for(parse_int(typed, within=(0, MAX_NUMBER)))
 
-        self.app.push_screen(Ask("Number", f"From 0 to {LARGEST}:", answered, str(self.count)))
+        self.app.push_screen(Ask("Number", f"From 0 to {MAX_NUMBER}:", answered, str(self.count)))
 
     def _deal_for(self, number: int) -> None:
         self.query_one(CardEditor).card = cards_for(number, 1, self._deal)[0]

@@ -1,7 +1,7 @@
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from arithnet.cards import LARGEST
+from arithnet.cards import MAX_NUMBER
 from arithnet.figures.data import Figure
 from arithnet.inference.calculator.on_codes import trail
 from arithnet.inference.latent import Projection, project_model, scatter
@@ -109,16 +109,16 @@ class LatentPane(QNetPane):
 
     def action_highlight_by(self, change: int) -> None:
         self._highlight = (
-            0 if self._highlight is None else (self._highlight + change) % (LARGEST + 1)
+            0 if self._highlight is None else (self._highlight + change) % (MAX_NUMBER + 1)
         )
         self.redraw()
 
     def action_type_number(self) -> None:
         def answered(typed: str) -> None:
-            self._highlight = parse_int(typed, within=(0, LARGEST)) if typed else None
+            self._highlight = parse_int(typed, within=(0, MAX_NUMBER)) if typed else None
             self.redraw()
 
-        prompt = f"A number from 0 to {LARGEST}, or nothing for none:"
+        prompt = f"A number from 0 to {MAX_NUMBER}, or nothing for none:"
         self.app.push_screen(Ask("Highlight", prompt, answered))
 
     def action_type_trace(self) -> None:

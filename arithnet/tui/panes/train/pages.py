@@ -10,7 +10,7 @@ from arithnet.results import Recipe
 from arithnet.training.snapshot import Snapshot
 from arithnet.tui.session import Pinned
 
-NARROWEST_TABLE = 60
+MIN_TABLE_WIDTH = 60
 
 
 class Grid(NamedTuple):
@@ -21,7 +21,7 @@ class Grid(NamedTuple):
     @classmethod
     def for_size(cls, width: int, height: int) -> "Grid":
         columns = 3 if width >= 180 else 2
-        return cls(columns, 2 if height >= 28 else 1, width // columns >= NARROWEST_TABLE)
+        return cls(columns, 2 if height >= 28 else 1, width // columns >= MIN_TABLE_WIDTH)
 
 
 def run_figures(

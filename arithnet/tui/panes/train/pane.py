@@ -7,7 +7,7 @@ from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.experiments.settings import LEARNING_RATE
 from arithnet.figures.data import Figure
-from arithnet.results import LARGEST_SEED
+from arithnet.results import MAX_SEED
 from arithnet.training.snapshot import Snapshot
 from arithnet.tui.pane import PLAY
 from arithnet.tui.panes.train.pages import Grid, paginate, run_figures
@@ -155,7 +155,7 @@ class TrainPane(RunFiles):
 
     def action_new_seed(self) -> None:
         recipe = self.session.recipe
-        seed = (recipe.seed + 1) % (LARGEST_SEED + 1)
+        seed = (recipe.seed + 1) % (MAX_SEED + 1)
         self.session.start(recipe._replace(seed=seed), play=True)
 
     def action_experiment(self) -> None:

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from arithnet.cards import LARGEST
+from arithnet.cards import MAX_NUMBER
 from arithnet.checkpoint import open_model
 from arithnet.course.lessons import activities
 from arithnet.course.lessons.lesson import Step
@@ -61,10 +61,10 @@ class LiveCards(Live):
 
     def change(self) -> None:
         def answered(typed: str) -> None:
-            self.activity = activities.Cards(parse_int(typed, within=(0, LARGEST)))
+            self.activity = activities.Cards(parse_int(typed, within=(0, MAX_NUMBER)))
             self.go()
 
-        self.panel.app.push_screen(Ask("Number", f"From 0 to {LARGEST}:", answered))
+        self.panel.app.push_screen(Ask("Number", f"From 0 to {MAX_NUMBER}:", answered))
 
 
 class LiveLatent(Live):

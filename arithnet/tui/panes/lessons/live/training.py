@@ -16,7 +16,7 @@ from arithnet.workers.messages import Frame
 if TYPE_CHECKING:
     from arithnet.tui.panes.lessons.panel import LivePanel
 
-SHORTEST_RUN = 3  # seconds; a quicker one is slowed, so that it can be watched
+MIN_RUN_SECONDS = 3  # seconds; a quicker one is slowed, so that it can be watched
 
 
 class LiveTraining(Live):
@@ -54,7 +54,7 @@ class LiveTraining(Live):
             return
         recipe = self._started = self.activity.recipe._replace(device=self.session.recipe.device)
         self._reported = False
-        self.session.start(recipe, play=True, pace=recipe.settings["steps"] / SHORTEST_RUN)
+        self.session.start(recipe, play=True, pace=recipe.settings["steps"] / MIN_RUN_SECONDS)
 
     def change(self) -> None:
         def accepted(typed: Mapping[str, str]) -> None:
