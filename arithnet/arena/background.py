@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from arithnet.arena.tournament import Tournament
+from arithnet.arena.runner import ArenaRunner
 from arithnet.errors import ArithnetError, one_line
 from arithnet.workers.pool import Cancelled, Pool
 
@@ -12,11 +12,11 @@ from arithnet.workers.pool import Cancelled, Pool
 class BackgroundArena:
     """Read its attributes, and the tournament's results, whenever they are wanted."""
 
-    def __init__(self, tournament: Tournament, make_pool: Callable[[int], Pool] = Pool) -> None:
+    def __init__(self, runner: ArenaRunner, make_pool: Callable[[int], Pool] = Pool) -> None:
         self.ends_at: float | None = None  # by time.monotonic, once there is an estimate
         self.problem = ""
-        self._pool = make_pool(tournament.max_workers)
-        self._thread = threading.Thread(target=self._play, args=(tournament,), daemon=True)
+        self._pool = make_pool(runner.max_workers)
+        self._thread = threading.Thread(target=self._run, args=(runner,), daemon=True)
         self._thread.start()
 
     @property
@@ -26,12 +26,12 @@ class BackgroundArena:
     def cancel(self) -> None:
         self._pool.close()
 
-    def _play(self, tournament: Tournament) -> None:
+    def _run(self, runner: ArenaRunner) -> None:
         try:
             with self._pool as pool:
-                seconds, began = tournament.estimate(pool), time.monotonic()
+                seconds, began = runner.estimate(pool), time.monotonic()
                 self.ends_at = began + seconds
-                for share in tournament.play(pool):
+                for share in runner.run(pool):
                     if share > 0.1:  # by now the pace so far is the better guide
                         self.ends_at = began + (time.monotonic() - began) / share
         except ArithnetError as error:

@@ -4,10 +4,10 @@
 import torch
 from torch import Generator, Tensor, nn
 
+from arithnet.nn.init import normal_weights
 from arithnet.nn.linear import weighted_sum
 from arithnet.nn.nac import NAC
 from arithnet.nn.nau import weighted_product
-from arithnet.nn.starts import normal_weights
 
 
 class INALU(nn.Module):

@@ -3,8 +3,8 @@
 import torch
 from torch import Generator, Tensor, nn
 
+from arithnet.nn.init import nac_bound, normal_weights, uniform_weights
 from arithnet.nn.linear import weighted_sum
-from arithnet.nn.starts import nac_bound, normal_weights, uniform_weights
 
 
 class NAC(nn.Module):

@@ -3,9 +3,9 @@
 import torch
 from torch import Generator, Tensor, nn
 
+from arithnet.nn.init import normal_weights, xavier_weights
 from arithnet.nn.linear import weighted_sum
 from arithnet.nn.nac import NAC
-from arithnet.nn.starts import normal_weights, xavier_weights
 
 
 class NALU(nn.Module):

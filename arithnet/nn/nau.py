@@ -6,8 +6,8 @@ from functools import reduce
 import torch
 from torch import Generator, Tensor, nn
 
+from arithnet.nn.init import uniform_weights
 from arithnet.nn.linear import by_input, weighted_sum
-from arithnet.nn.starts import uniform_weights
 
 
 def weighted_product(x: Tensor, weight: Tensor) -> Tensor:

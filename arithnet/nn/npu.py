@@ -8,8 +8,8 @@ import math
 import torch
 from torch import Generator, Tensor, nn
 
+from arithnet.nn.init import xavier_weights
 from arithnet.nn.linear import weighted_sum
-from arithnet.nn.starts import xavier_weights
 
 
 class RealNPU(nn.Module):

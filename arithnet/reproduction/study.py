@@ -21,7 +21,7 @@ DEFAULT_SEEDS = {"fizzbuzz-nalu": 2, "identity": 3, "qnet": 5}  # the slowest st
 TYPICAL_SHARE_OF_STEPS = {"qnet": 0.25}  # its stages stop early
 
 
-class Finding(NamedTuple):
+class ClaimResult(NamedTuple):
     id: str
     claim: str
     claimed: str
@@ -79,10 +79,10 @@ class Study:
         """The sources' own, redrawn from each experiment's first seed."""
         return [figure for name in sorted(self._figures) for figure in self._figures[name]]
 
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[ClaimResult]:
         return [self._judge(claim) for claim in self.claims if claim.experiment in self._metrics]
 
-    def _judge(self, claim: Claim) -> Finding:
+    def _judge(self, claim: Claim) -> ClaimResult:
         by_seed = self._metrics[claim.experiment]
         # A run that diverged early lacks its later metrics.
         values = [
@@ -90,7 +90,7 @@ class Study:
         ]
         median, lowest, *_, highest = Spread.of(values)
         spread = f"{claim.show(lowest)} to {claim.show(highest)}, {len(values)} seeds"
-        return Finding(
+        return ClaimResult(
             claim.id,
             claim.claim,
             claim.claimed,

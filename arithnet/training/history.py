@@ -41,6 +41,6 @@ class History:
         return tuple(curves)
 
 
-def least_missed(steps: Sequence[int]) -> int:
+def most_redundant(steps: Sequence[int]) -> int:
     """The index of the moment whose loss leaves the smallest gap. Never the first or the last."""
     return min(range(1, len(steps) - 1), key=lambda at: steps[at + 1] - steps[at - 1])

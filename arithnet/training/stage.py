@@ -34,7 +34,7 @@ class Stage:
     optimiser: torch.optim.Optimizer
     schedule: Callable[[float], float]
     # Both take the number of steps done. The first may return a name for the kind of step that
-    # follows (see `graphs`), and the second returns True to end the stage early.
+    # follows (see `cuda_graphs`), and the second returns True to end the stage early.
     before_step: Callable[[int], Hashable] = lambda steps_done: None
     after_step: Callable[[int], bool] = lambda steps_done: False
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from arithnet.checkpoint import Checkpoint
 from arithnet.experiments import catalogue
 from arithnet.results import Recipe, Status
-from arithnet.training.history import least_missed
+from arithnet.training.history import most_redundant
 from arithnet.training.snapshot import Snapshot
 from arithnet.workers.client import Connect, TrainerLine
 from arithnet.workers.messages import (
@@ -155,4 +155,4 @@ class Session:
             moments.pop()
         moments.append(dataclasses.replace(snapshot, curves=(), status=Status.PAUSED))
         if len(moments) > MAX_SNAPSHOTS:
-            del moments[least_missed([each.step for each in moments])]
+            del moments[most_redundant([each.step for each in moments])]

@@ -5,28 +5,28 @@ import numpy as np
 import pytest
 import torch
 
-from arithnet.arena.piece import train_piece
 from arithnet.arena.plan import ArenaPlan, Row, plan_arena
 from arithnet.arena.results import wilson_interval
+from arithnet.arena.runner import ArenaRunner
+from arithnet.arena.shard import train_shard
 from arithnet.arena.store import load_row, row_path, save_row
-from arithnet.arena.tournament import Tournament
 from arithnet.experiments import catalogue
-from arithnet.experiments.arithmetic.fleet import Fleet
 from arithnet.experiments.arithmetic.protocol import RANGES, UNITS, Outcome, Ranges
-from arithnet.experiments.arithmetic.regimes import REGIMES
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
+from arithnet.experiments.arithmetic.stacked_runs import StackedRuns
+from arithnet.experiments.arithmetic.train_configs import TRAIN_CONFIGS
 
 SOME_RANGES = (RANGES[1], RANGES[4], RANGES[6])
 
 
-def fleet_of(unit, ranges, seeds, steps=100):
+def stack_of(unit, ranges, seeds, steps=100):
     settings = ArithmeticSettings(steps=steps, unit=unit, op=UNITS[unit][0], points=50)
-    return Fleet(settings, ranges, seeds, torch.device("cpu"))
+    return StackedRuns(settings, ranges, seeds, torch.device("cpu"))
 
 
-def path(fleet, steps=100):
+def path(runs, steps=100):
     """(steps, runs) losses."""
-    stage, losses = fleet.stage([]), []
+    stage, losses = runs.stage([]), []
     for step in range(steps):
         losses.append(stage.take_step(step, 0.01))
         stage.after_step(step + 1)
@@ -35,62 +35,62 @@ def path(fleet, steps=100):
 
 @pytest.mark.parametrize("unit", UNITS)
 def test_a_run_in_a_batch_follows_the_path_it_would_alone(unit):
-    together = path(fleet_of(unit, SOME_RANGES, [3, 4, 5]))
-    alone = path(fleet_of(unit, [SOME_RANGES[1]], [5]))
+    together = path(stack_of(unit, SOME_RANGES, [3, 4, 5]))
+    alone = path(stack_of(unit, [SOME_RANGES[1]], [5]))
     torch.testing.assert_close(together[:, 5], alone[:, 0], rtol=1e-3, atol=1e-6)
     assert not torch.allclose(together[:, 4], alone[:, 0], rtol=1e-3)
 
 
 @pytest.mark.parametrize("unit", UNITS)
 def test_a_nan_in_one_run_leaves_the_others_untouched(unit):
-    healthy, poisoned = (fleet_of(unit, SOME_RANGES, [0, 1]) for _ in range(2))
+    healthy, poisoned = (stack_of(unit, SOME_RANGES, [0, 1]) for _ in range(2))
     for parameter in poisoned.unit.parameters():
         parameter.detach()[2] = math.nan
     expected, losses = path(healthy, 40), path(poisoned, 40)
     others = [0, 1, 3, 4, 5]
     assert losses[:, 2].isnan().all()
     assert torch.equal(losses[:, others], expected[:, others])
-    assert not poisoned.judge.outcomes()[2].solved
+    assert not poisoned.evaluator.outcomes()[2].solved
 
 
 def test_a_cells_seed_opens_as_the_same_run():
     row = Row("nalu", "mul")
     plan = ArenaPlan((row,), SOME_RANGES, steps=150, learning_rate=0.05, points=50, device="cpu")
-    *_, (_, outcomes) = train_piece(plan, row, [0, 1])
+    *_, (_, outcomes) = train_shard(plan, row, [0, 1])
     alone = catalogue.start(plan.recipe(row, SOME_RANGES[2], 1)).finish()
     assert alone.metrics["test_mse_at_best"] == pytest.approx(outcomes[5].test_error, rel=1e-3)
 
 
 def test_the_verdict_comes_from_the_best_step_on_the_training_range():
-    fleet = fleet_of("nau", [RANGES[6]], [0])
+    runs = stack_of("nau", [RANGES[6]], [0])
     for step, weights in enumerate([[0.5, 0.5], [1, 1], [1, 0.9]], start=1):
-        fleet.unit.weight.detach()[0, 0] = torch.tensor(weights)
-        fleet.judge.score(step)
-    outcome = fleet.judge.outcomes()[0]
+        runs.unit.weight.detach()[0, 0] = torch.tensor(weights)
+        runs.evaluator.score(step)
+    outcome = runs.evaluator.outcomes()[0]
     assert (outcome.solved, outcome.solved_at, outcome.sparsity_error) == (True, 2, 0)
 
 
 @pytest.mark.parametrize(("miss", "solved"), [(0.8e-5, True), (1.2e-5, False)])
 def test_the_threshold_is_weights_off_by_epsilon(miss, solved):
-    fleet = fleet_of("nau", [RANGES[6]], [0])
-    fleet.unit.weight.detach().fill_(1 - miss)
-    fleet.judge.score(1)
-    assert fleet.judge.outcomes()[0].solved is solved
+    runs = stack_of("nau", [RANGES[6]], [0])
+    runs.unit.weight.detach().fill_(1 - miss)
+    runs.evaluator.score(1)
+    assert runs.evaluator.outcomes()[0].solved is solved
 
 
 def test_a_stalled_inalu_restarts_and_a_good_one_does_not():
-    fleet = fleet_of("inalu", [RANGES[6]], [0, 1])
-    before = fleet.unit.gate_weight.detach().clone()
+    runs = stack_of("inalu", [RANGES[6]], [0, 1])
+    before = runs.unit.gate_weight.detach().clone()
     for _ in range(6):
-        assert torch.equal(fleet.unit.gate_weight, before)
+        assert torch.equal(runs.unit.gate_weight, before)
         with torch.no_grad():
-            fleet._restart_stalled(np.array([5.0, 0.5]))
-    assert (fleet.unit.gate_weight != before).flatten().tolist() == [True, False]
+            runs._restart_stalled(np.array([5.0, 0.5]))
+    assert (runs.unit.gate_weight != before).flatten().tolist() == [True, False]
 
 
 def test_penalty_schedules_are_the_published_ones():
     def weights(unit, op, steps):
-        return [REGIMES[unit].penalty_weight(step, op) for step in steps]
+        return [TRAIN_CONFIGS[unit].penalty_weight(step, op) for step in steps]
 
     assert weights("nmu", "mul", [0, 20_000, 27_500, 35_000, 50_000]) == [0, 0, 5, 10, 10]
     assert weights("npu", "div", [0, 10_000, 45_000]) == pytest.approx(
@@ -138,7 +138,7 @@ def test_the_command_trains_saves_and_resumes(cli):
     assert again.out == first.out
     assert "will take about" not in again.err
     assert "95% interval" in cli(*words[:-1], "--seeds=2").out
-    assert Tournament(plan_arena(["nau"], ["sub"], [(-2, 2)], seeds=5, steps=2500)).runs_left == 3
+    assert ArenaRunner(plan_arena(["nau"], ["sub"], [(-2, 2)], seeds=5, steps=2500)).runs_left == 3
 
 
 @pytest.mark.parametrize("content", [b"{", b"[]", b'{"format_version": 99}'])
@@ -148,8 +148,8 @@ def test_a_results_file_that_cannot_be_used_is_named_and_left_alone(content):
     save_row(plan, row, outcomes)
     assert load_row(plan, row) == outcomes
     row_path(plan, row).write_bytes(content)
-    tournament = Tournament(plan)
-    tournament.finished[row] = outcomes
-    tournament._save(row)
-    assert row_path(plan, row).name[-20:] in tournament.notes[0]
+    runner = ArenaRunner(plan)
+    runner.finished[row] = outcomes
+    runner._save(row)
+    assert row_path(plan, row).name[-20:] in runner.notes[0]
     assert row_path(plan, row).read_bytes() == content

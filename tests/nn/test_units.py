@@ -9,7 +9,7 @@ import torch
 from torch.func import functional_call
 
 from arithnet import nn
-from arithnet.nn.starts import nac_bound
+from arithnet.nn.init import nac_bound
 from arithnet.training.stacking import stack
 
 PHI = (1 + 5**0.5) / 2

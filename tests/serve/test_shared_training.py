@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from arithnet.arena.plan import plan_arena
-from arithnet.arena.tournament import Tournament
+from arithnet.arena.runner import ArenaRunner
 from arithnet.course.lessons.activities import Train, assignments
 from arithnet.course.lessons.library import Library
 from arithnet.experiments import catalogue
@@ -138,11 +138,11 @@ def test_a_slow_pace_shows_single_steps(hub):
 
 def test_an_arena_is_trained_once(hub):
     def play():
-        tournament = Tournament(plan_arena(["nmu"], ["mul"], steps=50, quick=True), fresh=True)
+        runner = ArenaRunner(plan_arena(["nmu"], ["mul"], steps=50, quick=True), fresh=True)
         with Pool(1, hub.address.connect) as pool:
-            tournament.estimate(pool)
-            list(tournament.play(pool))
-        return tournament.runs_left, repr(tournament.finished), len(hub.trainers[0].jobs)
+            runner.estimate(pool)
+            list(runner.run(pool))
+        return runner.runs_left, repr(runner.finished), len(hub.trainers[0].jobs)
 
     first = play()
     assert (first[0], play()) == (0, first)

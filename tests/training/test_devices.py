@@ -10,16 +10,16 @@ from torch.overrides import TorchFunctionMode
 
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
-from arithnet.experiments.arithmetic.regimes import REGIMES
+from arithnet.experiments.arithmetic.train_configs import TRAIN_CONFIGS
+from arithnet.training.cuda_graphs import CudaGraphStage
 from arithnet.training.device import available_devices, pick_device
-from arithnet.training.graphs import ReplayedStage
 from arithnet.training.stage import Stage, adam
 from tests.helpers import small_recipe
 
 pytestmark = pytest.mark.filterwarnings("ignore:Accessing the data pointer of FakeTensor")
 
 CASES = [(name, {}) for name in catalogue.all_experiments() if name != "arithmetic"]
-CASES += [("arithmetic", {"unit": unit}) for unit in REGIMES]
+CASES += [("arithmetic", {"unit": unit}) for unit in TRAIN_CONFIGS]
 
 
 class NoFloat64(TorchFunctionMode):
@@ -116,8 +116,8 @@ def test_a_replayed_stage_takes_each_step_exactly_once(monkeypatch, recording_wo
             raise RuntimeError("no graphs here")
         return Graph(stage, rate)
 
-    monkeypatch.setattr(ReplayedStage, "_record", record)
-    monkeypatch.setattr(ReplayedStage, "_warm_up", Stage._update)
+    monkeypatch.setattr(CudaGraphStage, "_record", record)
+    monkeypatch.setattr(CudaGraphStage, "_warm_up", Stage._update)
 
     def losses(stage_type):
         weight = torch.nn.Parameter(torch.ones(1))
@@ -127,5 +127,5 @@ def test_a_replayed_stage_takes_each_step_exactly_once(monkeypatch, recording_wo
         return [stage.take_step(step, 0.01 if step < 20 else 0.02).item() for step in range(30)]
 
     with nullcontext() if recording_works else pytest.warns(UserWarning, match="No CUDA graph"):
-        assert losses(ReplayedStage) == losses(Stage)
+        assert losses(CudaGraphStage) == losses(Stage)
     assert recordings == [(0.01, False), (0.01, True), (0.02, True)][: 3 if recording_works else 1]

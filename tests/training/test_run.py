@@ -9,8 +9,8 @@ from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.results import Score, Spread, Status
 from arithnet.training.batches import Batches
+from arithnet.training.epochs import EpochTrainer
 from arithnet.training.history import MAX_POINTS, History
-from arithnet.training.learner import Learner
 from tests.helpers import SMALL, small_recipe, small_run
 
 every_experiment = pytest.mark.parametrize("experiment", catalogue.all_experiments())
@@ -110,12 +110,14 @@ def test_early_stopping_goes_back_to_the_best_weights():
     network = torch.nn.Linear(1, 1, bias=False)
     data = [torch.zeros(2)]
     batches = Batches(data, 2, torch.Generator())
-    learner = Learner("net", network, lambda _: network.weight.sum(), batches, data, patience=3)
+    trainer = EpochTrainer(
+        "net", network, lambda _: network.weight.sum(), batches, data, patience=3
+    )
     for epoch, loss in enumerate([5, 2, 3, 4, 6], start=1):
-        assert not learner.stopped
+        assert not trainer.stopped
         network.weight.detach().fill_(loss)
-        learner.after_step(epoch)
-    assert (learner.stopped, network.weight.item()) == (True, 2)
+        trainer.after_step(epoch)
+    assert (trainer.stopped, network.weight.item()) == (True, 2)
 
 
 def test_a_run_too_large_for_memory_is_refused(monkeypatch):

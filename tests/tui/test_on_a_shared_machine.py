@@ -34,7 +34,7 @@ async def test_every_file_is_a_download_and_no_path_is_asked_for(downloads, home
             assert ("shipped" in student.words, "another file" in student.words) == (True, False)
             await student.press("escape")
         await student.press("escape", "6", "p")
-        assert student.app.pane.tournament.plan.steps == 3000
+        assert student.app.pane.runner.plan.steps == 3000
     stem = "arithmetic-seed-0"
     assert set(downloads) == {f"{stem}.csv", f"{stem}.safetensors", "arithnet-train.svg"}
     assert downloads[f"{stem}.csv"].decode("utf-8-sig").startswith("step,network")

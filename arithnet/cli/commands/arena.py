@@ -2,7 +2,7 @@ import click
 
 from arithnet.arena.plan import MAX_SEEDS, plan_arena
 from arithnet.arena.results import all_cells, detail_tables, overview_table, rate_charts
-from arithnet.arena.tournament import Tournament
+from arithnet.arena.runner import ArenaRunner
 from arithnet.cli.options import Parsed, ascii_option, command, format_option, int_range, one_of
 from arithnet.cli.output import note, print_records
 from arithnet.cli.progress import progress_bar
@@ -68,21 +68,21 @@ def arena(
     plan = plan_arena(
         units, ops, ranges, tests, seeds=seeds, steps=steps, quick=quick, device=device
     )
-    tournament = Tournament(plan, fresh)
+    runner = ArenaRunner(plan, fresh)
     note(f"{plan.label}.")
-    if reused := len(plan.rows) * len(plan.ranges) * plan.seeds - tournament.runs_left:
+    if reused := len(plan.rows) * len(plan.ranges) * plan.seeds - runner.runs_left:
         note(f"{reused:,} runs were saved earlier; --fresh trains them again.")
     try:
-        if tournament.runs_left:
-            _play(tournament)
+        if runner.runs_left:
+            _run(runner)
     except KeyboardInterrupt:
         note("Interrupted. The same command resumes after the last finished row.")
         raise
     finally:
-        for problem in tournament.notes:
+        for problem in runner.notes:
             note(problem)
 
-    cells = all_cells(plan, tournament.finished)
+    cells = all_cells(plan, runner.finished)
     if form == "text":
         overview = overview_table(plan, cells)
         print_figures([*detail_tables(cells), *rate_charts(plan, cells), overview], ascii=ascii)
@@ -90,11 +90,11 @@ def arena(
         print_records(form, (cell._asdict() for cell in cells))
 
 
-def _play(tournament: Tournament) -> None:
-    with Pool(tournament.max_workers) as pool:
-        seconds = tournament.estimate(pool)
-        where = f"{tournament.plan.device}, {len(pool)} at a time"
-        note(f"{tournament.runs_left:,} runs will take about {duration(seconds)} on {where}.")
+def _run(runner: ArenaRunner) -> None:
+    with Pool(runner.max_workers) as pool:
+        seconds = runner.estimate(pool)
+        where = f"{runner.plan.device}, {len(pool)} at a time"
+        note(f"{runner.runs_left:,} runs will take about {duration(seconds)} on {where}.")
         with progress_bar("arena") as update:
-            for share in tournament.play(pool):
-                update(share, 1, f"{tournament.runs_left:,} runs left")
+            for share in runner.run(pool):
+                update(share, 1, f"{runner.runs_left:,} runs left")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arithnet.arena.plan import ArenaPlan
 from arithnet.arena.results import all_cells
-from arithnet.arena.tournament import Tournament
+from arithnet.arena.runner import ArenaRunner
 from arithnet.checkpoint import open_model
 from arithnet.course.lessons.activities import (
     Activity,
@@ -116,11 +116,11 @@ def _results(activity: Play | Cards | Latent | ArenaPlan) -> Mapping[str, float]
             return cards_view(activity, 0).metrics
         case Latent():
             return latent_view(activity, magnified=False).metrics
-    tournament = Tournament(activity, fresh=True)
-    with Pool(tournament.max_workers) as pool:
-        tournament.estimate(pool)
-        list(tournament.play(pool))
-    return arena_metrics(all_cells(activity, tournament.finished))
+    runner = ArenaRunner(activity, fresh=True)
+    with Pool(runner.max_workers) as pool:
+        runner.estimate(pool)
+        list(runner.run(pool))
+    return arena_metrics(all_cells(activity, runner.finished))
 
 
 def _exercise_fault(step: Step) -> str:

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from torch import nn
 
 from arithnet.checkpoint import Checkpoint
-from arithnet.experiments.arithmetic.fleet import Fleet
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
+from arithnet.experiments.arithmetic.stacked_runs import StackedRuns
 from arithnet.experiments.views import layer_matrices, unit_formula, unit_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table
 from arithnet.figures.wording import number
@@ -26,15 +26,15 @@ CLOSE = 0.05  # a mean error under this share of the results' mean size counts a
 
 class ArithmeticTask(Task[ArithmeticSettings]):
     def build(self) -> nn.Module:
-        self.fleet = Fleet(self.settings, [self.settings.ranges], [self.seed], self.device)
+        self.runs = StackedRuns(self.settings, [self.settings.ranges], [self.seed], self.device)
         self.name = self.settings.unit
-        return self.fleet.unit
+        return self.runs.unit
 
     def stages(self) -> Iterator[Stage]:
-        yield self.fleet.stage([self.name])
+        yield self.runs.stage([self.name])
 
     def track(self) -> list[Score]:
-        seen, unseen = self.fleet.judge.errors()
+        seen, unseen = self.runs.evaluator.errors()
         return [Score(self.name, "loss", float(seen[0]), float(unseen[0]))]
 
     def _answers(self, columns: NDArray[np.float32]) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -50,7 +50,7 @@ class ArithmeticTask(Task[ArithmeticSettings]):
             side: float(np.abs(given - true).mean()) for side, (true, given) in answers.items()
         }
         close = {side: errors[side] < CLOSE * np.abs(answers[side][0]).mean() for side in sides}
-        outcome = self.fleet.judge.outcomes()[0]
+        outcome = self.runs.evaluator.outcomes()[0]
 
         if outcome.solved:
             meaning = "it learned the rule"
@@ -113,6 +113,6 @@ class ArithmeticTask(Task[ArithmeticSettings]):
     def restore(self, checkpoint: Checkpoint) -> None:
         super().restore(checkpoint)
         # The verdict belongs to the best step, which need not be the one whose weights were saved.
-        judge = self.fleet.judge
-        judge.unseen_at_best[0] = checkpoint.metrics.get("test_mse_at_best", np.nan)
-        judge.sparsity_at_best[0] = checkpoint.metrics.get("sparsity_error", np.nan)
+        evaluator = self.runs.evaluator
+        evaluator.unseen_at_best[0] = checkpoint.metrics.get("test_mse_at_best", np.nan)
+        evaluator.sparsity_at_best[0] = checkpoint.metrics.get("sparsity_error", np.nan)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from arithnet.cards import CELLS, MAX_NUMBER
-from arithnet.experiments.qnet.drills import deck_rows
+from arithnet.experiments.qnet.problems import deck_rows
 from arithnet.experiments.qnet.training import A_MODULE, QNetTraining, SettingsT, c_module_name
 from arithnet.experiments.views import layer_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series
@@ -30,12 +30,12 @@ COMPOSED_REPEATS = 20
 POINTS_SHOWN = 120
 
 
-class Answers(NamedTuple):
+class Predictions(NamedTuple):
     true: NDArray[np.float32]
     given: NDArray[np.float32]
 
     @classmethod
-    def of(cls, true: Tensor, given: Tensor) -> "Answers":
+    def of(cls, true: Tensor, given: Tensor) -> "Predictions":
         return cls(to_numpy(true), to_numpy(given))
 
     def score(self, measure: str) -> float:
@@ -49,9 +49,9 @@ class Answers(NamedTuple):
         return Series(side, self.true[rows], self.given[rows], ink=side, joined=False)
 
 
-class Results(NamedTuple):
-    seen: Answers
-    unseen: Answers
+class SplitPredictions(NamedTuple):
+    seen: Predictions
+    unseen: Predictions
 
     def score(self, network: str, measure: str) -> Score:
         return Score(network, measure, self.seen.score(measure), self.unseen.score(measure))
@@ -69,7 +69,7 @@ class Results(NamedTuple):
 class QNetTask(QNetTraining[SettingsT]):
     def build(self) -> nn.Module:
         model = super().build()
-        self.results: dict[str, Results] = {}  # each network's, as of the last `track`
+        self.results: dict[str, SplitPredictions] = {}  # each network's, as of the last `track`
         self.projection: Projection | None = None
         self.composed = {}
         for side, cases in COMPOSED_CASES.items():
@@ -84,44 +84,46 @@ class QNetTask(QNetTraining[SettingsT]):
 
     def track(self) -> list[Score]:
         if not self.codes:
-            self.results = {A_MODULE: Results(*map(self._count, Results._fields))}
+            self.results = {A_MODULE: SplitPredictions(*map(self._count, SplitPredictions._fields))}
             return [self.results[A_MODULE].score(A_MODULE, "loss")]
         if len(self.results) < 2:  # the A-module is frozen now, so once is enough
-            self.results = {A_MODULE: Results(*map(self._count, Results._fields))}
+            self.results = {A_MODULE: SplitPredictions(*map(self._count, SplitPredictions._fields))}
         for operation in self.qnet.c_modules:
-            answers = (self._calculate(operation, side) for side in Results._fields)
-            self.results[c_module_name(operation)] = Results(*answers)
+            answers = (self._calculate(operation, side) for side in SplitPredictions._fields)
+            self.results[c_module_name(operation)] = SplitPredictions(*answers)
         for name, (operation, network) in self.baselines.items():
-            problems = (self.problems[operation][side] for side in Results._fields)
-            self.results[name] = Results(
-                *(Answers.of(p.results, network(p.operands).squeeze(-1)) for p in problems)
+            problems = (self.problems[operation][side] for side in SplitPredictions._fields)
+            self.results[name] = SplitPredictions(
+                *(Predictions.of(p.results, network(p.operands).squeeze(-1)) for p in problems)
             )
         return [each.score(name, "loss") for name, each in self.results.items() if name != A_MODULE]
 
-    def _count(self, side: str) -> Answers:
+    def _count(self, side: str) -> Predictions:
         """On as many of a deck's cards as there are test cards."""
         count = self.per_number["unseen"]
         cards, numbers = self.decks[side]
         cards = cards.view(MAX_NUMBER + 1, -1, CELLS)[:, :count].reshape(-1, CELLS)
-        return Answers.of(
+        return Predictions.of(
             numbers.view(MAX_NUMBER + 1, -1)[:, :count].flatten(), self.qnet.a_module(cards)
         )
 
-    def _calculate(self, operation: str, side: str) -> Answers:
+    def _calculate(self, operation: str, side: str) -> Predictions:
         a, b, results = self.coded(operation, side)
-        return Answers.of(results, self.qnet.a_module.decode(self.qnet.c_modules[operation](a, b)))
+        return Predictions.of(
+            results, self.qnet.a_module.decode(self.qnet.c_modules[operation](a, b))
+        )
 
-    def _compose(self, side: str) -> Answers:
+    def _compose(self, side: str) -> Predictions:
         rows, results = self.composed[side]
         a, b, c = self.codes[side][rows]
         code = self.qnet.c_modules["add"](self.qnet.c_modules["mul"](a, b), c)
-        return Answers.of(results, self.qnet.a_module.decode(code))
+        return Predictions.of(results, self.qnet.a_module.decode(code))
 
     def report(self, tracked: list[Score]) -> Report:
         results = dict(self.results)
         scores = []
         if self.codes:
-            results[COMPOSED] = Results(*map(self._compose, Results._fields))
+            results[COMPOSED] = SplitPredictions(*map(self._compose, SplitPredictions._fields))
             scores.append(results[A_MODULE].score(A_MODULE, "loss"))
         for measure in ("error", "accuracy"):
             scores += [each.score(name, measure) for name, each in results.items()]
@@ -139,7 +141,7 @@ class QNetTask(QNetTraining[SettingsT]):
         figures.append(scatter(self.projection))
         metrics = {"pc1_share": float(self.projection.shares[0])}
         if self.codes:  # the paper's ten go from 50 to 95, and it tells small results from large
-            halves = map(Answers, *(np.split(column, 2) for column in results[COMPOSED].unseen))
+            halves = map(Predictions, *(np.split(column, 2) for column in results[COMPOSED].unseen))
             for size, half in zip(("small", "large"), halves, strict=True):
                 metrics[f"a_b_c_error_{size}"] = half.score("error")
             for name, (operation, _) in self.baselines.items():

@@ -2,7 +2,7 @@
 
 from torch import nn
 
-from arithnet.experiments.qnet.drills import Drill
+from arithnet.experiments.qnet.problems import ProblemSpec
 from arithnet.experiments.qnet.scoring import QNetTask
 from arithnet.experiments.qnet.settings import QNetSettings
 from arithnet.experiments.views import layer_matrices
@@ -14,10 +14,14 @@ from arithnet.training.task import to_numpy
 
 
 class PaperQNetTask(QNetTask[QNetSettings]):
-    def drills(self) -> list[Drill]:
+    def problem_specs(self) -> list[ProblemSpec]:
         return [
-            Drill("add", OPERATIONS["add"].pairs(range(25, 50)), repeats=10, unseen_repeats=10),
-            Drill("mul", OPERATIONS["mul"].pairs(range(6, 10)), repeats=200, unseen_repeats=200),
+            ProblemSpec(
+                "add", OPERATIONS["add"].pairs(range(25, 50)), repeats=10, unseen_repeats=10
+            ),
+            ProblemSpec(
+                "mul", OPERATIONS["mul"].pairs(range(6, 10)), repeats=200, unseen_repeats=200
+            ),
         ]
 
     def build_qnet(self) -> QNet:

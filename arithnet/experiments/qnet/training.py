@@ -12,12 +12,12 @@ from torch.nn.functional import mse_loss
 
 from arithnet.cards import MAX_NUMBER, deal_cards
 from arithnet.checkpoint import Checkpoint
-from arithnet.experiments.qnet.drills import Drill, Problems, set_problems
+from arithnet.experiments.qnet.problems import Problems, ProblemSpec, make_problems
 from arithnet.experiments.qnet.settings import PAPER_CARDS, QNetSettings
 from arithnet.inference.operations import OPERATIONS
 from arithnet.nn import QNet
 from arithnet.training.batches import Batches
-from arithnet.training.learner import Learner, side_by_side
+from arithnet.training.epochs import EpochTrainer, joint_stage
 from arithnet.training.stage import SCHEDULES, Stage
 from arithnet.training.task import Task
 
@@ -35,7 +35,7 @@ def c_module_name(operation: str) -> str:
 
 class QNetTraining(Task[SettingsT]):
     @abstractmethod
-    def drills(self) -> list[Drill]: ...
+    def problem_specs(self) -> list[ProblemSpec]: ...
 
     @abstractmethod
     def build_qnet(self) -> QNet: ...
@@ -58,22 +58,22 @@ class QNetTraining(Task[SettingsT]):
         for side, count in self.per_number.items():
             numbers = np.arange(MAX_NUMBER + 1).repeat(count)
             self.decks[side] = self.tensor(deal_cards(numbers, self.rng)), self.tensor(numbers)
-        self.problems = {drill.operation: self._set_problems(drill) for drill in self.drills()}
+        self.problems = {spec.operation: self._make_problems(spec) for spec in self.problem_specs()}
 
         baselines = nn.ModuleDict(dict(self.baselines.values()))
         return nn.ModuleDict({"qnet": self.qnet, "baselines": baselines})
 
-    def _set_problems(self, drill: Drill) -> dict[str, Problems]:
-        operation = OPERATIONS[drill.operation]
+    def _make_problems(self, spec: ProblemSpec) -> dict[str, Problems]:
+        operation = OPERATIONS[spec.operation]
         seen = operation.pairs(operation.seen_operands)
         wanted = {
-            "seen": (seen, drill.repeats),
-            "unseen": (drill.unseen, drill.unseen_repeats),
-            "validation": (seen, drill.repeats // 5),
+            "seen": (seen, spec.repeats),
+            "unseen": (spec.unseen, spec.unseen_repeats),
+            "validation": (seen, spec.repeats // 5),
         }
         return {
-            side: set_problems(
-                drill.operation,
+            side: make_problems(
+                spec.operation,
                 pairs,
                 max(repeats * self.settings.cards // PAPER_CARDS, 1),
                 self.per_number[side],
@@ -85,8 +85,8 @@ class QNetTraining(Task[SettingsT]):
 
     def stages(self) -> Iterator[Stage]:
         settings, a_module = self.settings, self.qnet.a_module
-        stage = partial(side_by_side, schedule=SCHEDULES[settings.schedule], beta2=settings.beta2)
-        counting = Learner(
+        stage = partial(joint_stage, schedule=SCHEDULES[settings.schedule], beta2=settings.beta2)
+        counting = EpochTrainer(
             A_MODULE,
             a_module,
             loss=lambda cards, numbers: mse_loss(a_module(cards), numbers),
@@ -97,8 +97,8 @@ class QNetTraining(Task[SettingsT]):
         yield stage("counting cards", settings.a_steps, [counting])
         if settings.steps > settings.a_steps:
             self.freeze_codes()
-            learners = [*self._c_module_learners(), *self._baseline_learners()]
-            yield stage("arithmetic", settings.steps - settings.a_steps, learners)
+            trainers = [*self._c_module_trainers(), *self._baseline_trainers()]
+            yield stage("arithmetic", settings.steps - settings.a_steps, trainers)
 
     def freeze_codes(self) -> None:
         a_module = self.qnet.a_module.requires_grad_(False)
@@ -112,9 +112,9 @@ class QNetTraining(Task[SettingsT]):
         problems, codes = self.problems[operation][side], self.codes[side]
         return codes[problems.rows_a], codes[problems.rows_b], problems.results
 
-    def _c_module_learners(self) -> Iterator[Learner]:
+    def _c_module_trainers(self) -> Iterator[EpochTrainer]:
         for operation, c_module in self.qnet.c_modules.items():
-            yield Learner(
+            yield EpochTrainer(
                 c_module_name(operation),
                 c_module,
                 partial(self.c_module_loss, operation),
@@ -124,13 +124,13 @@ class QNetTraining(Task[SettingsT]):
                 MAX_C_EPOCHS,
             )
 
-    def _baseline_learners(self) -> Iterator[Learner]:
+    def _baseline_trainers(self) -> Iterator[EpochTrainer]:
         def loss(network: nn.Module, operands: Tensor, results: Tensor) -> Tensor:
             return mse_loss(network(operands).squeeze(-1), results)
 
         for name, (operation, network) in self.baselines.items():
             seen, validation = (self.problems[operation][side] for side in ("seen", "validation"))
-            yield Learner(
+            yield EpochTrainer(
                 name,
                 network,
                 partial(loss, network),

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
 from arithnet.cards import CELLS, MAX_NUMBER
-from arithnet.experiments.qnet.drills import Drill
+from arithnet.experiments.qnet.problems import ProblemSpec
 from arithnet.experiments.qnet.scoring import QNetTask
 from arithnet.experiments.qnet_product.settings import QNetProductSettings
 from arithnet.figures.data import Figure, Table
@@ -17,15 +17,15 @@ from arithnet.training.task import to_numpy
 
 
 class ProductQNetTask(QNetTask[QNetProductSettings]):
-    def drills(self) -> list[Drill]:
+    def problem_specs(self) -> list[ProblemSpec]:
         def unseen(name: str, operands: range) -> list[tuple[int, int]]:
             operation = OPERATIONS[name]
             return [pair for pair in operation.pairs(operands) if not operation.saw(*pair)]
 
         return [
-            Drill("add", unseen("add", range(MAX_NUMBER + 1)), repeats=10, unseen_repeats=1),
-            Drill("sub", unseen("sub", range(MAX_NUMBER + 1)), repeats=20, unseen_repeats=1),
-            Drill("mul", unseen("mul", range(10)), repeats=200, unseen_repeats=50),
+            ProblemSpec("add", unseen("add", range(MAX_NUMBER + 1)), repeats=10, unseen_repeats=1),
+            ProblemSpec("sub", unseen("sub", range(MAX_NUMBER + 1)), repeats=20, unseen_repeats=1),
+            ProblemSpec("mul", unseen("mul", range(10)), repeats=200, unseen_repeats=50),
         ]
 
     def build_qnet(self) -> QNet:

@@ -10,7 +10,7 @@ from bisect import bisect_right
 from arithnet.experiments import catalogue
 from arithnet.results import Recipe
 from arithnet.serve.shared_training.bench import Bench
-from arithnet.training.history import least_missed
+from arithnet.training.history import most_redundant
 from arithnet.workers.messages import Action, Call, Done, Failed, Frame, Item, Reply, StartRun
 
 MIN_REPLAY_SECONDS = 3  # seconds; it leaves even the shortest run with some thirty frames
@@ -74,7 +74,7 @@ class Recording:
             self.frames.pop()
         self.frames.append(frame)
         while self.size > BYTES_PER_RECORDING and len(self.frames) > 2:
-            del self.frames[least_missed([each.snapshot.step for each in self.frames])]
+            del self.frames[most_redundant([each.snapshot.step for each in self.frames])]
 
 
 class Shelf:

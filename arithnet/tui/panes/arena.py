@@ -8,7 +8,7 @@ from textual.containers import Horizontal
 from arithnet.arena.background import BackgroundArena
 from arithnet.arena.plan import QUICK_UNITS, ArenaPlan, interval_text, plan_arena
 from arithnet.arena.results import all_cells, detail_tables, rate_charts
-from arithnet.arena.tournament import Tournament
+from arithnet.arena.runner import ArenaRunner
 from arithnet.errors import ArithnetError
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, UNITS
 from arithnet.figures.data import Figure, Table
@@ -57,7 +57,7 @@ class ArenaPane(Pane):
         super().__init__()
         self._units, self._ops, self._quick = list(QUICK_UNITS), ["add", "mul"], True
         self._view = VIEWS[0]
-        self.tournament = Tournament(plan_arena(quick=True))
+        self.runner = ArenaRunner(plan_arena(quick=True))
         self.running: BackgroundArena | None = None
 
     def compose(self) -> ComposeResult:
@@ -72,7 +72,7 @@ class ArenaPane(Pane):
         yield Words(id="status")
         yield Words(id="header")
         with Horizontal():
-            yield SeedGrid(self.tournament)
+            yield SeedGrid(self.runner)
             yield Scroller(FigureView(scrolls=True))
         yield Words(id="seed")
 
@@ -90,11 +90,11 @@ class ArenaPane(Pane):
         (self._watching.resume if busy else self._watching.pause)()
         grid = self.query_one(SeedGrid)
         self.query_one("#start", Tool).relabel(
-            "■ Stop" if busy else "▶ Start" if self.tournament.runs_left else "▶ Again"
+            "■ Stop" if busy else "▶ Start" if self.runner.runs_left else "▶ Again"
         )
         self.query_one("#protocol", Tool).relabel("Quick" if self._quick else "Published")
         self.query_one("#view", Tool).relabel(f"{self._view} ▶")
-        self.query_one("#status", Words).say(f"{self._progress()} {self.tournament.plan.label}.")
+        self.query_one("#status", Words).say(f"{self._progress()} {self.runner.plan.label}.")
         self.query_one("#header", Words).say(grid.header)
         self.query_one("#seed", Words).say(self._about_seed())
         grid.display = self.query_one("#header").display = self._view == "Grid"
@@ -105,7 +105,7 @@ class ArenaPane(Pane):
             self.query_one(FigureView).show(self._figures(self._view))
 
     def _figures(self, view: str) -> Callable[[], list[Figure]]:
-        plan, finished = self.tournament.plan, dict(self.tournament.finished)
+        plan, finished = self.runner.plan, dict(self.runner.finished)
 
         def figures() -> list[Figure]:
             cells = all_cells(plan, finished)
@@ -117,19 +117,17 @@ class ArenaPane(Pane):
     def _progress(self) -> str:
         running = self.running
         if running is None or not running.busy:
-            return "Ready:" if self.tournament.runs_left else "Done:"
+            return "Ready:" if self.runner.runs_left else "Done:"
         if running.ends_at is None:
             return "Timing…"
         return f"{duration(max(running.ends_at - time.monotonic(), 0))} left:"
 
     def _about_seed(self) -> str:
-        if problem := (self.running and self.running.problem) or " ".join(
-            self.tournament.notes[-1:]
-        ):
+        if problem := (self.running and self.running.problem) or " ".join(self.runner.notes[-1:]):
             return problem
         grid = self.query_one(SeedGrid)
         (outcome, final), (row, column, seed) = grid.outcome(grid.place), grid.place
-        where = f"{row} on {interval_text(self.tournament.plan.ranges[column].train)}, seed {seed}"
+        where = f"{row} on {interval_text(self.runner.plan.ranges[column].train)}, seed {seed}"
         if outcome is None:
             return f"{where}: not trained yet. Press Space to start."
         verdict = "solved" if outcome.solved else "diverged" if outcome.diverged else "failed"
@@ -145,16 +143,16 @@ class ArenaPane(Pane):
 
     def _replan(self, plan: ArenaPlan, fresh: bool = False) -> None:
         self._stop()
-        self.tournament = Tournament(plan, fresh)
-        self.query_one(SeedGrid).show(self.tournament)
+        self.runner = ArenaRunner(plan, fresh)
+        self.query_one(SeedGrid).show(self.runner)
         self.redraw()
 
     def action_start_or_stop(self) -> None:
         was_busy = self.running is not None and self.running.busy
-        plan = self.tournament.plan._replace(device=self.session.recipe.device)
-        self._replan(plan, fresh=not was_busy and not self.tournament.runs_left)
+        plan = self.runner.plan._replace(device=self.session.recipe.device)
+        self._replan(plan, fresh=not was_busy and not self.runner.runs_left)
         if not was_busy:
-            self.running = BackgroundArena(self.tournament, self.machine.pool)
+            self.running = BackgroundArena(self.runner, self.machine.pool)
             self.redraw()
 
     def action_protocol(self) -> None:
@@ -204,12 +202,12 @@ class ArenaPane(Pane):
             await self.action_open_seed()
 
     async def action_open_seed(self) -> None:
-        plan, (row, column, seed) = self.tournament.plan, self.query_one(SeedGrid).place
+        plan, (row, column, seed) = self.runner.plan, self.query_one(SeedGrid).place
         self.session.start(plan.recipe(row, plan.ranges[column], seed), play=True)
         await self.app.run_action("show_pane('train')")
 
     def action_export(self) -> None:
-        cells = all_cells(self.tournament.plan, dict(self.tournament.finished))
+        cells = all_cells(self.runner.plan, dict(self.runner.finished))
         if not cells:
             self.tell("No row has finished yet.")
             return

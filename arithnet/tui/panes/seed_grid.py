@@ -12,7 +12,7 @@ from textual.strip import Strip
 
 from arithnet.arena.plan import Row, interval_text
 from arithnet.arena.results import summarise
-from arithnet.arena.tournament import Tournament
+from arithnet.arena.runner import ArenaRunner
 from arithnet.experiments.arithmetic.protocol import Outcome
 from arithnet.figures.wording import number
 from arithnet.tui.widgets.figure_view import look_of, on_background
@@ -33,12 +33,12 @@ class SeedGrid(ScrollView, can_focus=False):
             super().__init__()
             self.opened = opened
 
-    def __init__(self, tournament: Tournament) -> None:
+    def __init__(self, runner: ArenaRunner) -> None:
         super().__init__()
-        self.show(tournament)
+        self.show(runner)
 
-    def show(self, tournament: Tournament) -> None:
-        self.tournament, plan = tournament, tournament.plan
+    def show(self, runner: ArenaRunner) -> None:
+        self.runner, plan = runner, runner.plan
         self._cells = [(row, column) for row in plan.rows for column in range(len(plan.ranges))]
         self.virtual_size = Size(0, len(self._cells))
         self._line = self._seed = 0
@@ -51,26 +51,24 @@ class SeedGrid(ScrollView, can_focus=False):
     @property
     def _mark_width(self) -> int:
         return (
-            2
-            if LABEL_WIDTH + 2 * self.tournament.plan.seeds + NUMBERS_WIDTH < self.size.width
-            else 1
+            2 if LABEL_WIDTH + 2 * self.runner.plan.seeds + NUMBERS_WIDTH < self.size.width else 1
         )
 
     @property
     def header(self) -> str:
-        seeds = "seeds".ljust(self._mark_width * self.tournament.plan.seeds)
+        seeds = "seeds".ljust(self._mark_width * self.runner.plan.seeds)
         return f"{'unit':<11}{'trained':<10}{seeds} solved  95%     MSE     needs"
 
     def outcome(self, place: Place) -> tuple[Outcome | None, bool]:
         """How the run stands, if it has begun, and whether that is final."""
         row, column, seed = place
-        final = self.tournament.finished[row].get(seed)
-        outcomes = final or self.tournament.under_way[row].get(seed)
+        final = self.runner.finished[row].get(seed)
+        outcomes = final or self.runner.in_progress[row].get(seed)
         return outcomes[column] if outcomes else None, final is not None
 
     def move(self, lines: int, seeds: int) -> None:
         self._line = min(max(self._line + lines, 0), len(self._cells) - 1)
-        self._seed = min(max(self._seed + seeds, 0), self.tournament.plan.seeds - 1)
+        self._seed = min(max(self._seed + seeds, 0), self.runner.plan.seeds - 1)
         self.scroll_to_region(Region(0, self._line, 1, 1), animate=False)
         self.refresh()
 
@@ -80,7 +78,7 @@ class SeedGrid(ScrollView, can_focus=False):
         self.post_message(self.Picked(opened=event.chain > 1))
 
     def render_line(self, y: int) -> Strip:
-        index, plan, look = y + self.scroll_offset.y, self.tournament.plan, look_of(self)
+        index, plan, look = y + self.scroll_offset.y, self.runner.plan, look_of(self)
         if index >= len(self._cells):
             return on_background([], self)
         row, column = self._cells[index]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from arithnet.arena.background import BackgroundArena
 from arithnet.arena.plan import ArenaPlan, interval_text
 from arithnet.arena.results import all_cells
-from arithnet.arena.tournament import Tournament
+from arithnet.arena.runner import ArenaRunner
 from arithnet.course.lessons import activities
 from arithnet.course.lessons.lesson import Step
 from arithnet.figures.data import Table
@@ -27,20 +27,18 @@ class LiveArena(Live):
 
     def go(self) -> None:
         self.close()
-        self._tournament = Tournament(
+        self._runner = ArenaRunner(
             self._plan._replace(device=self.panel.session.recipe.device), True
         )
-        self._running = BackgroundArena(self._tournament, self.panel.machine.pool)
+        self._running = BackgroundArena(self._runner, self.panel.machine.pool)
         self.needs_ticks = True
 
     def follow(self) -> None:
         running = self._running
         if running is None or not self.needs_ticks:
             return
-        self.needs_ticks, tournament = running.busy, self._tournament
-        so_far = {
-            row: tournament.under_way[row] | tournament.finished[row] for row in self._plan.rows
-        }
+        self.needs_ticks, runner = running.busy, self._runner
+        so_far = {row: runner.in_progress[row] | runner.finished[row] for row in self._plan.rows}
         cells = all_cells(self._plan, so_far)
         rows = [
             [

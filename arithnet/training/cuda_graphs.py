@@ -11,7 +11,7 @@ from arithnet.training.stage import Stage
 WARM_UP_STEPS = 3  # real steps, in which the optimiser allocates its state
 
 
-class ReplayedStage(Stage):
+class CudaGraphStage(Stage):
     """For a stage whose losses read the same tensors at every step, and whose rate seldom changes.
 
     It records again whenever the rate or the result of `before_step` changes. If recording fails,

@@ -31,7 +31,7 @@ def _tenfold_twice(step: float, operation: str) -> float:
     return (1e-9 if operation == "div" else 1e-7) * (1, 10, 100)[min(int(step) // 10_000, 2)]
 
 
-class Regime(NamedTuple):
+class TrainConfig(NamedTuple):
     build: "partial[Any]"  # takes a generator
     rate_factor: float = 1.0
     penalty: Callable[[Any], Tensor] | None = None  # (runs,), added to the loss times its weight,
@@ -41,12 +41,12 @@ class Regime(NamedTuple):
     restarts: bool = False
 
 
-REGIMES = {
-    "nac": Regime(partial(NAC, 2, 1, wide=True)),
-    "nac-mul": Regime(partial(NACMul, 2, 1, wide=True)),
-    "nalu": Regime(partial(NALU, 2, 1, wide=True)),
-    "g-nalu": Regime(partial(GoldenNALU, 2, 1, wide=True)),
-    "inalu": Regime(
+TRAIN_CONFIGS = {
+    "nac": TrainConfig(partial(NAC, 2, 1, wide=True)),
+    "nac-mul": TrainConfig(partial(NACMul, 2, 1, wide=True)),
+    "nalu": TrainConfig(partial(NALU, 2, 1, wide=True)),
+    "g-nalu": TrainConfig(partial(GoldenNALU, 2, 1, wide=True)),
+    "inalu": TrainConfig(
         partial(INALU, 2, 1),
         penalty=_distance_from_saturated,
         penalty_weight=lambda step, operation: 0.05 * (step > 10_000),
@@ -54,10 +54,14 @@ REGIMES = {
         gradient_limit=0.1,
         restarts=True,
     ),
-    "nau": Regime(partial(NAU, 2, 1), penalty=_distance_from_whole, penalty_weight=_ramp_to(0.01)),
-    "nmu": Regime(partial(NMU, 2, 1), penalty=_distance_from_whole, penalty_weight=_ramp_to(10)),
-    "real-npu": Regime(partial(RealNPU, 2, 1), 5, _total_size, _tenfold_twice),
-    "npu": Regime(partial(NPU, 2, 1), 5, _total_size, _tenfold_twice),
-    "mlp": Regime(partial(MLP, [2, 8, 1])),
-    "linear": Regime(partial(Linear, 2, 1, bias=False)),
+    "nau": TrainConfig(
+        partial(NAU, 2, 1), penalty=_distance_from_whole, penalty_weight=_ramp_to(0.01)
+    ),
+    "nmu": TrainConfig(
+        partial(NMU, 2, 1), penalty=_distance_from_whole, penalty_weight=_ramp_to(10)
+    ),
+    "real-npu": TrainConfig(partial(RealNPU, 2, 1), 5, _total_size, _tenfold_twice),
+    "npu": TrainConfig(partial(NPU, 2, 1), 5, _total_size, _tenfold_twice),
+    "mlp": TrainConfig(partial(MLP, [2, 8, 1])),
+    "linear": TrainConfig(partial(Linear, 2, 1, bias=False)),
 }

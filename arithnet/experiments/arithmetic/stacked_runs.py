@@ -8,11 +8,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from arithnet.experiments.arithmetic.judge import Judge
+from arithnet.experiments.arithmetic.evaluator import Evaluator
 from arithnet.experiments.arithmetic.protocol import BATCH, OPERATIONS, SCORINGS, STEPS, Ranges
-from arithnet.experiments.arithmetic.regimes import REGIMES
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
-from arithnet.training.graphs import ReplayedStage
+from arithnet.experiments.arithmetic.train_configs import TRAIN_CONFIGS
+from arithnet.training.cuda_graphs import CudaGraphStage
 from arithnet.training.stacking import stack
 from arithnet.training.stage import Stage, adam
 
@@ -21,7 +21,7 @@ STALLED_AFTER = 5  # scorings with no new best: 5,000 steps of 50,000
 STALLED_ABOVE = 1.0
 
 
-class Fleet:
+class StackedRuns:
     """A run's start and batches come from its seed alone, so it goes the same way in any fleet."""
 
     def __init__(
@@ -32,14 +32,14 @@ class Fleet:
         device: torch.device,
     ) -> None:
         self.settings, self.device = settings, device
-        self.regime = REGIMES[settings.unit]
-        if settings.small_start and self.regime.build.keywords.get("wide"):
-            self.regime = self.regime._replace(build=partial(self.regime.build, wide=False))
+        self.config = TRAIN_CONFIGS[settings.unit]
+        if settings.small_start and self.config.build.keywords.get("wide"):
+            self.config = self.config._replace(build=partial(self.config.build, wide=False))
         self.generators = [torch.Generator().manual_seed(seed) for _ in ranges for seed in seeds]
         self.unit: nn.Module = stack(
-            [self.regime.build(generator=each) for each in self.generators]
+            [self.config.build(generator=each) for each in self.generators]
         ).to(device)
-        self.judge = Judge(self.unit, settings, ranges, seeds, device)
+        self.evaluator = Evaluator(self.unit, settings, ranges, seeds, device)
 
         self._rngs = [np.random.default_rng(seed) for seed in seeds]
         low, high = torch.tensor([each.train for each in ranges], dtype=torch.float32).T
@@ -47,25 +47,25 @@ class Fleet:
         # A step reads its inputs from these same tensors every time, so a GPU can replay it.
         self._columns = torch.zeros(len(ranges), len(seeds), 2, BATCH, device=device)
         self._penalty_weights = torch.zeros(len(self.generators), device=device)
-        self._penalised = torch.full_like(self._penalty_weights, self.regime.penalise_below is None)
+        self._penalised = torch.full_like(self._penalty_weights, self.config.penalise_below is None)
         self._has_penalty = False
         self._best_since_restart = np.full(len(self.generators), np.inf)
         self._scorings_stalled = np.zeros(len(self.generators), dtype=int)
 
     def stage(self, names: Sequence[str]) -> Stage:
         optimiser = adam(self.unit.parameters())
-        if self.regime.gradient_limit:
+        if self.config.gradient_limit:
             optimiser.register_step_pre_hook(lambda *_: self._clip_gradients())
         if bounds := getattr(self.unit, "bounds", None):
             optimiser.register_step_post_hook(lambda *_: self._clamp_weights(*bounds))
-        stage_type = ReplayedStage if self.device.type == "cuda" else Stage
+        stage_type = CudaGraphStage if self.device.type == "cuda" else Stage
         return stage_type(
             f"a {OPERATIONS[self.settings.op].symbol} b",
             self.settings.steps,
             names,
             losses=self._losses,
             optimiser=optimiser,
-            schedule=lambda done: self.regime.rate_factor,
+            schedule=lambda done: self.config.rate_factor,
             before_step=self._prepare,
             after_step=self._after_step,
         )
@@ -82,7 +82,7 @@ class Fleet:
 
         # A shorter or longer run keeps the published schedules in proportion.
         step = steps_done * STEPS / self.settings.steps
-        weight = self.regime.penalty_weight(step, self.settings.op)
+        weight = self.config.penalty_weight(step, self.settings.op)
         self._has_penalty = weight > 0
         if self._has_penalty:
             torch.mul(self._penalised, weight, out=self._penalty_weights)
@@ -94,13 +94,13 @@ class Fleet:
             *columns.unbind(1)
         )
         losses: Tensor = torch.linalg.vecdot(errors, errors) / BATCH
-        if self._has_penalty and self.regime.penalty:
-            losses = torch.addcmul(losses, self._penalty_weights, self.regime.penalty(self.unit))
+        if self._has_penalty and self.config.penalty:
+            losses = torch.addcmul(losses, self._penalty_weights, self.config.penalty(self.unit))
         return losses
 
     def _clip_gradients(self) -> None:
-        assert self.regime.gradient_limit
-        torch.nn.utils.clip_grad_value_(self.unit.parameters(), self.regime.gradient_limit)
+        assert self.config.gradient_limit
+        torch.nn.utils.clip_grad_value_(self.unit.parameters(), self.config.gradient_limit)
 
     def _clamp_weights(self, low: float, high: float) -> None:
         for parameter in self.unit.parameters():
@@ -110,10 +110,10 @@ class Fleet:
     def _after_step(self, steps_done: int) -> bool:
         steps = self.settings.steps
         if steps_done * SCORINGS // steps > (steps_done - 1) * SCORINGS // steps:
-            validation = self.judge.score(steps_done)
-            if self.regime.penalise_below is not None:
-                self._penalised.copy_(torch.from_numpy(validation < self.regime.penalise_below))
-            if self.regime.restarts and steps_done < steps:
+            validation = self.evaluator.score(steps_done)
+            if self.config.penalise_below is not None:
+                self._penalised.copy_(torch.from_numpy(validation < self.config.penalise_below))
+            if self.config.restarts and steps_done < steps:
                 self._restart_stalled(validation)
         return False
 
@@ -123,7 +123,7 @@ class Fleet:
         self._scorings_stalled = np.where(improved, 0, self._scorings_stalled + 1)
         stalled = (self._scorings_stalled >= STALLED_AFTER) & (validation > STALLED_ABOVE)
         for run in np.flatnonzero(stalled).tolist():
-            fresh = self.regime.build(generator=self.generators[run])
+            fresh = self.config.build(generator=self.generators[run])
             for stacked, start in zip(self.unit.parameters(), fresh.parameters(), strict=True):
                 stacked[run].copy_(start)
             self._best_since_restart[run], self._scorings_stalled[run] = np.inf, 0

@@ -13,20 +13,20 @@ MAX_SHARD_SEEDS = 25  # larger pieces outgrow the processor's cache; this also k
 MIN_SHARD_SEEDS = 5  # a smaller piece is no faster, so it is not worth another core
 
 
-class Piece(NamedTuple):
+class Shard(NamedTuple):
     plan: ArenaPlan
     row: Row
     seeds: list[int]
 
 
-class Tournament:
+class ArenaRunner:
     """Saved rows are picked up, unless `fresh`. Problems with saving become `notes`."""
 
     def __init__(self, plan: ArenaPlan, fresh: bool = False) -> None:
         self.plan = plan
         self.notes: list[str] = []
         self.finished: dict[Row, RowOutcomes] = {row: {} for row in plan.rows}
-        self.under_way: dict[Row, RowOutcomes] = {row: {} for row in plan.rows}
+        self.in_progress: dict[Row, RowOutcomes] = {row: {} for row in plan.rows}
         self._saved: dict[Row, RowOutcomes] = {}  # a row is missing if its file must be left alone
         for row in plan.rows:
             try:
@@ -36,7 +36,7 @@ class Tournament:
             if not fresh:
                 saved = self._saved.get(row, {})
                 self.finished[row] = {seed: saved[seed] for seed in saved if seed < plan.seeds}
-        self._pieces: list[Piece] = []
+        self._shards: list[Shard] = []
         self._seconds: list[float] = []  # each piece's estimate
 
     @property
@@ -52,25 +52,25 @@ class Tournament:
         )
 
     def estimate(self, pool: Pool) -> float:
-        """Before `play`: cut the work into pieces, and return the seconds that it will take."""
+        """Before `run`: cut the work into pieces, and return the seconds that it will take."""
         self.plan = self.plan._replace(device=pool.settle_on(self.plan.device))
         rows = [row for row in self.plan.rows if self._missing(row)]
-        self._pieces = [piece for row in rows for piece in self._cut(row, len(pool) // len(rows))]
-        samples = list({piece.row.unit: piece for piece in reversed(self._pieces)}.values())
-        timed = pool.stream("arithnet.arena.piece:time_piece", samples)
+        self._shards = [shard for row in rows for shard in self._split(row, len(pool) // len(rows))]
+        samples = list({shard.row.unit: shard for shard in reversed(self._shards)}.values())
+        timed = pool.stream("arithnet.arena.shard:time_shard", samples)
         per_unit = {samples[job].row.unit: seconds for job, seconds in timed}
-        self._seconds = [per_unit[piece.row.unit] for piece in self._pieces]
+        self._seconds = [per_unit[shard.row.unit] for shard in self._shards]
         return max(sum(self._seconds) / len(pool), *self._seconds)
 
-    def play(self, pool: Pool) -> Iterator[float]:
+    def run(self, pool: Pool) -> Iterator[float]:
         """Train what is missing, yielding the share done whenever there is news."""
-        shares = [0.0] * len(self._pieces)
-        for job, (share, outcomes) in pool.stream("arithnet.arena.piece:train_piece", self._pieces):
-            _, row, seeds = self._pieces[job]
+        shares = [0.0] * len(self._shards)
+        for job, (share, outcomes) in pool.stream("arithnet.arena.shard:train_shard", self._shards):
+            _, row, seeds = self._shards[job]
             by_seed = {seed: outcomes[index :: len(seeds)] for index, seed in enumerate(seeds)}
             shares[job] = share
             if share < 1:
-                self.under_way[row] = self.under_way[row] | by_seed
+                self.in_progress[row] = self.in_progress[row] | by_seed
             else:
                 self.finished[row] = self.finished[row] | by_seed
                 self._save(row)
@@ -82,14 +82,14 @@ class Tournament:
     def _missing(self, row: Row) -> list[int]:
         return [seed for seed in range(self.plan.seeds) if seed not in self.finished[row]]
 
-    def _cut(self, row: Row, spare_cores: int) -> list[Piece]:
+    def _split(self, row: Row, spare_cores: int) -> list[Shard]:
         seeds = self._missing(row)
         count = max(
             math.ceil(len(seeds) / MAX_SHARD_SEEDS),
             min(spare_cores, len(seeds) // MIN_SHARD_SEEDS),
         )
         size = math.ceil(len(seeds) / count)
-        return [Piece(self.plan, row, seeds[at : at + size]) for at in range(0, len(seeds), size)]
+        return [Shard(self.plan, row, seeds[at : at + size]) for at in range(0, len(seeds), size)]
 
     def _save(self, row: Row) -> None:
         try:

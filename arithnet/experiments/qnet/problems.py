@@ -10,7 +10,7 @@ from torch import Tensor
 from arithnet.inference.operations import OPERATIONS, Pairs
 
 
-class Drill(NamedTuple):
+class ProblemSpec(NamedTuple):
     """The pairs for one operation, and how often each comes up at 1,000 cards a number."""
 
     operation: str
@@ -31,7 +31,7 @@ def deck_rows(numbers: NDArray[np.int64], per_number: int, rng: np.random.Genera
     return torch.tensor(numbers * per_number + rng.integers(per_number, size=numbers.shape))
 
 
-def set_problems(
+def make_problems(
     operation: str,
     pairs: Pairs,
     repeats: int,

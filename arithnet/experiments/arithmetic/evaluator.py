@@ -15,7 +15,7 @@ from arithnet.training.task import to_numpy
 VALUES_AT_ONCE = 100_000  # runs × points; this much stays in the processor's cache
 
 
-class Judge:
+class Evaluator:
     def __init__(
         self,
         unit: nn.Module,

@@ -12,7 +12,7 @@ from arithnet.training.stage import Stage, adam
 
 
 @dataclass
-class Learner:
+class EpochTrainer:
     """A network that trains until `patience` epochs in a row bring no new best, then goes back
     to its best weights. A patience of 0 never stops it.
 
@@ -50,26 +50,26 @@ class Learner:
             self.network.load_state_dict(self._best_weights)
 
 
-def side_by_side(
+def joint_stage(
     name: str,
     steps: int,
-    learners: Sequence[Learner],
+    trainers: Sequence[EpochTrainer],
     schedule: Callable[[float], float],
     beta2: float,
 ) -> Stage:
     """A stage that gives each learner a batch per step, and ends when all have stopped."""
 
     def all_stopped(steps_done: int) -> bool:
-        for learner in learners:
-            learner.after_step(steps_done)
-        return all(learner.stopped for learner in learners)
+        for trainer in trainers:
+            trainer.after_step(steps_done)
+        return all(trainer.stopped for trainer in trainers)
 
-    parameters = [p for learner in learners for p in learner.network.parameters()]
+    parameters = [p for trainer in trainers for p in trainer.network.parameters()]
     return Stage(
         name,
         steps,
-        networks=[learner.name for learner in learners],
-        losses=lambda: torch.stack([learner.next_loss() for learner in learners]),
+        networks=[trainer.name for trainer in trainers],
+        losses=lambda: torch.stack([trainer.next_loss() for trainer in trainers]),
         optimiser=adam(parameters, betas=(0.9, beta2)),
         schedule=schedule,
         after_step=all_stopped,
