@@ -6,13 +6,15 @@ from collections.abc import Callable
 
 from arithnet.arena.runner import ArenaRunner
 from arithnet.errors import ArithnetError, one_line
-from arithnet.workers.pool import Cancelled, Pool
+from arithnet.workers.pool import Cancelled, WorkerPool
 
 
 class BackgroundArena:
     """Read its attributes, and the tournament's results, whenever they are wanted."""
 
-    def __init__(self, runner: ArenaRunner, make_pool: Callable[[int], Pool] = Pool) -> None:
+    def __init__(
+        self, runner: ArenaRunner, make_pool: Callable[[int], WorkerPool] = WorkerPool
+    ) -> None:
         self.ends_at: float | None = None  # by time.monotonic, once there is an estimate
         self.problem = ""
         self._pool = make_pool(runner.max_workers)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from arithnet.arena.plan import ArenaPlan, Row
 from arithnet.arena.store import RowOutcomes, load_row, save_row
 from arithnet.errors import ArithnetError
-from arithnet.workers.pool import Pool
+from arithnet.workers.pool import WorkerPool
 
 MAX_SHARD_SEEDS = 25  # larger pieces outgrow the processor's cache; this also keeps memory flat
 MIN_SHARD_SEEDS = 5  # a smaller piece is no faster, so it is not worth another core
@@ -51,9 +51,9 @@ class ArenaRunner:
             for row in self.plan.rows
         )
 
-    def estimate(self, pool: Pool) -> float:
+    def estimate(self, pool: WorkerPool) -> float:
         """Before `run`: cut the work into pieces, and return the seconds that it will take."""
-        self.plan = self.plan._replace(device=pool.settle_on(self.plan.device))
+        self.plan = self.plan._replace(device=pool.resolve_device(self.plan.device))
         rows = [row for row in self.plan.rows if self._missing(row)]
         self._shards = [shard for row in rows for shard in self._split(row, len(pool) // len(rows))]
         samples = list({shard.row.unit: shard for shard in reversed(self._shards)}.values())
@@ -62,7 +62,7 @@ class ArenaRunner:
         self._seconds = [per_unit[shard.row.unit] for shard in self._shards]
         return max(sum(self._seconds) / len(pool), *self._seconds)
 
-    def run(self, pool: Pool) -> Iterator[float]:
+    def run(self, pool: WorkerPool) -> Iterator[float]:
         """Train what is missing, yielding the share done whenever there is news."""
         shares = [0.0] * len(self._shards)
         for job, (share, outcomes) in pool.stream("arithnet.arena.shard:train_shard", self._shards):

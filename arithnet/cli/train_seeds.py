@@ -6,13 +6,13 @@ from arithnet.experiments.settings import SEED
 from arithnet.figures.printing import print_figures
 from arithnet.figures.scores import spread_table
 from arithnet.results import Recipe, Spread
-from arithnet.workers.pool import Pool
+from arithnet.workers.pool import WorkerPool
 
 
 def train_seeds(recipe: Recipe, count: int, form: str, ascii: bool) -> None:
     seeds = range(recipe.seed, SEED.check(recipe.seed + count - 1) + 1)
-    with Pool(count) as pool, progress_bar(recipe.experiment) as update:
-        recipe = recipe._replace(device=pool.settle_on(recipe.device))
+    with WorkerPool(count) as pool, progress_bar(recipe.experiment) as update:
+        recipe = recipe._replace(device=pool.resolve_device(recipe.device))
         note(
             f"Training {recipe.experiment} with seeds {seeds[0]} to {seeds[-1]} on {recipe.device}."
         )

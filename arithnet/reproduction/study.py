@@ -15,7 +15,7 @@ from arithnet.reproduction.claims import Claim, Metrics
 from arithnet.reproduction.latent_measures import CARDS_PER_NUMBER, latent_measures
 from arithnet.results import Recipe, Spread
 from arithnet.training.snapshot import Snapshot
-from arithnet.workers.pool import Pool
+from arithnet.workers.pool import WorkerPool
 
 DEFAULT_SEEDS = {"fizzbuzz-nalu": 2, "identity": 3, "qnet": 5}  # the slowest starts first
 TYPICAL_SHARE_OF_STEPS = {"qnet": 0.25}  # its stages stop early
@@ -47,7 +47,7 @@ class Study:
         self._metrics: dict[str, dict[int, Metrics]] = {}  # experiment -> seed -> metrics
         self._figures: dict[str, list[Figure]] = {}
 
-    def estimate_seconds(self, pool: Pool) -> float:
+    def estimate_seconds(self, pool: WorkerPool) -> float:
         """From half a second of training on each experiment."""
         samples = list({recipe.experiment: recipe for recipe in self.recipes}.values())
         timed = pool.stream(

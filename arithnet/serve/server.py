@@ -17,15 +17,15 @@ from filelock import FileLock, Timeout
 from arithnet.course.students.registry import LOCK, Roll
 from arithnet.errors import ArithnetError, quote
 from arithnet.serve import addresses
-from arithnet.serve.briefing import Briefing
-from arithnet.serve.gate import Gate
-from arithnet.serve.reception import Reception
-from arithnet.serve.seats import Seats
+from arithnet.serve.app_config import Briefing
+from arithnet.serve.auth import Reception
+from arithnet.serve.class_code import Gate
+from arithnet.serve.routes import Site
+from arithnet.serve.sessions import Seats
 from arithnet.serve.shared_training.hub import Hub
-from arithnet.serve.site import Site
 from arithnet.storage.atomic import check_writable
 from arithnet.storage.paths import make_folder
-from arithnet.workers.pool import room_for_trainers
+from arithnet.workers.pool import affordable_workers
 
 DEFAULT_WORKERS = 4
 FILES_PER_STUDENT = 16  # pipes, lines to the hub, and a browser's connections
@@ -58,7 +58,7 @@ async def open_class(plan: ClassPlan) -> AsyncIterator[OpenClass]:
     _allow_open_files(plan.max_students)
     async with AsyncExitStack() as stack:
         stack.callback(_claim(roll).release)
-        hub = Hub(plan.trainers or room_for_trainers(DEFAULT_WORKERS))
+        hub = Hub(plan.trainers or affordable_workers(DEFAULT_WORKERS))
         stack.callback(hub.close)
         folders = [str(each.absolute()) for each in plan.lesson_folders]
         seats = Seats(plan.max_students, Briefing(*hub.address, folders, plan.lesson, plan.device))

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from arithnet.course.students.context import Enrolment
 from arithnet.experiments import catalogue
-from arithnet.serve.briefing import Briefing
+from arithnet.serve.app_config import Briefing
 from arithnet.serve.browser_driver import BrowserDriver
-from arithnet.serve.shared_training.line import HubAddress
+from arithnet.serve.shared_training.channel import HubAddress
 from arithnet.storage.paths import data_folder
 from arithnet.tui import DEFAULT_EXPERIMENT
 from arithnet.tui.app import ArithnetApp

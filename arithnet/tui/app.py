@@ -46,7 +46,7 @@ PANES = {
 SWITCH_INTERVAL = 0.001
 
 
-class TrainerReplied(Message):
+class WorkerReplied(Message):
     def __init__(self, reply: Reply) -> None:
         super().__init__()
         self.reply = reply
@@ -91,7 +91,7 @@ class ArithnetApp(ThemedApp):
         self.session = Session(
             recipe,
             self.machine.connect,
-            lambda reply: self.post_message(TrainerReplied(reply)),
+            lambda reply: self.post_message(WorkerReplied(reply)),
             self._session_changed,
         )
         self.panes: dict[str, Pane] = {}
@@ -156,7 +156,7 @@ class ArithnetApp(ThemedApp):
         """Textual would drop the focus, and the pane's keys with it. A browser starts blurred."""
         event.prevent_default()
 
-    def on_trainer_replied(self, message: TrainerReplied) -> None:
+    def on_worker_replied(self, message: WorkerReplied) -> None:
         self.session.receive(message.reply)
 
     async def action_accept_offer(self) -> None:

@@ -12,9 +12,9 @@ from arithnet.errors import ArithnetError
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import make_folder, unused_name, working_folder
 from arithnet.tui.widgets.dialogs import SaveAs
-from arithnet.workers.client import Connect, Trainer, TrainerLine
+from arithnet.workers.client import Connect, WorkerConnection, WorkerProcess
 from arithnet.workers.messages import Reply
-from arithnet.workers.pool import Pool
+from arithnet.workers.pool import WorkerPool
 
 MAX_KEPT_FILES = 50  # for each student of a served class
 
@@ -25,11 +25,11 @@ class Machine:
     # On a shared one, no path is typed, no student's code is run, and the arena is the quick one.
     is_shared = False
 
-    def connect(self, on_reply: Callable[[Reply], None]) -> TrainerLine:
-        return Trainer(on_reply)
+    def connect(self, on_reply: Callable[[Reply], None]) -> WorkerConnection:
+        return WorkerProcess(on_reply)
 
-    def pool(self, limit: int) -> Pool:
-        return Pool(limit)
+    def pool(self, limit: int) -> WorkerPool:
+        return WorkerPool(limit)
 
     def save(
         self, app: App[Any], title: str, name: str, content: bytes, folder: Path | None = None
@@ -44,11 +44,11 @@ class TeachersMachine(Machine):
     def __init__(self, connect: Connect) -> None:
         self._connect = connect
 
-    def connect(self, on_reply: Callable[[Reply], None]) -> TrainerLine:
+    def connect(self, on_reply: Callable[[Reply], None]) -> WorkerConnection:
         return self._connect(on_reply)
 
-    def pool(self, limit: int) -> Pool:
-        return Pool(1, self._connect)
+    def pool(self, limit: int) -> WorkerPool:
+        return WorkerPool(1, self._connect)
 
     def save(
         self, app: App[Any], title: str, name: str, content: bytes, folder: Path | None = None

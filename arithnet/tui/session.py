@@ -10,17 +10,17 @@ from arithnet.experiments import catalogue
 from arithnet.results import Recipe, Status
 from arithnet.training.history import most_redundant
 from arithnet.training.snapshot import Snapshot
-from arithnet.workers.client import Connect, TrainerLine
+from arithnet.workers.client import Connect, WorkerConnection
 from arithnet.workers.messages import (
     Call,
+    Cancel,
+    Control,
     Failed,
-    Forget,
     Frame,
     Item,
     Reply,
     Request,
     StartRun,
-    Steer,
 )
 
 MAX_SNAPSHOTS = 120
@@ -49,7 +49,7 @@ class Session:
         self.pace: float | None = None
         self.moments: list[Snapshot] = []  # to scrub through, without their curves
         self.pinned: list[Pinned] = []
-        self.trainer: TrainerLine | None = None
+        self.worker: WorkerConnection | None = None
         self._connect, self._deliver, self._on_change = connect, deliver, on_change
         self._jobs = count(1)
         self._job = 0
@@ -74,7 +74,7 @@ class Session:
         """A `pace` holds for this run only."""
         self._begin(recipe, recipe)
         if pace:
-            self._send(Steer(self._job, "pace", pace))
+            self._send(Control(self._job, "pace", pace))
         if play:
             self.toggle()
 
@@ -86,23 +86,23 @@ class Session:
         if self.over or not self.started:
             self.start(self.recipe)
         self.playing = not self.playing
-        self._send(Steer(self._job, "resume" if self.playing else "pause"))
+        self._send(Control(self._job, "resume" if self.playing else "pause"))
         self._on_change()
 
     def step(self) -> None:
         self.playing = False
-        self._send(Steer(self._job, "step"))
+        self._send(Control(self._job, "step"))
 
     def set_rate(self, rate: float) -> None:
-        self._send(Steer(self._job, "rate", rate))
+        self._send(Control(self._job, "rate", rate))
 
     def set_pace(self, steps_per_second: float | None) -> None:
         self.pace = steps_per_second
-        self._send(Steer(self._job, "pace", steps_per_second))
+        self._send(Control(self._job, "pace", steps_per_second))
 
     def want_inside(self, wanted: bool) -> None:
         self._wants_inside = wanted
-        self._send(Steer(self._job, "inside", wanted))
+        self._send(Control(self._job, "inside", wanted))
 
     def pin(self) -> None:
         if self.frame:
@@ -131,11 +131,11 @@ class Session:
                     self._on_change()
 
     def close(self) -> None:
-        if self.trainer:
-            self.trainer.close()
+        if self.worker:
+            self.worker.close()
 
     def _begin(self, recipe: Recipe, source: Recipe | Checkpoint) -> None:
-        self._send(Forget(self._job))
+        self._send(Cancel(self._job))
         self.recipe, self.frame, self.problem, self.playing = recipe, None, "", False
         self.moments = []
         self._job = next(self._jobs)
@@ -145,9 +145,9 @@ class Session:
         self._on_change()
 
     def _send(self, request: Request) -> None:
-        if self.trainer is None or not self.trainer.alive:
-            self.trainer = self._connect(self._deliver)
-        self.trainer.send(request)
+        if self.worker is None or not self.worker.alive:
+            self.worker = self._connect(self._deliver)
+        self.worker.send(request)
 
     def _keep_moment(self, snapshot: Snapshot) -> None:
         moments = self.moments

@@ -13,8 +13,8 @@ from typing import Protocol
 from arithnet.workers.messages import Failed, Reply, Request, read, write
 
 
-class TrainerLine(Protocol):
-    """A `Trainer` of one's own, or a line to shared ones."""
+class WorkerConnection(Protocol):
+    """A `WorkerProcess` of one's own, or a line to shared ones."""
 
     @property
     def alive(self) -> bool: ...
@@ -24,10 +24,10 @@ class TrainerLine(Protocol):
     def close(self) -> None: ...
 
 
-Connect = Callable[[Callable[[Reply], None]], TrainerLine]  # given where replies should go
+Connect = Callable[[Callable[[Reply], None]], WorkerConnection]  # given where replies should go
 
 
-class Trainer:
+class WorkerProcess:
     """Starts at once, to load torch in the background. `on_reply` is called on another thread.
 
     It is a plain child on pipes: multiprocessing cannot start one from inside a Textual app, and

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 from arithnet.checkpoint import Checkpoint
 from arithnet.experiments import catalogue
 from arithnet.results import Recipe, Status
-from arithnet.workers.messages import Frame, Steer
+from arithnet.workers.messages import Control, Frame
 
 if TYPE_CHECKING:
     from arithnet.training.run import Run
 
 FRAME_SECONDS = 0.09
-TRAINING_PER_LOOK = 3  # where snapshots are slow, frames give way to training
+TRAINING_PER_SNAPSHOT = 3  # where snapshots are slow, frames give way to training
 
 
 class LiveRun:
@@ -24,11 +24,11 @@ class LiveRun:
     def __init__(self, job: int, source: Recipe | Checkpoint) -> None:
         self.job, self._source = job, source
         self.due_at = 0.0  # by time.perf_counter
-        self._orders: deque[Steer] = deque()
+        self._controls: deque[Control] = deque()
         self._has_begun = self._wants_inside = False
         self._skip_to = 0
         self._pace: float | None = None
-        self._looking_took = 0.0
+        self._snapshot_seconds = 0.0
         self._recent: deque[tuple[float, int]] = deque(maxlen=20)  # (time, steps done)
 
     @cached_property
@@ -38,15 +38,15 @@ class LiveRun:
         run.pause()
         return run
 
-    def steer(self, order: Steer) -> None:
-        self._orders.append(order)
+    def control(self, control: Control) -> None:
+        self._controls.append(control)
         self.due_at = 0.0
 
     def take_turn(self) -> Frame:
         """The first turn takes no step, so that every run is seen at its start."""
         run = self.run
-        while self._has_begun and self._orders and not self._skipping:
-            self._obey(self._orders.popleft())
+        while self._has_begun and self._controls and not self._skipping:
+            self._apply(self._controls.popleft())
         self._has_begun = True
 
         began, before = time.perf_counter(), run.steps_done
@@ -59,10 +59,10 @@ class LiveRun:
         inside = run.inside() if self._wants_inside or not running else None
         checkpoint = run.checkpoint(snapshot)
         now = time.perf_counter()
-        self._looking_took = min(now - trained, 2 * self._looking_took or FRAME_SECONDS / 4)
+        self._snapshot_seconds = min(now - trained, 2 * self._snapshot_seconds or FRAME_SECONDS / 4)
 
         if not running:
-            self.due_at = 0.0 if self._orders or self._skipping else math.inf
+            self.due_at = 0.0 if self._controls or self._skipping else math.inf
         elif self._pace:
             self.due_at = began + (run.steps_done - before) / self._pace
         speed = self._speed(max(now, self.due_at)) if running else 0.0
@@ -72,8 +72,8 @@ class LiveRun:
     def _skipping(self) -> bool:
         return self.run.steps_done < self._skip_to and not self.run.status.over
 
-    def _obey(self, order: Steer) -> None:
-        match order.action:
+    def _apply(self, control: Control) -> None:
+        match control.action:
             case "resume":
                 self.run.resume()
             case "pause":
@@ -82,19 +82,21 @@ class LiveRun:
                 self.run.pause()
                 self.run.step()
             case "skip":
-                self._skip_to = order.value
+                self._skip_to = control.value
             case "rate":
-                self.run.set_learning_rate(order.value)
+                self.run.set_learning_rate(control.value)
             case "pace":
-                self._pace = order.value
+                self._pace = control.value
             case "inside":
-                self._wants_inside = order.value
-        if order.action in ("resume", "pace"):
+                self._wants_inside = control.value
+        if control.action in ("resume", "pace"):
             self._recent.clear()
 
     def _train(self) -> None:
         run = self.run
-        seconds = max(FRAME_SECONDS - self._looking_took, TRAINING_PER_LOOK * self._looking_took)
+        seconds = max(
+            FRAME_SECONDS - self._snapshot_seconds, TRAINING_PER_SNAPSHOT * self._snapshot_seconds
+        )
         if self._skipping:
             run.resume()
             run.advance(seconds, self._skip_to - run.steps_done)

@@ -19,7 +19,7 @@ class StartRun(NamedTuple):
     source: Recipe | Checkpoint
 
 
-class Steer(NamedTuple):
+class Control(NamedTuple):
     """`value` is the step to skip to (later orders wait for it), the learning rate, the steps a
     second or None, or whether frames should have inside views.
     """
@@ -37,7 +37,7 @@ class Call(NamedTuple):
     arguments: tuple[Any, ...]
 
 
-class Forget(NamedTuple):
+class Cancel(NamedTuple):
     job: int
 
 
@@ -69,7 +69,7 @@ class Failed(NamedTuple):
         return cls(job, f"Training failed: {type(error).__name__} {quote(error)}")
 
 
-Request = StartRun | Steer | Call | Forget
+Request = StartRun | Control | Call | Cancel
 Reply = Frame | Item | Done | Failed
 
 

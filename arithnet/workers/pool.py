@@ -11,10 +11,10 @@ from arithnet.errors import ArithnetError
 from arithnet.results import Recipe
 from arithnet.training.device import free_memory
 from arithnet.training.snapshot import Snapshot
-from arithnet.workers.client import Connect, Trainer
+from arithnet.workers.client import Connect, WorkerProcess
 from arithnet.workers.messages import Call, Done, Failed, Item, Reply
 
-TRAINER_BYTES = 500_000_000
+WORKER_BYTES = 500_000_000
 
 
 class Cancelled(Exception):  # noqa: N818
@@ -27,20 +27,20 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-def room_for_trainers(limit: int) -> int:
-    return max(min(limit, usable_cores(), free_memory() // TRAINER_BYTES), 1)
+def affordable_workers(limit: int) -> int:
+    return max(min(limit, usable_cores(), free_memory() // WORKER_BYTES), 1)
 
 
-class Pool:
+class WorkerPool:
     """At most `limit` trainers, and no more than there are cores and memory for."""
 
-    def __init__(self, limit: int, connect: Connect = Trainer) -> None:
+    def __init__(self, limit: int, connect: Connect = WorkerProcess) -> None:
         self._replies: queue.SimpleQueue[tuple[int, Reply] | None] = queue.SimpleQueue()
-        size = room_for_trainers(limit)
-        self._trainers = [connect(partial(self._receive, index)) for index in range(size)]
+        size = affordable_workers(limit)
+        self._workers = [connect(partial(self._receive, index)) for index in range(size)]
 
     def __len__(self) -> int:
-        return len(self._trainers)
+        return len(self._workers)
 
     def __enter__(self) -> Self:
         return self
@@ -51,14 +51,14 @@ class Pool:
     def close(self) -> None:
         """Safe to call from another thread, to cancel."""
         self._replies.put(None)
-        for trainer in list(self._trainers):
-            trainer.close()
+        for worker in list(self._workers):
+            worker.close()
 
-    def settle_on(self, device: str) -> str:
+    def resolve_device(self, device: str) -> str:
         """The device that the name stands for. A GPU is shared by none but the first trainer."""
         ((_, chosen),) = self.stream("arithnet.workers.calls:device_type", [(device,)])
-        while chosen != "cpu" and len(self._trainers) > 1:
-            self._trainers.pop().close()
+        while chosen != "cpu" and len(self._workers) > 1:
+            self._workers.pop().close()
         return str(chosen)
 
     def stream(
@@ -66,8 +66,8 @@ class Pool:
     ) -> Iterator[tuple[int, Any]]:
         """Call a generator function for each tuple, yielding (which tuple, what it yielded)."""
         waiting = (Call(job, function, each) for job, each in enumerate(arguments))
-        for trainer, call in zip(self._trainers, waiting, strict=False):
-            trainer.send(call)
+        for worker, call in zip(self._workers, waiting, strict=False):
+            worker.send(call)
         unfinished = len(arguments)
         while unfinished:
             try:
@@ -82,7 +82,7 @@ class Pool:
                 case (index, Done()):
                     unfinished -= 1
                     if following := next(waiting, None):
-                        self._trainers[index].send(following)
+                        self._workers[index].send(following)
                 case (_, Failed(_, message)):
                     raise ArithnetError(message)
 

@@ -19,14 +19,14 @@ from arithnet.errors import ArithnetError
 from arithnet.workers.live_run import FRAME_SECONDS, LiveRun
 from arithnet.workers.messages import (
     Call,
+    Cancel,
+    Control,
     Done,
     Failed,
-    Forget,
     Item,
     Reply,
     Request,
     StartRun,
-    Steer,
     read,
     write,
 )
@@ -50,7 +50,7 @@ class LiveCall:
 class _Job:
     work: LiveRun | LiveCall
     spent: float = 0.0  # seconds of processor time
-    overdrawn: float = 0.0  # a job whose turns are long sits out rounds until this is repaid
+    debt: float = 0.0  # a job whose turns are long sits out rounds until this is repaid
 
 
 class Worker:
@@ -73,22 +73,22 @@ class Worker:
             match request:
                 case StartRun(job, source):
                     self._jobs[job] = _Job(LiveRun(job, source))
-                case Steer(job) if job in self._jobs:
+                case Control(job) if job in self._jobs:
                     run = self._jobs[job].work
                     assert isinstance(run, LiveRun)
-                    run.steer(request)
+                    run.control(request)
                 case Call(job):
                     self._jobs[job] = _Job(LiveCall(request))
-                case Forget(job):
+                case Cancel(job):
                     self._jobs.pop(job, None)
 
     def take_turns(self) -> None:
         now = time.perf_counter()
         due = {number: job for number, job in self._jobs.items() if job.work.due_at <= now}
-        repaid = max(min((job.overdrawn for job in due.values()), default=0), FRAME_SECONDS)
+        repaid = max(min((job.debt for job in due.values()), default=0), FRAME_SECONDS)
         for number, job in due.items():
-            job.overdrawn = max(job.overdrawn - repaid, 0)
-            if job.overdrawn < FRAME_SECONDS / 2:
+            job.debt = max(job.debt - repaid, 0)
+            if job.debt < FRAME_SECONDS / 2:
                 with self._reporting(number):
                     self._give_turn(job)
 
@@ -101,7 +101,7 @@ class Worker:
         began = time.process_time()
         reply = job.work.take_turn()
         took = time.process_time() - began
-        job.spent, job.overdrawn = job.spent + took, job.overdrawn + took
+        job.spent, job.debt = job.spent + took, job.debt + took
         if isinstance(reply, Done):
             del self._jobs[reply.job]
         self.reply(reply)

@@ -6,7 +6,7 @@ import pytest
 from arithnet.serve.server import ClassPlan, open_class
 from arithnet.serve.shared_training.hub import Hub
 from tests.serve.tabs import CODE, Tab
-from tests.thread_trainer import ThreadTrainer
+from tests.thread_worker import ThreadWorker
 
 
 class School:
@@ -32,8 +32,8 @@ class School:
 
 @pytest.fixture
 async def school(monkeypatch):
-    monkeypatch.setattr("arithnet.serve.server.Hub", partial(Hub, connect=ThreadTrainer))
-    monkeypatch.setattr("arithnet.serve.gate.SECONDS_PER_WRONG_GUESS", 0)
+    monkeypatch.setattr("arithnet.serve.server.Hub", partial(Hub, connect=ThreadWorker))
+    monkeypatch.setattr("arithnet.serve.class_code.SECONDS_PER_WRONG_GUESS", 0)
     async with AsyncExitStack() as stack:
         school = School(stack)
         await school.start()

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from arithnet.course.students.registry import CARD, Roll
-from arithnet.serve import addresses, gate
+from arithnet.serve import addresses, class_code
 from arithnet.serve.app_process import screen_size
 from tests.serve.tabs import CODE
 
@@ -72,14 +72,14 @@ async def test_the_code_as_it_is_copied_from_a_board(school, typed):
 
 
 async def test_guesses_wait_in_line_behind_wrong_ones_from_the_same_address(monkeypatch):
-    monkeypatch.setattr(gate, "SECONDS_PER_WRONG_GUESS", 0.01)
-    monkeypatch.setattr(gate, "MAX_WAITING", 4)
-    door, answered = gate.Gate("right"), []
+    monkeypatch.setattr(class_code, "SECONDS_PER_WRONG_GUESS", 0.01)
+    monkeypatch.setattr(class_code, "MAX_WAITING", 4)
+    checker, answered = class_code.Gate("right"), []
 
     async def guess(code, address):
         try:
-            answered.append((address, await door.opens_to(code, address)))
-        except gate.TooManyGuessesError:
+            answered.append((address, await checker.opens_to(code, address)))
+        except class_code.TooManyGuessesError:
             answered.append((address, "refused"))
 
     await asyncio.gather(
@@ -89,7 +89,7 @@ async def test_guesses_wait_in_line_behind_wrong_ones_from_the_same_address(monk
 
 
 def test_codes_are_fresh():
-    assert len({gate.Gate().code for _ in range(20)}) == 20
+    assert len({class_code.Gate().code for _ in range(20)}) == 20
 
 
 @pytest.mark.parametrize(

@@ -14,20 +14,20 @@ from arithnet.results import Status
 from arithnet.serve.shared_training import recordings
 from arithnet.serve.shared_training.hub import Hub, check_size
 from arithnet.tui.session import Session
-from arithnet.workers import worker
 from arithnet.workers.messages import Call, Failed, Item, StartRun
-from arithnet.workers.pool import Pool
+from arithnet.workers.pool import WorkerPool
+from arithnet.workers.worker import Worker
 from tests.helpers import eventually, small_recipe
-from tests.thread_trainer import ThreadTrainer
+from tests.thread_worker import ThreadWorker
 
 SHORT, ENDLESS = small_recipe("arithmetic", steps=60), small_recipe("arithmetic", steps=10**7)
 
 
-class CountingTrainer(ThreadTrainer):
-    def __init__(self, trainers, on_reply):
+class CountingWorker(ThreadWorker):
+    def __init__(self, workers, on_reply):
         super().__init__(on_reply, max_seconds=60)
         self.on_reply, self.jobs = on_reply, []
-        trainers.append(self)
+        workers.append(self)
 
     def send(self, request):
         self.jobs += [request] * isinstance(request, StartRun | Call)
@@ -39,9 +39,9 @@ def hub(monkeypatch):
     monkeypatch.setattr("arithnet.serve.shared_training.hub.FRAMES_PER_CORE", 100)
     for module in ("recordings", "viewers"):
         monkeypatch.setattr(f"arithnet.serve.shared_training.{module}.MIN_REPLAY_SECONDS", 1)
-    trainers = []
-    hub = Hub(1, partial(CountingTrainer, trainers))
-    hub.trainers = trainers
+    workers = []
+    hub = Hub(1, partial(CountingWorker, workers))
+    hub.workers = workers
     yield hub
     hub.close()
 
@@ -72,7 +72,7 @@ def test_identical_runs_are_trained_once_and_each_is_seen_moving(hub):
     for each in together:
         each.close()
     late = start(hub, SHORT)
-    assert (result(late), len(hub.trainers[0].jobs)) == (alone(SHORT), 1)
+    assert (result(late), len(hub.workers[0].jobs)) == (alone(SHORT), 1)
     assert len(late.moments) > 1
     other = SHORT._replace(seed=1)
     assert result(start(hub, other)) == alone(other) != alone(SHORT)
@@ -115,7 +115,7 @@ def test_whoever_is_alone_with_a_run_steers_it_without_training_it_again(hub):
     eventually(lambda: step_of(session) > 0)
     session.set_rate(0.5)
     eventually(lambda: session.frame.snapshot.learning_rate == 0.5)
-    assert len(hub.trainers[0].jobs) == 1
+    assert len(hub.workers[0].jobs) == 1
     later = start(hub, ENDLESS)
     eventually(lambda: step_of(later) > 0)
     assert later.frame.checkpoint.recipe.rate_changes == ()
@@ -139,10 +139,10 @@ def test_a_slow_pace_shows_single_steps(hub):
 def test_an_arena_is_trained_once(hub):
     def play():
         runner = ArenaRunner(plan_arena(["nmu"], ["mul"], steps=50, quick=True), fresh=True)
-        with Pool(1, hub.address.connect) as pool:
+        with WorkerPool(1, hub.address.connect) as pool:
             runner.estimate(pool)
             list(runner.run(pool))
-        return runner.runs_left, repr(runner.finished), len(hub.trainers[0].jobs)
+        return runner.runs_left, repr(runner.finished), len(hub.workers[0].jobs)
 
     first = play()
     assert (first[0], play()) == (0, first)
@@ -152,7 +152,7 @@ def test_a_run_that_nobody_watches_is_dropped(hub):
     session = start(hub, ENDLESS)
     eventually(lambda: step_of(session) > 0)
     session.close()
-    eventually(lambda: not hub._bench._places and not hub._shelf._recordings)
+    eventually(lambda: not hub._dispatcher._assignments and not hub._cache._recordings)
 
 
 def test_recordings_keep_within_their_memory(hub, monkeypatch):
@@ -162,8 +162,8 @@ def test_recordings_keep_within_their_memory(hub, monkeypatch):
         session = start(hub, SHORT._replace(seed=seed))
         result(session)
         session.close()
-    eventually(lambda: len(hub._shelf._recordings) == 1)
-    (kept,) = hub._shelf._recordings.values()
+    eventually(lambda: len(hub._cache._recordings) == 1)
+    (kept,) = hub._cache._recordings.values()
     steps = [frame.snapshot.step for frame in kept.frames]
     assert (len(steps), steps[0], steps[-1], kept.frames[0].checkpoint.recipe.seed) == (4, 0, 60, 1)
 
@@ -171,17 +171,17 @@ def test_recordings_keep_within_their_memory(hub, monkeypatch):
 def test_a_dead_trainer_is_a_message_and_is_replaced(hub):
     session = start(hub, ENDLESS)
     eventually(lambda: step_of(session) > 0)
-    hub.trainers[0].close()
-    hub.trainers[0].on_reply(Failed(None, "It died."))
+    hub.workers[0].close()
+    hub.workers[0].on_reply(Failed(None, "It died."))
     eventually(lambda: session.problem == "It died.")
     session.start(SHORT, play=True)
-    assert (result(session), len(hub.trainers)) == (alone(SHORT), 2)
+    assert (result(session), len(hub.workers)) == (alone(SHORT), 2)
 
 
 def test_a_large_run_is_refused_and_none_in_the_course_is(hub):
     session = start(hub, catalogue.plan("identity", {"width": 1024}))
     eventually(lambda: "the shared trainers allow 64 MB" in session.problem)
-    assert hub.trainers[0].jobs == []
+    assert hub.workers[0].jobs == []
     for step in (step for lesson in Library().lessons.values() for step in lesson.steps):
         if isinstance(step.activity, Train):
             check_size(step.activity.changed(assignments(step.solution)).recipe)
@@ -199,14 +199,14 @@ def turns_of(seconds):
 def test_long_turns_earn_no_more_time_than_short_ones_and_time_runs_out(monkeypatch):
     monkeypatch.setattr(time, "process_time", lambda: clock[0])
     replies = []
-    trainer = worker.Worker(replies.append, max_seconds=100)
+    worker = Worker(replies.append, max_seconds=100)
     for job, seconds in enumerate([2.0, 0.09]):
-        trainer.handle(Call(job, f"{__name__}:turns_of", (seconds,)))
+        worker.handle(Call(job, f"{__name__}:turns_of", (seconds,)))
     for _ in range(500):
-        trainer.take_turns()
+        worker.take_turns()
     greedy, modest = (sum(each.value for each in replies if each.job == job) for job in (0, 1))
     assert greedy == pytest.approx(modest, rel=0.1)
     for _ in range(2000):
-        trainer.take_turns()
+        worker.take_turns()
     endings = [each.message for each in replies if not isinstance(each, Item)]
     assert [message[:20] for message in endings] == ["A run may have 100 s"] * 2

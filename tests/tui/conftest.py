@@ -1,8 +1,8 @@
 import pytest
 
-from tests.thread_trainer import ThreadTrainer
+from tests.thread_worker import ThreadWorker
 
 
 @pytest.fixture
-def thread_trainer(monkeypatch):
-    monkeypatch.setattr("arithnet.tui.machine.Trainer", ThreadTrainer)
+def thread_worker(monkeypatch):
+    monkeypatch.setattr("arithnet.tui.machine.WorkerProcess", ThreadWorker)

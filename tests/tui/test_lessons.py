@@ -8,7 +8,7 @@ from arithnet.course.students.context import Enrolment
 from arithnet.course.students.progress import Progress
 from tests.tui.driving import at_the_app
 
-pytestmark = pytest.mark.usefixtures("thread_trainer")
+pytestmark = pytest.mark.usefixtures("thread_worker")
 
 
 @pytest.fixture(autouse=True)

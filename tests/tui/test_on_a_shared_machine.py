@@ -8,7 +8,7 @@ from arithnet import checkpoint
 from arithnet.course.students.context import Enrolment
 from arithnet.tui.app import ArithnetApp
 from arithnet.tui.machine import TeachersMachine
-from tests.thread_trainer import ThreadTrainer
+from tests.thread_worker import ThreadWorker
 from tests.tui.driving import at_the_app
 
 
@@ -25,7 +25,7 @@ def downloads(monkeypatch):
 
 async def test_every_file_is_a_download_and_no_path_is_asked_for(downloads, home, monkeypatch):
     monkeypatch.setattr("arithnet.tui.machine.MAX_KEPT_FILES", 2)
-    async with at_the_app(machine=TeachersMachine(ThreadTrainer)) as student:
+    async with at_the_app(machine=TeachersMachine(ThreadWorker)) as student:
         await student.train()
         await student.press("x", "i", "ctrl+s", "ctrl+s", "ctrl+s")
         assert len(student.app.screen_stack) == 1
@@ -49,7 +49,7 @@ async def test_an_exercise_is_shown_and_never_run():
     course = Enrolment([Path("mine.md")], lesson="mine")
     course.progress.folder.mkdir(parents=True)
     (course.progress.folder / "card.py").write_text("open('ran', 'w')")
-    async with at_the_app(course=course, machine=TeachersMachine(ThreadTrainer)) as student:
+    async with at_the_app(course=course, machine=TeachersMachine(ThreadWorker)) as student:
         await student.press("space")
         await student.sees("def card(n)")
         assert "Code is not run here" in student.words

@@ -11,7 +11,7 @@ from arithnet.tui.widgets.controls import Tool
 from tests.helpers import shipped, small_recipe
 from tests.tui.driving import at_the_app
 
-pytestmark = pytest.mark.usefixtures("thread_trainer")
+pytestmark = pytest.mark.usefixtures("thread_worker")
 
 
 @pytest.mark.parametrize(

@@ -18,14 +18,14 @@ async def test_killing_the_trainer_is_a_message_and_the_next_run_works():
     async with at_the_app(small_recipe("identity", steps=10**7)) as student:
         await student.pilot.press("space")
         await student.until(lambda: student.snapshot.step)
-        psutil.Process(student.session.trainer.pid).kill()
+        psutil.Process(student.session.worker.pid).kill()
         await student.sees("The trainer process ended unexpectedly")
         student.session.recipe = small_recipe("identity")
         await student.press("space")
         await student.sees("Finished")
         assert student.snapshot.metrics == small_run("identity").finish().metrics
-        trainer = psutil.Process(student.session.trainer.pid)
-    assert is_gone(trainer)
+        worker = psutil.Process(student.session.worker.pid)
+    assert is_gone(worker)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a POSIX pseudo-terminal")
@@ -45,7 +45,7 @@ def test_the_installed_command_in_a_real_terminal_leaves_no_trainer(ending):
         app.expect("Seed 7")
         app.send(" ")
         app.expect("left")
-        (trainer,) = psutil.Process(app.pid).children()
+        (worker,) = psutil.Process(app.pid).children()
         if ending == "quit while running":
             app.send("q")
             app.expect(pexpect.EOF)
@@ -56,6 +56,6 @@ def test_the_installed_command_in_a_real_terminal_leaves_no_trainer(ending):
             app.ptyproc.fileobj.close()
         else:
             app.kill(signal.SIGKILL)
-        eventually(lambda: is_gone(trainer), seconds=10)
+        eventually(lambda: is_gone(worker), seconds=10)
     finally:
         app.close(force=True)

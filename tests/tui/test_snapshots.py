@@ -18,7 +18,7 @@ SCENES = {
 }
 
 
-@pytest.mark.usefixtures("thread_trainer")
+@pytest.mark.usefixtures("thread_worker")
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)], ids=lambda size: "{}x{}".format(*size))
 @pytest.mark.parametrize("scene", SCENES)
 def test_pane(snap_compare, scene, size):

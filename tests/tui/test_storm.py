@@ -22,16 +22,16 @@ NAMES = {"?": "question_mark", "+": "plus", "-": "minus", "=": "equals_sign"}
 SIZES = [(80, 24), (80, 24), (120, 40), (200, 50), (30, 8), (1, 1)]
 
 
-@pytest.mark.usefixtures("thread_trainer")
+@pytest.mark.usefixtures("thread_worker")
 async def test_a_storm_of_keys_clicks_and_resizes_crashes_nothing(monkeypatch):
     def no_pool(pool, limit):
-        pool._trainers, pool._replies = [], queue.SimpleQueue()
+        pool._workers, pool._replies = [], queue.SimpleQueue()
 
     def refuse(pool, device):
         raise ArithnetError("No trainers in a storm.")
 
     monkeypatch.setattr("arithnet.workers.pool.Pool.__init__", no_pool)
-    monkeypatch.setattr("arithnet.workers.pool.Pool.settle_on", refuse)
+    monkeypatch.setattr("arithnet.workers.pool.Pool.resolve_device", refuse)
     monkeypatch.setattr(
         "arithnet.tui.panes.lessons.live.exercise.first_failure", lambda *args: "No tests either."
     )

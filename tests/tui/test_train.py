@@ -13,7 +13,7 @@ from arithnet.tui.panes.train.timeline import Timeline
 from tests.helpers import small_recipe, small_run
 from tests.tui.driving import at_the_app
 
-pytestmark = pytest.mark.usefixtures("thread_trainer")
+pytestmark = pytest.mark.usefixtures("thread_worker")
 
 ENDLESS = small_recipe("arithmetic", steps=10**7)
 

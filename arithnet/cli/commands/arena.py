@@ -12,7 +12,7 @@ from arithnet.experiments.arithmetic.settings import RANGE
 from arithnet.experiments.settings import STEPS
 from arithnet.figures.printing import print_figures
 from arithnet.figures.wording import duration
-from arithnet.workers.pool import Pool
+from arithnet.workers.pool import WorkerPool
 
 _RANGE = Parsed("LO,HI", RANGE.parse)
 
@@ -91,7 +91,7 @@ def arena(
 
 
 def _run(runner: ArenaRunner) -> None:
-    with Pool(runner.max_workers) as pool:
+    with WorkerPool(runner.max_workers) as pool:
         seconds = runner.estimate(pool)
         where = f"{runner.plan.device}, {len(pool)} at a time"
         note(f"{runner.runs_left:,} runs will take about {duration(seconds)} on {where}.")

@@ -8,7 +8,7 @@ from arithnet.figures.printing import print_figures
 from arithnet.figures.wording import duration
 from arithnet.reproduction.claims import choose_claims
 from arithnet.reproduction.study import Study
-from arithnet.workers.pool import Pool
+from arithnet.workers.pool import WorkerPool
 
 
 @command("reproduce qnet", "reproduce nalu-unseen --seeds 3 --format json")
@@ -27,8 +27,8 @@ def reproduce(
     study = Study(choose_claims(names), seeds, device)
     total = len(study.recipes)
     try:
-        with Pool(total) as pool, progress_bar("reproduce") as update:
-            chosen = pool.settle_on(device)
+        with WorkerPool(total) as pool, progress_bar("reproduce") as update:
+            chosen = pool.resolve_device(device)
             seconds = study.estimate_seconds(pool)
             note(f"Runs to do: {total}. They will take about {duration(seconds)} on {chosen}.")
             results = pool.train_all(study.recipes, lambda done: update(done, total, ""))

@@ -29,7 +29,7 @@ from arithnet.experiments.catalogue import command_line
 from arithnet.experiments.players import SHIPPED_MODELS
 from arithnet.playground import Enquiry, read_question
 from arithnet.results import MAX_SEED, Recipe
-from arithnet.workers.pool import Pool
+from arithnet.workers.pool import WorkerPool
 
 
 class _Trial(NamedTuple):
@@ -97,7 +97,7 @@ def _train(
     different = list({command_line(recipe): recipe for recipe in recipes}.values())
     if not different:
         return {}
-    with Pool(len(different)) as pool:
+    with WorkerPool(len(different)) as pool:
         runs = pool.train_all(different, lambda done: on_progress(done, len(different)))
         return {
             command_line(saved.recipe._replace(device="auto")): train_metrics(saved)
@@ -117,7 +117,7 @@ def _results(activity: Play | Cards | Latent | ArenaPlan) -> Mapping[str, float]
         case Latent():
             return latent_view(activity, magnified=False).metrics
     runner = ArenaRunner(activity, fresh=True)
-    with Pool(runner.max_workers) as pool:
+    with WorkerPool(runner.max_workers) as pool:
         runner.estimate(pool)
         list(runner.run(pool))
     return arena_metrics(all_cells(activity, runner.finished))

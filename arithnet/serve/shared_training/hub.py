@@ -13,12 +13,12 @@ from multiprocessing.connection import Listener
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.results import Recipe
-from arithnet.serve.shared_training.bench import Bench
-from arithnet.serve.shared_training.line import Connection, HubAddress, Line
-from arithnet.serve.shared_training.recordings import Shelf
+from arithnet.serve.shared_training.channel import Channel, Connection, HubAddress
+from arithnet.serve.shared_training.dispatcher import Dispatcher
+from arithnet.serve.shared_training.recordings import RecordingCache
 from arithnet.serve.shared_training.viewers import CallViewer, RunViewer, Viewer
-from arithnet.workers.client import Connect, Trainer
-from arithnet.workers.messages import Call, Done, Failed, Forget, Reply, Request, StartRun, Steer
+from arithnet.workers.client import Connect, WorkerProcess
+from arithnet.workers.messages import Call, Cancel, Control, Done, Failed, Reply, Request, StartRun
 from arithnet.workers.pool import usable_cores
 
 MAX_RUN_BYTES = 64_000_000
@@ -28,7 +28,7 @@ FRAMES_PER_CORE = 5
 TICK_SECONDS = 0.02
 
 _AppJob = tuple[Connection, int]  # an app, and its own number for the job
-_start_trainer: Connect = partial(Trainer, seconds_per_job=SECONDS_PER_RUN)
+_start_worker: Connect = partial(WorkerProcess, seconds_per_job=SECONDS_PER_RUN)
 
 
 def check_size(recipe: Recipe) -> None:
@@ -41,14 +41,14 @@ def check_size(recipe: Recipe) -> None:
 
 
 class Hub:
-    def __init__(self, trainers: int, connect: Connect = _start_trainer) -> None:
-        self._chores: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+    def __init__(self, workers: int, connect: Connect = _start_worker) -> None:
+        self._tasks: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         key = secrets.token_hex()
         self._listener = Listener(backlog=64, authkey=key.encode())
         self.address = HubAddress(str(self._listener.address), key)
-        self._bench = Bench(trainers, connect, self._chores.put)
-        self._shelf = Shelf(self._bench)
-        self._lines: dict[Connection, Line] = {}
+        self._dispatcher = Dispatcher(workers, connect, self._tasks.put)
+        self._cache = RecordingCache(self._dispatcher)
+        self._channels: dict[Connection, Channel] = {}
         self._viewers: dict[_AppJob, Viewer] = {}
         self._turn_seconds, self._next_turn = 1 / (FRAMES_PER_CORE * usable_cores()), 0.0
         self._open = True
@@ -58,31 +58,31 @@ class Hub:
 
     def close(self) -> None:
         self._open = False
-        self._chores.put(None)
+        self._tasks.put(None)
         self._thread.join()
-        self._bench.close()
+        self._dispatcher.close()
         self._listener.close()
-        for line in self._lines.values():
-            line.close()
+        for channel in self._channels.values():
+            channel.close()
 
     def _accept(self) -> None:
         while self._open:
             try:
-                self._chores.put(partial(self._welcome, self._listener.accept()))
+                self._tasks.put(partial(self._add_app, self._listener.accept()))
             except (OSError, EOFError, AuthenticationError):  # it left, or we are out of files
                 time.sleep(TICK_SECONDS)
 
-    def _welcome(self, app: Connection) -> None:
-        self._lines[app] = Line(
+    def _add_app(self, app: Connection) -> None:
+        self._channels[app] = Channel(
             app,
-            lambda request: self._chores.put(partial(self._handle, app, request)),
-            lambda: self._chores.put(partial(self._drop, app)),
+            lambda request: self._tasks.put(partial(self._handle, app, request)),
+            lambda: self._tasks.put(partial(self._remove_app, app)),
         )
 
-    def _drop(self, app: Connection) -> None:
+    def _remove_app(self, app: Connection) -> None:
         for key in [key for key in self._viewers if key[0] is app]:
-            self._forget(key)
-        del self._lines[app]
+            self._cancel(key)
+        del self._channels[app]
 
     def _handle(self, app: Connection, request: Request) -> None:
         key = app, request.job
@@ -91,15 +91,15 @@ class Hub:
                 case StartRun(_, source):
                     if isinstance(source, Recipe):
                         check_size(source)
-                    self._viewers[key] = RunViewer(request, self._shelf)
+                    self._viewers[key] = RunViewer(request, self._cache)
                 case Call():
-                    self._viewers[key] = CallViewer(request, self._shelf)
-                case Steer() if key in self._viewers:
-                    self._viewers[key].steer(request)
-                case Forget():
-                    self._forget(key)
+                    self._viewers[key] = CallViewer(request, self._cache)
+                case Control() if key in self._viewers:
+                    self._viewers[key].control(request)
+                case Cancel():
+                    self._cancel(key)
 
-    def _forget(self, key: _AppJob) -> None:
+    def _cancel(self, key: _AppJob) -> None:
         if viewer := self._viewers.pop(key, None):
             viewer.close()
 
@@ -109,28 +109,28 @@ class Hub:
         try:
             yield
         except Exception as error:
-            self._forget(key)
-            self._lines[key[0]].send(Failed.because_of(key[1], error))
+            self._cancel(key)
+            self._channels[key[0]].send(Failed.because_of(key[1], error))
 
     def _work(self) -> None:
         while self._open:
             playing = any(viewer.playing for viewer in self._viewers.values())
             with suppress(queue.Empty):
-                if chore := self._chores.get(timeout=TICK_SECONDS if playing else None):
-                    chore()
-            self._send_news(time.monotonic())
+                if task := self._tasks.get(timeout=TICK_SECONDS if playing else None):
+                    task()
+            self._poll_viewers(time.monotonic())
 
-    def _send_news(self, now: float) -> None:
+    def _poll_viewers(self, now: float) -> None:
         """Turns are evenly spaced, so that the apps do not all draw at once while keys wait."""
         for key, viewer in list(self._viewers.items()):  # whoever has waited longest is first
             with self._reporting(key):
-                for reply in viewer.news(now, its_turn=now >= self._next_turn):
+                for reply in viewer.poll(now, its_turn=now >= self._next_turn):
                     self._send(key, reply, now)
 
     def _send(self, key: _AppJob, reply: Reply, now: float) -> None:
-        self._lines[key[0]].send(reply)
+        self._channels[key[0]].send(reply)
         self._viewers[key] = self._viewers.pop(key)
         if now >= self._next_turn:
             self._next_turn = max(self._next_turn, now - TICK_SECONDS) + self._turn_seconds
         if isinstance(reply, Done | Failed):
-            self._forget(key)
+            self._cancel(key)

@@ -9,7 +9,7 @@ from bisect import bisect_right
 
 from arithnet.experiments import catalogue
 from arithnet.results import Recipe
-from arithnet.serve.shared_training.bench import Bench
+from arithnet.serve.shared_training.dispatcher import Dispatcher
 from arithnet.training.history import most_redundant
 from arithnet.workers.messages import Action, Call, Done, Failed, Frame, Item, Reply, StartRun
 
@@ -21,17 +21,17 @@ BYTES_BESIDE_WEIGHTS = 100_000  # in a frame, roughly: its curves and figures
 class Recording:
     """One with no `key` is somebody's own, and keeps only its latest frame."""
 
-    def __init__(self, bench: Bench, request: StartRun | Call, key: str | None) -> None:
+    def __init__(self, dispatcher: Dispatcher, request: StartRun | Call, key: str | None) -> None:
         self.key = key
         self.frames: list[Frame] = []
         self.item: Item | None = None  # a call's latest
         self.ending: Done | Failed | None = None
         self.viewers: set[object] = set()
         self._players: set[object] = set()
-        self._bench, self._job = bench, bench.start(request, self._receive)
+        self._dispatcher, self._job = dispatcher, dispatcher.start(request, self._receive)
         if key and isinstance(request, StartRun) and isinstance(request.source, Recipe):
-            self.steer("inside", True)
-            self.steer("pace", request.source.settings["steps"] / MIN_REPLAY_SECONDS)
+            self.control("inside", True)
+            self.control("pace", request.source.settings["steps"] / MIN_REPLAY_SECONDS)
 
     @property
     def size(self) -> int:
@@ -44,19 +44,19 @@ class Recording:
         reached = bisect_right(self.frames, step, key=lambda frame: frame.snapshot.step)
         return self.frames[max(reached - 1, 0)]
 
-    def steer(self, action: Action, value: object = None) -> None:
-        self._bench.steer(self._job, action, value)
+    def control(self, action: Action, value: object = None) -> None:
+        self._dispatcher.control(self._job, action, value)
 
-    def release(self) -> None:
+    def cancel(self) -> None:
         """The trainer is needed no more."""
-        self._bench.forget(self._job)
+        self._dispatcher.cancel(self._job)
 
     def play_for(self, viewer: object, playing: bool) -> None:
         """It trains while anyone is playing it."""
         was_playing = bool(self._players)
         (self._players.add if playing else self._players.discard)(viewer)
         if bool(self._players) != was_playing:
-            self.steer("resume" if self._players else "pause")
+            self.control("resume" if self._players else "pause")
 
     def _receive(self, reply: Reply) -> None:
         if isinstance(reply, Item):
@@ -67,7 +67,7 @@ class Recording:
                 self._receive(Done(reply.job))
         else:
             self.ending = reply
-            self.release()
+            self.cancel()
 
     def _keep(self, frame: Frame) -> None:
         if self.frames and (not self.key or self.frames[-1].snapshot.step == frame.snapshot.step):
@@ -77,34 +77,34 @@ class Recording:
             del self.frames[most_redundant([each.snapshot.step for each in self.frames])]
 
 
-class Shelf:
+class RecordingCache:
     """The recordings being watched, and as many finished ones as fit, the latest used last."""
 
-    def __init__(self, bench: Bench) -> None:
-        self._bench = bench
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self._dispatcher = dispatcher
         self._recordings: dict[str, Recording] = {}
 
-    def borrow(self, request: StartRun | Call, viewer: object, shared: bool = True) -> Recording:
+    def acquire(self, request: StartRun | Call, viewer: object, shared: bool = True) -> Recording:
         key = _key(request) if shared else None
         recording = self._recordings.pop(key, None) if key else None
         if recording is None or isinstance(recording.ending, Failed):
-            recording = Recording(self._bench, request, key)
+            recording = Recording(self._dispatcher, request, key)
         if key:
             self._recordings[key] = recording
         recording.viewers.add(viewer)
         return recording
 
-    def make_own(self, recording: Recording) -> None:
+    def make_private(self, recording: Recording) -> None:
         """Its only viewer is about to steer it, so it is of no use to others."""
         if recording.key and self._recordings.get(recording.key) is recording:
             del self._recordings[recording.key]
         recording.key = None
 
-    def give_back(self, recording: Recording, viewer: object) -> None:
+    def release(self, recording: Recording, viewer: object) -> None:
         recording.play_for(viewer, False)
         recording.viewers.discard(viewer)
         if not recording.viewers:
-            recording.release()
+            recording.cancel()
         idle = {key: each for key, each in self._recordings.items() if not each.viewers}
         room = BYTES_IN_ALL
         for key, each in reversed(idle.items()):

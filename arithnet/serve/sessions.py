@@ -8,8 +8,8 @@ from aiohttp import WSCloseCode, web
 
 from arithnet.course.students.registry import Student
 from arithnet.errors import ArithnetError
+from arithnet.serve.app_config import Briefing
 from arithnet.serve.app_process import AppProcess, Parting
-from arithnet.serve.briefing import Briefing
 
 SECONDS_HELD = 30  # between joining and the page's connecting
 

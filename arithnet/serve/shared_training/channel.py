@@ -20,7 +20,7 @@ class Connection(Protocol):
     def close(self) -> None: ...
 
 
-class Line:
+class Channel:
     """Either end. Sending never waits, and the callbacks are called on another thread."""
 
     def __init__(
@@ -63,9 +63,9 @@ class HubAddress(NamedTuple):
     path: str
     key: str
 
-    def open(self, on_message: Callable[[Any], None], on_end: Callable[[], None]) -> Line:
-        return Line(Client(self.path, authkey=self.key.encode()), on_message, on_end)
+    def open(self, on_message: Callable[[Any], None], on_end: Callable[[], None]) -> Channel:
+        return Channel(Client(self.path, authkey=self.key.encode()), on_message, on_end)
 
-    def connect(self, on_reply: Callable[[Reply], None]) -> Line:
-        """A stand-in for a `Trainer`."""
+    def connect(self, on_reply: Callable[[Reply], None]) -> Channel:
+        """A stand-in for a `WorkerProcess`."""
         return self.open(on_reply, lambda: on_reply(Failed(None, "The class server has stopped.")))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from arithnet.workers.worker import Worker
 
 
-class ThreadTrainer:
+class ThreadWorker:
     """The real worker on a thread, which spares each test a new process and its torch import."""
 
     def __init__(self, on_reply, **limits):

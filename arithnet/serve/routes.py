@@ -12,9 +12,9 @@ from aiohttp import web
 from arithnet.course.students.registry import MAX_NAME_LENGTH, NameTakenError, Student
 from arithnet.errors import ArithnetError
 from arithnet.serve.app_process import Parting, screen_size
-from arithnet.serve.gate import TooManyGuessesError
-from arithnet.serve.reception import Badge, Reception, WrongCodeError
-from arithnet.serve.seats import ClassFullError
+from arithnet.serve.auth import Badge, Reception, WrongCodeError
+from arithnet.serve.class_code import TooManyGuessesError
+from arithnet.serve.sessions import ClassFullError
 
 COOKIE, COOKIE_SECONDS = "arithnet", 365 * 24 * 3600
 MAX_FORM_BYTES, MAX_MESSAGE_BYTES = 8192, 131_072  # bytes; a message may be a pasted explanation

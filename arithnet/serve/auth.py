@@ -9,8 +9,8 @@ from typing import NamedTuple, Self
 from arithnet.course.students.progress import folder_name
 from arithnet.course.students.registry import NameTakenError, Roll, Student, tidy_name
 from arithnet.errors import ArithnetError
-from arithnet.serve.gate import Gate
-from arithnet.serve.seats import Seats
+from arithnet.serve.class_code import Gate
+from arithnet.serve.sessions import Seats
 
 SECONDS_ASKING = 180
 
