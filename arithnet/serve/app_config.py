@@ -4,10 +4,10 @@ import json
 import os
 from typing import NamedTuple, Self
 
-_VARIABLE = "ARITHNET_BRIEFING"
+_VARIABLE = "ARITHNET_APP_CONFIG"
 
 
-class Briefing(NamedTuple):
+class AppConfig(NamedTuple):
     hub_path: str
     hub_key: str
     lesson_folders: list[str]

@@ -16,7 +16,7 @@ MAX_SCREEN_SIZE = (320, 100)  # drawing takes time in proportion to it
 SECONDS_TO_QUIT = 4
 
 
-class Parting(IntEnum):
+class CloseCode(IntEnum):
     """Close codes. After any other, the page connects again by itself."""
 
     QUIT = 4000
@@ -37,19 +37,19 @@ class AppProcess(AppService):
     def __init__(self, browser: web.WebSocketResponse, environment: Mapping[str, str]) -> None:
         self.downloads = DownloadManager()  # one each, so a key works only for its owner
         self._browser, self._environment = browser, environment
-        self._parting: int = Parting.QUIT
+        self._close_code: int = CloseCode.QUIT
         self._leaving = asyncio.Event()
         super().__init__(
             "",
-            write_bytes=_even_if_gone(browser.send_bytes),
-            write_str=_even_if_gone(browser.send_str),
+            write_bytes=_ignoring_disconnects(browser.send_bytes),
+            write_str=_ignoring_disconnects(browser.send_str),
             close=self._app_has_quit,
             download_manager=self.downloads,
         )
 
-    def dismiss(self, close_code: int) -> None:
+    def disconnect(self, close_code: int) -> None:
         if not self._leaving.is_set():
-            self._parting = close_code
+            self._close_code = close_code
             self._leaving.set()
 
     async def serve(self, size: tuple[int, int]) -> None:
@@ -65,7 +65,7 @@ class AppProcess(AppService):
                 for each in waits:
                     each.cancel()
                 await asyncio.wait(waits)
-        await self._say_goodbye()
+        await self._close_socket()
 
     async def _open_app_process(self, width: int = 80, height: int = 24) -> Process:
         """As textual-serve does, but with no shell."""
@@ -86,9 +86,9 @@ class AppProcess(AppService):
         async for message in self._browser:
             if message.type is WSMsgType.TEXT:
                 with suppress(ValueError, RecursionError):
-                    await self._pass_on(message.json())
+                    await self._forward(message.json())
 
-    async def _pass_on(self, envelope: object) -> None:
+    async def _forward(self, envelope: object) -> None:
         match envelope:
             # An empty packet ends Textual's input thread.
             case ["stdin", str(keys)] if data := keys.encode(errors="ignore"):
@@ -97,7 +97,7 @@ class AppProcess(AppService):
                 await self.set_terminal_size(*screen_size(size))
 
     async def _app_has_quit(self) -> None:
-        self.dismiss(Parting.QUIT)
+        self.disconnect(CloseCode.QUIT)
 
     async def _end_process(self) -> None:
         assert self._process
@@ -111,15 +111,17 @@ class AppProcess(AppService):
         asking.cancel()  # it is still sending to a browser that has stopped reading
         await asyncio.wait([asking])
         await self._process.communicate()
-        if self._process.returncode and self._parting == Parting.QUIT:
-            self._parting = Parting.FAULT
+        if self._process.returncode and self._close_code == CloseCode.QUIT:
+            self._close_code = CloseCode.FAULT
 
-    async def _say_goodbye(self) -> None:
+    async def _close_socket(self) -> None:
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._browser.close(code=self._parting), 1)
+            await asyncio.wait_for(self._browser.close(code=self._close_code), 1)
 
 
-def _even_if_gone(send: Callable[[Any], Awaitable[None]]) -> Callable[[Any], Awaitable[None]]:
+def _ignoring_disconnects(
+    send: Callable[[Any], Awaitable[None]],
+) -> Callable[[Any], Awaitable[None]]:
     """textual-serve stops reading at a failed send, which would block the app before it saved."""
 
     async def try_to_send(data: Any) -> None:

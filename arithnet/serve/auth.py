@@ -9,8 +9,8 @@ from typing import NamedTuple, Self
 from arithnet.course.students.progress import folder_name
 from arithnet.course.students.registry import NameTakenError, Roll, Student, tidy_name
 from arithnet.errors import ArithnetError
-from arithnet.serve.class_code import Gate
-from arithnet.serve.sessions import Seats
+from arithnet.serve.class_code import CodeChecker
+from arithnet.serve.sessions import Sessions
 
 SECONDS_ASKING = 180
 
@@ -19,7 +19,7 @@ class WrongCodeError(ArithnetError):
     pass
 
 
-class Badge(NamedTuple):
+class SessionCookie(NamedTuple):
     """What a browser keeps in its cookie. The token stays the same whoever joins there."""
 
     key: str  # the name of the folder of whoever joined last
@@ -34,44 +34,50 @@ class Badge(NamedTuple):
         return f"{self.key}.{self.token}"
 
 
-class Reception:
-    def __init__(self, gate: Gate, roll: Roll, seats: Seats) -> None:
-        self.gate, self.roll, self.seats = gate, roll, seats
-        self._turned_away_at: dict[str, float] = {}
+class Auth:
+    def __init__(self, code_checker: CodeChecker, roll: Roll, sessions: Sessions) -> None:
+        self.code_checker, self.roll, self.sessions = code_checker, roll, sessions
+        self._refused_at: dict[str, float] = {}
 
     def is_asked_for(self, key: str) -> bool:
         """Whether another browser has lately tried this name: a namesake, or a changed device."""
-        return time.monotonic() - self._turned_away_at.get(key, -math.inf) < SECONDS_ASKING
+        return time.monotonic() - self._refused_at.get(key, -math.inf) < SECONDS_ASKING
 
-    def student(self, badge: Badge) -> Student | None:
+    def student(self, cookie: SessionCookie) -> Student | None:
         """Whoever has joined on this browser with the code that is now in use."""
-        known = self.roll.by_key(badge.key)
-        return known if known and known.came_in_with(badge.token, self.gate.essence) else None
+        known = self.roll.by_key(cookie.key)
+        return (
+            known
+            if known and known.came_in_with(cookie.token, self.code_checker.normalised)
+            else None
+        )
 
-    def name_last_time(self, badge: Badge) -> str:
-        known = self.roll.by_key(badge.key)
-        return known.name if known and known.owns(badge.token) else ""
+    def name_last_time(self, cookie: SessionCookie) -> str:
+        known = self.roll.by_key(cookie.key)
+        return known.name if known and known.owns(cookie.token) else ""
 
-    async def join(self, badge: Badge, typed_name: str, code: str, address: str) -> Badge:
-        if not await self.gate.opens_to(code, address):
+    async def join(
+        self, cookie: SessionCookie, typed_name: str, code: str, address: str
+    ) -> SessionCookie:
+        if not await self.code_checker.accepts(code, address):
             raise WrongCodeError("That is not the class code. Check it against the board.")
         name = tidy_name(typed_name)
         key = folder_name(name)
-        leaving = badge.key if self.student(badge) else ""  # one browser, one seat
-        self.seats.check_room_for(key, instead_of=leaving)
+        leaving = cookie.key if self.student(cookie) else ""  # one browser, one seat
+        self.sessions.check_room_for(key, instead_of=leaving)
         try:
-            self.roll.sign_in(name, badge.token, self.gate.essence)
+            self.roll.sign_in(name, cookie.token, self.code_checker.normalised)
         except NameTakenError:
-            self._turned_away_at[key] = time.monotonic()
+            self._refused_at[key] = time.monotonic()
             raise
-        self._turned_away_at.pop(key, None)
-        self.seats.free(leaving)
-        self.seats.free(key)  # on the device that they had before
-        self.seats.hold(key)
-        return badge._replace(key=key)
+        self._refused_at.pop(key, None)
+        self.sessions.release(leaving)
+        self.sessions.release(key)  # on the device that they had before
+        self.sessions.reserve(key)
+        return cookie._replace(key=key)
 
-    def leave(self, badge: Badge) -> None:
+    def leave(self, cookie: SessionCookie) -> None:
         """The browser is forgotten, so the name stays shut until the teacher admits it."""
-        if student := self.student(badge):
+        if student := self.student(cookie):
             student._replace(browser="", entry="").save()
-            self.seats.free(badge.key)
+            self.sessions.release(cookie.key)

@@ -15,7 +15,7 @@ from arithnet.tui.themes import ThemedApp
 from arithnet.tui.widgets.controls import Words
 from arithnet.tui.widgets.dialogs import Notice
 
-SECONDS_BETWEEN_LOOKS = 2
+RELOAD_SECONDS = 2
 MAX_NAME_WIDTH = 16  # so that a row fits in 80 columns
 
 
@@ -63,10 +63,10 @@ class Board(ThemedApp):
     def on_mount(self) -> None:
         self._table.add_columns(*HEADER, "")
         self._table.focus()
-        self.look_again()
-        self.set_interval(SECONDS_BETWEEN_LOOKS, self.look_again)
+        self.reload()
+        self.set_interval(RELOAD_SECONDS, self.reload)
 
-    def look_again(self) -> None:
+    def reload(self) -> None:
         """The cursor stays on its student, so that a newcomer cannot shift who is admitted."""
         table, chosen = self._table, self._chosen
         scrolled_to, self._students = table.scroll_y, self._roll.students()
@@ -109,7 +109,7 @@ class Board(ThemedApp):
         except ArithnetError as error:
             message = str(error)
         self.notify(message, markup=False)
-        self.look_again()
+        self.reload()
 
     def action_help(self) -> None:
         self.push_screen(Notice("Serving a class", self._advice))

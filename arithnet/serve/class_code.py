@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 
 from arithnet.errors import ArithnetError, quote
 
-_CLEAR_ON_A_BOARD = "ACDEFHJKMNPRTWXY3479"  # no two of them look alike in handwriting
+_ALPHABET = "ACDEFHJKMNPRTWXY3479"  # no two of them look alike in handwriting
 MAX_CODE_LENGTH = 64
 SECONDS_PER_WRONG_GUESS = 1.0
 MAX_WAITING = 60  # from one address
@@ -19,27 +19,27 @@ class TooManyGuessesError(ArithnetError):
 
 
 def fresh_code() -> str:
-    return "-".join("".join(secrets.choice(_CLEAR_ON_A_BOARD) for _ in range(4)) for _ in range(2))
+    return "-".join("".join(secrets.choice(_ALPHABET) for _ in range(4)) for _ in range(2))
 
 
-def _essence(code: str) -> str:
+def _normalise(code: str) -> str:
     """Letter case, spaces and dashes do not count."""
     letters = unicodedata.normalize("NFKC", code).casefold()
     return "".join(c for c in letters if not c.isspace() and unicodedata.category(c) != "Pd")
 
 
-class Gate:
+class CodeChecker:
     def __init__(self, code: str | None = None) -> None:
         self.code = fresh_code() if code is None else code.strip()
-        self.essence = _essence(self.code)
-        if not (self.essence and len(self.code) <= MAX_CODE_LENGTH and self.code.isprintable()):
+        self.normalised = _normalise(self.code)
+        if not (self.normalised and len(self.code) <= MAX_CODE_LENGTH and self.code.isprintable()):
             raise ArithnetError(
                 f"The code {quote(self.code)} needs letters or digits, and at most {MAX_CODE_LENGTH}."
             )
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._waiting: Counter[str] = Counter()
 
-    async def opens_to(self, typed: str, address: str) -> bool:
+    async def accepts(self, typed: str, address: str) -> bool:
         """An address's guesses wait in line, and a wrong one holds the line up. If right ones
         went straight through, a guesser could send thousands at once and take the quick answer.
         """
@@ -48,8 +48,8 @@ class Gate:
         self._waiting[address] += 1
         try:
             async with self._turns[address]:
-                guess = _essence(typed).encode(errors="replace")
-                if hmac.compare_digest(guess, self.essence.encode()):
+                guess = _normalise(typed).encode(errors="replace")
+                if hmac.compare_digest(guess, self.normalised.encode()):
                     return True
                 await asyncio.sleep(SECONDS_PER_WRONG_GUESS)
                 return False

@@ -11,8 +11,8 @@ from aiohttp import web
 
 from arithnet.course.students.registry import MAX_NAME_LENGTH, NameTakenError, Student
 from arithnet.errors import ArithnetError
-from arithnet.serve.app_process import Parting, screen_size
-from arithnet.serve.auth import Badge, Reception, WrongCodeError
+from arithnet.serve.app_process import CloseCode, screen_size
+from arithnet.serve.auth import Auth, SessionCookie, WrongCodeError
 from arithnet.serve.class_code import TooManyGuessesError
 from arithnet.serve.sessions import ClassFullError
 
@@ -38,9 +38,9 @@ _REFUSALS: dict[type, HTTPStatus] = {
 }
 
 
-class Site:
-    def __init__(self, reception: Reception) -> None:
-        self._reception, self._seats = reception, reception.seats
+class Routes:
+    def __init__(self, auth: Auth) -> None:
+        self._auth, self._sessions = auth, auth.sessions
         self._pages = jinja2.Environment(loader=jinja2.FileSystemLoader(WEB), autoescape=True)
 
     def application(self) -> web.Application:
@@ -73,7 +73,7 @@ class Site:
         return await handler(request)
 
     def _student(self, request: web.Request) -> Student | None:
-        return self._reception.student(_badge(request))
+        return self._auth.student(_cookie(request))
 
     def _page(self, template: str, status: int = HTTPStatus.OK, **values: object) -> web.Response:
         text = self._pages.get_template(template).render(longest_name=MAX_NAME_LENGTH, **values)
@@ -88,7 +88,7 @@ class Site:
         if student := self._student(request):
             # The host that the browser asked for, which need not be the one that we listen on.
             return self._page("app.html", name=student.name, host=request.host)
-        return self._page("join.html", name=self._reception.name_last_time(_badge(request)))
+        return self._page("join.html", name=self._auth.name_last_time(_cookie(request)))
 
     async def _join_page(self, request: web.Request) -> web.Response:
         return self._page("join.html")
@@ -100,19 +100,19 @@ class Site:
             raise web.HTTPBadRequest(text="That is not the join form.") from error
         name, code = (v if isinstance(v := form.get(key), str) else "" for key in ("name", "code"))
         try:
-            badge = await self._reception.join(_badge(request), name, code, request.remote or "")
+            cookie = await self._auth.join(_cookie(request), name, code, request.remote or "")
         except ArithnetError as error:
             status = _REFUSALS.get(type(error), HTTPStatus.BAD_REQUEST)
             return self._page("join.html", status, name=name, code=code, problem=str(error))
         response = _to_front_page()
         response.set_cookie(
-            COOKIE, str(badge), max_age=COOKIE_SECONDS, httponly=True, samesite="Lax"
+            COOKIE, str(cookie), max_age=COOKIE_SECONDS, httponly=True, samesite="Lax"
         )
         return response
 
     async def _leave(self, request: web.Request) -> web.Response:
         with suppress(ArithnetError):  # a full disk; losing the cookie is enough
-            self._reception.leave(_badge(request))
+            self._auth.leave(_cookie(request))
         response = _to_front_page()
         response.del_cookie(COOKIE)
         return response
@@ -125,16 +125,16 @@ class Site:
         browser = web.WebSocketResponse(heartbeat=15, max_msg_size=MAX_MESSAGE_BYTES)
         await browser.prepare(request)
         try:
-            await self._seats.seat(student, browser, screen_size(request.query))
+            await self._sessions.run_app(student, browser, screen_size(request.query))
         except ClassFullError:
-            await browser.close(code=Parting.FULL)
+            await browser.close(code=CloseCode.FULL)
         return browser
 
     async def _download(self, request: web.Request) -> web.Response:
         student, key = self._student(request), request.match_info["key"]
         assert student
         with suppress(KeyError, ValueError):  # textual-serve's "unknown" and "too slow"
-            downloads = self._seats.apps[student.key].downloads
+            downloads = self._sessions.apps[student.key].downloads
             file = await downloads.get_download_metadata(key)
             content = b"".join([chunk async for chunk in downloads.download(key)])
             if str(len(content)) == file.name:  # the app may have ended half-way
@@ -147,8 +147,8 @@ def _to_front_page() -> web.Response:
     return web.Response(status=HTTPStatus.SEE_OTHER, headers={"Location": "/"})
 
 
-def _badge(request: web.Request) -> Badge:
-    return Badge.read(request.cookies.get(COOKIE, ""))
+def _cookie(request: web.Request) -> SessionCookie:
+    return SessionCookie.read(request.cookies.get(COOKIE, ""))
 
 
 async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:

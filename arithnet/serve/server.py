@@ -17,11 +17,11 @@ from filelock import FileLock, Timeout
 from arithnet.course.students.registry import LOCK, Roll
 from arithnet.errors import ArithnetError, quote
 from arithnet.serve import addresses
-from arithnet.serve.app_config import Briefing
-from arithnet.serve.auth import Reception
-from arithnet.serve.class_code import Gate
-from arithnet.serve.routes import Site
-from arithnet.serve.sessions import Seats
+from arithnet.serve.app_config import AppConfig
+from arithnet.serve.auth import Auth
+from arithnet.serve.class_code import CodeChecker
+from arithnet.serve.routes import Routes
+from arithnet.serve.sessions import Sessions
 from arithnet.serve.shared_training.hub import Hub
 from arithnet.storage.atomic import check_writable
 from arithnet.storage.paths import make_folder
@@ -31,7 +31,7 @@ DEFAULT_WORKERS = 4
 FILES_PER_STUDENT = 16  # pipes, lines to the hub, and a browser's connections
 
 
-class ClassPlan(NamedTuple):
+class ServerConfig(NamedTuple):
     host: str = "127.0.0.1"
     port: int = 8000
     code: str | None = None
@@ -43,35 +43,35 @@ class ClassPlan(NamedTuple):
     device: str = "auto"
 
 
-class OpenClass(NamedTuple):
-    reception: Reception
+class RunningServer(NamedTuple):
+    auth: Auth
     urls: list[str]
     port: int
     is_local_only: bool
 
 
 @asynccontextmanager
-async def open_class(plan: ClassPlan) -> AsyncIterator[OpenClass]:
-    gate, roll = Gate(plan.code), Roll(plan.folder)
+async def run_server(config: ServerConfig) -> AsyncIterator[RunningServer]:
+    code_checker, roll = CodeChecker(config.code), Roll(config.folder)
     # A scanner's malformed request would otherwise put a traceback on the teacher's screen.
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
-    _allow_open_files(plan.max_students)
+    _allow_open_files(config.max_students)
     async with AsyncExitStack() as stack:
-        stack.callback(_claim(roll).release)
-        hub = Hub(plan.trainers or affordable_workers(DEFAULT_WORKERS))
+        stack.callback(_lock_folder(roll).release)
+        hub = Hub(config.trainers or affordable_workers(DEFAULT_WORKERS))
         stack.callback(hub.close)
-        folders = [str(each.absolute()) for each in plan.lesson_folders]
-        seats = Seats(plan.max_students, Briefing(*hub.address, folders, plan.lesson, plan.device))
-        reception = Reception(gate, roll, seats)
-        runner = web.AppRunner(Site(reception).application(), access_log=None, shutdown_timeout=1)
+        folders = [str(each.absolute()) for each in config.lesson_folders]
+        sessions = Sessions(
+            config.max_students, AppConfig(*hub.address, folders, config.lesson, config.device)
+        )
+        auth = Auth(code_checker, roll, sessions)
+        runner = web.AppRunner(Routes(auth).application(), access_log=None, shutdown_timeout=1)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
-        stack.push_async_callback(seats.close)
-        await _listen(runner, plan.host, plan.port)
+        stack.push_async_callback(sessions.close)
+        await _listen(runner, config.host, config.port)
         bound, port = [each[0] for each in runner.addresses], runner.addresses[0][1]
-        yield OpenClass(
-            reception, addresses.urls(bound, port), port, addresses.is_local_only(bound)
-        )
+        yield RunningServer(auth, addresses.urls(bound, port), port, addresses.is_local_only(bound))
 
 
 def stop_on_signals() -> asyncio.Event:
@@ -94,7 +94,7 @@ def _allow_open_files(students: int) -> None:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, ceiling))
 
 
-def _claim(roll: Roll) -> FileLock:
+def _lock_folder(roll: Roll) -> FileLock:
     make_folder(roll.folder)
     check_writable(roll.folder / LOCK)
     lock = FileLock(roll.folder / LOCK)

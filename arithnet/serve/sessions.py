@@ -8,10 +8,10 @@ from aiohttp import WSCloseCode, web
 
 from arithnet.course.students.registry import Student
 from arithnet.errors import ArithnetError
-from arithnet.serve.app_config import Briefing
-from arithnet.serve.app_process import AppProcess, Parting
+from arithnet.serve.app_config import AppConfig
+from arithnet.serve.app_process import AppProcess, CloseCode
 
-SECONDS_HELD = 30  # between joining and the page's connecting
+SECONDS_RESERVED = 30  # between joining and the page's connecting
 
 
 class ClassFullError(ArithnetError):
@@ -19,41 +19,41 @@ class ClassFullError(ArithnetError):
         super().__init__("Sorry, the class is full. Try again when someone has left.")
 
 
-class Seats:
+class Sessions:
     """Students are known here by their keys."""
 
-    def __init__(self, limit: int, briefing: Briefing) -> None:
-        self.limit, self._briefing = limit, briefing
+    def __init__(self, limit: int, config: AppConfig) -> None:
+        self.limit, self._config = limit, config
         self.apps: dict[str, AppProcess] = {}
-        self._held_until: dict[str, float] = {}
+        self._reserved_until: dict[str, float] = {}
         self._in_use: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._have_come: set[str] = set()
+        self._seen_before: set[str] = set()
         self._closed = False
 
     def check_room_for(self, key: str, instead_of: str = "") -> None:
-        held = {each for each, until in self._held_until.items() if until > time.monotonic()}
+        held = {each for each, until in self._reserved_until.items() if until > time.monotonic()}
         if len({*held, *self.apps} - {instead_of} | {key}) > self.limit:
             raise ClassFullError
 
-    def hold(self, key: str) -> None:
-        self._held_until[key] = time.monotonic() + SECONDS_HELD
+    def reserve(self, key: str) -> None:
+        self._reserved_until[key] = time.monotonic() + SECONDS_RESERVED
 
-    def free(self, key: str) -> None:
-        self._held_until.pop(key, None)
+    def release(self, key: str) -> None:
+        self._reserved_until.pop(key, None)
         if key in self.apps:
-            self.apps[key].dismiss(Parting.OTHER_TAB)
+            self.apps[key].disconnect(CloseCode.OTHER_TAB)
 
-    async def seat(
+    async def run_app(
         self, student: Student, browser: web.WebSocketResponse, size: tuple[int, int]
     ) -> None:
         """Run the student's app for as long as this tab has it. A newer tab takes over."""
         key = student.key
         self.check_room_for(key)
-        self.free(key)
+        self.release(key)
         app = self.apps[key] = AppProcess(browser, self._environment(student))
-        self._have_come.add(key)
+        self._seen_before.add(key)
         if self._closed:
-            app.dismiss(WSCloseCode.GOING_AWAY)
+            app.disconnect(WSCloseCode.GOING_AWAY)
         try:
             async with self._in_use[key]:  # the last one saves before this one reads
                 await app.serve(size)
@@ -64,16 +64,16 @@ class Seats:
     async def close(self) -> None:
         self._closed = True
         for app in self.apps.values():
-            app.dismiss(WSCloseCode.GOING_AWAY)
+            app.disconnect(WSCloseCode.GOING_AWAY)
         for in_use in list(self._in_use.values()):
             async with in_use:
                 pass
 
     def _environment(self, student: Student) -> dict[str, str]:
-        briefing = self._briefing._replace(name=student.name)
-        if student.key in self._have_come:  # they may have moved on since
-            briefing = briefing._replace(lesson="")
-        return briefing.as_environment() | {
+        config = self._config._replace(name=student.name)
+        if student.key in self._seen_before:  # they may have moved on since
+            config = config._replace(lesson="")
+        return config.as_environment() | {
             "ARITHNET_HOME": str(student.folder),
             "OPENBLAS_NUM_THREADS": "1",
         }

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from arithnet.course.students.context import Enrolment
 from arithnet.experiments import catalogue
-from arithnet.serve.app_config import Briefing
+from arithnet.serve.app_config import AppConfig
 from arithnet.serve.browser_driver import BrowserDriver
 from arithnet.serve.shared_training.channel import HubAddress
 from arithnet.storage.paths import data_folder
@@ -24,23 +24,23 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Windows, the teacher's Ctrl-C comes here too
     with suppress(OSError), (data_folder() / "errors.log").open("ab") as log:
         os.dup2(log.fileno(), sys.stderr.fileno())
-    briefing = Briefing.from_environment()
-    hub = HubAddress(briefing.hub_path, briefing.hub_key)
-    folders = [Path(each) for each in briefing.lesson_folders]
-    course = Enrolment(folders, briefing.name, briefing.lesson, data_folder())
+    config = AppConfig.from_environment()
+    hub = HubAddress(config.hub_path, config.hub_key)
+    folders = [Path(each) for each in config.lesson_folders]
+    course = Enrolment(folders, config.name, config.lesson, data_folder())
     if course.progress.place and not course.asked_for:  # a reload comes back to the same step
         course.asked_for = course.library.lessons.get(course.progress.place[0])
-    recipe = catalogue.plan(DEFAULT_EXPERIMENT, device=briefing.device)
+    recipe = catalogue.plan(DEFAULT_EXPERIMENT, device=config.device)
     app = ArithnetApp(recipe, course, machine=TeachersMachine(hub.connect))
     app.driver_class = BrowserDriver
 
-    def follow_the_server_out() -> None:
+    def exit_with_server() -> None:
         """Even if it was killed. Textual itself would wait on the closed pipe for ever."""
         app.call_later(app.exit)
         time.sleep(SECONDS_TO_SAVE)
         os._exit(1)
 
-    hub.open(on_message=lambda message: None, on_end=follow_the_server_out)
+    hub.open(on_message=lambda message: None, on_end=exit_with_server)
     sys.exit(app.run_briskly())
 
 

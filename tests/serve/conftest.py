@@ -3,13 +3,13 @@ from functools import partial
 
 import pytest
 
-from arithnet.serve.server import ClassPlan, open_class
+from arithnet.serve.server import ServerConfig, run_server
 from arithnet.serve.shared_training.hub import Hub
 from tests.serve.tabs import CODE, Tab
 from tests.thread_worker import ThreadWorker
 
 
-class School:
+class Classroom:
     """A server in this process, whose students' apps are real processes."""
 
     def __init__(self, stack):
@@ -18,9 +18,9 @@ class School:
 
     async def start(self, **plan):
         await self._serving.aclose()
-        plan = ClassPlan(**{"port": 0, "code": CODE, "trainers": 1, "device": "cpu"} | plan)
-        running = await self._serving.enter_async_context(open_class(plan))
-        self.seats, self.url = running.reception.seats, running.urls[0]
+        plan = ServerConfig(**{"port": 0, "code": CODE, "trainers": 1, "device": "cpu"} | plan)
+        running = await self._serving.enter_async_context(run_server(plan))
+        self.sessions, self.url = running.auth.sessions, running.urls[0]
 
     async def tab(self, name=None):
         tab = await self._stack.enter_async_context(Tab(self.url))
@@ -31,10 +31,10 @@ class School:
 
 
 @pytest.fixture
-async def school(monkeypatch):
+async def classroom(monkeypatch):
     monkeypatch.setattr("arithnet.serve.server.Hub", partial(Hub, connect=ThreadWorker))
     monkeypatch.setattr("arithnet.serve.class_code.SECONDS_PER_WRONG_GUESS", 0)
     async with AsyncExitStack() as stack:
-        school = School(stack)
-        await school.start()
-        yield school
+        classroom = Classroom(stack)
+        await classroom.start()
+        yield classroom

@@ -39,46 +39,46 @@ async def status_of(tab, path, **options):
         return response.status
 
 
-async def gains_nothing(school, tab):
+async def gains_nothing(classroom, tab):
     assert [await status_of(tab, path) for path in GUARDED] == [403] * len(GUARDED)
     with pytest.raises(aiohttp.WSServerHandshakeError, match="403"):
         await tab.open()
-    assert not school.seats.apps
+    assert not classroom.sessions.apps
 
 
 @pytest.mark.parametrize("code", [None, "", "maple-8", "maple", CODE * 2, "ü\0"])
-async def test_a_missing_or_wrong_code_gains_nothing(school, code):
-    tab = await school.tab()
+async def test_a_missing_or_wrong_code_gains_nothing(classroom, code):
+    tab = await classroom.tab()
     form = {"name": "Sam"} | ({} if code is None else {"code": code})
     async with tab.http.post(f"{tab.url}/join", data=form) as response:
         assert (response.status, dict(response.cookies)) == (403, {})
         assert "not the class code" in await response.text()
-    await gains_nothing(school, tab)
+    await gains_nothing(classroom, tab)
     assert Roll().students() == []
 
 
-async def test_a_made_up_cookie_gains_nothing(school):
-    await school.tab("Sam")
+async def test_a_made_up_cookie_gains_nothing(classroom):
+    await classroom.tab("Sam")
     (sam,) = Roll().students()
     for token in ("0" * 64, sam.browser, sam.entry, "", "../x"):
-        tab = await school.tab()
+        tab = await classroom.tab()
         tab.http.cookie_jar.update_cookies({"arithnet": f"{sam.folder.name}.{token}"})
-        await gains_nothing(school, tab)
+        await gains_nothing(classroom, tab)
 
 
 @pytest.mark.parametrize("typed", ["MAPLE-7", " maple 7 ", "maple7", "maple–7", "ｍａｐｌｅ７"])
-async def test_the_code_as_it_is_copied_from_a_board(school, typed):
-    assert (await (await school.tab()).join("Sam", typed))[0] == 200
+async def test_the_code_as_it_is_copied_from_a_board(classroom, typed):
+    assert (await (await classroom.tab()).join("Sam", typed))[0] == 200
 
 
 async def test_guesses_wait_in_line_behind_wrong_ones_from_the_same_address(monkeypatch):
     monkeypatch.setattr(class_code, "SECONDS_PER_WRONG_GUESS", 0.01)
     monkeypatch.setattr(class_code, "MAX_WAITING", 4)
-    checker, answered = class_code.Gate("right"), []
+    checker, answered = class_code.CodeChecker("right"), []
 
     async def guess(code, address):
         try:
-            answered.append((address, await checker.opens_to(code, address)))
+            answered.append((address, await checker.accepts(code, address)))
         except class_code.TooManyGuessesError:
             answered.append((address, "refused"))
 
@@ -89,25 +89,25 @@ async def test_guesses_wait_in_line_behind_wrong_ones_from_the_same_address(monk
 
 
 def test_codes_are_fresh():
-    assert len({class_code.Gate().code for _ in range(20)}) == 20
+    assert len({class_code.CodeChecker().code for _ in range(20)}) == 20
 
 
 @pytest.mark.parametrize(
     "origin", ["http://elsewhere.test", "null", "http://127.0.0.1:1", "{}.test"]
 )
-async def test_a_foreign_origin_gains_nothing_even_with_the_cookie_and_the_code(school, origin):
-    tab, origin = await school.tab("Sam"), origin.format(school.url)
+async def test_a_foreign_origin_gains_nothing_even_with_the_cookie_and_the_code(classroom, origin):
+    tab, origin = await classroom.tab("Sam"), origin.format(classroom.url)
     with pytest.raises(aiohttp.WSServerHandshakeError, match="403"):
         await tab.http.ws_connect(f"{tab.url}/ws", origin=origin)
     form = {"name": "Eve", "code": CODE}
     async with tab.http.post(f"{tab.url}/join", data=form, headers={"Origin": origin}) as response:
         assert response.status == 403
-    assert ([each.name for each in Roll().students()], school.seats.apps) == (["Sam"], {})
+    assert ([each.name for each in Roll().students()], classroom.sessions.apps) == (["Sam"], {})
 
 
-async def test_odd_names_are_only_text(school, cli, tmp_path, home):
+async def test_odd_names_are_only_text(classroom, cli, tmp_path, home):
     for name in ODD_NAMES:
-        tab = await school.tab()
+        tab = await classroom.tab()
         for code, status in (("wrong", 403), (CODE, 200)):
             answer, page = await tab.join(name, code)
             assert (answer, name in html.unescape(page)) == (status, True)
@@ -125,8 +125,8 @@ async def test_odd_names_are_only_text(school, cli, tmp_path, home):
 
 
 @pytest.mark.parametrize("name", ["", " \t", "x" * 101, "\u200b"])
-async def test_a_name_is_needed(school, name):
-    status, page = await (await school.tab()).join(name)
+async def test_a_name_is_needed(classroom, name):
+    status, page = await (await classroom.tab()).join(name)
     assert (status, "A name is needed" in page) == (400, True)
 
 
@@ -141,64 +141,68 @@ async def test_a_name_is_needed(school, name):
     ],
     ids=range(5),
 )
-async def test_what_is_not_the_form_is_refused(school, body, kind, status):
-    tab = await school.tab()
+async def test_what_is_not_the_form_is_refused(classroom, body, kind, status):
+    tab = await classroom.tab()
     async with tab.http.post(f"{tab.url}/join", data=body, headers={"Content-Type": kind}) as reply:
         assert reply.status in (status, 415)
 
 
-async def test_a_name_stays_with_its_browser_until_the_teacher_admits_another(school, cli):
-    first, second, third = await school.tab("Sam Lee"), await school.tab(), await school.tab()
+async def test_a_name_stays_with_its_browser_until_the_teacher_admits_another(classroom, cli):
+    first, second, third = (
+        await classroom.tab("Sam Lee"),
+        await classroom.tab(),
+        await classroom.tab(),
+    )
     for name in ("Sam Lee", " SAM  lee", "Sam\u200b Lee"):
         status, page = await second.join(name)
         assert (status, "ask your teacher" in page) == (409, True)
-    await gains_nothing(school, second)
+    await gains_nothing(classroom, second)
 
     assert cli("students", "--admit", "sam lee").code == 0
     assert (await second.join("Sam Lee", "wrong"))[0] == 403
     assert (await second.join("Sam Lee"))[0] == 200
     assert [(await each.join("Sam Lee"))[0] for each in (first, third)] == [409, 409]
-    await gains_nothing(school, first)
+    await gains_nothing(classroom, first)
     assert "Nobody has joined as 'Sue'" in cli("students", "--admit", "Sue").err
 
 
-async def test_signing_out_leaves_nothing_for_the_next_at_that_browser(school):
-    tab, copy = await school.tab("Sam"), await school.tab()
+async def test_signing_out_leaves_nothing_for_the_next_at_that_browser(classroom):
+    tab, copy = await classroom.tab("Sam"), await classroom.tab()
     copy.http.cookie_jar.update_cookies({each.key: each.value for each in tab.http.cookie_jar})
     assert await status_of(copy, "/assets/app.js") == 200
     assert "Class code" in await (await tab.http.post(f"{tab.url}/leave")).text()
     for each in (tab, copy):
-        await gains_nothing(school, each)
+        await gains_nothing(classroom, each)
         assert (await each.join("Sam"))[0] == 409
 
 
-async def test_an_admission_runs_out(school):
-    await school.tab("Sam")
+async def test_an_admission_runs_out(classroom):
+    await classroom.tab("Sam")
     Roll().find("Sam")._replace(open_until=time.time() - 1).save()
-    assert (await (await school.tab()).join("Sam"))[0] == 409
+    assert (await (await classroom.tab()).join("Sam"))[0] == 409
 
 
-async def test_a_damaged_card_shuts_the_name_until_it_is_admitted(school, cli):
-    tab = await school.tab("Sam")
+async def test_a_damaged_card_shuts_the_name_until_it_is_admitted(classroom, cli):
+    tab = await classroom.tab("Sam")
     (Roll().find("Sam").folder / CARD).write_text('{"format": "arithnet-stu')
     assert (await tab.join("Sam"))[0] == 409
     cli("students", "--admit", "Sam")
     assert ((await tab.join("Sam"))[0], Roll().find("Sam").name) == (200, "Sam")
 
 
-async def test_a_new_code_must_be_typed_but_the_name_is_still_ones_own(school):
-    tab = await school.tab("Sam")
-    await school.start(code="other")
-    tab.url = school.url
-    await gains_nothing(school, tab)
-    assert (await (await school.tab()).join("Sam", "other"))[0] == 409
+async def test_a_new_code_must_be_typed_but_the_name_is_still_ones_own(classroom):
+    tab = await classroom.tab("Sam")
+    await classroom.start(code="other")
+    tab.url = classroom.url
+    await gains_nothing(classroom, tab)
+    assert (await (await classroom.tab()).join("Sam", "other"))[0] == 409
     assert (await tab.join("Sam", "other"))[0] == 200
 
 
-async def test_a_full_class_refuses_politely(school):
-    await school.start(max_students=2)
-    first, _ = await school.tab("A"), await school.tab("B")
-    status, page = await (await school.tab()).join("C")
+async def test_a_full_class_refuses_politely(classroom):
+    await classroom.start(max_students=2)
+    first, _ = await classroom.tab("A"), await classroom.tab("B")
+    status, page = await (await classroom.tab()).join("C")
     assert (status, "Sorry, the class is full" in page) == (503, True)
     assert (await first.join("A"))[0] == (await first.join("A, spelt better"))[0] == 200
 
@@ -228,7 +232,7 @@ def test_the_address_for_students_is_that_of_a_real_network(monkeypatch):
     assert not addresses.is_local_only(["0.0.0.0"])
 
 
-async def test_what_stops_a_server_from_starting_is_said(school, cli, monkeypatch):
+async def test_what_stops_a_server_from_starting_is_said(classroom, cli, monkeypatch):
     async def refusal(*options):
         monkeypatch.setattr("arithnet.serve.server.stop_on_signals", asyncio.Event)
         result = await asyncio.to_thread(cli, "serve", *options)
@@ -237,7 +241,7 @@ async def test_what_stops_a_server_from_starting_is_said(school, cli, monkeypatc
 
     Path("file").touch()
     assert "being served already" in await refusal("--port", 0)
-    assert "is in use" in await refusal("--class", "b", "--port", school.url.split(":")[-1])
+    assert "is in use" in await refusal("--class", "b", "--port", classroom.url.split(":")[-1])
     assert "not an address" in await refusal("--class", "b", "--host", "x" * 300)
     assert "--host is empty" in await refusal("--host", "")
     assert "needs letters" in await refusal("--code", " - ")

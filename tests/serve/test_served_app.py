@@ -11,7 +11,7 @@ import pytest
 
 from arithnet.course.lessons.library import Library
 from arithnet.course.students.registry import Roll
-from arithnet.serve.app_process import Parting
+from arithnet.serve.app_process import CloseCode
 from arithnet.serve.board import Board
 from tests.helpers import eventually, is_gone
 from tests.serve.tabs import Tab, served
@@ -24,11 +24,11 @@ def apps(parent=None):
     return [each for each in children if not is_gone(each) and "student_app" in str(each.cmdline())]
 
 
-async def test_work_survives_a_drop_a_second_tab_and_a_restart_and_is_graded(school, cli, home):
+async def test_work_survives_a_drop_a_second_tab_and_a_restart_and_is_graded(classroom, cli, home):
     Path("mine.md").write_text("# Mine\n## Question: Q\nAnswer: 8\n## Explain: E\nWhy?", "utf-8")
     plan = {"lesson_folders": [Path("mine.md")], "max_students": 1}
-    await school.start(lesson="mine", **plan)
-    tab = await school.tab(NAME)
+    await classroom.start(lesson="mine", **plan)
+    tab = await classroom.tab(NAME)
     await tab.open()
     for seen, keys in [
         ("type your answer", "\r"),
@@ -46,12 +46,12 @@ async def test_work_survives_a_drop_a_second_tab_and_a_restart_and_is_graded(sch
     old_socket, old_listening = tab.socket, tab.listening
     await tab.open()  # the box was still open
     await old_listening
-    assert (old_socket.close_code, is_gone(first)) == (Parting.OTHER_TAB, True)
+    assert (old_socket.close_code, is_gone(first)) == (CloseCode.OTHER_TAB, True)
     await tab.sees("You wrote: Because")
 
-    await school.start(**plan)
+    await classroom.start(**plan)
     assert apps() == []
-    tab.url = school.url
+    tab.url = classroom.url
     await tab.open()
     await tab.sees("You wrote: Because")
     for junk in ("[", "{}", '["stdin"]', '["stdin", 1]', '["resize", {}]', '["stdin", "\\ud800"]'):
@@ -61,11 +61,11 @@ async def test_work_survives_a_drop_a_second_tab_and_a_restart_and_is_graded(sch
     (row,) = json.loads(cli("students", "--lessons", "mine.md", "--format", "json").out)
     assert (row["name"], row["lesson"], row["step"], row["done"]) == (NAME, "mine", 1, 2)
 
-    assert (await (await school.tab()).join("Late"))[0] == 503
+    assert (await (await classroom.tab()).join("Late"))[0] == 503
     await tab.socket.close()
-    await asyncio.to_thread(eventually, lambda: not school.seats.apps)
+    await asyncio.to_thread(eventually, lambda: not classroom.sessions.apps)
     assert apps() == []
-    await school.tab("Late")
+    await classroom.tab("Late")
 
     result = cli("lessons", "grade", home / "class", "--lessons", "mine.md", "--format", "json")
     marks = {
@@ -75,9 +75,13 @@ async def test_work_survives_a_drop_a_second_tab_and_a_restart_and_is_graded(sch
     assert not list(home.parent.rglob("hacked"))
 
 
-async def test_a_download_is_whole_and_for_its_owner_alone(school, monkeypatch):
-    await school.start(lesson="two-weights")
-    tab, classmate, stranger = await school.tab("Zoë"), await school.tab("Eve"), await school.tab()
+async def test_a_download_is_whole_and_for_its_owner_alone(classroom, monkeypatch):
+    await classroom.start(lesson="two-weights")
+    tab, classmate, stranger = (
+        await classroom.tab("Zoë"),
+        await classroom.tab("Eve"),
+        await classroom.tab(),
+    )
     await tab.open()
     await tab.sees("Enter: next step")
     await tab.press("x")
@@ -94,29 +98,29 @@ async def test_a_download_is_whole_and_for_its_owner_alone(school, monkeypatch):
     assert (await tab.http.get(f"{tab.url}/download/{tab.downloads[1]}")).status == 404
     await tab.press("q")
     await tab.listening
-    assert tab.socket.close_code == Parting.QUIT
+    assert tab.socket.close_code == CloseCode.QUIT
 
 
-async def test_an_app_that_hangs_is_ended_all_the_same(school, monkeypatch):
+async def test_an_app_that_hangs_is_ended_all_the_same(classroom, monkeypatch):
     monkeypatch.setattr("arithnet.serve.app_process.SECONDS_TO_QUIT", 0.2)
-    tab = await school.tab("Sam")
+    tab = await classroom.tab("Sam")
     await tab.open()
     await tab.sees("Train")
     (app,) = apps()
     app.suspend()
-    await asyncio.wait_for(school.seats.close(), 30)
+    await asyncio.wait_for(classroom.sessions.close(), 30)
     assert is_gone(app)
 
 
-async def test_coming_back_ends_an_admission_and_a_crash_is_called_one(school):
-    tab = await school.tab("Sam")
+async def test_coming_back_ends_an_admission_and_a_crash_is_called_one(classroom):
+    tab = await classroom.tab("Sam")
     Roll().find("Sam").admit()
     await tab.open()
     await tab.sees("Train")
-    assert (await (await school.tab()).join("Sam"))[0] == 409
+    assert (await (await classroom.tab()).join("Sam"))[0] == 409
     apps()[0].kill()
     await tab.listening
-    assert tab.socket.close_code == Parting.FAULT
+    assert tab.socket.close_code == CloseCode.FAULT
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
@@ -145,7 +149,7 @@ async def test_the_board_shows_the_class_and_admits_the_student_at_the_cursor():
     )
     async with board.run_test() as pilot:
         here.add(roll.sign_in("Abe", "token", "code").folder.name)
-        board.look_again()
+        board.reload()
         await pilot.pause()
         lines = [strip.text.split() for strip in board.screen._compositor.render_strips()]
         assert ["Abe", "●", "here"] in lines

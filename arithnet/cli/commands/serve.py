@@ -16,7 +16,7 @@ from arithnet.course.lessons.library import Library
 from arithnet.errors import ArithnetError
 
 if TYPE_CHECKING:
-    from arithnet.serve.server import ClassPlan, OpenClass
+    from arithnet.serve.server import RunningServer, ServerConfig
 
 
 @command("serve --host 0.0.0.0", "serve --host 0.0.0.0 --class year-12 --lesson 3 --code maple")
@@ -54,34 +54,36 @@ def serve(folders: tuple[Path, ...], lesson: str, host: str, **planned: Any) -> 
         )
     if not host.strip():  # which the system would take to mean every network
         raise ArithnetError("--host is empty. Give an address, such as 127.0.0.1 or 0.0.0.0.")
-    from arithnet.serve.server import ClassPlan
+    from arithnet.serve.server import ServerConfig
 
     library = Library(folders)
     for problem in library.problems:
         note(problem)
     lesson = library.find(lesson).id if lesson else ""
-    plan = ClassPlan(host.strip().strip("[]"), lesson=lesson, lesson_folders=folders, **planned)
-    asyncio.run(_serve(plan, library))
+    config = ServerConfig(
+        host.strip().strip("[]"), lesson=lesson, lesson_folders=folders, **planned
+    )
+    asyncio.run(_serve(config, library))
     raise KeyboardInterrupt  # the only way that it ends
 
 
-async def _serve(plan: ClassPlan, library: Library) -> None:
-    from arithnet.serve.server import open_class, stop_on_signals
+async def _serve(config: ServerConfig, library: Library) -> None:
+    from arithnet.serve.server import run_server, stop_on_signals
 
     stop = stop_on_signals()
-    async with open_class(plan) as running:
-        reception, advice = running.reception, _advice(running)
-        joining = f"Address:    {running.urls[0]}\nClass code: {reception.gate.code}"
+    async with run_server(config) as running:
+        auth, advice = running.auth, _advice(running)
+        joining = f"Address:    {running.urls[0]}\nClass code: {auth.code_checker.code}"
         print(joining, flush=True)
         note("\n".join(["", *advice, "Ctrl-C stops the class."]))
         if has_terminal():
             from arithnet.serve.board import Board
 
             board = Board(
-                reception.roll,
+                auth.roll,
                 library,
-                here=reception.seats.apps,
-                is_asked_for=reception.is_asked_for,
+                here=auth.sessions.apps,
+                is_asked_for=auth.is_asked_for,
                 joining=joining,
                 advice=advice,
             )
@@ -94,9 +96,9 @@ async def _serve(plan: ClassPlan, library: Library) -> None:
             await stop.wait()
 
 
-def _advice(running: OpenClass) -> list[str]:
+def _advice(running: RunningServer) -> list[str]:
     """The first is also the board's hint."""
-    work = f"Work is kept in {running.reception.roll.folder}, which 'arithnet lessons grade' reads."
+    work = f"Work is kept in {running.auth.roll.folder}, which 'arithnet lessons grade' reads."
     if running.is_local_only:
         return ["Only this computer can join. For a class, add --host 0.0.0.0.", work]
     others = [f"Other addresses to try: {'  '.join(running.urls[1:])}"] * (len(running.urls) > 1)
