@@ -11,7 +11,7 @@ import click
 import pytest
 
 from arithnet.cli import COMMANDS, arithnet
-from arithnet.course.students.registry import Roll
+from arithnet.course.students.registry import StudentRegistry
 from tests.helpers import small_options
 from tests.test_public_names import commands
 
@@ -56,7 +56,7 @@ def test_the_commands_on_a_page_run_in_order(cli, monkeypatch, page):
     shutil.copytree(ROOT / "tests/fixtures/v1/hand-ins", "FOLDER")
     Path("class.csv").write_text("Name\nSam Lee\n")
     Path("my-lessons").mkdir()
-    Roll(Path("year-12")).sign_in("Sam Lee", "token", "code")
+    StudentRegistry(Path("year-12")).sign_in("Sam Lee", "token", "code")
     for words in typed_commands(blocks(page)):
         code, _, err = cli(*words, *(small_options(words[1]) if words[0] == "train" else []))
         if words[0] == "tui":

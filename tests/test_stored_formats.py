@@ -8,10 +8,10 @@ import pytest
 import arithnet
 from arithnet.arena.plan import plan_arena
 from arithnet.arena.store import load_row
-from arithnet.course.grading.gradebook import Markbook
+from arithnet.course.grading.gradebook import Gradebook
 from arithnet.course.lessons.parser import read_lesson
 from arithnet.course.students.progress import Progress
-from arithnet.course.students.registry import Roll
+from arithnet.course.students.registry import StudentRegistry
 
 FIXTURES = Path(__file__).parent / "fixtures" / "v1"
 LESSON = read_lesson(FIXTURES / "subtraction.md")
@@ -35,7 +35,7 @@ def test_progress():
 
 
 def test_hand_in():
-    (marks,) = Markbook(FIXTURES / "hand-ins", [LESSON]).marks()
+    (marks,) = Gradebook(FIXTURES / "hand-ins", [LESSON]).marks()
     assert (marks.name, marks.right_first_try, marks.right_finally, marks.written) == (
         "Zoë",
         0,
@@ -51,8 +51,8 @@ def test_arena_results():
 
 
 def test_a_served_class():
-    (student,) = Roll(FIXTURES / "class").students()
+    (student,) = StudentRegistry(FIXTURES / "class").students()
     assert (student.name, student.owns("1" * 64), student.owns("2" * 64)) == ("Zoë", True, False)
-    assert student.came_in_with("1" * 64, "maple7")
-    (marks,) = Markbook(FIXTURES / "class", [LESSON]).marks()
+    assert student.joined_with("1" * 64, "maple7")
+    (marks,) = Gradebook(FIXTURES / "class", [LESSON]).marks()
     assert (marks.name, marks.right_finally, marks.written) == ("Zoë", 1, 1)

@@ -7,7 +7,7 @@ import time
 from typing import NamedTuple, Self
 
 from arithnet.course.students.progress import folder_name
-from arithnet.course.students.registry import NameTakenError, Roll, Student, tidy_name
+from arithnet.course.students.registry import NameTakenError, Student, StudentRegistry, clean_name
 from arithnet.errors import ArithnetError
 from arithnet.serve.class_code import CodeChecker
 from arithnet.serve.sessions import Sessions
@@ -35,8 +35,10 @@ class SessionCookie(NamedTuple):
 
 
 class Auth:
-    def __init__(self, code_checker: CodeChecker, roll: Roll, sessions: Sessions) -> None:
-        self.code_checker, self.roll, self.sessions = code_checker, roll, sessions
+    def __init__(
+        self, code_checker: CodeChecker, registry: StudentRegistry, sessions: Sessions
+    ) -> None:
+        self.code_checker, self.registry, self.sessions = code_checker, registry, sessions
         self._refused_at: dict[str, float] = {}
 
     def is_asked_for(self, key: str) -> bool:
@@ -45,15 +47,15 @@ class Auth:
 
     def student(self, cookie: SessionCookie) -> Student | None:
         """Whoever has joined on this browser with the code that is now in use."""
-        known = self.roll.by_key(cookie.key)
+        known = self.registry.by_key(cookie.key)
         return (
             known
-            if known and known.came_in_with(cookie.token, self.code_checker.normalised)
+            if known and known.joined_with(cookie.token, self.code_checker.normalised)
             else None
         )
 
     def name_last_time(self, cookie: SessionCookie) -> str:
-        known = self.roll.by_key(cookie.key)
+        known = self.registry.by_key(cookie.key)
         return known.name if known and known.owns(cookie.token) else ""
 
     async def join(
@@ -61,12 +63,12 @@ class Auth:
     ) -> SessionCookie:
         if not await self.code_checker.accepts(code, address):
             raise WrongCodeError("That is not the class code. Check it against the board.")
-        name = tidy_name(typed_name)
+        name = clean_name(typed_name)
         key = folder_name(name)
         leaving = cookie.key if self.student(cookie) else ""  # one browser, one seat
         self.sessions.check_room_for(key, instead_of=leaving)
         try:
-            self.roll.sign_in(name, cookie.token, self.code_checker.normalised)
+            self.registry.sign_in(name, cookie.token, self.code_checker.normalised)
         except NameTakenError:
             self._refused_at[key] = time.monotonic()
             raise

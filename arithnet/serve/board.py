@@ -8,8 +8,8 @@ from textual.binding import Binding
 from textual.widgets import DataTable, Footer
 
 from arithnet.course.lessons.library import Library
-from arithnet.course.students.registry import Roll, Student, admission_notice
-from arithnet.course.students.status import HEADER, locate
+from arithnet.course.students.registry import Student, StudentRegistry, admission_notice
+from arithnet.course.students.status import HEADER, student_status
 from arithnet.errors import ArithnetError
 from arithnet.tui.themes import ThemedApp
 from arithnet.tui.widgets.controls import Words
@@ -39,7 +39,7 @@ class Board(ThemedApp):
 
     def __init__(
         self,
-        roll: Roll,
+        registry: StudentRegistry,
         library: Library,
         *,
         here: Collection[str],
@@ -48,7 +48,7 @@ class Board(ThemedApp):
         advice: list[str],
     ) -> None:
         super().__init__()
-        self._roll, self._library = roll, library
+        self._class, self._library = registry, library
         self._here, self._is_asked_for = here, is_asked_for
         self._joining, self._advice = joining, advice
         self._students: list[Student] = []
@@ -69,10 +69,10 @@ class Board(ThemedApp):
     def reload(self) -> None:
         """The cursor stays on its student, so that a newcomer cannot shift who is admitted."""
         table, chosen = self._table, self._chosen
-        scrolled_to, self._students = table.scroll_y, self._roll.students()
+        scrolled_to, self._students = table.scroll_y, self._class.students()
         table.clear()
         for student in self._students:
-            name, *cells = map(Text, locate(student, self._library).cells(self._library))
+            name, *cells = map(Text, student_status(student, self._library).cells(self._library))
             name.truncate(MAX_NAME_WIDTH, overflow="ellipsis")
             table.add_row(name, *cells, self._state(student))
             if chosen and student.folder == chosen.folder:
@@ -86,7 +86,7 @@ class Board(ThemedApp):
         return self._students[self._table.cursor_row] if self._students else None
 
     def _state(self, student: Student) -> Text:
-        if student.is_expected:
+        if student.is_admitted:
             return Text("may come in")
         is_here = student.key in self._here
         if self._is_asked_for(student.key):

@@ -121,7 +121,7 @@ class Routes:
         student = self._student(request)
         assert student
         with suppress(ArithnetError):  # a full disk should not keep them out
-            student.note_return()
+            student.end_admission()
         browser = web.WebSocketResponse(heartbeat=15, max_msg_size=MAX_MESSAGE_BYTES)
         await browser.prepare(request)
         try:

@@ -14,7 +14,7 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from filelock import FileLock, Timeout
 
-from arithnet.course.students.registry import LOCK, Roll
+from arithnet.course.students.registry import LOCK, StudentRegistry
 from arithnet.errors import ArithnetError, quote
 from arithnet.serve import addresses
 from arithnet.serve.app_config import AppConfig
@@ -52,19 +52,19 @@ class RunningServer(NamedTuple):
 
 @asynccontextmanager
 async def run_server(config: ServerConfig) -> AsyncIterator[RunningServer]:
-    code_checker, roll = CodeChecker(config.code), Roll(config.folder)
+    code_checker, registry = CodeChecker(config.code), StudentRegistry(config.folder)
     # A scanner's malformed request would otherwise put a traceback on the teacher's screen.
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
     _allow_open_files(config.max_students)
     async with AsyncExitStack() as stack:
-        stack.callback(_lock_folder(roll).release)
+        stack.callback(_lock_folder(registry).release)
         hub = Hub(config.trainers or affordable_workers(DEFAULT_WORKERS))
         stack.callback(hub.close)
         folders = [str(each.absolute()) for each in config.lesson_folders]
         sessions = Sessions(
             config.max_students, AppConfig(*hub.address, folders, config.lesson, config.device)
         )
-        auth = Auth(code_checker, roll, sessions)
+        auth = Auth(code_checker, registry, sessions)
         runner = web.AppRunner(Routes(auth).application(), access_log=None, shutdown_timeout=1)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
@@ -94,18 +94,18 @@ def _allow_open_files(students: int) -> None:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, ceiling))
 
 
-def _lock_folder(roll: Roll) -> FileLock:
-    make_folder(roll.folder)
-    check_writable(roll.folder / LOCK)
-    lock = FileLock(roll.folder / LOCK)
+def _lock_folder(registry: StudentRegistry) -> FileLock:
+    make_folder(registry.folder)
+    check_writable(registry.folder / LOCK)
+    lock = FileLock(registry.folder / LOCK)
     try:
         lock.acquire(blocking=False)
     except Timeout as error:
         raise ArithnetError(
-            f"The class in {quote(roll.folder)} is being served already. Stop that server, or "
+            f"The class in {quote(registry.folder)} is being served already. Stop that server, or "
             "give this one its own --class FOLDER."
         ) from error
-    roll.students()  # a folder from a newer arithnet is refused now, not when someone joins
+    registry.students()  # a folder from a newer arithnet is refused now, not when someone joins
     return lock
 
 

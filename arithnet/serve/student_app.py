@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from arithnet.course.students.context import Enrolment
+from arithnet.course.students.context import CourseContext
 from arithnet.experiments import catalogue
 from arithnet.serve.app_config import AppConfig
 from arithnet.serve.browser_driver import BrowserDriver
@@ -27,7 +27,7 @@ def main() -> None:
     config = AppConfig.from_environment()
     hub = HubAddress(config.hub_path, config.hub_key)
     folders = [Path(each) for each in config.lesson_folders]
-    course = Enrolment(folders, config.name, config.lesson, data_folder())
+    course = CourseContext(folders, config.name, config.lesson, data_folder())
     if course.progress.place and not course.asked_for:  # a reload comes back to the same step
         course.asked_for = course.library.lessons.get(course.progress.place[0])
     recipe = catalogue.plan(DEFAULT_EXPERIMENT, device=config.device)

@@ -17,7 +17,7 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Footer
 
-from arithnet.course.students.context import Enrolment
+from arithnet.course.students.context import CourseContext
 from arithnet.errors import ArithnetError
 from arithnet.figures.look import Look
 from arithnet.results import Recipe
@@ -80,12 +80,12 @@ class ArithnetApp(ThemedApp):
     def __init__(
         self,
         recipe: Recipe,
-        course: Enrolment | None = None,
+        course: CourseContext | None = None,
         *,
         ascii: bool = False,
         machine: Machine | None = None,
     ) -> None:
-        self.course, self.machine = course or Enrolment(), machine or Machine()
+        self.course, self.machine = course or CourseContext(), machine or Machine()
         self._ascii_filters = [AsciiFilter()] if ascii else []
         super().__init__()
         self.session = Session(

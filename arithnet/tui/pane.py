@@ -6,7 +6,7 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.widget import Widget
 
-from arithnet.course.students.context import Enrolment
+from arithnet.course.students.context import CourseContext
 from arithnet.tui.machine import Machine
 from arithnet.tui.session import Session
 
@@ -28,7 +28,7 @@ class AppPart(Widget):
         return cast("ArithnetApp", self.app).machine
 
     @property
-    def course(self) -> Enrolment:
+    def course(self) -> CourseContext:
         return cast("ArithnetApp", self.app).course
 
 

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from arithnet.course.grading.gradebook import Markbook
+from arithnet.course.grading.gradebook import Gradebook
 from arithnet.course.grading.hand_in import hand_in_file
 from arithnet.course.grading.roster import name_key, read_roster
 from arithnet.course.lessons.library import Library
-from arithnet.course.students.lesson_session import Sitting
+from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.progress import Progress
 from arithnet.errors import ArithnetError
 
@@ -20,16 +20,16 @@ FOLDER = Path("class")
 
 
 def hand_in(name, file, tries, *, reveal=False, written=""):
-    sitting = Sitting(LESSON, Progress(file))
-    sitting.go_to(1)
+    lesson_session = LessonSession(LESSON, Progress(file))
+    lesson_session.go_to(1)
     if reveal:
-        sitting.reveal()
+        lesson_session.reveal()
     for answer in tries:
-        sitting.answer(answer)
-    sitting.index = len(LESSON.steps) - 1
-    sitting.explain(written)
+        lesson_session.answer(answer)
+    lesson_session.index = len(LESSON.steps) - 1
+    lesson_session.explain(written)
     FOLDER.mkdir(exist_ok=True)
-    (FOLDER / file).write_bytes(hand_in_file(sitting.progress, name))
+    (FOLDER / file).write_bytes(hand_in_file(lesson_session.progress, name))
     return FOLDER / file
 
 
@@ -111,9 +111,9 @@ def test_a_garbled_hand_in_is_marked_or_skipped(field, value):
     target = document if field in document else document["lessons"][LESSON.id][LESSON.steps[1].key]
     target[field] = value
     (FOLDER / "b").write_text(json.dumps(document))
-    markbook = Markbook(FOLDER, [LESSON])
-    markbook.most_missed(), markbook.written()
-    assert len(markbook.marks()) + len(markbook.skipped) == 2
+    gradebook = Gradebook(FOLDER, [LESSON])
+    gradebook.most_missed(), gradebook.written()
+    assert len(gradebook.marks()) + len(gradebook.skipped) == 2
 
 
 @pytest.mark.parametrize(

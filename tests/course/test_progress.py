@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from arithnet.course.lessons.library import Library
-from arithnet.course.students.lesson_session import Sitting
+from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.progress import Progress
 from arithnet.errors import ArithnetError
 
@@ -17,31 +17,31 @@ FIRST, SECOND, *_ = Library().lessons.values()
 
 def answered(lesson, answer, student=""):
     """At the lesson's second step, which is a question."""
-    sitting = Sitting(lesson, Progress(student))
-    sitting.go_to(1)
-    sitting.answer(answer)
-    return sitting
+    lesson_session = LessonSession(lesson, Progress(student))
+    lesson_session.go_to(1)
+    lesson_session.answer(answer)
+    return lesson_session
 
 
 def test_progress_comes_back_and_students_are_kept_apart():
     answered(FIRST, "7", "Zoë").answer("8")
-    again = Sitting(FIRST, Progress(" ZOË "))
+    again = LessonSession(FIRST, Progress(" ZOË "))
     assert (again.index, again.record.tries, again.record.done) == (1, ["7", "8"], True)
     assert Progress("Zoe").records == Progress().records == {}
     assert Progress("../../x").folder.parent == Progress().folder.parent
 
 
 def test_a_prediction_must_come_first_and_then_stands():
-    sitting = Sitting(FIRST, Progress())
+    lesson_session = LessonSession(FIRST, Progress())
     with pytest.raises(ArithnetError, match="prediction first"):
-        sitting.go_to(4)
-    sitting.go_to(3)
+        lesson_session.go_to(4)
+    lesson_session.go_to(3)
     with pytest.raises(ArithnetError, match="not a number"):
-        sitting.answer("dunno")
-    sitting.answer("42")
-    sitting.answer("1")
-    sitting.go_to(4)
-    assert sitting.prediction == "42"
+        lesson_session.answer("dunno")
+    lesson_session.answer("42")
+    lesson_session.answer("1")
+    lesson_session.go_to(4)
+    assert lesson_session.prediction == "42"
 
 
 def test_editing_and_reordering_keeps_the_unchanged_steps():
@@ -54,10 +54,10 @@ def test_editing_and_reordering_keeps_the_unchanged_steps():
 
 
 def test_two_windows_lose_nothing():
-    one, other = Sitting(FIRST, Progress()), Sitting(SECOND, Progress())
-    for sitting, answer in ((one, "8"), (other, "0"), (one, "8")):
-        sitting.go_to(1)
-        sitting.answer(answer)
+    one, other = LessonSession(FIRST, Progress()), LessonSession(SECOND, Progress())
+    for lesson_session, answer in ((one, "8"), (other, "0"), (one, "8")):
+        lesson_session.go_to(1)
+        lesson_session.answer(answer)
     assert [Progress().steps_done(lesson) for lesson in (FIRST, SECOND)] == [2, 2]
 
 
@@ -111,9 +111,9 @@ def test_a_newer_file_is_left_alone():
 
 def test_with_nowhere_to_write_lessons_still_run(home):
     home.write_text("a file where the folder should be")
-    sitting = answered(FIRST, "8")
-    assert sitting.record.done
-    assert [note[:17] for note in sitting.progress.notes] == ["Nothing is saved."]
+    lesson_session = answered(FIRST, "8")
+    assert lesson_session.record.done
+    assert [note[:17] for note in lesson_session.progress.notes] == ["Nothing is saved."]
 
 
 def test_reset_asks_first(cli):

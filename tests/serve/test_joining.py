@@ -13,7 +13,7 @@ import aiohttp
 import psutil
 import pytest
 
-from arithnet.course.students.registry import CARD, Roll
+from arithnet.course.students.registry import STUDENT_FILE, StudentRegistry
 from arithnet.serve import addresses, class_code
 from arithnet.serve.app_process import screen_size
 from tests.serve.tabs import CODE
@@ -54,12 +54,12 @@ async def test_a_missing_or_wrong_code_gains_nothing(classroom, code):
         assert (response.status, dict(response.cookies)) == (403, {})
         assert "not the class code" in await response.text()
     await gains_nothing(classroom, tab)
-    assert Roll().students() == []
+    assert StudentRegistry().students() == []
 
 
 async def test_a_made_up_cookie_gains_nothing(classroom):
     await classroom.tab("Sam")
-    (sam,) = Roll().students()
+    (sam,) = StudentRegistry().students()
     for token in ("0" * 64, sam.browser, sam.entry, "", "../x"):
         tab = await classroom.tab()
         tab.http.cookie_jar.update_cookies({"arithnet": f"{sam.folder.name}.{token}"})
@@ -102,7 +102,10 @@ async def test_a_foreign_origin_gains_nothing_even_with_the_cookie_and_the_code(
     form = {"name": "Eve", "code": CODE}
     async with tab.http.post(f"{tab.url}/join", data=form, headers={"Origin": origin}) as response:
         assert response.status == 403
-    assert ([each.name for each in Roll().students()], classroom.sessions.apps) == (["Sam"], {})
+    assert ([each.name for each in StudentRegistry().students()], classroom.sessions.apps) == (
+        ["Sam"],
+        {},
+    )
 
 
 async def test_odd_names_are_only_text(classroom, cli, tmp_path, home):
@@ -112,9 +115,9 @@ async def test_odd_names_are_only_text(classroom, cli, tmp_path, home):
             answer, page = await tab.join(name, code)
             assert (answer, name in html.unescape(page)) == (status, True)
             assert not re.search('<b>|<script>alert|"Nell', page)
-    folders = [each.folder for each in Roll().students()]
+    folders = [each.folder for each in StudentRegistry().students()]
     assert sorted(path for path in tmp_path.rglob("*") if path.is_file()) == sorted(
-        [home / "class/serve.lock", *(folder / CARD for folder in folders)]
+        [home / "class/serve.lock", *(folder / STUDENT_FILE for folder in folders)]
     )
     assert {folder.parent for folder in folders} == {home / "class/students"}
     for command in (["students"], ["lessons", "grade", home / "class"]):
@@ -178,16 +181,16 @@ async def test_signing_out_leaves_nothing_for_the_next_at_that_browser(classroom
 
 async def test_an_admission_runs_out(classroom):
     await classroom.tab("Sam")
-    Roll().find("Sam")._replace(open_until=time.time() - 1).save()
+    StudentRegistry().find("Sam")._replace(open_until=time.time() - 1).save()
     assert (await (await classroom.tab()).join("Sam"))[0] == 409
 
 
 async def test_a_damaged_card_shuts_the_name_until_it_is_admitted(classroom, cli):
     tab = await classroom.tab("Sam")
-    (Roll().find("Sam").folder / CARD).write_text('{"format": "arithnet-stu')
+    (StudentRegistry().find("Sam").folder / STUDENT_FILE).write_text('{"format": "arithnet-stu')
     assert (await tab.join("Sam"))[0] == 409
     cli("students", "--admit", "Sam")
-    assert ((await tab.join("Sam"))[0], Roll().find("Sam").name) == (200, "Sam")
+    assert ((await tab.join("Sam"))[0], StudentRegistry().find("Sam").name) == (200, "Sam")
 
 
 async def test_a_new_code_must_be_typed_but_the_name_is_still_ones_own(classroom):

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from arithnet.course.lessons.library import Library
-from arithnet.course.students.registry import Roll
+from arithnet.course.students.registry import StudentRegistry
 from arithnet.serve.app_process import CloseCode
 from arithnet.serve.board import Board
 from tests.helpers import eventually, is_gone
@@ -114,7 +114,7 @@ async def test_an_app_that_hangs_is_ended_all_the_same(classroom, monkeypatch):
 
 async def test_coming_back_ends_an_admission_and_a_crash_is_called_one(classroom):
     tab = await classroom.tab("Sam")
-    Roll().find("Sam").admit()
+    StudentRegistry().find("Sam").admit()
     await tab.open()
     await tab.sees("Train")
     assert (await (await classroom.tab()).join("Sam"))[0] == 409
@@ -141,20 +141,25 @@ async def test_no_process_outlives_the_server(ending, code):
 
 
 async def test_the_board_shows_the_class_and_admits_the_student_at_the_cursor():
-    roll, here, turned_away = Roll(), set(), set()
-    sam, _ = (roll.sign_in(name, "token", "code") for name in ("Sam [/", "Zed"))
+    registry, here, turned_away = StudentRegistry(), set(), set()
+    sam, _ = (registry.sign_in(name, "token", "code") for name in ("Sam [/", "Zed"))
     turned_away.add(sam.folder.name)
     board = Board(
-        roll, Library(), here=here, is_asked_for=turned_away.__contains__, joining="X", advice=["Y"]
+        registry,
+        Library(),
+        here=here,
+        is_asked_for=turned_away.__contains__,
+        joining="X",
+        advice=["Y"],
     )
     async with board.run_test() as pilot:
-        here.add(roll.sign_in("Abe", "token", "code").folder.name)
+        here.add(registry.sign_in("Abe", "token", "code").folder.name)
         board.reload()
         await pilot.pause()
         lines = [strip.text.split() for strip in board.screen._compositor.render_strips()]
         assert ["Abe", "●", "here"] in lines
         assert ["Sam", "[/", "asks", "to", "come", "in"] in lines
         await pilot.press("a")
-        assert [each.is_expected for each in roll.students()] == [False, True, False]
+        assert [each.is_admitted for each in registry.students()] == [False, True, False]
         await pilot.press("e")
-        assert [each.is_expected for each in roll.students()] == [False, True, True]
+        assert [each.is_admitted for each in registry.students()] == [False, True, True]

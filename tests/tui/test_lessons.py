@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from arithnet.course.lessons.exercises import EXERCISES
-from arithnet.course.students.context import Enrolment
+from arithnet.course.students.context import CourseContext
 from arithnet.course.students.progress import Progress
 from tests.tui.driving import at_the_app
 
@@ -18,7 +18,7 @@ def _no_slowing(monkeypatch):
 
 def own_lesson(steps):
     Path("mine.md").write_text(f"# Mine\n{steps}", "utf-8")
-    return Enrolment([Path("mine.md")], lesson="mine")
+    return CourseContext([Path("mine.md")], lesson="mine")
 
 
 async def test_lesson_one_by_keys_alone_then_resumed_handed_in_and_graded(cli):
@@ -34,7 +34,7 @@ async def test_lesson_one_by_keys_alone_then_resumed_handed_in_and_graded(cli):
         assert "Not 7" in student.words
         assert "Hint: Work out" in student.words
         await student.press("enter", "8", "enter", "enter", "enter", "right")
-        assert student.app.pane.sitting.step.kind == "predict"
+        assert student.app.pane.lesson_session.step.kind == "predict"
         await student.press("enter", *"0,5", "enter", "enter")
         assert "Both dials" not in student.words
         await student.press("space")
@@ -130,11 +130,11 @@ async def test_an_exercise_is_tested_at_every_save():
         await student.sees("A card should have 100 cells")
         (Progress().folder / "card.py").write_text(EXERCISES["card"].solved)
         await student.sees("Every check passes")
-        assert student.app.pane.sitting.record.done
+        assert student.app.pane.lesson_session.record.done
 
 
 async def test_a_home_that_cannot_be_written_is_said_so(home):
     home.write_text("")
-    async with at_the_app(course=Enrolment(lesson="3")) as student:
+    async with at_the_app(course=CourseContext(lesson="3")) as student:
         await student.sees("Nothing is saved")
         assert "step 1 of" in student.words

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from arithnet import checkpoint
-from arithnet.course.students.context import Enrolment
+from arithnet.course.students.context import CourseContext
 from arithnet.tui.app import ArithnetApp
 from arithnet.tui.machine import TeachersMachine
 from tests.thread_worker import ThreadWorker
@@ -46,7 +46,7 @@ async def test_every_file_is_a_download_and_no_path_is_asked_for(downloads, home
 
 async def test_an_exercise_is_shown_and_never_run():
     Path("mine.md").write_text("# Mine\n## Code\nExercise: card", "utf-8")
-    course = Enrolment([Path("mine.md")], lesson="mine")
+    course = CourseContext([Path("mine.md")], lesson="mine")
     course.progress.folder.mkdir(parents=True)
     (course.progress.folder / "card.py").write_text("open('ran', 'w')")
     async with at_the_app(course=course, machine=TeachersMachine(ThreadWorker)) as student:

@@ -9,7 +9,7 @@ import click
 from arithnet.cli.course_options import lessons_option
 from arithnet.cli.options import command, format_option
 from arithnet.cli.output import note, print_records
-from arithnet.course.grading.gradebook import Markbook, Marks
+from arithnet.course.grading.gradebook import Gradebook, StudentMarks
 from arithnet.course.grading.roster import read_roster
 from arithnet.course.lessons.library import Library
 from arithnet.course.students.lesson_session import MAX_EXPLANATION_LENGTH
@@ -53,24 +53,24 @@ def grade(
     library = Library(folders)
     lessons = {each.id: each for each in map(library.find, chosen or library.lessons)}
     names = read_roster(user_path(roster)) if roster else []
-    markbook = Markbook(user_path(folder), list(lessons.values()))
-    for problem in (*library.problems, *markbook.skipped):
+    gradebook = Gradebook(user_path(folder), list(lessons.values()))
+    for problem in (*library.problems, *gradebook.skipped):
         note(problem)
-    if not markbook.hand_ins and not names:
+    if not gradebook.hand_ins and not names:
         raise ArithnetError(f"There is no hand-in in {quote(folder)}.")
     for unknown in sorted(
-        {id for each in markbook.hand_ins for id in each.records} - set(library.lessons)
+        {id for each in gradebook.hand_ins for id in each.records} - set(library.lessons)
     ):
         note(
             f"Answers to the lesson {quote(unknown)} are not marked. Add its folder with --lessons."
         )
 
-    marks = markbook.marks(names)
+    marks = gradebook.marks(names)
     records: Sequence[Mapping[str, object]] = (
-        markbook.written() if written else [each._asdict() for each in marks]
+        gradebook.written() if written else [each._asdict() for each in marks]
     )
     if out:
-        inputs = [*markbook.sources, *(each.path for each in library.lessons.values())]
+        inputs = [*gradebook.sources, *(each.path for each in library.lessons.values())]
         check_not_among(user_path(out), [*inputs, *([user_path(roster)] if roster else [])])
         atomic_write(user_path(out), csv_file(records))
     if form == "csv" and isinstance(sys.stdout, io.TextIOWrapper):
@@ -79,14 +79,14 @@ def grade(
     if form != "text":
         print_records(form, records)
     elif written:
-        _print_written(markbook.written())
+        _print_written(gradebook.written())
     else:
-        missed = [[shorten(str(cell)) for cell in each] for each in markbook.most_missed()]
+        missed = [[shorten(str(cell)) for cell in each] for each in gradebook.most_missed()]
         header = ["lesson", "question", "wrong", "of", "commonest wrong answer"]
         print_figures([_marks_table(marks), Table("Missed most at the first try", header, missed)])
 
 
-def _marks_table(marks: Sequence[Marks]) -> Table:
+def _marks_table(marks: Sequence[StudentMarks]) -> Table:
     header = ["name", "answered", "first", "final", "shown", "written", "challenges", ""]
     rows = [
         [

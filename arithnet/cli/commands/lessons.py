@@ -15,7 +15,7 @@ from arithnet.course.grading.hand_in import hand_in_file
 from arithnet.course.lessons.checking import play_lessons
 from arithnet.course.lessons.handout import handout
 from arithnet.course.lessons.library import Library, glossary
-from arithnet.course.students.context import Enrolment
+from arithnet.course.students.context import CourseContext
 from arithnet.errors import ArithnetError, quote
 from arithnet.figures.data import Table
 from arithnet.figures.printing import print_figures
@@ -57,8 +57,8 @@ def subcommand(name: str, *examples: str) -> Callable[[Callable[..., Any]], clic
     return register
 
 
-def _open_course(folders: tuple[Path, ...], student: str = "") -> Enrolment:
-    course = Enrolment(folders, student)
+def _open_course(folders: tuple[Path, ...], student: str = "") -> CourseContext:
+    course = CourseContext(folders, student)
     for problem in (*course.library.problems, *course.progress.notes):
         note(problem)
     return course

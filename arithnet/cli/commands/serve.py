@@ -80,7 +80,7 @@ async def _serve(config: ServerConfig, library: Library) -> None:
             from arithnet.serve.board import Board
 
             board = Board(
-                auth.roll,
+                auth.registry,
                 library,
                 here=auth.sessions.apps,
                 is_asked_for=auth.is_asked_for,
@@ -98,7 +98,7 @@ async def _serve(config: ServerConfig, library: Library) -> None:
 
 def _advice(running: RunningServer) -> list[str]:
     """The first is also the board's hint."""
-    work = f"Work is kept in {running.auth.roll.folder}, which 'arithnet lessons grade' reads."
+    work = f"Work is kept in {running.auth.registry.folder}, which 'arithnet lessons grade' reads."
     if running.is_local_only:
         return ["Only this computer can join. For a class, add --host 0.0.0.0.", work]
     others = [f"Other addresses to try: {'  '.join(running.urls[1:])}"] * (len(running.urls) > 1)

@@ -6,8 +6,8 @@ from arithnet.cli.course_options import class_option, lessons_option
 from arithnet.cli.options import command, format_option
 from arithnet.cli.output import note, print_records
 from arithnet.course.lessons.library import Library
-from arithnet.course.students.registry import Roll, admission_notice
-from arithnet.course.students.status import HEADER, locate
+from arithnet.course.students.registry import StudentRegistry, admission_notice
+from arithnet.course.students.status import HEADER, student_status
 from arithnet.errors import ArithnetError, quote
 from arithnet.figures.data import Table
 from arithnet.figures.printing import print_figures
@@ -28,18 +28,18 @@ def students(
     folder: Path | None, admitted: tuple[str, ...], folders: tuple[Path, ...], form: str
 ) -> None:
     """Show who is at which lesson and step in a served class, or let someone back in."""
-    roll, library = Roll(folder), Library(folders)
-    if not roll.folder.is_dir():
+    registry, library = StudentRegistry(folder), Library(folders)
+    if not registry.folder.is_dir():
         raise ArithnetError(
-            f"No class has been served from {quote(roll.folder)}. Give the --class that "
+            f"No class has been served from {quote(registry.folder)}. Give the --class that "
             "'arithnet serve' had."
         )
-    for student in [roll.find(name) for name in admitted]:
+    for student in [registry.find(name) for name in admitted]:
         student.admit()
         note(admission_notice(student.name))
     if admitted:
         return
-    found = [locate(student, library) for student in roll.students()]
+    found = [student_status(student, library) for student in registry.students()]
     if form == "text":
         print_figures([Table("Students", HEADER, [each.cells(library) for each in found])])
     else:

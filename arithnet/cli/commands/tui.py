@@ -8,7 +8,7 @@ from arithnet.cli.course_options import lessons_option, student_option
 from arithnet.cli.options import ascii_option, command
 from arithnet.cli.output import has_terminal
 from arithnet.cli.recipe_options import EXPERIMENT, read_recipe, recipe_options
-from arithnet.course.students.context import Enrolment
+from arithnet.course.students.context import CourseContext
 from arithnet.errors import ArithnetError
 from arithnet.tui import DEFAULT_EXPERIMENT
 
@@ -25,7 +25,7 @@ def tui(
 ) -> None:
     """Open the app: train, look inside, and ask the networks."""
     recipe = read_recipe(**described)
-    course = Enrolment(folders, student, lesson)
+    course = CourseContext(folders, student, lesson)
     if not has_terminal():
         raise ArithnetError(
             "The app needs a terminal, and here its input or output is redirected.\n"

@@ -11,7 +11,7 @@ from arithnet.course.lessons.lesson import Lesson, Step
 from arithnet.course.students.records import Record
 
 
-class Marks(NamedTuple):
+class StudentMarks(NamedTuple):
     name: str
     file: str
     questions: int  # in the lessons that are being marked
@@ -34,7 +34,7 @@ class Missed(NamedTuple):
     commonest_wrong_answer: str
 
 
-class Markbook:
+class Gradebook:
     def __init__(self, folder: Path, lessons: Sequence[Lesson]) -> None:
         self.steps = [(lesson, step) for lesson in lessons for step in lesson.steps]
         self.hand_ins, self.skipped = collect(folder)
@@ -48,7 +48,7 @@ class Markbook:
             ):
                 yield step, record
 
-    def marks(self, roster: Sequence[str] = ()) -> list[Marks]:
+    def marks(self, roster: Sequence[str] = ()) -> list[StudentMarks]:
         """A row for each hand-in, then one for each student on the roster who has none."""
         expected = set(map(name_key, roster))
         rows = [
@@ -58,7 +58,7 @@ class Markbook:
         missing = [HandIn(name, "", {}) for name in roster if name_key(name) not in self._names]
         return rows + [self._mark(each, True)._replace(flag="missing") for each in missing]
 
-    def _mark(self, hand_in: HandIn, on_roster: bool) -> Marks:
+    def _mark(self, hand_in: HandIn, on_roster: bool) -> StudentMarks:
         answered = [
             (step, record) for step, record in self._work(hand_in, "question") if record.tries
         ]
@@ -76,7 +76,7 @@ class Markbook:
             "not on the roster": not on_roster,
             "answers to steps since changed": outdated,
         }
-        return Marks(
+        return StudentMarks(
             hand_in.name,
             hand_in.file,
             sum(step.kind == "question" for _, step in self.steps),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from arithnet.course.students.progress import PROGRESS_FILE, Progress, read_progress
 from arithnet.course.students.records import HAND_IN, Records, decode, encode
-from arithnet.course.students.registry import CARD, LOCK, read_student, tidy_name
+from arithnet.course.students.registry import LOCK, STUDENT_FILE, clean_name, read_student
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.storage.paths import exists
 from arithnet.storage.text import read_text
@@ -22,7 +22,7 @@ def hand_in_file(progress: Progress, name: str) -> bytes:
         raise ArithnetError(
             "There is no progress to hand in. If you started with --student NAME, give it here too."
         )
-    return encode(HAND_IN, progress.records, name=tidy_name(name))
+    return encode(HAND_IN, progress.records, name=clean_name(name))
 
 
 def collect(folder: Path) -> tuple[list[HandIn], list[str]]:
@@ -33,7 +33,7 @@ def collect(folder: Path) -> tuple[list[HandIn], list[str]]:
     if not folder.is_dir():
         raise ArithnetError(f"There is no folder {quote(folder)}.")
     files = sorted(path for path in folder.rglob("*") if not path.is_dir() and path.name != LOCK)
-    served = {path.parent for path in files if _is_card(path)}
+    served = {path.parent for path in files if _is_student_file(path)}
     hand_ins, skipped = [], []
     for path in [*sorted(served), *(path for path in files if served.isdisjoint(path.parents))]:
         shown = printable(path.relative_to(folder).as_posix())
@@ -45,9 +45,9 @@ def collect(folder: Path) -> tuple[list[HandIn], list[str]]:
     return sorted(hand_ins, key=lambda each: each.name.casefold()), skipped
 
 
-def _is_card(path: Path) -> bool:
+def _is_student_file(path: Path) -> bool:
     """A hand-in may happen to have the same name."""
-    is_in_place = path.name == CARD and path.resolve().parent.parent.name == "students"
+    is_in_place = path.name == STUDENT_FILE and path.resolve().parent.parent.name == "students"
     return is_in_place and not _is_hand_in(path)
 
 
@@ -61,7 +61,7 @@ def _is_hand_in(path: Path) -> bool:
 
 def _handed_in(path: Path) -> tuple[str, Records]:
     document, records = decode(HAND_IN, read_text(path))
-    return tidy_name(document.get("name")), records
+    return clean_name(document.get("name")), records
 
 
 def _served_work(folder: Path) -> tuple[str, Records]:

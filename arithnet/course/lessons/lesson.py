@@ -17,7 +17,7 @@ LETTERS = "abcdef"
 _STRAIGHT = str.maketrans("“”‘’–—−", "\"\"''---")
 
 
-def same_words(text: str) -> str:
+def normalise_text(text: str) -> str:
     """What is left when letter case, spacing and a word processor's punctuation are ignored."""
     return " ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT).casefold().split())
 
@@ -51,7 +51,7 @@ class Step:
     def key(self) -> str:
         """Answers are filed under what was asked, so they follow a step that is moved."""
         asked = [self.kind, self.title, self.text, *sorted(each.text for each in self.options)]
-        return hashlib.sha256(same_words(" ".join(asked)).encode()).hexdigest()[:12]
+        return hashlib.sha256(normalise_text(" ".join(asked)).encode()).hexdigest()[:12]
 
     @property
     def wants_number(self) -> bool:
@@ -60,7 +60,9 @@ class Step:
         return bool(self.answers) and _quantity(self.answers[0]) is not None
 
     def option(self, answer: str) -> Option | None:
-        return next((o for o in self.options if same_words(o.text) == same_words(answer)), None)
+        return next(
+            (o for o in self.options if normalise_text(o.text) == normalise_text(answer)), None
+        )
 
     def check_readable(self, typed: str) -> None:
         """A slip of the keyboard should not count as a try."""
@@ -78,7 +80,7 @@ class Step:
     def _matches(self, answer: str, expected: str) -> bool:
         given, wanted = _quantity(answer), _quantity(expected)
         if given is None or wanted is None:
-            return same_words(answer).rstrip(".") == same_words(expected).rstrip(".")
+            return normalise_text(answer).rstrip(".") == normalise_text(expected).rstrip(".")
         # Where a percentage is asked for, 50 is as good as 50% or 0.5.
         readings = [given, given / 100] if "%" in expected and "%" not in answer else [given]
         return any(math.isclose(each, wanted, abs_tol=self.within + 1e-12) for each in readings)

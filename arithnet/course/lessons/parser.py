@@ -10,7 +10,7 @@ from pathlib import Path
 from arithnet.course.lessons.activities import Activity, Play, Train, assignments, parse_activity
 from arithnet.course.lessons.conditions import Condition, parse_condition
 from arithnet.course.lessons.exercises import EXERCISES
-from arithnet.course.lessons.lesson import LETTERS, Lesson, Option, Step, same_words
+from arithnet.course.lessons.lesson import LETTERS, Lesson, Option, Step, normalise_text
 from arithnet.errors import ArithnetError, one_line, printable
 from arithnet.parsing import choose, parse_quantity
 from arithnet.playground import read_question
@@ -206,7 +206,7 @@ class _Reader:
             elif entry.name == "why" and options:
                 options[-1] = options[-1]._replace(why=entry.value)
         with self.at(section.line):
-            distinct = len({same_words(option.text) for option in options})
+            distinct = len({normalise_text(option.text) for option in options})
             if options and not 2 <= distinct == len(options) <= len(LETTERS):
                 raise ArithnetError(f"Give from 2 to {len(LETTERS)} choices, all different.")
             marked = any(option.right for option in options) if options else section.value("answer")

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from arithnet.course.students.progress import Progress
 
 
-class Enrolment:
+class CourseContext:
     """Unless a folder or a lesson needs checking, nothing loads until it is used, which keeps the
     course off the way to the app's first screen.
     """

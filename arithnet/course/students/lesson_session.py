@@ -12,7 +12,7 @@ MAX_KEPT = 20  # tries and runs for one step: the first, and the latest
 MAX_EXPLANATION_LENGTH = 10_000
 
 
-class Sitting:
+class LessonSession:
     def __init__(self, lesson: Lesson, progress: Progress) -> None:
         self.lesson, self.progress = lesson, progress
         self.go_to(progress.next_step(lesson))

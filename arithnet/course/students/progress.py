@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from arithnet.course.lessons.lesson import Lesson, Step, same_words
+from arithnet.course.lessons.lesson import Lesson, Step, normalise_text
 from arithnet.course.students.records import PROGRESS, Record, Records, decode, encode
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.atomic import atomic_write
@@ -19,21 +19,21 @@ from arithnet.storage.text import read_text
 PROGRESS_FILE = "progress.json"
 LOCK_SECONDS = 5
 
-Place = tuple[str, str]  # lesson id, step key
+Position = tuple[str, str]  # lesson id, step key
 
 
 def folder_name(student: str) -> str:
     """Safe on any system, and different for names that differ in more than case and spacing."""
-    name = same_words(student)
+    name = normalise_text(student)
     digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:8]
     return f"{re.sub(r'[^a-z0-9]+', '-', name)[:24].strip('-')}-{digest}" if name else "default"
 
 
-def read_progress(path: Path) -> tuple[Records, Place | None]:
+def read_progress(path: Path) -> tuple[Records, Position | None]:
     return _decode(read_text(path))
 
 
-def _decode(text: str) -> tuple[Records, Place | None]:
+def _decode(text: str) -> tuple[Records, Position | None]:
     document, records = decode(PROGRESS, text)
     match document.get("place"):
         case [str(lesson), str(step)]:
@@ -49,7 +49,7 @@ class Progress:
         self.folder = folder or data_folder() / "students" / folder_name(student)
         self.path = self.folder / PROGRESS_FILE
         self.records: Records = {}
-        self.place: Place | None = None
+        self.place: Position | None = None
         self.notes: list[str] = []
         self.saving = True
         self._unsaved: list[Callable[[], None]] = []

@@ -15,7 +15,7 @@ from arithnet.storage.paths import data_folder, exists, make_folder
 from arithnet.storage.text import read_text
 
 STUDENT = Format("student", 1)
-CARD, LOCK = "student.json", "serve.lock"
+STUDENT_FILE, LOCK = "student.json", "serve.lock"
 MAX_NAME_LENGTH = 100
 MAX_STUDENTS = 1000
 ADMISSION_MINUTES = 10
@@ -27,7 +27,7 @@ class NameTakenError(ArithnetError):
     pass
 
 
-def tidy_name(typed: object) -> str:
+def clean_name(typed: object) -> str:
     """Without the invisible marks that come along when a name is pasted."""
     name = printable(" ".join(_INVISIBLE.sub("", typed).split())) if isinstance(typed, str) else ""
     if not 0 < len(name) <= MAX_NAME_LENGTH:
@@ -54,13 +54,13 @@ class Student(NamedTuple):
         return self.folder.name
 
     @property
-    def is_expected(self) -> bool:
+    def is_admitted(self) -> bool:
         return time.time() < self.open_until
 
     def owns(self, token: str) -> bool:
         return hmac.compare_digest(self.browser.encode(), _hash(token).encode())
 
-    def came_in_with(self, token: str, code: str) -> bool:
+    def joined_with(self, token: str, code: str) -> bool:
         return hmac.compare_digest(self.entry.encode(), _hash(token, code).encode())
 
     def admit(self) -> None:
@@ -68,30 +68,30 @@ class Student(NamedTuple):
         until = time.time() + 60 * ADMISSION_MINUTES
         read_student(self.folder)._replace(open_until=until).save()  # as it is now
 
-    def note_return(self) -> None:
+    def end_admission(self) -> None:
         """Back on their own browser, so no other is expected any more."""
-        if self.is_expected:
+        if self.is_admitted:
             self._replace(open_until=0.0).save()
 
     def save(self) -> None:
         fields = {name: value for name, value in self._asdict().items() if name != "folder"}
         make_folder(self.folder)
-        atomic_write(self.folder / CARD, STUDENT.write(fields))
+        atomic_write(self.folder / STUDENT_FILE, STUDENT.write(fields))
 
 
 def read_student(folder: Path) -> Student:
     """A damaged card leaves the folder under its own name, and shut until the teacher admits."""
     try:
-        card = STUDENT.read(read_text(folder / CARD))
+        card = STUDENT.read(read_text(folder / STUDENT_FILE))
         browser, entry = (printable(str(card[name])) for name in ("browser", "entry"))
-        return Student(folder, tidy_name(card["name"]), browser, entry, float(card["open_until"]))
+        return Student(folder, clean_name(card["name"]), browser, entry, float(card["open_until"]))
     except NewerFormatError:
         raise
     except (ArithnetError, KeyError, TypeError, ValueError, OverflowError):
         return Student(folder, printable(folder.name))
 
 
-class Roll:
+class StudentRegistry:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = (folder or data_folder() / "class").absolute()
 
@@ -100,11 +100,11 @@ class Roll:
 
     def by_key(self, key: str) -> Student | None:
         folder = self.folder / "students" / key
-        return read_student(folder) if key and exists(folder / CARD) else None
+        return read_student(folder) if key and exists(folder / STUDENT_FILE) else None
 
     def find(self, name: str) -> Student:
         listed = (each for each in self.students() if each.name == name)
-        if student := self.by_key(folder_name(tidy_name(name))) or next(listed, None):
+        if student := self.by_key(folder_name(clean_name(name))) or next(listed, None):
             return student
         raise ArithnetError(f"Nobody has joined as {quote(name)}. 'arithnet students' lists them.")
 
@@ -114,7 +114,7 @@ class Roll:
         known = self.by_key(key)
         if known is None and len(self._folders()) >= MAX_STUDENTS:
             raise ArithnetError(f"The class has reached its limit of {MAX_STUDENTS:,} names.")
-        if known and not known.is_expected and not known.owns(token):
+        if known and not known.is_admitted and not known.owns(token):
             raise NameTakenError(
                 "That name is in use on another device. If it is you, ask your teacher to let you "
                 "in, and try again. If not, add your surname."
@@ -124,7 +124,7 @@ class Roll:
         return student
 
     def _folders(self) -> list[Path]:
-        return [card.parent for card in self.folder.glob(f"students/*/{CARD}")]
+        return [card.parent for card in self.folder.glob(f"students/*/{STUDENT_FILE}")]
 
 
 def _hash(*parts: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arithnet.course.lessons.library import Library
-from arithnet.course.students.progress import PROGRESS_FILE, Place, read_progress
+from arithnet.course.students.progress import PROGRESS_FILE, Position, read_progress
 from arithnet.course.students.records import Records
 from arithnet.course.students.registry import MAX_STUDENTS, Student
 from arithnet.errors import ArithnetError, printable
@@ -15,7 +15,7 @@ from arithnet.figures.wording import duration
 HEADER = ("name", "lesson", "step", "done", "idle")
 
 
-class Whereabouts(NamedTuple):
+class StudentStatus(NamedTuple):
     name: str
     lesson: str = ""  # its id
     step: int = 0  # from 1
@@ -35,17 +35,17 @@ class Whereabouts(NamedTuple):
         ]
 
 
-def locate(student: Student, library: Library) -> Whereabouts:
+def student_status(student: Student, library: Library) -> StudentStatus:
     path = student.folder / PROGRESS_FILE
     try:
         stat = path.stat()
         records, place = _progress_as_of(path, stat.st_mtime_ns, stat.st_size)
     except (OSError, ArithnetError):
-        return Whereabouts(student.name)
+        return StudentStatus(student.name)
     lesson_id, key = place or ("", "")
     lesson, answers = library.lessons.get(lesson_id), records.get(lesson_id, {})
     keys = [step.key for step in lesson.steps] if lesson else []
-    return Whereabouts(
+    return StudentStatus(
         student.name,
         printable(lesson_id),
         keys.index(key) + 1 if key in keys else 0,
@@ -56,5 +56,5 @@ def locate(student: Student, library: Library) -> Whereabouts:
 
 
 @lru_cache(maxsize=MAX_STUDENTS)
-def _progress_as_of(path: Path, modified: int, size: int) -> tuple[Records, Place | None]:
+def _progress_as_of(path: Path, modified: int, size: int) -> tuple[Records, Position | None]:
     return read_progress(path)

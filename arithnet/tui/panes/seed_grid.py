@@ -21,7 +21,7 @@ LABEL_WIDTH = 21
 NUMBERS_WIDTH = 31
 
 
-class Place(NamedTuple):
+class SeedPosition(NamedTuple):
     row: Row
     column: int  # which range
     seed: int
@@ -45,8 +45,8 @@ class SeedGrid(ScrollView, can_focus=False):
         self.refresh()
 
     @property
-    def place(self) -> Place:
-        return Place(*self._cells[self._line], self._seed)
+    def place(self) -> SeedPosition:
+        return SeedPosition(*self._cells[self._line], self._seed)
 
     @property
     def _mark_width(self) -> int:
@@ -59,7 +59,7 @@ class SeedGrid(ScrollView, can_focus=False):
         seeds = "seeds".ljust(self._mark_width * self.runner.plan.seeds)
         return f"{'unit':<11}{'trained':<10}{seeds} solved  95%     MSE     needs"
 
-    def outcome(self, place: Place) -> tuple[Outcome | None, bool]:
+    def outcome(self, place: SeedPosition) -> tuple[Outcome | None, bool]:
         """How the run stands, if it has begun, and whether that is final."""
         row, column, seed = place
         final = self.runner.finished[row].get(seed)
@@ -85,7 +85,7 @@ class SeedGrid(ScrollView, can_focus=False):
         label = f"{'' if column else str(row):<11}{interval_text(plan.ranges[column].train):<10}"
         line, begun = [Segment(label, look.style("text", bold=not column))], []
         for seed in range(plan.seeds):
-            outcome, final = self.outcome(Place(row, column, seed))
+            outcome, final = self.outcome(SeedPosition(row, column, seed))
             mark, ink = (
                 ("·", "guide") if outcome is None else ("✗", "wrong") if final else ("○", "guide")
             )

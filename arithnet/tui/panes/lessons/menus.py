@@ -4,29 +4,31 @@ from collections.abc import Callable
 
 from arithnet.course.lessons.lesson import Lesson
 from arithnet.course.lessons.library import Library
-from arithnet.course.students.lesson_session import Sitting
+from arithnet.course.students.lesson_session import LessonSession
 from arithnet.tui.widgets.dialogs import Choose
 
 
-def lesson_menu(library: Library, sitting: Sitting, chosen: Callable[[Lesson], None]) -> Choose:
+def lesson_menu(
+    library: Library, lesson_session: LessonSession, chosen: Callable[[Lesson], None]
+) -> Choose:
     def how_far(lesson: Lesson) -> str:
-        if sitting.progress.is_finished(lesson):
+        if lesson_session.progress.is_finished(lesson):
             return "done"
-        return f"{sitting.progress.steps_done(lesson)}/{len(lesson.steps)}"
+        return f"{lesson_session.progress.steps_done(lesson)}/{len(lesson.steps)}"
 
     lessons = {f"{n:>2}. {each.title}": each for n, each in enumerate(library.lessons.values(), 1)}
     options = {name: how_far(each) for name, each in lessons.items()}
-    current = [name for name, each in lessons.items() if each is sitting.lesson]
+    current = [name for name, each in lessons.items() if each is lesson_session.lesson]
     return Choose("Lessons", options, lambda name: chosen(lessons[name]), current)
 
 
-def step_menu(sitting: Sitting, chosen: Callable[[int], None]) -> Choose:
-    lesson, progress = sitting.lesson, sitting.progress
+def step_menu(lesson_session: LessonSession, chosen: Callable[[int], None]) -> Choose:
+    lesson, progress = lesson_session.lesson, lesson_session.progress
     steps = lesson.steps[: progress.last_open_step(lesson) + 1]
     names = [f"{n:>2}. {step.kind.capitalize()}: {step.title}" for n, step in enumerate(steps, 1)]
     marks = ("done" if progress.record(lesson, step).done else "" for step in steps)
     options = dict(zip(names, marks, strict=True))
-    here = names[sitting.index : sitting.index + 1]
+    here = names[lesson_session.index : lesson_session.index + 1]
     return Choose("Steps", options, lambda name: chosen(names.index(name)), here)
 
 

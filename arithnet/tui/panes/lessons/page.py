@@ -9,7 +9,7 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from arithnet.course.lessons.lesson import LETTERS
-from arithnet.course.students.lesson_session import Sitting
+from arithnet.course.students.lesson_session import LessonSession
 from arithnet.tui.widgets.controls import Words
 
 _PLAIN_CODE = Theme({"markdown.code": "bold", "markdown.item.bullet": "bold"})
@@ -37,8 +37,8 @@ class Page(VerticalScroll, can_focus=False):
     def on_mount(self) -> None:
         self.app.console.push_theme(_PLAIN_CODE)
 
-    def show(self, sitting: Sitting, remark: str, is_new: bool) -> None:
-        step, record = sitting.step, sitting.record
+    def show(self, lesson_session: LessonSession, remark: str, is_new: bool) -> None:
+        step, record = lesson_session.step, lesson_session.record
         if is_new:
             self.query_one("#heading", Words).say(f"{step.kind.capitalize()}: {step.title}", True)
             self.query_one("#prose", Static).update(
@@ -55,21 +55,21 @@ class Page(VerticalScroll, can_focus=False):
                     True,
                 )
         feedback = self.query_one("#feedback", Words)
-        text = "\n\n".join(filter(None, _feedback(sitting, remark)))
+        text = "\n\n".join(filter(None, _feedback(lesson_session, remark)))
         changed, feedback.display = text != feedback.text, bool(text)
         feedback.say(text, True)
-        self.query_one("#what-now", Words).say(_what_now(sitting), True)
+        self.query_one("#what-now", Words).say(_what_now(lesson_session), True)
         if is_new:
             self.scroll_home(animate=False)
         elif changed:
             self.call_after_refresh(self.scroll_to_widget, feedback, animate=False, top=True)
 
 
-def _feedback(sitting: Sitting, remark: str) -> Iterator[str]:
-    step, record = sitting.step, sitting.record
+def _feedback(lesson_session: LessonSession, remark: str) -> Iterator[str]:
+    step, record = lesson_session.step, lesson_session.record
     yield from (f"Hint: {hint}" for hint in step.hints[: record.hints] if not record.done)
     if record.revealed:
-        yield f"Solution: {sitting.solution}"
+        yield f"Solution: {lesson_session.solution}"
     last = record.tries[-1] if record.tries else ""
     if step.kind == "predict" and last:
         yield f"Your prediction: {last}"
@@ -84,16 +84,16 @@ def _feedback(sitting: Sitting, remark: str) -> Iterator[str]:
     yield remark
     if record.done and step.kind == "challenge":
         yield "✓ Solved."
-    if record.done and step.activity and sitting.prediction:
-        yield f"You predicted: {sitting.prediction}"
+    if record.done and step.activity and lesson_session.prediction:
+        yield f"You predicted: {lesson_session.prediction}"
     if record.done:
         yield step.result.replace("**", "")
 
 
-def _what_now(sitting: Sitting) -> str:
-    step = sitting.step
-    if sitting.record.done:
-        last = sitting.index == len(sitting.lesson.steps) - 1
+def _what_now(lesson_session: LessonSession) -> str:
+    step = lesson_session.step
+    if lesson_session.record.done:
+        last = lesson_session.index == len(lesson_session.lesson.steps) - 1
         return (
             "Space edits. " * (step.kind == "explain")
         ) + f"Enter: next {'lesson' if last else 'step'}."

@@ -10,7 +10,7 @@ from textual.containers import Horizontal
 from arithnet.course.grading.hand_in import hand_in_file
 from arithnet.course.lessons.lesson import LETTERS, Lesson, Step
 from arithnet.course.lessons.library import glossary
-from arithnet.course.students.lesson_session import Sitting
+from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.progress import folder_name
 from arithnet.errors import ArithnetError
 from arithnet.tui.pane import Pane
@@ -54,7 +54,7 @@ class LessonsPane(Pane):
     def __init__(self) -> None:
         super().__init__()
         self.library, self.progress = self.course.library, self.course.progress
-        self.sitting = Sitting(self.course.lesson_to_offer, self.progress)
+        self.lesson_session = LessonSession(self.course.lesson_to_offer, self.progress)
         self.panel = LivePanel(self._reported)
         self._remark = ""
 
@@ -88,15 +88,15 @@ class LessonsPane(Pane):
     # Showing
 
     def redraw(self, is_new: bool = False) -> None:
-        sitting, lesson = self.sitting, self.sitting.lesson
+        lesson_session, lesson = self.lesson_session, self.lesson_session.lesson
         place = f"{self.library.number(lesson)}. {lesson.title}"
-        place += f" · step {sitting.index + 1} of {len(lesson.steps)}"
+        place += f" · step {lesson_session.index + 1} of {len(lesson.steps)}"
         self.query_one("#status", Words).say(
             place + ("" if self.progress.saving else " · not saved")
         )
-        self.query_one("#hint").display = bool(sitting.step.hints)
-        self.query_one("#solution").display = bool(sitting.solution)
-        self.query_one(Page).show(sitting, self._remark, is_new)
+        self.query_one("#hint").display = bool(lesson_session.step.hints)
+        self.query_one("#solution").display = bool(lesson_session.solution)
+        self.query_one(Page).show(lesson_session, self._remark, is_new)
         while self.progress.notes:
             self.notify(self.progress.notes.pop(0), markup=False, severity="warning", timeout=15)
         self.session_changed()
@@ -107,16 +107,16 @@ class LessonsPane(Pane):
     def _reported(
         self, step: Step, what: Mapping[str, object], metrics: Mapping[str, float]
     ) -> None:
-        if step is self.sitting.step:
-            met = self.sitting.report(what, metrics)
+        if step is self.lesson_session.step:
+            met = self.lesson_session.report(what, metrics)
             self._remark = (
-                "" if met or self.sitting.record.done else "✗ Not yet. Try something else."
+                "" if met or self.lesson_session.record.done else "✗ Not yet. Try something else."
             )
             self.redraw()
 
     def _arrive(self, from_step_before: bool = False) -> None:
         """A question about a run keeps that run in view."""
-        step, self._remark = self.sitting.step, ""
+        step, self._remark = self.lesson_session.step, ""
         if not (from_step_before and step.kind in ("question", "explain")):
             self.panel.open(step)
         self.redraw(is_new=True)
@@ -131,29 +131,29 @@ class LessonsPane(Pane):
     # Moving
 
     def _open(self, lesson: Lesson) -> None:
-        self.sitting = Sitting(lesson, self.progress)
+        self.lesson_session = LessonSession(lesson, self.progress)
         self._arrive()
 
     def _go_to(self, index: int) -> None:
-        before = self.sitting.index
-        self.sitting.go_to(index)
+        before = self.lesson_session.index
+        self.lesson_session.go_to(index)
         self._arrive(from_step_before=index == before + 1)
 
     def action_move(self, by: int) -> None:
         lessons = list(self.library.lessons.values())
-        number = self.library.number(self.sitting.lesson)
-        if self.sitting.index + by < len(self.sitting.lesson.steps):
-            self._attempt(partial(self._go_to, self.sitting.index + by))
+        number = self.library.number(self.lesson_session.lesson)
+        if self.lesson_session.index + by < len(self.lesson_session.lesson.steps):
+            self._attempt(partial(self._go_to, self.lesson_session.index + by))
         elif number < len(lessons):
             self._open(lessons[number])
         else:
             self.tell("That was the last lesson. Press x to save a hand-in for your teacher.")
 
     def action_lessons(self) -> None:
-        self.app.push_screen(lesson_menu(self.library, self.sitting, self._open))
+        self.app.push_screen(lesson_menu(self.library, self.lesson_session, self._open))
 
     def action_jump(self) -> None:
-        self.app.push_screen(step_menu(self.sitting, self._go_to))
+        self.app.push_screen(step_menu(self.lesson_session, self._go_to))
 
     def action_scroll_by(self, which: str, lines: int) -> None:
         self.query_one(which).scroll_relative(y=lines, animate=False)
@@ -161,8 +161,8 @@ class LessonsPane(Pane):
     # Answering
 
     def action_onward(self) -> None:
-        step = self.sitting.step
-        if self.sitting.record.done:
+        step = self.lesson_session.step
+        if self.lesson_session.record.done:
             self.action_move(1)
         elif step.options:
             self.tell("Press the letter of your choice.")
@@ -170,22 +170,22 @@ class LessonsPane(Pane):
             self.action_go()
 
     def action_go(self) -> None:
-        step, record = self.sitting.step, self.sitting.record
+        step, record = self.lesson_session.step, self.lesson_session.record
         prompt = " ".join(step.text.split("\n\n")[-1].replace("**", "").split())[:400]
 
         if step.kind == "explain":
             text = "".join(record.tries[-1:])
-            writing = Writing(step.title, prompt, text, self.sitting.explain)
+            writing = Writing(step.title, prompt, text, self.lesson_session.explain)
             self.app.push_screen(writing, lambda _: self.redraw())
         elif step.kind in ("predict", "question") and not step.options and not record.done:
-            question = Ask(step.title, prompt, self.sitting.answer)
+            question = Ask(step.title, prompt, self.lesson_session.answer)
             self.app.push_screen(question, lambda _: self.redraw())
         elif self.panel.live:
             self._attempt(self.panel.live.go)
 
     def action_choose(self, index: int) -> None:
-        if index < len(options := self.sitting.step.options):
-            self._attempt(partial(self.sitting.answer, options[index].text))
+        if index < len(options := self.lesson_session.step.options):
+            self._attempt(partial(self.lesson_session.answer, options[index].text))
 
     def action_modify(self) -> None:
         if self.panel.live and self.panel.live.change_label:
@@ -196,19 +196,19 @@ class LessonsPane(Pane):
             self._attempt(self.panel.live.view)
 
     def action_hint(self) -> None:
-        self._attempt(self.sitting.take_hint)
+        self._attempt(self.lesson_session.take_hint)
 
     def action_solution(self) -> None:
-        if self.sitting.solution and not self.sitting.record.done:
-            reveal = partial(self._attempt, self.sitting.reveal)
+        if self.lesson_session.solution and not self.lesson_session.record.done:
+            reveal = partial(self._attempt, self.lesson_session.reveal)
             self.app.push_screen(
                 confirmation("Show the solution", "your record will say so", reveal)
             )
 
     def action_reset(self) -> None:
         def reset() -> None:
-            self.progress.reset(self.sitting.lesson.id)
-            self._open(self.sitting.lesson)
+            self.progress.reset(self.lesson_session.lesson.id)
+            self._open(self.lesson_session.lesson)
 
         self.app.push_screen(confirmation("Reset this lesson", "its answers are deleted", reset))
 
