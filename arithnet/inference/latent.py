@@ -31,7 +31,7 @@ class Projection(NamedTuple):
         return placed
 
 
-class Landmark(NamedTuple):
+class LabelledCode(NamedTuple):
     """One more code to show among the rest."""
 
     label: str
@@ -98,7 +98,7 @@ def scatter(
     magnified: bool = True,
     angle: float = 0.6,
     highlight: int | None = None,
-    trail: Sequence[Landmark] = (),
+    trace: Sequence[LabelledCode] = (),
 ) -> Chart:
     """The codes, each drawn as its number's tens digit. `angle` turns the 3D view, in radians.
 
@@ -131,11 +131,11 @@ def scatter(
     if highlight is not None:
         rows = projection.numbers == highlight
         series.append(Series(f"cards of {highlight}", x[rows], y[rows], "highlight", False, "@"))
-    if trail:
-        trail_x, trail_y = on_screen(projection.place(np.array([mark.code for mark in trail])))
-        for start in range(len(trail) - 1):
-            series.append(Series("", trail_x[[start, -1]], trail_y[[start, -1]], ink="text"))
-        for mark, mark_x, mark_y in zip(trail, trail_x, trail_y, strict=True):
+    if trace:
+        trace_x, trace_y = on_screen(projection.place(np.array([mark.code for mark in trace])))
+        for start in range(len(trace) - 1):
+            series.append(Series("", trace_x[[start, -1]], trace_y[[start, -1]], ink="text"))
+        for mark, mark_x, mark_y in zip(trace, trace_x, trace_y, strict=True):
             series.append(Series(mark.label, [mark_x], [mark_y], "highlight", False, mark.marker))
 
     described = [

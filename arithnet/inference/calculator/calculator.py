@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from arithnet.cards import MAX_NUMBER
 from arithnet.errors import ArithnetError
-from arithnet.inference.calculator.columns import Columns
+from arithnet.inference.calculator.decimals import DecimalArithmetic
 from arithnet.inference.calculator.exact import true_numeral, true_values
-from arithnet.inference.calculator.facts import NO_SUBTRACTION, Facts
-from arithnet.inference.calculator.paper import Paper
-from arithnet.inference.calculator.school import School
+from arithnet.inference.calculator.facts import NO_SUBTRACTION, DigitFacts
+from arithnet.inference.calculator.long_arithmetic import LongArithmetic
 from arithnet.inference.calculator.syntax import Expression, parse
+from arithnet.inference.calculator.working import Working
 from arithnet.inference.qnet import SavedQNet
 from arithnet.parsing import MAX_DIGITS, choose
 
@@ -45,8 +45,8 @@ class Calculator:
         self.places = places
 
     @cached_property
-    def facts(self) -> Facts:
-        return Facts(self.model, self.seed)
+    def facts(self) -> DigitFacts:
+        return DigitFacts(self.model, self.seed)
 
     def calculate(self, text: str, explain: bool = False) -> Calculation:
         expression = parse(text)
@@ -68,19 +68,21 @@ class Calculator:
     ) -> Calculation:
         if "sub" not in self.model.operations:
             self._refuse_subtraction(expression, truths)
-        paper = Paper(write=explain)
+        working = Working(write=explain)
         self.facts.take_asked()  # left over if the last expression was refused part-way
-        answer, cut = Columns(School(self.facts, paper), expression).answer(self.places)
+        answer, cut = DecimalArithmetic(LongArithmetic(self.facts, working), expression).answer(
+            self.places
+        )
         divides = any(node.kind == "÷" for node in expression.nodes)
         expected = true_numeral(truths[-1], self.places if divides else None)
-        unseen = sum(not fact.seen for fact in paper.facts)
-        paper.remark(
-            f"Digit facts from the network: {len(paper.facts)}, of which {unseen} unseen and "
-            f"{sum(not fact.correct for fact in paper.facts)} wrong. "
+        unseen = sum(not fact.seen for fact in working.facts)
+        working.add_note(
+            f"Digit facts from the network: {len(working.facts)}, of which {unseen} unseen and "
+            f"{sum(not fact.correct for fact in working.facts)} wrong. "
             "Columns, signs and the decimal point are ordinary code."
         )
         notes = [f"The quotient is cut after {self.places} decimal places."] if cut else []
-        return Calculation(expression.text, answer, expected, not unseen, notes, paper.lines[:-1])
+        return Calculation(expression.text, answer, expected, not unseen, notes, working.lines[:-1])
 
     def _on_codes(
         self, expression: Expression, truths: list[Fraction], explain: bool

@@ -34,7 +34,7 @@ class Fact(NamedTuple):
         return f"{self.a}{OPERATIONS[self.operation].symbol}{self.b}={self.answer}{mark}"
 
 
-class Facts:
+class DigitFacts:
     """Every fact is worked out once, from one card for each operand, and rounded."""
 
     def __init__(self, model: SavedQNet, seed: int) -> None:

@@ -14,7 +14,7 @@ from arithnet.figures.wording import number
 from arithnet.inference.calculator.exact import true_numeral
 from arithnet.inference.calculator.facts import NO_SUBTRACTION
 from arithnet.inference.calculator.syntax import NEGATE, NUMBER, Expression, Node, parse
-from arithnet.inference.latent import Landmark
+from arithnet.inference.latent import LabelledCode
 from arithnet.inference.operations import OPERATIONS
 from arithnet.inference.qnet import SavedQNet
 
@@ -46,7 +46,7 @@ def node_codes(expression: Expression, model: SavedQNet, seed: int) -> NDArray[n
     return np.array(expression.evaluate(code_of))
 
 
-def trail(text: str, model: SavedQNet, seed: int = 0) -> list[Landmark]:
+def trace(text: str, model: SavedQNet, seed: int = 0) -> list[LabelledCode]:
     """The codes of a and b, and of the result that the network makes of them."""
     expression = parse(text)
     if len(expression.nodes) != 3 or expression.nodes[1].kind != NUMBER:
@@ -54,7 +54,7 @@ def trail(text: str, model: SavedQNet, seed: int = 0) -> list[Landmark]:
     codes, (a, b, sign) = node_codes(expression, model, seed), expression.nodes
     result = number(float(model.decode(codes[2])))
     labels = [a.numeral, b.numeral, f"{a.numeral} {sign.kind} {b.numeral} comes out as {result}"]
-    return [Landmark(*each) for each in zip(labels, "ab=", codes, strict=True)]
+    return [LabelledCode(*each) for each in zip(labels, "ab=", codes, strict=True)]
 
 
 def rounded(value: float) -> str:

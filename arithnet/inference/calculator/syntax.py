@@ -14,7 +14,7 @@ MAX_NESTING = 100
 NUMBER, NEGATE = "number", "negate"
 
 _OPERATORS = {"+": "+", "-": "−"} | dict.fromkeys("*×xX·⋅∙✕∗", "×") | dict.fromkeys("/÷:∕", "÷")
-_BINDING = {"+": 1, "−": 1, "×": 2, "÷": 2, NEGATE: 3}
+_PRECEDENCE = {"+": 1, "−": 1, "×": 2, "÷": 2, NEGATE: 3}
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _TOKEN = re.compile(r"[\d.,]+|\*\*|[^\s\ufeff\u200b]")
 
@@ -120,7 +120,7 @@ class _Parser:
     def _implied_product(self, token: str, at: int, after_bracket: bool) -> None:
         if token not in _CLOSERS and not after_bracket:
             raise self._error(at, "two numbers in a row are ambiguous. Join them, or add a sign.")
-        self._finish_waiting(_BINDING[NEGATE])
+        self._finish_waiting(_PRECEDENCE[NEGATE])
         if self.waiting and self.waiting[-1].kind == "÷":
             raise self._error(at, "a ÷ b(c) is ambiguous. Write (a ÷ b) × c or a ÷ (b × c).")
         self._push(Node("×", at))
@@ -138,12 +138,12 @@ class _Parser:
         self.nesting -= 1
 
     def _push(self, operator: Node) -> None:
-        self._finish_waiting(_BINDING[operator.kind])
+        self._finish_waiting(_PRECEDENCE[operator.kind])
         self.waiting.append(operator)
 
-    def _finish_waiting(self, binding: int) -> None:
+    def _finish_waiting(self, precedence: int) -> None:
         """Finish the operators, back to the last open bracket, that bind at least this tightly."""
-        while self.waiting and _BINDING.get(self.waiting[-1].kind, -1) >= binding:
+        while self.waiting and _PRECEDENCE.get(self.waiting[-1].kind, -1) >= precedence:
             operator = self.waiting.pop()
             count = 1 if operator.kind == NEGATE else 2
             operands, self.roots[-count:] = tuple(self.roots[-count:]), []

@@ -3,7 +3,7 @@ from textual.binding import Binding
 
 from arithnet.cards import MAX_NUMBER
 from arithnet.figures.data import Figure
-from arithnet.inference.calculator.on_codes import trail
+from arithnet.inference.calculator.on_codes import trace
 from arithnet.inference.latent import Projection, project_model, scatter
 from arithnet.parsing import parse_int
 from arithnet.tui.pane import PLAY
@@ -77,7 +77,7 @@ class LatentPane(QNetPane):
 
         def figures() -> list[Figure]:
             self._projection = project_model(model, like=self._projection)
-            marks = trail(self._trace, model) if self._trace else []
+            marks = trace(self._trace, model) if self._trace else []
             return [
                 scatter(
                     self._projection,
@@ -85,7 +85,7 @@ class LatentPane(QNetPane):
                     magnified=self._magnified,
                     angle=self._angle,
                     highlight=self._highlight,
-                    trail=marks,
+                    trace=marks,
                 )
             ]
 
@@ -124,7 +124,7 @@ class LatentPane(QNetPane):
     def action_type_trace(self) -> None:
         def answered(typed: str) -> None:
             if typed:
-                trail(typed, self.model()[1])  # to refuse it here, where it can be corrected
+                trace(typed, self.model()[1])  # to refuse it here, where it can be corrected
             self._trace = typed
             self.redraw()
 

@@ -6,9 +6,9 @@ network, and each method ends whatever it answers.
 
 from itertools import zip_longest
 
-from arithnet.inference.calculator.facts import Facts
+from arithnet.inference.calculator.facts import DigitFacts
 from arithnet.inference.calculator.numerals import is_smaller, shifted, trimmed
-from arithnet.inference.calculator.paper import Paper
+from arithnet.inference.calculator.working import Working
 
 _TENS_AND_UNITS = [(int(numeral[0]), numeral[1]) for numeral in map("{:02}".format, range(100))]
 _WITH_BORROWED_TEN = [int(f"1{digit}") for digit in range(10)]
@@ -18,19 +18,19 @@ def _from_the_right(top: str, bottom: str) -> list[tuple[int, int]]:
     return list(zip_longest(map(int, reversed(top)), map(int, reversed(bottom)), fillvalue=0))
 
 
-class School:
-    def __init__(self, facts: Facts, paper: Paper) -> None:
+class LongArithmetic:
+    def __init__(self, facts: DigitFacts, working: Working) -> None:
         self.facts = facts
-        self.paper = paper
+        self.working = working
 
     def add(self, a: str, b: str) -> str:
         total = self._add(a, b)
-        self.paper.column_sum(a, "+", b, total, self.facts.take_asked())
+        self.working.column_sum(a, "+", b, total, self.facts.take_asked())
         return total
 
     def subtract(self, larger: str, smaller: str) -> str:
         difference = self._subtract(larger, smaller)
-        self.paper.column_sum(larger, "−", smaller, difference, self.facts.take_asked())
+        self.working.column_sum(larger, "−", smaller, difference, self.facts.take_asked())
         return difference
 
     def multiply(self, a: str, b: str) -> str:
@@ -44,7 +44,7 @@ class School:
             total = total.rjust(place + 1, "0")
             total = self._add(total[:-place], row[:-place] or "0") + total[-place:]
         total = trimmed(total)
-        self.paper.long_product(
+        self.working.long_product(
             a, b, [rows[digit] for digit in reversed(b)], total, self.facts.take_asked()
         )
         return total
@@ -61,7 +61,7 @@ class School:
             remainder = self._subtract(part, multiples[times]) if times else part
             quotient += str(times)
             steps.append((part, times, multiples[times], remainder))
-        self.paper.long_division(dividend, divisor, steps, self.facts.take_asked())
+        self.working.long_division(dividend, divisor, steps, self.facts.take_asked())
         return quotient, len(quotient) - len(dividend), remainder
 
     def _add(self, a: str, b: str) -> str:

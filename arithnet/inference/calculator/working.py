@@ -15,7 +15,7 @@ def _listed(facts: Sequence[Fact]) -> str:
     return f"{_listed(first)} and {len(facts) - FACTS_LISTED} more"
 
 
-class Paper:
+class Working:
     """Remembers which facts were used, and with `write` the working too."""
 
     def __init__(self, write: bool) -> None:
@@ -23,7 +23,7 @@ class Paper:
         self.lines: list[str] = []
         self.facts: set[Fact] = set()
 
-    def remark(self, text: str) -> None:
+    def add_note(self, text: str) -> None:
         if self.write:
             self.lines += [text, ""]
 

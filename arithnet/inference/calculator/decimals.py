@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from arithnet.inference.calculator.long_arithmetic import LongArithmetic
 from arithnet.inference.calculator.numerals import is_smaller, shifted, trimmed, with_point
-from arithnet.inference.calculator.school import School
 from arithnet.inference.calculator.syntax import NEGATE, NUMBER, Expression, Node
 from arithnet.parsing import MAX_DIGITS
 
@@ -33,9 +33,9 @@ class Value(NamedTuple):
         return f"{numeral}/{self.denominator}" if self.denominator else numeral
 
 
-class Columns:
-    def __init__(self, school: School, expression: Expression) -> None:
-        self.school = school
+class DecimalArithmetic:
+    def __init__(self, arithmetic: LongArithmetic, expression: Expression) -> None:
+        self.arithmetic = arithmetic
         self.expression = expression
 
     def answer(self, places: int) -> tuple[str, bool]:
@@ -44,7 +44,7 @@ class Columns:
         if value.denominator is None:
             return str(value), False
         divisor = shifted(value.denominator, value.places)
-        quotient, decimals, remainder = self.school.divide(value.digits, divisor, places)
+        quotient, decimals, remainder = self.arithmetic.divide(value.digits, divisor, places)
         return with_point(value.negative, quotient, decimals), remainder != "0"
 
     def _value_of(self, node: Node, operands: list[Value]) -> Value:
@@ -66,7 +66,7 @@ class Columns:
         if max(len(value.digits), value.places, len(value.denominator or "")) > limit:
             what = "this unreduced fraction" if value.denominator else "this result"
             raise self.expression.error(node, f"{what} is past the limit of {limit:,} digits.")
-        self.school.paper.remark(f"so {a} {node.kind} {_bracketed(b)} = {value}")
+        self.arithmetic.working.add_note(f"so {a} {node.kind} {_bracketed(b)} = {value}")
         return value
 
     def _add(self, a: Value, b: Value) -> Value:
@@ -78,14 +78,14 @@ class Columns:
         top_a, top_b = shifted(top_a, places - a.places), shifted(top_b, places - b.places)
         if a.negative == b.negative or "0" in (top_a, top_b):
             return Value(
-                a.negative or b.negative, self.school.add(top_a, top_b), places, denominator
+                a.negative or b.negative, self.arithmetic.add(top_a, top_b), places, denominator
             )
         if is_smaller(top_a, top_b):
-            return Value(b.negative, self.school.subtract(top_b, top_a), places, denominator)
-        return Value(a.negative, self.school.subtract(top_a, top_b), places, denominator)
+            return Value(b.negative, self.arithmetic.subtract(top_b, top_a), places, denominator)
+        return Value(a.negative, self.arithmetic.subtract(top_a, top_b), places, denominator)
 
     def _multiply(self, a: Value, b: Value) -> Value:
-        digits = self.school.multiply(a.digits, b.digits)
+        digits = self.arithmetic.multiply(a.digits, b.digits)
         denominator = self._product(a.denominator, b.denominator)
         return Value(a.negative != b.negative, digits, a.places + b.places, denominator)
 
@@ -96,7 +96,7 @@ class Columns:
         )
 
     def _scaled(self, digits: str, factor: str | None) -> str:
-        return digits if factor is None else self.school.multiply(digits, factor)
+        return digits if factor is None else self.arithmetic.multiply(digits, factor)
 
     def _product(self, a: str | None, b: str | None) -> str | None:
         return b if a is None else self._scaled(a, b)
