@@ -7,7 +7,7 @@ from typing import NamedTuple
 from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError, one_line
 from arithnet.experiments.players import FIZZBUZZ_MODELS, needs_torch
-from arithnet.figures.data import Figure, Passage, Table
+from arithnet.figures.data import Figure, Preformatted, Table
 from arithnet.inference.calculator.calculator import METHODS, Calculator
 from arithnet.inference.calculator.exact import true_values
 from arithnet.inference.calculator.syntax import parse
@@ -144,6 +144,6 @@ def _calculate(text: str, models: Mapping[str, Checkpoint]) -> Answers:
             lines = result.working[:MAX_WORKING_LINES]
             if len(result.working) > len(lines):
                 lines.append("'arithnet calc --explain' shows the rest.")
-            workings.append(Passage(f"Working: {name}, {method}", lines))
+            workings.append(Preformatted(f"Working: {name}, {method}", lines))
     title = f"The true answer is {truth}" if truth else "None of these models can answer that"
     return Answers([Table(title, ["model", "method", "answer"], rows, KEY), *workings], metrics)

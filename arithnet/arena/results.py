@@ -9,7 +9,7 @@ from arithnet.arena.plan import ArenaPlan, Row, interval_text
 from arithnet.arena.store import RowOutcomes
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, Interval, Outcome
 from arithnet.figures.data import Chart, Series, Table
-from arithnet.figures.wording import number
+from arithnet.figures.formatting import number
 from arithnet.results import median
 
 
@@ -124,16 +124,16 @@ def rate_charts(plan: ArenaPlan, cells: Iterable[Cell]) -> list[Chart]:
     for op in dict.fromkeys(row.op for row in rows):
         ours = [row for row in rows if row.op == op]
         bars, points = [], []
-        for ink, row in enumerate(ours):
+        for colour, row in enumerate(ours):
             x = [
-                1 + column + 0.7 * ((ink + 0.5) / len(ours) - 0.5)
+                1 + column + 0.7 * ((colour + 0.5) / len(ours) - 0.5)
                 for column in range(len(plan.ranges))
             ]
             for at, cell in zip(x, rows[row], strict=True):
                 ends = [100 * cell.rate_low, 100 * cell.rate_high]
                 bars.append(Series("", [at, at], ends, "guide"))
             rates = [100 * cell.successes / cell.seeds for cell in rows[row]]
-            points.append(Series(row.unit, x, rates, str(ink), joined=False))
+            points.append(Series(row.unit, x, rates, str(colour), joined=False))
         key = "  ".join(
             f"{n}: {interval_text(each.train)}" for n, each in enumerate(plan.ranges, 1)
         )

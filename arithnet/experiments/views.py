@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from arithnet.figures.wording import weighted_terms
+from arithnet.figures.formatting import weighted_terms
 from arithnet.nn import INALU, MLP, NALU, NMU, GoldenNALU, NACMul, RealNPU
 from arithnet.training.task import to_numpy
 

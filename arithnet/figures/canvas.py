@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rich.segment import Segment
 
-from arithnet.figures.look import Line, Look
+from arithnet.figures.style import ChartStyle, Line
 
 Array = NDArray[Any]
 
@@ -26,29 +26,29 @@ class Canvas:
         self.width, self.height = width, height
         self._dots = np.zeros((height, width), dtype=np.int64)
         self._glyphs = np.zeros((height, width), dtype=np.int64)
-        self._inks = np.full((height, width), "guide", dtype=object)
+        self._colours = np.full((height, width), "guide", dtype=object)
 
-    def points(self, x: Array, y: Array, ink: str, glyph: str) -> None:
-        self._plot(*self._in_dots(x, y), ink, glyph)
+    def points(self, x: Array, y: Array, colour: str, glyph: str) -> None:
+        self._plot(*self._in_dots(x, y), colour, glyph)
 
-    def line(self, x: Array, y: Array, ink: str, glyph: str = "") -> None:
+    def line(self, x: Array, y: Array, colour: str, glyph: str = "") -> None:
         """Join the points in order, in braille unless a glyph is given."""
         columns, rows = self._in_dots(*thin(x, y, buckets=2 * self.width))
         lengths = np.maximum(np.abs(np.diff(columns)), np.abs(np.diff(rows)))
         travelled = np.concatenate([[0], np.cumsum(np.ceil(lengths))])
         every_dot = np.arange(travelled[-1] + 1)
         columns, rows = (np.interp(every_dot, travelled, axis) for axis in (columns, rows))
-        self._plot(columns, rows, ink, glyph)
+        self._plot(columns, rows, colour, glyph)
 
-    def lines(self, look: Look) -> list[Line]:
+    def lines(self, style: ChartStyle) -> list[Line]:
         blank_or_dots = np.where(self._dots > 0, BRAILLE + self._dots, ord(" "))
         codes = np.where(self._glyphs > 0, self._glyphs, blank_or_dots)
         lines = []
-        for row, inks in zip(codes.tolist(), self._inks.tolist(), strict=True):
+        for row, colours in zip(codes.tolist(), self._colours.tolist(), strict=True):
             text, line, start = "".join(map(chr, row)), [], 0
-            for ink, cells in groupby(inks):
+            for colour, cells in groupby(colours):
                 end = start + len(list(cells))
-                line.append(Segment(text[start:end], look.style(ink)))
+                line.append(Segment(text[start:end], style.text(colour)))
                 start = end
             lines.append(line)
         return lines
@@ -57,10 +57,10 @@ class Canvas:
         """A value halfway between two characters goes right or up, as plotext's ticks do."""
         return 1 + 1e-9 + 2 * (self.width - 1) * x, 2 - 1e-9 + 4 * (self.height - 1) * (1 - y)
 
-    def _plot(self, columns: Array, rows: Array, ink: str, glyph: str) -> None:
+    def _plot(self, columns: Array, rows: Array, colour: str, glyph: str) -> None:
         columns, rows = columns.astype(int), rows.astype(int)
         cells = rows // 4, columns // 2
-        self._inks[cells] = ink
+        self._colours[cells] = colour
         self._glyphs[cells] = ord(glyph) if glyph else 0
         if not glyph:
             np.bitwise_or.at(self._dots, cells, DOT_BITS[rows % 4, columns % 2])

@@ -10,7 +10,7 @@ from arithnet.figures.axes import Axis, frame, round_axis
 from arithnet.figures.canvas import Array, Canvas
 from arithnet.figures.data import Chart
 from arithnet.figures.layout import Block, flow, paragraph
-from arithnet.figures.look import NUMBERED_INKS, Look
+from arithnet.figures.style import NUMBERED_COLOURS, ChartStyle
 
 MAX_VALUE = 1e39  # just past float32
 MIN_PLOT_SIZE = (16, 5)
@@ -24,29 +24,29 @@ class _Trace(NamedTuple):
     label: str
     x: Array
     y: Array
-    ink: str
+    colour: str
     marker: str
     joined: bool
 
 
-def draw_chart(chart: Chart, width: int, height: int, look: Look) -> Block:
-    traces, left_out = _prepare(chart, look)
+def draw_chart(chart: Chart, width: int, height: int, style: ChartStyle) -> Block:
+    traces, left_out = _prepare(chart, style)
     entries = [
-        [[Segment(f"{trace.marker or '·'} {trace.label}", look.style(trace.ink))]]
+        [[Segment(f"{trace.marker or '·'} {trace.label}", style.text(trace.colour))]]
         for trace in traces
         if trace.label
     ]
     note = f"{chart.note} {left_out:,} not finite, left out." if left_out else chart.note
-    below = flow(entries, width, gap=2) + paragraph(note.strip(), width, look)
+    below = flow(entries, width, gap=2) + paragraph(note.strip(), width, style)
     if chart.x_label:
-        below.insert(0, [Segment(chart.x_label.center(width), look.style("guide"))])
+        below.insert(0, [Segment(chart.x_label.center(width), style.text("guide"))])
     plot_height = max(height - len(below), min(height, MIN_PLOT_SIZE[1]))
     if width < MIN_PLOT_SIZE[0] or plot_height < MIN_PLOT_SIZE[1]:
-        return paragraph("Too small to draw.", width, look)
-    return _plot(chart, traces, width, plot_height, look) + below
+        return paragraph("Too small to draw.", width, style)
+    return _plot(chart, traces, width, plot_height, style) + below
 
 
-def _prepare(chart: Chart, look: Look) -> tuple[list[_Trace], int]:
+def _prepare(chart: Chart, style: ChartStyle) -> tuple[list[_Trace], int]:
     traces, left_out, numbered = [], 0, count()
     for series in chart.series:
         x, y = np.asarray(series.x, dtype=float), np.asarray(series.y, dtype=float)
@@ -55,9 +55,9 @@ def _prepare(chart: Chart, look: Look) -> tuple[list[_Trace], int]:
         x, y = (values[finite].clip(-MAX_VALUE, MAX_VALUE) for values in (x, y))
         if chart.log_y:  # zero has no logarithm: as minus infinity, it is drawn at the bottom edge
             y = np.log10(y.clip(1 / MAX_VALUE), out=np.full_like(y, -np.inf), where=y > 0)
-        ink = series.ink or str(next(numbered) % NUMBERED_INKS)
+        colour = series.colour or str(next(numbered) % NUMBERED_COLOURS)
         traces.append(
-            _Trace(series.label, x, y, ink, series.marker or look.marker(ink), series.joined)
+            _Trace(series.label, x, y, colour, series.marker or style.marker(colour), series.joined)
         )
     return traces, left_out
 
@@ -73,7 +73,7 @@ def _share(values: Array, axis: Axis) -> Array:
     return shares
 
 
-def _plot(chart: Chart, traces: list[_Trace], width: int, height: int, look: Look) -> Block:
+def _plot(chart: Chart, traces: list[_Trace], width: int, height: int, style: ChartStyle) -> Block:
     x_limits = chart.x_range or _limits([trace.x for trace in traces])
     y_limits = chart.y_range or _limits([trace.y for trace in traces])
     for max_ticks in range(min(width // 7 + 1, 11), 1, -1):
@@ -84,12 +84,12 @@ def _plot(chart: Chart, traces: list[_Trace], width: int, height: int, look: Loo
         *y_limits, min(height // 2 + 1, 7), log=chart.log_y, widen=not chart.y_range
     )
     if not chart.framed:
-        return _data_lines(chart, traces, x_axis, y_axis, Canvas(width, height), look)
+        return _data_lines(chart, traces, x_axis, y_axis, Canvas(width, height), style)
     *sides, bottom, x_labels = frame(x_axis, y_axis, width, height)
     margin = bottom.index("└") + 1
     canvas = Canvas(max(width - margin, 1), len(sides))
-    guide = look.style("guide")
-    plot = zip(sides, _data_lines(chart, traces, x_axis, y_axis, canvas, look), strict=True)
+    guide = style.text("guide")
+    plot = zip(sides, _data_lines(chart, traces, x_axis, y_axis, canvas, style), strict=True)
     return [
         *([Segment(side[:margin], guide), *line] for side, line in plot),
         [Segment(bottom, guide)],
@@ -98,20 +98,25 @@ def _plot(chart: Chart, traces: list[_Trace], width: int, height: int, look: Loo
 
 
 def _data_lines(
-    chart: Chart, traces: list[_Trace], x_axis: Axis, y_axis: Axis, canvas: Canvas, look: Look
+    chart: Chart,
+    traces: list[_Trace],
+    x_axis: Axis,
+    y_axis: Axis,
+    canvas: Canvas,
+    style: ChartStyle,
 ) -> Block:
     for mark in _share(np.array(chart.x_marks, dtype=float), x_axis):
         canvas.line(np.array([mark, mark]), np.array([0, 1]), "guide", "│")
     placed = [(t, _share(t.x, x_axis), _share(t.y, y_axis)) for t in traces if len(t.x)]
     for trace, x, y in placed:
         if trace.joined:
-            canvas.line(x, y, trace.ink, (trace.marker or ".") if look.ascii else "")
+            canvas.line(x, y, trace.colour, (trace.marker or ".") if style.ascii else "")
         else:
-            canvas.points(x, y, trace.ink, trace.marker or "·")
+            canvas.points(x, y, trace.colour, trace.marker or "·")
     marked = [(trace, x, y) for trace, x, y in placed if trace.joined and trace.marker]
     for position, (trace, x, y) in enumerate(marked):
         # Staggered, so that lines that run together still show their own markers.
         along = (np.arange(MARKERS_PER_LINE) + (position + 1) / len(marked)) / MARKERS_PER_LINE
         rows = (along * (len(x) - 1)).astype(int)
-        canvas.points(x[rows], y[rows], trace.ink, trace.marker)
-    return canvas.lines(look)
+        canvas.points(x[rows], y[rows], trace.colour, trace.marker)
+    return canvas.lines(style)

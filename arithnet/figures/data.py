@@ -13,7 +13,7 @@ class Series(NamedTuple):
     label: str  # an empty one stays out of the legend
     x: ArrayLike
     y: ArrayLike
-    ink: str = ""  # a name in the palette; by default the next of its numbered inks
+    colour: str = ""  # a name in the palette; by default the next of its numbered inks
     joined: bool = True
     marker: str = ""  # by default the ink's own
 
@@ -31,7 +31,7 @@ class Chart(NamedTuple):
     framed: bool = True  # with axes and their ticks
 
 
-class Marks(NamedTuple):
+class MarkSection(NamedTuple):
     """Right or wrong, for consecutive numbers."""
 
     label: str
@@ -41,7 +41,7 @@ class Marks(NamedTuple):
 
 class MarkGrid(NamedTuple):
     title: str
-    sections: Sequence[Marks]
+    sections: Sequence[MarkSection]
 
 
 class HeatMap(NamedTuple):
@@ -50,7 +50,7 @@ class HeatMap(NamedTuple):
     note: str = ""
 
 
-class Cards(NamedTuple):
+class CardGrid(NamedTuple):
     title: str
     cards: NDArray[Any]  # (count, 100)
     captions: Sequence[str] = ()
@@ -63,11 +63,11 @@ class Table(NamedTuple):
     note: str = ""
 
 
-class Passage(NamedTuple):
+class Preformatted(NamedTuple):
     """Lines whose spacing matters, such as a sum in columns."""
 
     title: str
     lines: Sequence[str]
 
 
-Figure = Chart | MarkGrid | HeatMap | Cards | Table | Passage
+Figure = Chart | MarkGrid | HeatMap | CardGrid | Table | Preformatted

@@ -11,58 +11,60 @@ from rich.text import Text
 from arithnet.errors import printable
 from arithnet.figures.ascii import to_ascii
 from arithnet.figures.chart import draw_chart
-from arithnet.figures.data import Cards, Chart, Figure, HeatMap, MarkGrid, Passage, Table
+from arithnet.figures.data import CardGrid, Chart, Figure, HeatMap, MarkGrid, Preformatted, Table
 from arithnet.figures.grids import draw_cards, draw_heat_map, draw_marks
 from arithnet.figures.layout import Block, paragraph
-from arithnet.figures.look import Look
+from arithnet.figures.style import ChartStyle
 
 DEFAULT_HEIGHT = 16
 
 
-def draw(figure: Figure, width: int, height: int | None = None, look: Look | None = None) -> Block:
+def draw(
+    figure: Figure, width: int, height: int | None = None, style: ChartStyle | None = None
+) -> Block:
     """Lines of at most `width` cells. With no `height`, there are as many as it needs."""
-    look = look or Look()
-    lines = paragraph(printable(figure.title), width, look, "text", bold=True)
+    style = style or ChartStyle()
+    lines = paragraph(printable(figure.title), width, style, "text", bold=True)
     room = (height or DEFAULT_HEIGHT) - len(lines)
     match figure:
         case Chart():
-            lines += draw_chart(figure, width, room, look)
+            lines += draw_chart(figure, width, room, style)
         case MarkGrid():
-            lines += draw_marks(figure, width, room, look)
+            lines += draw_marks(figure, width, room, style)
         case HeatMap():
-            lines += draw_heat_map(figure, width, look)
-        case Cards():
-            lines += draw_cards(figure, width, look)
+            lines += draw_heat_map(figure, width, style)
+        case CardGrid():
+            lines += draw_cards(figure, width, style)
         case Table():
-            lines += _draw_table(figure, width, look)
-        case Passage():
+            lines += _draw_table(figure, width, style)
+        case Preformatted():
             pieces = (chop_cells(printable(line), width) or [""] for line in figure.lines)
-            lines += [[Segment(piece, look.style("text"))] for line in pieces for piece in line]
+            lines += [[Segment(piece, style.text("text"))] for line in pieces for piece in line]
     if height and len(lines) > height:
-        hidden = Segment(f"({len(lines) - height + 1} more lines)", look.style("guide"))
+        hidden = Segment(f"({len(lines) - height + 1} more lines)", style.text("guide"))
         lines[height - 1 :] = [[hidden]]
-    if look.ascii:
+    if style.ascii:
         lines = [[part._replace(text=to_ascii(part.text)) for part in line] for line in lines]
     return [Segment.adjust_line_length(line, width, pad=False) for line in lines]
 
 
-def _draw_table(figure: Table, width: int, look: Look) -> Block:
+def _draw_table(figure: Table, width: int, style: ChartStyle) -> Block:
     table = RichTable(
         *(Column(Text(name), overflow="fold") for name in figure.header),
         box=box.SIMPLE_HEAD,
         show_header=any(figure.header),
         show_edge=False,
         padding=(0, 1, 0, 0),
-        header_style=look.style("guide"),
-        border_style=look.style("guide"),
+        header_style=style.text("guide"),
+        border_style=style.text("guide"),
     )
     for row in figure.rows:
-        cells = [Text(printable(cell), look.style("text")) for cell in row]
+        cells = [Text(printable(cell), style.text("text")) for cell in row]
         for cell in cells:
-            cell.highlight_words(["✓"], look.style("right"))
-            cell.highlight_words(["✗"], look.style("wrong", bold=True))
+            cell.highlight_words(["✓"], style.text("right"))
+            cell.highlight_words(["✗"], style.text("wrong", bold=True))
         table.add_row(*cells)
     console = Console(width=width, legacy_windows=False)
     options = console.options.copy()
     options.encoding = "utf-8"  # whatever standard output's is; `draw` sees to ASCII
-    return console.render_lines(table, options, pad=False) + paragraph(figure.note, width, look)
+    return console.render_lines(table, options, pad=False) + paragraph(figure.note, width, style)

@@ -8,46 +8,46 @@ from numpy.typing import NDArray
 from rich.segment import Segment
 
 from arithnet.cards import SIDE
-from arithnet.figures.data import Cards, HeatMap, MarkGrid, Marks
+from arithnet.figures.data import CardGrid, HeatMap, MarkGrid, MarkSection
+from arithnet.figures.formatting import number
 from arithnet.figures.layout import Block, flow, paragraph
-from arithnet.figures.look import Line, Look
-from arithnet.figures.wording import number
+from arithnet.figures.style import ChartStyle, Line
 
 CARD_WIDTH = 2 * SIDE + 1
 _HEAT_GLYPHS = "==--·++##"  # from most negative to most positive
 _NUMBER_CELL = 6
 
 
-def draw_marks(grid: MarkGrid, width: int, height: int, look: Look) -> Block:
+def draw_marks(grid: MarkGrid, width: int, height: int, style: ChartStyle) -> Block:
     margin = max((len(str(each.first + len(each.right))) for each in grid.sections), default=0)
     columns = max((width - margin) // 20 * 10, 10)
     lines: Block = []
     for done, marks in enumerate(grid.sections):
         room = (height - 1 - len(lines)) // (len(grid.sections) - done) - 1
-        lines += _section(marks, columns, max(room, 1), margin, look)
-    right, wrong = look.style("right"), look.style("wrong", bold=True)
+        lines += _section(marks, columns, max(room, 1), margin, style)
+    right, wrong = style.text("right"), style.text("wrong", bold=True)
     return [*lines, [Segment("· right  ", right), Segment("✗ wrong", wrong)]]
 
 
-def _section(marks: Marks, columns: int, rows: int, margin: int, look: Look) -> Block:
+def _section(marks: MarkSection, columns: int, rows: int, margin: int, style: ChartStyle) -> Block:
     cells = {
-        True: Segment(" ·", look.style("right")),
-        False: Segment(" ✗", look.style("wrong", bold=True)),
+        True: Segment(" ·", style.text("right")),
+        False: Segment(" ✗", style.text("wrong", bold=True)),
     }
     total = f"{marks.label}: {marks.right.sum():,} of {len(marks.right):,} right"
-    lines = [[Segment(total, look.style("text"))]]
+    lines = [[Segment(total, style.text("text"))]]
     for start in range(0, min(len(marks.right), rows * columns), columns):
         row = (cells[right] for right in marks.right[start : start + columns].tolist())
-        first = Segment(f"{marks.first + start:>{margin}}", look.style("guide"))
+        first = Segment(f"{marks.first + start:>{margin}}", style.text("guide"))
         lines.append([first, *Segment.simplify(row)])
     return lines
 
 
-def card_block(card: NDArray[Any], look: Look, caption: str = "") -> Block:
+def card_block(card: NDArray[Any], style: ChartStyle, caption: str = "") -> Block:
     """A framed card. Each of its rows is the frame, a segment for each cell, and the frame."""
-    guide = look.style("guide")
-    filled = Segment("# " if look.ascii else "● ", look.style("seen"))
-    empty = Segment(". " if look.ascii else "· ", guide)
+    guide = style.text("guide")
+    filled = Segment("# " if style.ascii else "● ", style.text("seen"))
+    empty = Segment(". " if style.ascii else "· ", guide)
     rows = ([filled if cell else empty for cell in row] for row in card.reshape(SIDE, SIDE))
     caption = f" {caption[: CARD_WIDTH - 2]} " if caption else ""
     return [
@@ -57,14 +57,14 @@ def card_block(card: NDArray[Any], look: Look, caption: str = "") -> Block:
     ]
 
 
-def draw_cards(figure: Cards, width: int, look: Look) -> Block:
+def draw_cards(figure: CardGrid, width: int, style: ChartStyle) -> Block:
     captioned = zip_longest(figure.cards, figure.captions, fillvalue="")
     return flow(
-        (card_block(np.asarray(card), look, text) for card, text in captioned), width, gap=1
+        (card_block(np.asarray(card), style, text) for card, text in captioned), width, gap=1
     )
 
 
-def draw_heat_map(figure: HeatMap, width: int, look: Look) -> Block:
+def draw_heat_map(figure: HeatMap, width: int, style: ChartStyle) -> Block:
     columns = [matrix.shape[1] for _, matrix in figure.matrices]
     if sum(_NUMBER_CELL * count + 2 for count in columns) <= width:
         cell, key = _NUMBER_CELL, ""
@@ -74,12 +74,12 @@ def draw_heat_map(figure: HeatMap, width: int, look: Look) -> Block:
     if max(columns, default=0) > width:
         key += f"Only the first {width} columns fit. "
     blocks = (
-        _heat_block(label, matrix[:, :width], cell, look) for label, matrix in figure.matrices
+        _heat_block(label, matrix[:, :width], cell, style) for label, matrix in figure.matrices
     )
-    return flow(blocks, width, gap=2, spaced=True) + paragraph(key + figure.note, width, look)
+    return flow(blocks, width, gap=2, spaced=True) + paragraph(key + figure.note, width, style)
 
 
-def _heat_block(label: str, matrix: NDArray[Any], cell: int, look: Look) -> Block:
+def _heat_block(label: str, matrix: NDArray[Any], cell: int, style: ChartStyle) -> Block:
     finite = np.where(np.isfinite(matrix), matrix, 0)
     largest = float(np.abs(finite).max(initial=0))
     levels = np.rint(4 * (finite / (largest or 1))).astype(int)
@@ -94,11 +94,11 @@ def _heat_block(label: str, matrix: NDArray[Any], cell: int, look: Look) -> Bloc
                 else f"{value:+.0e}".replace("e+", "e")
             )
         else:
-            text = "." if look.ascii and level == 0 else _HEAT_GLYPHS[level + 4]
-        return Segment(text.ljust(cell)[:cell], look.heat(level / 4))
+            text = "." if style.ascii and level == 0 else _HEAT_GLYPHS[level + 4]
+        return Segment(text.ljust(cell)[:cell], style.heat(level / 4))
 
-    heading: Line = [Segment(label, look.style("text"))]
+    heading: Line = [Segment(label, style.text("text"))]
     if cell != _NUMBER_CELL:
-        heading.append(Segment(f" {number(largest)}", look.style("guide")))
+        heading.append(Segment(f" {number(largest)}", style.text("guide")))
     rows = zip(matrix.tolist(), levels.tolist(), strict=True)
     return [heading, *(list(Segment.simplify(map(draw_cell, *row))) for row in rows)]

@@ -6,13 +6,17 @@ from itertools import zip_longest
 
 from rich.segment import Segment
 
-from arithnet.figures.look import Line, Look
+from arithnet.figures.style import ChartStyle, Line
 
 Block = list[Line]
 
 
-def paragraph(text: str, width: int, look: Look, ink: str = "guide", bold: bool = False) -> Block:
-    return [[Segment(line, look.style(ink, bold))] for line in textwrap.wrap(text, max(width, 1))]
+def paragraph(
+    text: str, width: int, style: ChartStyle, colour: str = "guide", bold: bool = False
+) -> Block:
+    return [
+        [Segment(line, style.text(colour, bold))] for line in textwrap.wrap(text, max(width, 1))
+    ]
 
 
 def without_padding(line: Line) -> Line:

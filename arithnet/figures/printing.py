@@ -6,8 +6,8 @@ from rich.console import Console
 from rich.segment import SegmentLines
 
 from arithnet.figures.data import Figure
-from arithnet.figures.look import Look
 from arithnet.figures.sheet import draw_sheet
+from arithnet.figures.style import ChartStyle
 
 MIN_CHART_WIDTH = 56
 
@@ -23,7 +23,7 @@ def print_figures(
     """Charts stand side by side where there is room. Colour appears only on a terminal."""
     console = _Console()
     console.width = console.width or 80  # COLUMNS=0
-    look = Look(ascii=ascii or not console.encoding.startswith("utf"))
+    style = ChartStyle(ascii=ascii or not console.encoding.startswith("utf"))
     columns = 2 if console.width >= 2 * MIN_CHART_WIDTH else 1
-    lines = draw_sheet(list(figures), console.width, look, columns=columns, chart_height=height)
+    lines = draw_sheet(list(figures), console.width, style, columns=columns, chart_height=height)
     console.print(SegmentLines(lines, new_lines=True), crop=False)

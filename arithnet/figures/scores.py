@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arithnet.figures.data import Chart, Series, Table
-from arithnet.figures.wording import measured, number
+from arithnet.figures.formatting import measured, number
 from arithnet.results import Curve, Score, Spread, finite_mean
 
 SIDES = ("seen", "unseen")
@@ -66,8 +66,8 @@ def loss_chart(runs: Mapping[str, Sequence[Curve]], log: bool = True) -> Chart:
                     by_step.setdefault(step, []).append(value)
             steps = sorted(by_step)
             means = [finite_mean(by_step[step]) for step in steps]
-            ink = str(2 * position + index) if position else side
-            series.append(Series(f"{label} {side}".strip(), steps, means, ink))
+            colour = str(2 * position + index) if position else side
+            series.append(Series(f"{label} {side}".strip(), steps, means, colour))
     several = any(sum(curve.measure == "loss" for curve in each) > 1 for each in runs.values())
     in_order = [*series[2:], *series[:2]]
     chart = _by_step("Mean loss" if several else "Loss", in_order, log)
@@ -95,8 +95,8 @@ def curve_charts(curves: Sequence[Curve], log: bool = True) -> list[Chart]:
             )
         for name, members in groups.items():
             series = [
-                Series(label, curve.steps, scale * np.array(getattr(curve, side)), ink)
-                for label, curve, side, ink in members
+                Series(label, curve.steps, scale * np.array(getattr(curve, side)), colour)
+                for label, curve, side, colour in members
             ]
             chart = _by_step(name, series, log and scale == 1)
             charts.append(chart._replace(y_range=(0, 100)) if scale == 100 else chart)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from arithnet.cards import MAX_NUMBER, deal_cards
 from arithnet.checkpoint import open_model
 from arithnet.figures.data import Chart, Series
-from arithnet.figures.wording import number
+from arithnet.figures.formatting import number
 from arithnet.inference.qnet import SHIPPED, SavedQNet
 
 Array = NDArray[Any]
@@ -123,7 +123,7 @@ def scatter(
     if dims == 3:
         for axis, end in enumerate(np.diag(1.25 * longest / stretch)):
             ends = on_screen(np.array([-end, end]))
-            series.append(Series("", *ends, ink="guide"))
+            series.append(Series("", *ends, colour="guide"))
             series.append(Series("", ends[0][1:], ends[1][1:], "text", False, "XYZ"[axis]))
     for tens in range(10):
         rows = projection.numbers // 10 == tens
@@ -134,7 +134,7 @@ def scatter(
     if trace:
         trace_x, trace_y = on_screen(projection.place(np.array([mark.code for mark in trace])))
         for start in range(len(trace) - 1):
-            series.append(Series("", trace_x[[start, -1]], trace_y[[start, -1]], ink="text"))
+            series.append(Series("", trace_x[[start, -1]], trace_y[[start, -1]], colour="text"))
         for mark, mark_x, mark_y in zip(trace, trace_x, trace_y, strict=True):
             series.append(Series(mark.label, [mark_x], [mark_y], "highlight", False, mark.marker))
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from arithnet.experiments.identity.settings import ACTIVATIONS
-from arithnet.figures.wording import number, percent
+from arithnet.figures.formatting import number, percent
 from arithnet.parsing import choose
 
 Metrics = Mapping[str, float]

@@ -15,7 +15,7 @@ from arithnet.serve.shared_training.channel import HubAddress
 from arithnet.storage.paths import data_folder
 from arithnet.tui import DEFAULT_EXPERIMENT
 from arithnet.tui.app import ArithnetApp
-from arithnet.tui.machine import TeachersMachine
+from arithnet.tui.host import TeachersMachine
 
 SECONDS_TO_SAVE = 2
 

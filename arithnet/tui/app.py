@@ -19,10 +19,10 @@ from textual.widgets import Footer
 
 from arithnet.course.students.context import CourseContext
 from arithnet.errors import ArithnetError
-from arithnet.figures.look import Look
+from arithnet.figures.style import ChartStyle
 from arithnet.results import Recipe
 from arithnet.tui import MIN_SIZE
-from arithnet.tui.machine import Machine
+from arithnet.tui.host import Machine
 from arithnet.tui.pane import Pane
 from arithnet.tui.session import Session
 from arithnet.tui.themes import AsciiFilter, ThemedApp
@@ -105,8 +105,8 @@ class ArithnetApp(ThemedApp):
         return self.return_code or 0
 
     @property
-    def look(self) -> Look:
-        return Look(self.theme, ascii=bool(self._ascii_filters))
+    def style(self) -> ChartStyle:
+        return ChartStyle(self.theme, ascii=bool(self._ascii_filters))
 
     @property
     def pane(self) -> Pane:

@@ -7,7 +7,7 @@ from textual.containers import Vertical
 from textual.widget import Widget
 
 from arithnet.course.students.context import CourseContext
-from arithnet.tui.machine import Machine
+from arithnet.tui.host import Machine
 from arithnet.tui.session import Session
 
 if TYPE_CHECKING:

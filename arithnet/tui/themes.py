@@ -7,29 +7,29 @@ from textual.filter import LineFilter
 from textual.theme import Theme
 
 from arithnet.figures.ascii import to_ascii
-from arithnet.figures.look import PALETTES
+from arithnet.figures.style import PALETTES
 from arithnet.tui.preferences import load_preferences, remember
 
 
 def _theme(name: str, surface: str, panel: str) -> Theme:
-    inks = PALETTES[name]
+    colours = PALETTES[name]
     return Theme(
         name,
-        primary=inks["seen"],
-        secondary=inks["guide"],
-        accent=inks["unseen"],
-        warning=inks["unseen"],
-        error=inks["unseen"],
-        success=inks["seen"],
-        foreground=inks["text"],
-        background=inks["paper"],
+        primary=colours["seen"],
+        secondary=colours["guide"],
+        accent=colours["unseen"],
+        warning=colours["unseen"],
+        error=colours["unseen"],
+        success=colours["seen"],
+        foreground=colours["text"],
+        background=colours["paper"],
         surface=surface,
         panel=panel,
         dark=name == "dark",
         variables={
-            "footer-key-foreground": inks["unseen"],
-            "block-cursor-foreground": inks["paper"],
-            "block-cursor-background": inks["seen"],
+            "footer-key-foreground": colours["unseen"],
+            "block-cursor-foreground": colours["paper"],
+            "block-cursor-background": colours["seen"],
         },
     )
 

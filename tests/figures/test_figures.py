@@ -10,14 +10,14 @@ from arithnet.experiments import catalogue
 from arithnet.figures.canvas import thin
 from arithnet.figures.data import Chart, HeatMap, Series, Table
 from arithnet.figures.draw import draw
-from arithnet.figures.look import Look
-from arithnet.figures.wording import percent
+from arithnet.figures.formatting import percent
+from arithnet.figures.style import ChartStyle
 from arithnet.storage.tables import cell
 from tests.helpers import small_run
 
 
-def lines(figure, width=60, height=14, look=None):
-    return ["".join(part.text for part in line) for line in draw(figure, width, height, look)]
+def lines(figure, width=60, height=14, style=None):
+    return ["".join(part.text for part in line) for line in draw(figure, width, height, style)]
 
 
 def row_of(marker, drawn):
@@ -46,7 +46,7 @@ def test_every_x_tick_keeps_its_label(width):
 def test_any_number_of_log_redraws_give_the_same_chart():
     chart = Chart("loss", [Series("a", [0, 1, 2], np.array([10, 0.1, 0.001]))], log_y=True)
     first = lines(chart)
-    lines(chart, 100, 30, Look("light"))
+    lines(chart, 100, 30, ChartStyle("light"))
     assert lines(chart) == first
     assert "1e-3" in "".join(first)
 
@@ -95,7 +95,7 @@ def test_long_series_are_thinned_and_keep_their_spikes():
 @pytest.mark.parametrize("ascii", [False, True])
 def test_markers_tell_curves_apart_without_colour(ascii):
     series = [Series(f"curve{n}", range(40), [n] * 40) for n in range(10)]
-    drawn = lines(Chart("", series), 100, 24, Look(ascii=ascii))
+    drawn = lines(Chart("", series), 100, 24, ChartStyle(ascii=ascii))
     words = " ".join(drawn[-2:]).split()
     markers = [words[words.index(each.label) - 1] for each in series]
     plot = "".join(line[6:] for line in drawn[: drawn.index(row_of("+-" if ascii else "└", drawn))])
@@ -112,7 +112,7 @@ def test_a_heat_map_shows_signs_without_colour():
 def test_every_figure_of_every_experiment_has_an_ascii_form(experiment):
     run = small_run(experiment)
     for figure in [*run.finish().all_figures(), *run.inside()]:
-        drawn = lines(figure, 78, None, Look(ascii=True))
+        drawn = lines(figure, 78, None, ChartStyle(ascii=True))
         assert "".join(drawn).isascii(), figure.title
         assert max(map(len, drawn)) <= 78
 

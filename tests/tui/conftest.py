@@ -5,4 +5,4 @@ from tests.thread_worker import ThreadWorker
 
 @pytest.fixture
 def thread_worker(monkeypatch):
-    monkeypatch.setattr("arithnet.tui.machine.WorkerProcess", ThreadWorker)
+    monkeypatch.setattr("arithnet.tui.host.WorkerProcess", ThreadWorker)

@@ -7,7 +7,7 @@ import pytest
 from arithnet import checkpoint
 from arithnet.course.students.context import CourseContext
 from arithnet.tui.app import ArithnetApp
-from arithnet.tui.machine import TeachersMachine
+from arithnet.tui.host import TeachersMachine
 from tests.thread_worker import ThreadWorker
 from tests.tui.driving import at_the_app
 
@@ -24,7 +24,7 @@ def downloads(monkeypatch):
 
 
 async def test_every_file_is_a_download_and_no_path_is_asked_for(downloads, home, monkeypatch):
-    monkeypatch.setattr("arithnet.tui.machine.MAX_KEPT_FILES", 2)
+    monkeypatch.setattr("arithnet.tui.host.MAX_KEPT_FILES", 2)
     async with at_the_app(machine=TeachersMachine(ThreadWorker)) as student:
         await student.train()
         await student.press("x", "i", "ctrl+s", "ctrl+s", "ctrl+s")

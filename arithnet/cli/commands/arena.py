@@ -10,8 +10,8 @@ from arithnet.cli.recipe_options import device_option
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, UNITS, Interval
 from arithnet.experiments.arithmetic.settings import RANGE
 from arithnet.experiments.settings import STEPS
+from arithnet.figures.formatting import duration
 from arithnet.figures.printing import print_figures
-from arithnet.figures.wording import duration
 from arithnet.workers.pool import WorkerPool
 
 _RANGE = Parsed("LO,HI", RANGE.parse)

@@ -3,7 +3,7 @@ import click
 from arithnet.cards import CELLS, MAX_NUMBER, cards_for
 from arithnet.cli.options import ascii_option, command, format_option, int_range, seed_option
 from arithnet.cli.output import print_json, print_records
-from arithnet.figures.data import Cards
+from arithnet.figures.data import CardGrid
 from arithnet.figures.printing import print_figures
 
 
@@ -26,4 +26,4 @@ def cards(n: int, count: int, seed: int, form: str, ascii: bool) -> None:
             form, (dict(zip(names, card, strict=True)) for card in dealt.astype(int).tolist())
         )
     else:
-        print_figures([Cards(f"Cards for {n}", dealt)], ascii=ascii)
+        print_figures([CardGrid(f"Cards for {n}", dealt)], ascii=ascii)

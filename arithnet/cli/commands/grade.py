@@ -15,8 +15,8 @@ from arithnet.course.lessons.library import Library
 from arithnet.course.students.lesson_session import MAX_EXPLANATION_LENGTH
 from arithnet.errors import ArithnetError, printable, quote, shorten
 from arithnet.figures.data import Table
+from arithnet.figures.formatting import fill
 from arithnet.figures.printing import print_figures
-from arithnet.figures.wording import fill
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import check_not_among, user_path
 from arithnet.storage.tables import csv_file

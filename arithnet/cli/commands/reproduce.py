@@ -4,8 +4,8 @@ from arithnet.cli.options import ascii_option, command, format_option, int_range
 from arithnet.cli.output import note, print_records
 from arithnet.cli.progress import progress_bar
 from arithnet.cli.recipe_options import device_option
+from arithnet.figures.formatting import duration
 from arithnet.figures.printing import print_figures
-from arithnet.figures.wording import duration
 from arithnet.reproduction.claims import choose_claims
 from arithnet.reproduction.study import Study
 from arithnet.workers.pool import WorkerPool

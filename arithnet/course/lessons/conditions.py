@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from arithnet.errors import ArithnetError, quote
-from arithnet.figures.wording import number
+from arithnet.figures.formatting import number
 from arithnet.parsing import ascii_forms, parse_quantity
 
 _COMPARISONS = {

@@ -7,7 +7,7 @@ from arithnet.course.lessons.activities import Activity, Cards, Latent, Play, Tr
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.lesson import LETTERS, Lesson, Step
 from arithnet.experiments.catalogue import command_line
-from arithnet.figures.wording import fill
+from arithnet.figures.formatting import fill
 
 
 def handout(lesson: Lesson, answers: bool = False) -> str:

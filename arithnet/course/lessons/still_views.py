@@ -11,7 +11,7 @@ from arithnet.playground import Answers
 def cards_view(activity: Cards, deal: int, count: int = 3) -> Answers:
     model, cards = SavedQNet.open("paper"), cards_for(activity.number, count, deal)
     readings = model.decode(model.encode(cards)).tolist()
-    figure = data.Cards(
+    figure = data.CardGrid(
         f"Cards for {activity.number}", cards, [f"read as {r:.2f}" for r in readings]
     )
     return Answers([figure], {"worst_error": max(abs(each - activity.number) for each in readings)})

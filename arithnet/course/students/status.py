@@ -10,7 +10,7 @@ from arithnet.course.students.progress import PROGRESS_FILE, Position, read_prog
 from arithnet.course.students.records import Records
 from arithnet.course.students.registry import MAX_STUDENTS, Student
 from arithnet.errors import ArithnetError, printable
-from arithnet.figures.wording import duration
+from arithnet.figures.formatting import duration
 
 HEADER = ("name", "lesson", "step", "done", "idle")
 

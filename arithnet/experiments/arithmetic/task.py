@@ -13,7 +13,7 @@ from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.experiments.arithmetic.stacked_runs import StackedRuns
 from arithnet.experiments.views import layer_matrices, unit_formula, unit_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table
-from arithnet.figures.wording import number
+from arithnet.figures.formatting import number
 from arithnet.nn import MLP, NALU, NACMul
 from arithnet.results import Score
 from arithnet.training.snapshot import Report

@@ -10,8 +10,8 @@ from torch import nn
 from arithnet.checkpoint import Checkpoint
 from arithnet.experiments.fizzbuzz_digits.divisor import MAX_TEST_DIGITS, Candidates
 from arithnet.experiments.fizzbuzz_digits.settings import FizzBuzzDigitsSettings
-from arithnet.figures.data import Chart, Figure, HeatMap, MarkGrid, Marks, Series
-from arithnet.figures.wording import percent
+from arithnet.figures.data import Chart, Figure, HeatMap, MarkGrid, MarkSection, Series
+from arithnet.figures.formatting import percent
 from arithnet.inference.fizzbuzz.proof import smallest_counterexample
 from arithnet.inference.fizzbuzz.reader import Reader, StateTable
 from arithnet.inference.fizzbuzz.views import states_figure
@@ -84,7 +84,7 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
         return Report(self._verdict(tables, mistakes), scores, figures, metrics)
 
     def _marks(self, tables: dict[int, StateTable]) -> MarkGrid:
-        def marks(label: str, numbers: range) -> Marks:
+        def marks(label: str, numbers: range) -> MarkSection:
             right = [
                 all(
                     t.says_yes[t.read(str(n))] == (n % divisor == 0)
@@ -92,7 +92,7 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
                 )
                 for n in numbers
             ]
-            return Marks(label, numbers.start, np.array(right))
+            return MarkSection(label, numbers.start, np.array(right))
 
         lengths = [group.digits for group in self.groups]
         seen, unseen = range(10 ** min(lengths))[:MARKS_SHOWN], 10 ** max(lengths)

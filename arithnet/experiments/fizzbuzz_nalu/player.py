@@ -21,7 +21,7 @@ from arithnet.experiments.fizzbuzz_nalu.settings import (
     FizzBuzzNaluSettings,
     check_float32,
 )
-from arithnet.figures.wording import percent
+from arithnet.figures.formatting import percent
 from arithnet.inference.fizzbuzz.player import Player
 from arithnet.inference.fizzbuzz.rules import CLASSIC
 from arithnet.training.task import load_weights, to_numpy

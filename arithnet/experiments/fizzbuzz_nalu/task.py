@@ -16,8 +16,8 @@ from arithnet.experiments.fizzbuzz_nalu.network import (
 )
 from arithnet.experiments.fizzbuzz_nalu.settings import ROWS_AT_ONCE, FizzBuzzNaluSettings
 from arithnet.experiments.views import unit_matrices
-from arithnet.figures.data import Chart, Figure, HeatMap, MarkGrid, Marks, Series
-from arithnet.figures.wording import percent
+from arithnet.figures.data import Chart, Figure, HeatMap, MarkGrid, MarkSection, Series
+from arithnet.figures.formatting import percent
 from arithnet.results import Score
 from arithnet.training.snapshot import Report
 from arithnet.training.stage import SCHEDULES, Stage, adam
@@ -74,7 +74,9 @@ class FizzBuzzNaluTask(Task[FizzBuzzNaluSettings]):
             f"unseen ones, where always saying the number gets {percent(baseline.unseen)}: "
             f"{meaning}."
         )
-        sections = [Marks(side, self.ranges[side].start, self.right[side]) for side in self.ranges]
+        sections = [
+            MarkSection(side, self.ranges[side].start, self.right[side]) for side in self.ranges
+        ]
         return Report(summary, [baseline], [MarkGrid("Right and wrong", sections)])
 
     def inside(self) -> list[Figure]:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from arithnet.experiments.identity.settings import ACTIVATIONS, IdentitySettings
 from arithnet.experiments.views import layer_matrices, unit_formula, unit_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table
-from arithnet.figures.wording import number, weighted_terms
+from arithnet.figures.formatting import number, weighted_terms
 from arithnet.nn import MLP, NAC, NALU
 from arithnet.results import Score, finite_mean
 from arithnet.training.snapshot import Report

@@ -11,7 +11,7 @@ from arithnet.experiments.qnet.problems import deck_rows
 from arithnet.experiments.qnet.training import A_MODULE, QNetTraining, SettingsT, c_module_name
 from arithnet.experiments.views import layer_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series
-from arithnet.figures.wording import number, percent
+from arithnet.figures.formatting import number, percent
 from arithnet.inference.latent import CARDS_PER_NUMBER, Projection, project, scatter
 from arithnet.inference.operations import OPERATIONS
 from arithnet.results import Score
@@ -46,7 +46,7 @@ class Predictions(NamedTuple):
     def series(self, side: str) -> Series:
         shown = np.linspace(0, len(self.true) - 1, POINTS_SHOWN).astype(int)
         rows = np.argsort(self.true, kind="stable")[shown]
-        return Series(side, self.true[rows], self.given[rows], ink=side, joined=False)
+        return Series(side, self.true[rows], self.given[rows], colour=side, joined=False)
 
 
 class SplitPredictions(NamedTuple):
@@ -59,7 +59,7 @@ class SplitPredictions(NamedTuple):
     def chart(self, network: str) -> Chart:
         ends = [0, max(float(self.seen.true.max()), float(self.unseen.true.max()))]
         series = [
-            Series("perfect", ends, ends, ink="guide"),
+            Series("perfect", ends, ends, colour="guide"),
             self.seen.series("seen"),
             self.unseen.series("unseen"),
         ]

@@ -7,7 +7,7 @@ from arithnet.experiments.qnet.scoring import QNetTask
 from arithnet.experiments.qnet.settings import QNetSettings
 from arithnet.experiments.views import layer_matrices
 from arithnet.figures.data import Figure, HeatMap, Table
-from arithnet.figures.wording import weighted_terms
+from arithnet.figures.formatting import weighted_terms
 from arithnet.inference.operations import OPERATIONS
 from arithnet.nn import MLP, AModule, CModule, Linear, QNet
 from arithnet.training.task import to_numpy

@@ -10,7 +10,7 @@ from arithnet.experiments.qnet.problems import ProblemSpec
 from arithnet.experiments.qnet.scoring import QNetTask
 from arithnet.experiments.qnet_product.settings import QNetProductSettings
 from arithnet.figures.data import Figure, Table
-from arithnet.figures.wording import weighted_terms
+from arithnet.figures.formatting import weighted_terms
 from arithnet.inference.operations import OPERATIONS
 from arithnet.nn import AModule, CModule, ProductCModule, QNet
 from arithnet.training.task import to_numpy

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from arithnet.cards import MAX_NUMBER, deal_cards
 from arithnet.errors import ArithnetError
-from arithnet.figures.wording import number
+from arithnet.figures.formatting import number
 from arithnet.inference.calculator.exact import true_numeral
 from arithnet.inference.calculator.facts import NO_SUBTRACTION
 from arithnet.inference.calculator.syntax import NEGATE, NUMBER, Expression, Node, parse

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from arithnet.errors import ArithnetError, quote
-from arithnet.figures.wording import percent
+from arithnet.figures.formatting import percent
 from arithnet.inference.fizzbuzz.rules import Rule, true_answer
 
 MISTAKES_KEPT = 3

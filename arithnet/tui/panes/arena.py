@@ -12,7 +12,7 @@ from arithnet.arena.runner import ArenaRunner
 from arithnet.errors import ArithnetError
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, UNITS
 from arithnet.figures.data import Figure, Table
-from arithnet.figures.wording import duration, number
+from arithnet.figures.formatting import duration, number
 from arithnet.storage.tables import csv_file
 from arithnet.tui.pane import Pane
 from arithnet.tui.panes.seed_grid import SeedGrid

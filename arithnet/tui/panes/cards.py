@@ -9,13 +9,13 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from arithnet.cards import MAX_NUMBER, SIDE, cards_for
-from arithnet.figures.data import Cards, Figure, HeatMap
+from arithnet.figures.data import CardGrid, Figure, HeatMap
 from arithnet.figures.grids import CARD_WIDTH, card_block
 from arithnet.parsing import parse_int
 from arithnet.tui.panes.with_qnet import QNetPane
 from arithnet.tui.widgets.controls import Tool, Toolbar, Words
 from arithnet.tui.widgets.dialogs import Ask
-from arithnet.tui.widgets.figure_view import FigureView, look_of, on_background
+from arithnet.tui.widgets.figure_view import FigureView, on_background, style_of
 
 FIRST_NUMBER = 3
 
@@ -33,12 +33,12 @@ class CardEditor(Widget):
         self.caption = ""
 
     def render_line(self, y: int) -> Strip:
-        look = look_of(self)
-        lines = [[Segment("Your card", look.style("text", bold=True))]]
-        lines += card_block(self.card, look, self.caption)
+        style = style_of(self)
+        lines = [[Segment("Your card", style.text("text", bold=True))]]
+        lines += card_block(self.card, style, self.caption)
         line = lines[2 + self.row]
         text = line[1 + self.column].text
-        line[1 + self.column] = Segment(f"{text[0]}◀", look.style("unseen") + Style(reverse=True))
+        line[1 + self.column] = Segment(f"{text[0]}◀", style.text("unseen") + Style(reverse=True))
         return on_background(lines[y] if y < len(lines) else [], self)
 
     def on_click(self, event: events.Click) -> None:
@@ -111,7 +111,9 @@ class CardsPane(QNetPane):
         down = max((self.size.height - 10) // (SIDE + 2), 1)
         others = cards_for(min(count, MAX_NUMBER), 1 + across * down, deal)[1:]
         captions = [f"read as {each:.2f}" for each in model.decode(model.encode(others))]
-        cards: list[Figure] = [Cards(f"Other cards for {min(count, MAX_NUMBER)}", others, captions)]
+        cards: list[Figure] = [
+            CardGrid(f"Other cards for {min(count, MAX_NUMBER)}", others, captions)
+        ]
         self.query_one("#others", FigureView).show(cards.copy)
         rows = code.reshape(1 if self.size.width >= 100 else 2, -1)
         codes: list[Figure] = [HeatMap("Your card's code", [("16 numbers from the encoder", rows)])]

@@ -14,8 +14,8 @@ from arithnet.arena.plan import Row, interval_text
 from arithnet.arena.results import summarise
 from arithnet.arena.runner import ArenaRunner
 from arithnet.experiments.arithmetic.protocol import Outcome
-from arithnet.figures.wording import number
-from arithnet.tui.widgets.figure_view import look_of, on_background
+from arithnet.figures.formatting import number
+from arithnet.tui.widgets.figure_view import on_background, style_of
 
 LABEL_WIDTH = 21
 NUMBERS_WIDTH = 31
@@ -78,22 +78,24 @@ class SeedGrid(ScrollView, can_focus=False):
         self.post_message(self.Picked(opened=event.chain > 1))
 
     def render_line(self, y: int) -> Strip:
-        index, plan, look = y + self.scroll_offset.y, self.runner.plan, look_of(self)
+        index, plan, style = y + self.scroll_offset.y, self.runner.plan, style_of(self)
         if index >= len(self._cells):
             return on_background([], self)
         row, column = self._cells[index]
         label = f"{'' if column else str(row):<11}{interval_text(plan.ranges[column].train):<10}"
-        line, begun = [Segment(label, look.style("text", bold=not column))], []
+        line, begun = [Segment(label, style.text("text", bold=not column))], []
         for seed in range(plan.seeds):
             outcome, final = self.outcome(SeedPosition(row, column, seed))
-            mark, ink = (
+            mark, colour = (
                 ("·", "guide") if outcome is None else ("✗", "wrong") if final else ("○", "guide")
             )
             if outcome:
                 begun.append(outcome)
-                mark, ink = ("✓", "right") if outcome.solved else (mark, ink)
-            style = look.style(ink) + Style(reverse=(index, seed) == (self._line, self._seed))
-            line += [Segment(mark, style), Segment(" " * (self._mark_width - 1))]
+                mark, colour = ("✓", "right") if outcome.solved else (mark, colour)
+            mark_style = style.text(colour) + Style(
+                reverse=(index, seed) == (self._line, self._seed)
+            )
+            line += [Segment(mark, mark_style), Segment(" " * (self._mark_width - 1))]
         if begun:
             cell = summarise(plan, row, column, begun)
             solved, error = (
@@ -101,5 +103,5 @@ class SeedGrid(ScrollView, can_focus=False):
                 number(cell.test_error).replace("no number", ""),
             )
             numbers = f" {solved:<8}{cell.interval:<8}{error:<8}{number(cell.threshold)}"
-            line.append(Segment(numbers, look.style("text")))
+            line.append(Segment(numbers, style.text("text")))
         return on_background(line, self)

@@ -14,8 +14,8 @@ from textual.widget import Widget
 
 from arithnet.errors import ArithnetError
 from arithnet.figures.data import Figure, Table
-from arithnet.figures.look import PALETTES, Look
 from arithnet.figures.sheet import draw_page, draw_sheet
+from arithnet.figures.style import PALETTES, ChartStyle
 
 if TYPE_CHECKING:
     from arithnet.tui.app import ArithnetApp
@@ -29,12 +29,12 @@ BAND_REST, SCROLLING_REST = 0.04, 0.1  # seconds
 _DRAWING_THREAD = ThreadPoolExecutor(1, "drawing")
 
 
-def look_of(widget: Widget) -> Look:
-    return cast("ArithnetApp", widget.app).look
+def style_of(widget: Widget) -> ChartStyle:
+    return cast("ArithnetApp", widget.app).style
 
 
 def on_background(line: Sequence[Segment], widget: Widget) -> Strip:
-    background = _background(look_of(widget).palette)
+    background = _background(style_of(widget).palette)
     return Strip(Segment.apply_style(line, background)).adjust_cell_length(
         widget.size.width, background
     )
@@ -86,7 +86,7 @@ class FigureView(Widget):
     async def _draw_until_current(self) -> None:
         while self.size.width:
             height = None if self._scrolls else self.size.height
-            wanted = (self._figures, self._columns, self.size.width, height, look_of(self))
+            wanted = (self._figures, self._columns, self.size.width, height, style_of(self))
             if wanted == self._drawn_for:
                 return
             try:
@@ -118,12 +118,12 @@ def _raise(error: Exception) -> None:
 
 
 def _draw(
-    make: Figures, columns: int, width: int, height: int | None, look: Look
+    make: Figures, columns: int, width: int, height: int | None, style: ChartStyle
 ) -> list[list[Segment]]:
     try:
         figures = make()
     except ArithnetError as error:
         figures = [Table("Nothing to show", [""], [[line] for line in str(error).splitlines()])]
     if height is None:
-        return draw_sheet(figures, width, look, max(width // CHART_WIDTH, 1), CHART_HEIGHT)
-    return draw_page(figures, width, height, look, columns)
+        return draw_sheet(figures, width, style, max(width // CHART_WIDTH, 1), CHART_HEIGHT)
+    return draw_page(figures, width, height, style, columns)

@@ -2,7 +2,7 @@
 
 from arithnet.errors import one_line
 from arithnet.experiments import catalogue
-from arithnet.figures.wording import duration, number
+from arithnet.figures.formatting import duration, number
 from arithnet.training.snapshot import Snapshot
 from arithnet.tui.session import Session
 

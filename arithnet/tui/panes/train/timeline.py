@@ -6,7 +6,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from arithnet.tui.widgets.figure_view import look_of, on_background
+from arithnet.tui.widgets.figure_view import on_background, style_of
 
 
 class Timeline(Widget):
@@ -23,14 +23,14 @@ class Timeline(Widget):
         self.refresh()
 
     def render_line(self, y: int) -> Strip:
-        look, last = look_of(self), max(self.size.width - 1, 0)
+        style, last = style_of(self), max(self.size.width - 1, 0)
         done, shown = round(self._done * last), round(self._shown * last)
-        filled = "=" if look.ascii else "━"
+        filled = "=" if style.ascii else "━"
         line = [
-            Segment(filled * shown, look.style("seen")),
-            Segment("●", look.style("unseen")),
-            Segment(filled * (done - shown), look.style("seen")),
-            Segment("─" * (last - done), look.style("guide")),
+            Segment(filled * shown, style.text("seen")),
+            Segment("●", style.text("unseen")),
+            Segment(filled * (done - shown), style.text("seen")),
+            Segment("─" * (last - done), style.text("guide")),
         ]
         return on_background(line, self)
 

@@ -10,7 +10,7 @@ from arithnet.arena.runner import ArenaRunner
 from arithnet.course.lessons import activities
 from arithnet.course.lessons.lesson import Step
 from arithnet.figures.data import Table
-from arithnet.figures.wording import duration
+from arithnet.figures.formatting import duration
 from arithnet.tui.panes.lessons.live.base import Live
 
 if TYPE_CHECKING:

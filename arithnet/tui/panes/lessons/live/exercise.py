@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from arithnet.course.lessons.exercise_runner import first_failure
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.lesson import Step
-from arithnet.figures.data import Passage
+from arithnet.figures.data import Preformatted
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import make_folder
 from arithnet.tui.panes.lessons.live.base import Live
@@ -20,7 +20,9 @@ class ExerciseToRead(Live):
     go_label, scrolls = "▶ Show", True
 
     def go(self) -> None:
-        self.show([Passage("Fill this in", EXERCISES[self.step.exercise].starter.splitlines())])
+        self.show(
+            [Preformatted("Fill this in", EXERCISES[self.step.exercise].starter.splitlines())]
+        )
         self.status = "Code is not run here. Try it on paper, then s shows a solution."
 
 
@@ -40,7 +42,7 @@ class LiveExercise(Live):
         self.panel.app.copy_to_clipboard(str(self._path))
         self._tested, self.needs_ticks = None, True
         lines = [str(self._path), "", "It is tested at every save."]
-        self.show([Passage("Open this file in your editor", lines)])
+        self.show([Preformatted("Open this file in your editor", lines)])
 
     def follow(self) -> None:
         try:
