@@ -12,8 +12,8 @@ from arithnet.course.students.registry import Student, StudentRegistry, admissio
 from arithnet.course.students.status import HEADER, student_status
 from arithnet.errors import ArithnetError
 from arithnet.tui.themes import ThemedApp
-from arithnet.tui.widgets.controls import Words
-from arithnet.tui.widgets.dialogs import Notice
+from arithnet.tui.widgets.controls import Label
+from arithnet.tui.widgets.dialogs import MessageDialog
 
 RELOAD_SECONDS = 2
 MAX_NAME_WIDTH = 16  # so that a row fits in 80 columns
@@ -55,8 +55,8 @@ class Board(ThemedApp):
         self._table: DataTable[Text] = DataTable(cursor_type="row")
 
     def compose(self) -> ComposeResult:
-        yield Words(self._joining, id="joining")
-        yield Words(id="count")
+        yield Label(self._joining, id="joining")
+        yield Label(id="count")
         yield self._table
         yield Footer(compact=True)
 
@@ -79,7 +79,7 @@ class Board(ThemedApp):
                 table.move_cursor(row=table.row_count - 1, scroll=False)
         table.scroll_y = table.scroll_target_y = scrolled_to
         count = f"{len(self._here)} here, of {len(self._students)} who have joined."
-        self.screen_stack[0].query_one("#count", Words).say(f"{count} {self._advice[0]}", True)
+        self.screen_stack[0].query_one("#count", Label).set_text(f"{count} {self._advice[0]}", True)
 
     @property
     def _chosen(self) -> Student | None:
@@ -112,4 +112,4 @@ class Board(ThemedApp):
         self.reload()
 
     def action_help(self) -> None:
-        self.push_screen(Notice("Serving a class", self._advice))
+        self.push_screen(MessageDialog("Serving a class", self._advice))

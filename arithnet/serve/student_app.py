@@ -15,7 +15,7 @@ from arithnet.serve.shared_training.channel import HubAddress
 from arithnet.storage.paths import data_folder
 from arithnet.tui import DEFAULT_EXPERIMENT
 from arithnet.tui.app import ArithnetApp
-from arithnet.tui.host import TeachersMachine
+from arithnet.tui.host import ServedHost
 
 SECONDS_TO_SAVE = 2
 
@@ -31,7 +31,7 @@ def main() -> None:
     if course.progress.place and not course.asked_for:  # a reload comes back to the same step
         course.asked_for = course.library.lessons.get(course.progress.place[0])
     recipe = catalogue.plan(DEFAULT_EXPERIMENT, device=config.device)
-    app = ArithnetApp(recipe, course, machine=TeachersMachine(hub.connect))
+    app = ArithnetApp(recipe, course, host=ServedHost(hub.connect))
     app.driver_class = BrowserDriver
 
     def exit_with_server() -> None:
@@ -41,7 +41,7 @@ def main() -> None:
         os._exit(1)
 
     hub.open(on_message=lambda message: None, on_end=exit_with_server)
-    sys.exit(app.run_briskly())
+    sys.exit(app.run_standalone())
 
 
 if __name__ == "__main__":

@@ -22,12 +22,12 @@ from arithnet.errors import ArithnetError
 from arithnet.figures.style import ChartStyle
 from arithnet.results import Recipe
 from arithnet.tui import MIN_SIZE
-from arithnet.tui.host import Machine
+from arithnet.tui.host import Host
 from arithnet.tui.pane import Pane
 from arithnet.tui.session import Session
 from arithnet.tui.themes import AsciiFilter, ThemedApp
-from arithnet.tui.widgets.controls import Tool, Toolbar, Words
-from arithnet.tui.widgets.dialogs import Notice
+from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton
+from arithnet.tui.widgets.dialogs import MessageDialog
 from arithnet.tui.widgets.figure_view import FigureView
 from arithnet.tui.widgets.palette import Palette
 from arithnet.workers.messages import Reply
@@ -83,21 +83,21 @@ class ArithnetApp(ThemedApp):
         course: CourseContext | None = None,
         *,
         ascii: bool = False,
-        machine: Machine | None = None,
+        host: Host | None = None,
     ) -> None:
-        self.course, self.machine = course or CourseContext(), machine or Machine()
+        self.course, self.host = course or CourseContext(), host or Host()
         self._ascii_filters = [AsciiFilter()] if ascii else []
         super().__init__()
         self.session = Session(
             recipe,
-            self.machine.connect,
+            self.host.connect,
             lambda reply: self.post_message(WorkerReplied(reply)),
             self._session_changed,
         )
         self.panes: dict[str, Pane] = {}
         self.pane_name = ""
 
-    def run_briskly(self) -> int:
+    def run_standalone(self) -> int:
         """Run as this process's only job, and return the exit code."""
         sys.setswitchinterval(SWITCH_INTERVAL)
         gc.freeze()  # or each full collection walks every loaded module, while a key waits
@@ -121,13 +121,15 @@ class ArithnetApp(ThemedApp):
     def compose(self) -> ComposeResult:
         with Toolbar(id="tabs"):
             for key, name in enumerate(PANES, start=1):
-                yield Tool(f"{key} {name.capitalize()}", f"show_pane('{name}')", id=f"to-{name}")
-            yield Words("arithnet", id="brand")
+                yield ToolbarButton(
+                    f"{key} {name.capitalize()}", f"show_pane('{name}')", id=f"to-{name}"
+                )
+            yield Label("arithnet", id="brand")
         with Toolbar(id="offer"):
-            yield Tool("", "accept_offer")
+            yield ToolbarButton("", "accept_offer")
         yield Container(id="panes")
         yield Footer(compact=True)
-        yield Words(id="too-small")
+        yield Label(id="too-small")
 
     async def on_mount(self) -> None:
         self.main_screen = self.screen
@@ -137,17 +139,19 @@ class ArithnetApp(ThemedApp):
     def _after_first_screen(self) -> None:
         if not self.session.started:  # a quick key may have started something already
             self.session.start(self.session.recipe)
-        self.main_screen.query_one("#offer Tool", Tool).relabel(self.course.invitation)
+        self.main_screen.query_one("#offer ToolbarButton", ToolbarButton).relabel(
+            self.course.invitation
+        )
 
     def on_unmount(self) -> None:
         self.session.close()
 
     def on_resize(self, event: events.Resize) -> None:
         (width, height), (least_width, least_height) = event.size, MIN_SIZE
-        remedy = "reload the page" if self.machine.is_shared else "shrink the font. Ctrl+Q quits"
-        for note in self.screen_stack[0].query("#too-small").results(Words):
+        remedy = "reload the page" if self.host.is_shared else "shrink the font. Ctrl+Q quits"
+        for note in self.screen_stack[0].query("#too-small").results(Label):
             note.display = width < least_width or height < least_height
-            note.say(
+            note.set_text(
                 f"arithnet needs {least_width} × {least_height}, and this terminal is "
                 f"{width} × {height}. Enlarge the window, or {remedy}."
             )
@@ -219,7 +223,7 @@ class ArithnetApp(ThemedApp):
 
     def action_save_picture(self) -> None:
         picture = self.export_screenshot(simplify=True).encode()
-        self.machine.save(self, "Save the screen", f"arithnet-{self.pane_name}.svg", picture)
+        self.host.save(self, "Save the screen", f"arithnet-{self.pane_name}.svg", picture)
 
     def _own_keys(self) -> list[Binding]:
         return [each for each in self.BINDINGS if isinstance(each, Binding) and each.tooltip]
@@ -230,7 +234,9 @@ class ArithnetApp(ThemedApp):
             return f"{self.get_key_display(first).replace('^', 'ctrl+'):>8}  {binding.tooltip}"
 
         keys = [*map(line, [*self.pane.keys(), *self._own_keys()]), "  ctrl+p  Search all commands"]
-        self.push_screen(Notice(self.pane.TITLE, [*self.pane.HELP.split("\n\n"), "\n".join(keys)]))
+        self.push_screen(
+            MessageDialog(self.pane.TITLE, [*self.pane.HELP.split("\n\n"), "\n".join(keys)])
+        )
 
     def action_command_palette(self) -> None:
         commands = {

@@ -11,7 +11,7 @@ from textual.app import App
 from arithnet.errors import ArithnetError
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import make_folder, unused_name, working_folder
-from arithnet.tui.widgets.dialogs import SaveAs
+from arithnet.tui.widgets.dialogs import SaveDialog
 from arithnet.workers.client import Connect, WorkerConnection, WorkerProcess
 from arithnet.workers.messages import Reply
 from arithnet.workers.pool import WorkerPool
@@ -19,7 +19,7 @@ from arithnet.workers.pool import WorkerPool
 MAX_KEPT_FILES = 50  # for each student of a served class
 
 
-class Machine:
+class Host:
     """The student's own."""
 
     # On a shared one, no path is typed, no student's code is run, and the arena is the quick one.
@@ -35,10 +35,10 @@ class Machine:
         self, app: App[Any], title: str, name: str, content: bytes, folder: Path | None = None
     ) -> None:
         """Give the student a file. `folder` is for one that the app may want to open again."""
-        app.push_screen(SaveAs(title, folder or working_folder(), name, content))
+        app.push_screen(SaveDialog(title, folder or working_folder(), name, content))
 
 
-class TeachersMachine(Machine):
+class ServedHost(Host):
     is_shared = True
 
     def __init__(self, connect: Connect) -> None:

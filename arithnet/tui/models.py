@@ -9,7 +9,7 @@ from arithnet.checkpoint import SUFFIX, Checkpoint, load, open_model
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.experiments.players import SHIPPED_MODELS
 from arithnet.storage.paths import data_folder, user_path
-from arithnet.tui.widgets.dialogs import Ask, Choose
+from arithnet.tui.widgets.dialogs import ChoiceDialog, InputDialog
 
 if TYPE_CHECKING:
     from arithnet.tui.pane import Pane
@@ -58,7 +58,7 @@ def choose_model(
         options[THIS_RUN] = "the one in the Train pane, when it is of this kind"
     options |= {name: f"saved {each.recipe.experiment}" for name, each in saved.items()}
     options |= {name: "opened from a file" for name in in_use if name not in options}
-    if not pane.machine.is_shared:
+    if not pane.host.is_shared:
         options[ANOTHER_FILE] = ""
 
     def from_file(typed: str) -> None:
@@ -70,11 +70,13 @@ def choose_model(
 
     def picked(name: str) -> None:
         if name == ANOTHER_FILE:
-            pane.app.push_screen(Ask("Open a checkpoint", "Its path:", from_file, is_path=True))
+            pane.app.push_screen(
+                InputDialog("Open a checkpoint", "Its path:", from_file, is_path=True)
+            )
         else:
             chosen(
                 name,
                 open_model(name, SHIPPED_MODELS) if name in SHIPPED_MODELS else saved.get(name),
             )
 
-    pane.app.push_screen(Choose(title, options, picked, marked=in_use))
+    pane.app.push_screen(ChoiceDialog(title, options, picked, marked=in_use))

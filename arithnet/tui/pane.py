@@ -7,7 +7,7 @@ from textual.containers import Vertical
 from textual.widget import Widget
 
 from arithnet.course.students.context import CourseContext
-from arithnet.tui.host import Machine
+from arithnet.tui.host import Host
 from arithnet.tui.session import Session
 
 if TYPE_CHECKING:
@@ -24,8 +24,8 @@ class AppPart(Widget):
         return cast("ArithnetApp", self.app).session
 
     @property
-    def machine(self) -> Machine:
-        return cast("ArithnetApp", self.app).machine
+    def host(self) -> Host:
+        return cast("ArithnetApp", self.app).host
 
     @property
     def course(self) -> CourseContext:
@@ -61,5 +61,5 @@ class Pane(AppPart, Vertical, can_focus=True):
     def action_play(self) -> None:
         self.session.toggle()
 
-    def tell(self, message: str) -> None:
+    def show_message(self, message: str) -> None:
         self.notify(message, markup=False, timeout=4)

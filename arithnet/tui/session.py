@@ -47,7 +47,7 @@ class Session:
         self.problem = ""
         self.playing = False  # as asked for; the trainer follows within a frame
         self.pace: float | None = None
-        self.moments: list[Snapshot] = []  # to scrub through, without their curves
+        self.snapshots: list[Snapshot] = []  # to scrub through, without their curves
         self.pinned: list[Pinned] = []
         self.worker: WorkerConnection | None = None
         self._connect, self._deliver, self._on_change = connect, deliver, on_change
@@ -119,7 +119,7 @@ class Session:
             case Frame(job) if job == self._job:
                 self.frame = reply
                 self.playing &= not reply.snapshot.status.over
-                self._keep_moment(reply.snapshot)
+                self._keep_snapshot(reply.snapshot)
                 self._on_change()
             case Item(job, value) if job in self._answers:
                 self._answers.pop(job)(value)
@@ -137,7 +137,7 @@ class Session:
     def _begin(self, recipe: Recipe, source: Recipe | Checkpoint) -> None:
         self._send(Cancel(self._job))
         self.recipe, self.frame, self.problem, self.playing = recipe, None, "", False
-        self.moments = []
+        self.snapshots = []
         self._job = next(self._jobs)
         self._send(StartRun(self._job, source))
         self.set_pace(self.pace)
@@ -149,10 +149,10 @@ class Session:
             self.worker = self._connect(self._deliver)
         self.worker.send(request)
 
-    def _keep_moment(self, snapshot: Snapshot) -> None:
-        moments = self.moments
-        if moments and moments[-1].step == snapshot.step:
-            moments.pop()
-        moments.append(dataclasses.replace(snapshot, curves=(), status=Status.PAUSED))
-        if len(moments) > MAX_SNAPSHOTS:
-            del moments[most_redundant([each.step for each in moments])]
+    def _keep_snapshot(self, snapshot: Snapshot) -> None:
+        snapshots = self.snapshots
+        if snapshots and snapshots[-1].step == snapshot.step:
+            snapshots.pop()
+        snapshots.append(dataclasses.replace(snapshot, curves=(), status=Status.PAUSED))
+        if len(snapshots) > MAX_SNAPSHOTS:
+            del snapshots[most_redundant([each.step for each in snapshots])]

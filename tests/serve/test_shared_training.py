@@ -73,7 +73,7 @@ def test_identical_runs_are_trained_once_and_each_is_seen_moving(hub):
         each.close()
     late = start(hub, SHORT)
     assert (result(late), len(hub.workers[0].jobs)) == (alone(SHORT), 1)
-    assert len(late.moments) > 1
+    assert len(late.snapshots) > 1
     other = SHORT._replace(seed=1)
     assert result(start(hub, other)) == alone(other) != alone(SHORT)
 

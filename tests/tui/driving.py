@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from textual.pilot import Pilot
 
 from arithnet.tui.app import ArithnetApp
-from arithnet.tui.widgets.controls import Field, Tool
+from arithnet.tui.widgets.controls import TextField, ToolbarButton
 from arithnet.tui.widgets.figure_view import FigureView
 from tests.helpers import small_recipe
 
@@ -50,12 +50,12 @@ class Student:
 
     async def answer(self, text):
         """Replace what is in the focused box, and press Enter."""
-        assert isinstance(self.app.focused, Field)
+        assert isinstance(self.app.focused, TextField)
         self.app.focused.value = text
         await self.press("enter")
 
     async def click(self, label):
-        tools = self.app.screen.query(Tool)
+        tools = self.app.screen.query(ToolbarButton)
         await self.pilot.click(next(t for t in tools if label in str(t.label) and t.region.width))
         await self.settle()
 

@@ -44,7 +44,7 @@ async def test_lesson_one_by_keys_alone_then_resumed_handed_in_and_graded(cli):
         await student.press("space")
         await student.sees("Not yet")
         await student.press("m")
-        assert "steps" not in [field.id for field in student.app.screen.query("Field")]
+        assert "steps" not in [field.id for field in student.app.screen.query("TextField")]
         await run(*"0.1", "enter")
         await run("m", "9", "enter")
         await student.press("a")

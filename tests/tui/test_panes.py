@@ -7,7 +7,7 @@ from arithnet.arena.plan import plan_arena
 from arithnet.tui.app import PANES, ArithnetApp
 from arithnet.tui.panes.cards import CardEditor
 from arithnet.tui.panes.seed_grid import SeedGrid
-from arithnet.tui.widgets.controls import Tool
+from arithnet.tui.widgets.controls import ToolbarButton
 from tests.helpers import shipped, small_recipe
 from tests.tui.driving import at_the_app
 
@@ -138,7 +138,9 @@ async def test_every_pane_has_help_and_commands():
             await student.press("question_mark")
             assert " ".join(student.app.pane.HELP.split()[:6]) in student.words
             await student.press("escape")
-            assert {tool.owner for tool in student.app.pane.query(Tool)} <= {student.app.pane}
+            assert {button.owner for button in student.app.pane.query(ToolbarButton)} <= {
+                student.app.pane
+            }
             await student.press("ctrl+n")
         await student.press("ctrl+p", *"single")
         assert ("Take a single step" in student.words, "Go to" in student.words) == (True, False)
@@ -194,7 +196,7 @@ async def test_a_missing_shipped_model_is_a_message(monkeypatch, key):
 
 async def test_a_button_that_is_labelled_behind_a_dialog_has_room_to_be_drawn():
     async with at_the_app() as student:
-        offer = student.app.main_screen.query_one("#offer Tool", Tool)
+        offer = student.app.main_screen.query_one("#offer ToolbarButton", ToolbarButton)
         offer.relabel("")
         await student.press("question_mark")
         offer.relabel("Enter: start lesson 1")

@@ -52,7 +52,7 @@ async def test_a_paced_run_goes_on_behind_another_pane_and_can_be_scrubbed():
     async with at_the_app(small_recipe("arithmetic", steps=20)) as student:
         await student.press("w", "w", "space", "3")
         await student.until(lambda: student.session.over)
-        steps = [moment.step for moment in student.session.moments]
+        steps = [snapshot.step for snapshot in student.session.snapshots]
         assert max(after - before for before, after in pairwise(steps)) <= 3
         await student.press("1")
         end = student.screen
@@ -72,7 +72,7 @@ async def test_moments_are_thinned_evenly(monkeypatch):
         for step in range(1, 13):
             student.session.step()
             await student.until(lambda step=step: student.snapshot.step == step)
-        steps = [moment.step for moment in student.session.moments]
+        steps = [snapshot.step for snapshot in student.session.snapshots]
     assert (len(steps), steps[0], steps[-1]) == (5, 0, 12)
 
 

@@ -35,4 +35,4 @@ def tui(
     from arithnet.tui.app import ArithnetApp
 
     ascii = ascii or not sys.stdout.encoding.lower().startswith("utf")
-    sys.exit(ArithnetApp(recipe, course, ascii=ascii).run_briskly())
+    sys.exit(ArithnetApp(recipe, course, ascii=ascii).run_standalone())

@@ -16,8 +16,8 @@ from arithnet.figures.formatting import duration, number
 from arithnet.storage.tables import csv_file
 from arithnet.tui.pane import Pane
 from arithnet.tui.panes.seed_grid import SeedGrid
-from arithnet.tui.widgets.controls import Scroller, Tool, Toolbar, Words
-from arithnet.tui.widgets.dialogs import Choose
+from arithnet.tui.widgets.controls import Label, Scroller, Toolbar, ToolbarButton
+from arithnet.tui.widgets.dialogs import ChoiceDialog
 from arithnet.tui.widgets.figure_view import FigureView
 
 WIDE_ENOUGH_FOR_BOTH = 160  # the grid, and the charts beside it
@@ -62,19 +62,19 @@ class ArenaPane(Pane):
 
     def compose(self) -> ComposeResult:
         with Toolbar():
-            yield Tool("", "start_or_stop", id="start", main=True)
-            yield Tool("", "protocol", id="protocol")
-            yield Tool("Units ▼", "units")
-            yield Tool("Operations ▼", "operations")
-            yield Tool("", "view", id="view")
-            yield Tool("Open seed", "open_seed")
-            yield Tool("CSV", "export")
-        yield Words(id="status")
-        yield Words(id="header")
+            yield ToolbarButton("", "start_or_stop", id="start", main=True)
+            yield ToolbarButton("", "protocol", id="protocol")
+            yield ToolbarButton("Units ▼", "units")
+            yield ToolbarButton("Operations ▼", "operations")
+            yield ToolbarButton("", "view", id="view")
+            yield ToolbarButton("Open seed", "open_seed")
+            yield ToolbarButton("CSV", "export")
+        yield Label(id="status")
+        yield Label(id="header")
         with Horizontal():
             yield SeedGrid(self.runner)
             yield Scroller(FigureView(scrolls=True))
-        yield Words(id="seed")
+        yield Label(id="seed")
 
     def on_mount(self) -> None:
         self._watching = self.set_interval(0.25, self.redraw, pause=True)
@@ -89,14 +89,14 @@ class ArenaPane(Pane):
         busy = self.running is not None and self.running.busy
         (self._watching.resume if busy else self._watching.pause)()
         grid = self.query_one(SeedGrid)
-        self.query_one("#start", Tool).relabel(
+        self.query_one("#start", ToolbarButton).relabel(
             "■ Stop" if busy else "▶ Start" if self.runner.runs_left else "▶ Again"
         )
-        self.query_one("#protocol", Tool).relabel("Quick" if self._quick else "Published")
-        self.query_one("#view", Tool).relabel(f"{self._view} ▶")
-        self.query_one("#status", Words).say(f"{self._progress()} {self.runner.plan.label}.")
-        self.query_one("#header", Words).say(grid.header)
-        self.query_one("#seed", Words).say(self._about_seed())
+        self.query_one("#protocol", ToolbarButton).relabel("Quick" if self._quick else "Published")
+        self.query_one("#view", ToolbarButton).relabel(f"{self._view} ▶")
+        self.query_one("#status", Label).set_text(f"{self._progress()} {self.runner.plan.label}.")
+        self.query_one("#header", Label).set_text(grid.header)
+        self.query_one("#seed", Label).set_text(self._about_seed())
         grid.display = self.query_one("#header").display = self._view == "Grid"
         results = self.query_one(Scroller)
         results.display = not grid.display or self.size.width >= WIDE_ENOUGH_FOR_BOTH
@@ -152,12 +152,14 @@ class ArenaPane(Pane):
         plan = self.runner.plan._replace(device=self.session.recipe.device)
         self._replan(plan, fresh=not was_busy and not self.runner.runs_left)
         if not was_busy:
-            self.running = BackgroundArena(self.runner, self.machine.pool)
+            self.running = BackgroundArena(self.runner, self.host.pool)
             self.redraw()
 
     def action_protocol(self) -> None:
-        if self.machine.is_shared:
-            self.tell("The published protocol takes minutes, so a shared computer does not run it.")
+        if self.host.is_shared:
+            self.show_message(
+                "The published protocol takes minutes, so a shared computer does not run it."
+            )
             return
         self._quick = not self._quick
         self._replan(plan_arena(self._units, self._ops, quick=self._quick))
@@ -183,7 +185,7 @@ class ArenaPane(Pane):
                 )
             self._replan(plan_arena(self._units, self._ops, quick=self._quick))
 
-        self.app.push_screen(Choose(title, options, chosen, list(in_use)))
+        self.app.push_screen(ChoiceDialog(title, options, chosen, list(in_use)))
 
     def action_view(self) -> None:
         self._view = VIEWS[(VIEWS.index(self._view) + 1) % len(VIEWS)]
@@ -209,7 +211,7 @@ class ArenaPane(Pane):
     def action_export(self) -> None:
         cells = all_cells(self.runner.plan, dict(self.runner.finished))
         if not cells:
-            self.tell("No row has finished yet.")
+            self.show_message("No row has finished yet.")
             return
         content = csv_file(cell._asdict() for cell in cells)
-        self.machine.save(self.app, "Export the results", "arena.csv", content)
+        self.host.save(self.app, "Export the results", "arena.csv", content)

@@ -13,8 +13,8 @@ from arithnet.figures.data import CardGrid, Figure, HeatMap
 from arithnet.figures.grids import CARD_WIDTH, card_block
 from arithnet.parsing import parse_int
 from arithnet.tui.panes.with_qnet import QNetPane
-from arithnet.tui.widgets.controls import Tool, Toolbar, Words
-from arithnet.tui.widgets.dialogs import Ask
+from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton
+from arithnet.tui.widgets.dialogs import InputDialog
 from arithnet.tui.widgets.figure_view import FigureView, on_background, style_of
 
 FIRST_NUMBER = 3
@@ -74,16 +74,16 @@ class CardsPane(QNetPane):
 
     def compose(self) -> ComposeResult:
         with Toolbar():
-            yield Tool("", "type_number", id="number", main=True)
-            yield Tool("−1", "count_by(-1)")
-            yield Tool("+1", "count_by(1)")
-            yield Tool("Reshuffle", "shuffle")
-            yield Tool("", "model", id="model")
+            yield ToolbarButton("", "type_number", id="number", main=True)
+            yield ToolbarButton("−1", "count_by(-1)")
+            yield ToolbarButton("+1", "count_by(1)")
+            yield ToolbarButton("Reshuffle", "shuffle")
+            yield ToolbarButton("", "model", id="model")
         with Horizontal(id="table"):
             yield CardEditor()
             yield FigureView(id="others")
         yield FigureView(id="code")
-        yield Words(id="sentence")
+        yield Label(id="sentence")
 
     def on_resize(self) -> None:
         self.redraw()
@@ -99,10 +99,10 @@ class CardsPane(QNetPane):
         reading = float(model.decode(code))
         editor.caption = f"read as {reading:.2f}"
         editor.refresh()
-        self.query_one("#number", Tool).relabel(f"Number {count}")
-        self.query_one("#model", Tool).relabel(f"Model: {name[:24]} ▼")
+        self.query_one("#number", ToolbarButton).relabel(f"Number {count}")
+        self.query_one("#model", ToolbarButton).relabel(f"Model: {name[:24]} ▼")
         remark = " It never trained on a full card." if count > MAX_NUMBER else ""
-        self.query_one("#sentence", Words).say(
+        self.query_one("#sentence", Label).set_text(
             f"Cells filled on your card: {count}. From its code alone, the network reads "
             f"{reading:.2f}.{remark}"
         )
@@ -144,7 +144,9 @@ class CardsPane(QNetPane):
         def answered(typed: str) -> None:
             self._deal_for(parse_int(typed, within=(0, MAX_NUMBER)))
 
-        self.app.push_screen(Ask("Number", f"From 0 to {MAX_NUMBER}:", answered, str(self.count)))
+        self.app.push_screen(
+            InputDialog("Number", f"From 0 to {MAX_NUMBER}:", answered, str(self.count))
+        )
 
     def _deal_for(self, number: int) -> None:
         self.query_one(CardEditor).card = cards_for(number, 1, self._deal)[0]

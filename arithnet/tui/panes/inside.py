@@ -2,7 +2,7 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 
 from arithnet.tui.pane import PLAY, Pane
-from arithnet.tui.widgets.controls import Words
+from arithnet.tui.widgets.controls import Label
 from arithnet.tui.widgets.figure_view import FigureView
 
 
@@ -18,7 +18,7 @@ class InsidePane(Pane):
     BINDINGS = [PLAY]
 
     def compose(self) -> ComposeResult:
-        yield Words(id="status")
+        yield Label(id="status")
         yield VerticalScroll(FigureView(scrolls=True))
 
     def enter(self) -> None:
@@ -31,10 +31,10 @@ class InsidePane(Pane):
 
     def redraw(self) -> None:
         session, frame = self.session, self.session.frame
-        moment = f"step {frame.snapshot.step:,}" if frame else "getting ready…"
+        step = f"step {frame.snapshot.step:,}" if frame else "getting ready…"
         status = (
-            session.problem or f"{session.recipe.experiment}, seed {session.recipe.seed}, {moment}"
+            session.problem or f"{session.recipe.experiment}, seed {session.recipe.seed}, {step}"
         )
-        self.query_one(Words).say(status)
+        self.query_one(Label).set_text(status)
         if frame is None or frame.inside is not None:
             self.query_one(FigureView).show(((frame and frame.inside) or []).copy)

@@ -8,8 +8,8 @@ from arithnet.inference.latent import Projection, project_model, scatter
 from arithnet.parsing import parse_int
 from arithnet.tui.pane import PLAY
 from arithnet.tui.panes.with_qnet import QNetPane
-from arithnet.tui.widgets.controls import Tool, Toolbar
-from arithnet.tui.widgets.dialogs import Ask
+from arithnet.tui.widgets.controls import Toolbar, ToolbarButton
+from arithnet.tui.widgets.dialogs import InputDialog
 from arithnet.tui.widgets.figure_view import FigureView
 
 TURN_SECONDS, TURN_RADIANS = 0.1, 0.06
@@ -49,12 +49,12 @@ class LatentPane(QNetPane):
 
     def compose(self) -> ComposeResult:
         with Toolbar():
-            yield Tool("", "dims", id="dims", main=True)
-            yield Tool("", "magnify", id="magnify")
-            yield Tool("Rotate", "rotate", id="rotate")
-            yield Tool("Highlight", "type_number")
-            yield Tool("Trace", "type_trace")
-            yield Tool("", "model", id="model")
+            yield ToolbarButton("", "dims", id="dims", main=True)
+            yield ToolbarButton("", "magnify", id="magnify")
+            yield ToolbarButton("Rotate", "rotate", id="rotate")
+            yield ToolbarButton("Highlight", "type_number")
+            yield ToolbarButton("Trace", "type_trace")
+            yield ToolbarButton("", "model", id="model")
         yield FigureView()
 
     def on_mount(self) -> None:
@@ -68,9 +68,11 @@ class LatentPane(QNetPane):
 
     def redraw(self) -> None:
         name, model = self.model()
-        self.query_one("#dims", Tool).relabel(f"{self._dims}D")
-        self.query_one("#magnify", Tool).relabel("Magnified" if self._magnified else "Equal axes")
-        self.query_one("#model", Tool).relabel(f"Model: {name[:16]} ▼")
+        self.query_one("#dims", ToolbarButton).relabel(f"{self._dims}D")
+        self.query_one("#magnify", ToolbarButton).relabel(
+            "Magnified" if self._magnified else "Equal axes"
+        )
+        self.query_one("#model", ToolbarButton).relabel(f"Model: {name[:16]} ▼")
         self.query_one("#rotate").display = self._dims == 3
         turns = self._dims == 3 and self._rotating and self.display
         (self._turning.resume if turns else self._turning.pause)()
@@ -119,7 +121,7 @@ class LatentPane(QNetPane):
             self.redraw()
 
         prompt = f"A number from 0 to {MAX_NUMBER}, or nothing for none:"
-        self.app.push_screen(Ask("Highlight", prompt, answered))
+        self.app.push_screen(InputDialog("Highlight", prompt, answered))
 
     def action_type_trace(self) -> None:
         def answered(typed: str) -> None:
@@ -129,4 +131,4 @@ class LatentPane(QNetPane):
             self.redraw()
 
         prompt = "A sum or a product, or nothing for none:"
-        self.app.push_screen(Ask("Trace", prompt, answered, self._trace or "20 + 35"))
+        self.app.push_screen(InputDialog("Trace", prompt, answered, self._trace or "20 + 35"))

@@ -10,8 +10,8 @@ from arithnet.playground import Enquiry, read_question
 from arithnet.tui.asking import Asker
 from arithnet.tui.models import THIS_RUN, choose_model
 from arithnet.tui.pane import Pane
-from arithnet.tui.widgets.controls import Field, Scroller, Tool, Toolbar, Words
-from arithnet.tui.widgets.dialogs import Ask
+from arithnet.tui.widgets.controls import Label, Scroller, TextField, Toolbar, ToolbarButton
+from arithnet.tui.widgets.dialogs import InputDialog
 from arithnet.tui.widgets.figure_view import FigureView
 
 EXAMPLES = Table(
@@ -27,7 +27,7 @@ EXAMPLES = Table(
 )
 
 
-class _Question(Field):
+class _Question(TextField):
     def check_consume_key(self, key: str, character: str | None) -> bool:
         return character != "?" and super().check_consume_key(key, character)
 
@@ -65,17 +65,17 @@ class PlaygroundPane(Pane):
     def compose(self) -> ComposeResult:
         with Toolbar():
             yield _Question(placeholder="15, or 90..120, or 7 * 8 + 5")
-            yield Tool("Ask", "ask", main=True)
-            yield Tool("Rules", "rules")
-            yield Tool("Models", "models")
-        yield Words(id="status")
+            yield ToolbarButton("Ask", "ask", main=True)
+            yield ToolbarButton("Rules", "rules")
+            yield ToolbarButton("Models", "models")
+        yield Label(id="status")
         yield Scroller(FigureView(scrolls=True))
 
     def on_mount(self) -> None:
         self._asker = Asker(self.session, self.query_one(FigureView))
 
     def enter(self) -> None:
-        self.query_one(Field).focus()
+        self.query_one(TextField).focus()
         self._ask_again()
 
     def session_changed(self) -> None:
@@ -83,13 +83,15 @@ class PlaygroundPane(Pane):
 
     def redraw(self) -> None:
         rules = ", ".join(f"{divisor}={word}" for divisor, word in self._rules)
-        self.query_one(Words).say(f"Rules: {rules} · Models: {', '.join(self._models) or 'none'}")
+        self.query_one(Label).set_text(
+            f"Rules: {rules} · Models: {', '.join(self._models) or 'none'}"
+        )
 
     def on_input_submitted(self) -> None:
         self.action_ask()
 
     def action_ask(self) -> None:
-        box = self.query_one(Field)
+        box = self.query_one(TextField)
         box.focus()
         box.select_all()  # so that typing starts the next question
         self.query_one(Scroller).scroll_home(animate=False)
@@ -137,7 +139,7 @@ class PlaygroundPane(Pane):
 
         current = ", ".join(f"{divisor}={word}" for divisor, word in self._rules)
         prompt = "Divisors from 2 to 20 and their words, as in 3=Fizz, 5=Buzz, 7=Bazz:"
-        self.app.push_screen(Ask("Rules", prompt, answered, current))
+        self.app.push_screen(InputDialog("Rules", prompt, answered, current))
 
     def action_models(self) -> None:
         def chosen(name: str, checkpoint: Checkpoint | None) -> None:

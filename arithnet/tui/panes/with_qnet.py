@@ -14,7 +14,7 @@ class QNetPane(Pane):
     def __init__(self) -> None:
         super().__init__()
         self._chosen: tuple[str, SavedQNet] | None = None  # None follows the Train pane
-        self._usual = "paper", SavedQNet.open("paper")
+        self._default = "paper", SavedQNet.open("paper")
 
     @property
     def follows_run(self) -> bool:
@@ -24,7 +24,7 @@ class QNetPane(Pane):
         """Its name, and the network."""
         if self.follows_run and self.session.frame:
             return THIS_RUN, SavedQNet(self.session.frame.checkpoint)
-        return self._chosen or self._usual
+        return self._chosen or self._default
 
     def session_changed(self) -> None:
         if self.follows_run:
@@ -34,7 +34,7 @@ class QNetPane(Pane):
         def chosen(name: str, checkpoint: Checkpoint | None) -> None:
             self._chosen = (name, SavedQNet(checkpoint)) if checkpoint else None
             if not checkpoint and not self.follows_run:
-                self.tell("The Train pane has no Q-Net now. This will follow when it does.")
+                self.show_message("The Train pane has no Q-Net now. This will follow when it does.")
             self.redraw()
 
         name = self._chosen[0] if self._chosen else THIS_RUN if self.follows_run else "paper"

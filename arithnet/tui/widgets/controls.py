@@ -16,7 +16,7 @@ class Scroller(VerticalScroll, can_focus=False):
     """Scrolled by the mouse or by its pane's own keys, so it never takes the focus."""
 
 
-class Tool(Button, can_focus=False):
+class ToolbarButton(Button, can_focus=False):
     """The mouse's way to an action that has a key, so it never takes the keys' focus."""
 
     def __init__(self, label: str, action: str, *, id: str | None = None, main: bool = False):
@@ -40,20 +40,20 @@ class Tool(Button, can_focus=False):
             self.refresh(layout=self.styles.is_auto_width)
 
 
-class Words(Static):
+class Label(Static):
     """Text in a space of fixed size, cheap to change at every frame."""
 
     def __init__(self, text: str = "", *, id: str | None = None, classes: str = "") -> None:
         super().__init__(text, id=id, classes=classes, markup=False)
         self.text = text
 
-    def say(self, text: str, layout: bool = False) -> None:
+    def set_text(self, text: str, layout: bool = False) -> None:
         if text != self.text:
             self.text = text
             self.update(text, layout=layout)
 
 
-class Field(Input):
+class TextField(Input):
     def __init__(self, value: str = "", *, placeholder: str = "", id: str | None = None) -> None:
         super().__init__(value, placeholder, id=id, compact=True)
         self.cursor_blink = False  # an idle app does nothing at all

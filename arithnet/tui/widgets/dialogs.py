@@ -13,7 +13,7 @@ from textual.widgets import OptionList
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import exists, make_folder, unused_name, user_path
-from arithnet.tui.widgets.controls import Field, Tool, Toolbar, Words
+from arithnet.tui.widgets.controls import Label, TextField, Toolbar, ToolbarButton
 
 
 class Dialog(ModalScreen[None]):
@@ -29,7 +29,7 @@ class Dialog(ModalScreen[None]):
         with VerticalGroup(classes="dialog") as box:
             box.border_title = Content(self._heading)
             yield from self.body()
-            yield Words(classes="problem")
+            yield Label(classes="problem")
             yield Toolbar(*self.buttons())
 
     def on_resize(self) -> None:
@@ -39,16 +39,16 @@ class Dialog(ModalScreen[None]):
     def body(self) -> ComposeResult:
         raise NotImplementedError
 
-    def buttons(self) -> list[Tool]:
-        return [Tool("Close (Esc)", "close")]
+    def buttons(self) -> list[ToolbarButton]:
+        return [ToolbarButton("Close (Esc)", "close")]
 
     def action_close(self) -> None:
         if self.is_active:  # a second key may arrive before the first has closed it
             self.dismiss()
 
-    def complain(self, problem: str) -> None:
-        words = self.query_one(".problem", Words)
-        words.say(problem, layout=True)
+    def show_error(self, problem: str) -> None:
+        words = self.query_one(".problem", Label)
+        words.set_text(problem, layout=True)
         words.display = bool(problem)
 
     def attempt(self, action: Callable[[], None]) -> None:
@@ -57,22 +57,22 @@ class Dialog(ModalScreen[None]):
         try:
             action()
         except ArithnetError as error:
-            self.complain(str(error))
+            self.show_error(str(error))
         else:
             self.action_close()
 
 
-class Notice(Dialog):
+class MessageDialog(Dialog):
     def __init__(self, title: str, paragraphs: Sequence[str]) -> None:
         super().__init__(title)
         self._paragraphs = paragraphs
 
     def body(self) -> ComposeResult:
-        words = [Words(text, classes="paragraph") for text in self._paragraphs]
+        words = [Label(text, classes="paragraph") for text in self._paragraphs]
         yield VerticalScroll(*words)
 
 
-class Choose(Dialog):
+class ChoiceDialog(Dialog):
     """`options` maps each name to a few words about it."""
 
     def __init__(
@@ -109,7 +109,7 @@ class Choose(Dialog):
             self.app.notify(str(error), markup=False, severity="error")
 
 
-class Ask(Dialog):
+class InputDialog(Dialog):
     def __init__(
         self,
         title: str,
@@ -123,13 +123,13 @@ class Ask(Dialog):
         self._prompt, self._answered, self._value, self._is_path = prompt, answered, value, is_path
 
     def body(self) -> ComposeResult:
-        yield Words(self._prompt, classes="paragraph")
-        yield Field(self._value)
+        yield Label(self._prompt, classes="paragraph")
+        yield TextField(self._value)
 
-    def buttons(self) -> list[Tool]:
+    def buttons(self) -> list[ToolbarButton]:
         return [
-            Tool("OK (Enter)", "accept", main=True),
-            Tool("Cancel (Esc)", "close"),
+            ToolbarButton("OK (Enter)", "accept", main=True),
+            ToolbarButton("Cancel (Esc)", "close"),
         ]
 
     def on_input_submitted(self) -> None:
@@ -139,12 +139,12 @@ class Ask(Dialog):
         self.attempt(self._accept)
 
     def _accept(self) -> None:
-        typed = self.query_one(Field).value.strip()
+        typed = self.query_one(TextField).value.strip()
         # A file dragged into a terminal, or copied as a path, comes in quotes.
         self._answered(typed.strip("\"'") if self._is_path else typed)
 
 
-class SaveAs(Ask):
+class SaveDialog(InputDialog):
     """Offers a free name in `folder`, and replaces a file only when told to twice."""
 
     def __init__(self, title: str, folder: Path, name: str, content: bytes) -> None:

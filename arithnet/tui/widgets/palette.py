@@ -9,7 +9,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Input, OptionList
 
-from arithnet.tui.widgets.controls import Field
+from arithnet.tui.widgets.controls import TextField
 from arithnet.tui.widgets.dialogs import Dialog
 
 
@@ -30,7 +30,7 @@ class Palette(Dialog):
         self._list = _Matches(*map(Content, commands), compact=True)
 
     def body(self) -> ComposeResult:
-        yield Field(placeholder="Type to search")
+        yield TextField(placeholder="Type to search")
         yield self._list
 
     def on_input_changed(self, event: Input.Changed) -> None:

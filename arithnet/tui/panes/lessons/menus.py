@@ -5,12 +5,12 @@ from collections.abc import Callable
 from arithnet.course.lessons.lesson import Lesson
 from arithnet.course.lessons.library import Library
 from arithnet.course.students.lesson_session import LessonSession
-from arithnet.tui.widgets.dialogs import Choose
+from arithnet.tui.widgets.dialogs import ChoiceDialog
 
 
 def lesson_menu(
     library: Library, lesson_session: LessonSession, chosen: Callable[[Lesson], None]
-) -> Choose:
+) -> ChoiceDialog:
     def how_far(lesson: Lesson) -> str:
         if lesson_session.progress.is_finished(lesson):
             return "done"
@@ -19,19 +19,19 @@ def lesson_menu(
     lessons = {f"{n:>2}. {each.title}": each for n, each in enumerate(library.lessons.values(), 1)}
     options = {name: how_far(each) for name, each in lessons.items()}
     current = [name for name, each in lessons.items() if each is lesson_session.lesson]
-    return Choose("Lessons", options, lambda name: chosen(lessons[name]), current)
+    return ChoiceDialog("Lessons", options, lambda name: chosen(lessons[name]), current)
 
 
-def step_menu(lesson_session: LessonSession, chosen: Callable[[int], None]) -> Choose:
+def step_menu(lesson_session: LessonSession, chosen: Callable[[int], None]) -> ChoiceDialog:
     lesson, progress = lesson_session.lesson, lesson_session.progress
     steps = lesson.steps[: progress.last_open_step(lesson) + 1]
     names = [f"{n:>2}. {step.kind.capitalize()}: {step.title}" for n, step in enumerate(steps, 1)]
     marks = ("done" if progress.record(lesson, step).done else "" for step in steps)
     options = dict(zip(names, marks, strict=True))
     here = names[lesson_session.index : lesson_session.index + 1]
-    return Choose("Steps", options, lambda name: chosen(names.index(name)), here)
+    return ChoiceDialog("Steps", options, lambda name: chosen(names.index(name)), here)
 
 
-def confirmation(deed: str, consequence: str, action: Callable[[], None]) -> Choose:
+def confirmation(deed: str, consequence: str, action: Callable[[], None]) -> ChoiceDialog:
     options = {"No": "", deed: consequence}
-    return Choose(f"{deed}?", options, lambda name: action() if name == deed else None)
+    return ChoiceDialog(f"{deed}?", options, lambda name: action() if name == deed else None)

@@ -10,12 +10,12 @@ from textual.widgets import Static
 
 from arithnet.course.lessons.lesson import LETTERS
 from arithnet.course.students.lesson_session import LessonSession
-from arithnet.tui.widgets.controls import Words
+from arithnet.tui.widgets.controls import Label
 
 _PLAIN_CODE = Theme({"markdown.code": "bold", "markdown.item.bullet": "bold"})
 
 
-class Choice(Words):
+class OptionLabel(Label):
     def __init__(self, index: int) -> None:
         super().__init__(classes="choice")
         self.index = index
@@ -28,11 +28,11 @@ class Choice(Words):
 
 class Page(VerticalScroll, can_focus=False):
     def compose(self) -> ComposeResult:
-        yield Words(id="heading")
+        yield Label(id="heading")
         yield Static(id="prose")
-        yield from map(Choice, range(len(LETTERS)))
-        yield Words(id="feedback")
-        yield Words(id="what-now")
+        yield from map(OptionLabel, range(len(LETTERS)))
+        yield Label(id="feedback")
+        yield Label(id="what-now")
 
     def on_mount(self) -> None:
         self.app.console.push_theme(_PLAIN_CODE)
@@ -40,25 +40,27 @@ class Page(VerticalScroll, can_focus=False):
     def show(self, lesson_session: LessonSession, remark: str, is_new: bool) -> None:
         step, record = lesson_session.step, lesson_session.record
         if is_new:
-            self.query_one("#heading", Words).say(f"{step.kind.capitalize()}: {step.title}", True)
+            self.query_one("#heading", Label).set_text(
+                f"{step.kind.capitalize()}: {step.title}", True
+            )
             self.query_one("#prose", Static).update(
                 Markdown(step.text, "ansi_dark", hyperlinks=False)
             )
         tried = [step.option(each) for each in record.tries]
-        for choice in self.query(Choice):
+        for choice in self.query(OptionLabel):
             choice.display = choice.index < len(step.options)
             if choice.display:
                 option = step.options[choice.index]
                 mark = "▶" if step.kind == "predict" else "✓" if option.right else "✗"
-                choice.say(
+                choice.set_text(
                     f"{mark if option in tried else ' '} {LETTERS[choice.index]}) {option.text}",
                     True,
                 )
-        feedback = self.query_one("#feedback", Words)
+        feedback = self.query_one("#feedback", Label)
         text = "\n\n".join(filter(None, _feedback(lesson_session, remark)))
         changed, feedback.display = text != feedback.text, bool(text)
-        feedback.say(text, True)
-        self.query_one("#what-now", Words).say(_what_now(lesson_session), True)
+        feedback.set_text(text, True)
+        self.query_one("#what-now", Label).set_text(_what_now(lesson_session), True)
         if is_new:
             self.scroll_home(animate=False)
         elif changed:

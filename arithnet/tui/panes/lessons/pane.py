@@ -17,9 +17,9 @@ from arithnet.tui.pane import Pane
 from arithnet.tui.panes.lessons.menus import confirmation, lesson_menu, step_menu
 from arithnet.tui.panes.lessons.page import Page
 from arithnet.tui.panes.lessons.panel import LivePanel
-from arithnet.tui.panes.lessons.writing import Writing
-from arithnet.tui.widgets.controls import Tool, Toolbar, Words
-from arithnet.tui.widgets.dialogs import Ask, Notice
+from arithnet.tui.panes.lessons.writing import WritingDialog
+from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton
+from arithnet.tui.widgets.dialogs import InputDialog, MessageDialog
 
 
 class LessonsPane(Pane):
@@ -60,15 +60,15 @@ class LessonsPane(Pane):
 
     def compose(self) -> ComposeResult:
         with Toolbar():
-            yield Tool("Lessons ▼", "lessons")
-            yield Tool("Steps ▼", "jump")
-            yield Tool("◀", "move(-1)")
-            yield Tool("Next ▶", "onward", main=True)
-            yield Tool("Hint", "hint", id="hint")
-            yield Tool("Solution", "solution", id="solution")
-            yield Tool("Glossary", "glossary")
-            yield Tool("Hand in", "hand_in")
-        yield Words(id="status")
+            yield ToolbarButton("Lessons ▼", "lessons")
+            yield ToolbarButton("Steps ▼", "jump")
+            yield ToolbarButton("◀", "move(-1)")
+            yield ToolbarButton("Next ▶", "onward", main=True)
+            yield ToolbarButton("Hint", "hint", id="hint")
+            yield ToolbarButton("Solution", "solution", id="solution")
+            yield ToolbarButton("Glossary", "glossary")
+            yield ToolbarButton("Hand in", "hand_in")
+        yield Label(id="status")
         with Horizontal():
             yield Page()
             yield self.panel
@@ -91,7 +91,7 @@ class LessonsPane(Pane):
         lesson_session, lesson = self.lesson_session, self.lesson_session.lesson
         place = f"{self.library.number(lesson)}. {lesson.title}"
         place += f" · step {lesson_session.index + 1} of {len(lesson.steps)}"
-        self.query_one("#status", Words).say(
+        self.query_one("#status", Label).set_text(
             place + ("" if self.progress.saving else " · not saved")
         )
         self.query_one("#hint").display = bool(lesson_session.step.hints)
@@ -125,7 +125,7 @@ class LessonsPane(Pane):
         try:
             action()
         except ArithnetError as error:
-            self.tell(str(error))
+            self.show_message(str(error))
         self.redraw()
 
     # Moving
@@ -147,7 +147,9 @@ class LessonsPane(Pane):
         elif number < len(lessons):
             self._open(lessons[number])
         else:
-            self.tell("That was the last lesson. Press x to save a hand-in for your teacher.")
+            self.show_message(
+                "That was the last lesson. Press x to save a hand-in for your teacher."
+            )
 
     def action_lessons(self) -> None:
         self.app.push_screen(lesson_menu(self.library, self.lesson_session, self._open))
@@ -165,7 +167,7 @@ class LessonsPane(Pane):
         if self.lesson_session.record.done:
             self.action_move(1)
         elif step.options:
-            self.tell("Press the letter of your choice.")
+            self.show_message("Press the letter of your choice.")
         else:
             self.action_go()
 
@@ -175,10 +177,10 @@ class LessonsPane(Pane):
 
         if step.kind == "explain":
             text = "".join(record.tries[-1:])
-            writing = Writing(step.title, prompt, text, self.lesson_session.explain)
+            writing = WritingDialog(step.title, prompt, text, self.lesson_session.explain)
             self.app.push_screen(writing, lambda _: self.redraw())
         elif step.kind in ("predict", "question") and not step.options and not record.done:
-            question = Ask(step.title, prompt, self.lesson_session.answer)
+            question = InputDialog(step.title, prompt, self.lesson_session.answer)
             self.app.push_screen(question, lambda _: self.redraw())
         elif self.panel.live:
             self._attempt(self.panel.live.go)
@@ -214,17 +216,19 @@ class LessonsPane(Pane):
 
     def action_glossary(self) -> None:
         self.app.push_screen(
-            Notice("Glossary", [f"{term}: {meaning}" for term, meaning in glossary().items()])
+            MessageDialog(
+                "Glossary", [f"{term}: {meaning}" for term, meaning in glossary().items()]
+            )
         )
 
     def action_hand_in(self) -> None:
         def save(name: str) -> None:
             file = f"hand-in-{folder_name(name)}.json", hand_in_file(self.progress, name)
             # Later, once the question has closed.
-            self.app.call_later(self.machine.save, self.app, "Hand in", *file)
+            self.app.call_later(self.host.save, self.app, "Hand in", *file)
 
-        if self.machine.is_shared:
+        if self.host.is_shared:
             self._attempt(partial(save, self.progress.student))
         else:
             prompt = "Your name, as your teacher knows it:"
-            self.app.push_screen(Ask("Hand in", prompt, save, self.progress.student))
+            self.app.push_screen(InputDialog("Hand in", prompt, save, self.progress.student))

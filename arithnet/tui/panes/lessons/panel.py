@@ -8,7 +8,7 @@ from textual.containers import Vertical
 from arithnet.course.lessons.lesson import Step
 from arithnet.tui.pane import AppPart
 from arithnet.tui.panes.lessons.live import Live, live_for
-from arithnet.tui.widgets.controls import Scroller, Tool, Toolbar, Words
+from arithnet.tui.widgets.controls import Label, Scroller, Toolbar, ToolbarButton
 from arithnet.tui.widgets.figure_view import FigureView
 
 Reported = Callable[[Step, Mapping[str, object], Mapping[str, float]], None]
@@ -24,12 +24,12 @@ class LivePanel(AppPart, Vertical):
 
     def compose(self) -> ComposeResult:
         with Toolbar():
-            yield Tool("", "go", id="go", main=True)
-            yield Tool("", "modify", id="modify")
-            yield Tool("", "view", id="view")
+            yield ToolbarButton("", "go", id="go", main=True)
+            yield ToolbarButton("", "modify", id="modify")
+            yield ToolbarButton("", "view", id="view")
         yield FigureView(id="figure")
         yield Scroller(FigureView(scrolls=True, id="answers"))
-        yield Words(id="live-status")
+        yield Label(id="live-status")
 
     def on_mount(self) -> None:
         self._ticks = self.set_interval(0.3, self.follow, pause=True)
@@ -61,9 +61,9 @@ class LivePanel(AppPart, Vertical):
         if live:
             labels = {"go": live.go_label, "modify": live.change_label, "view": live.view_label}
             for name, label in labels.items():
-                tool = self.query_one(f"#{name}", Tool)
-                tool.display = bool(label)
-                tool.relabel(label)
-            self.query_one("#live-status", Words).say(live.status)
+                button = self.query_one(f"#{name}", ToolbarButton)
+                button.display = bool(label)
+                button.relabel(label)
+            self.query_one("#live-status", Label).set_text(live.status)
             self.view(scrolls=False).display = not live.scrolls
             self.query_one(Scroller).display = live.scrolls

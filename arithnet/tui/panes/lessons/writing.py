@@ -7,13 +7,13 @@ from textual.app import ComposeResult
 from textual.widgets import TextArea
 
 from arithnet.errors import ArithnetError
-from arithnet.tui.widgets.controls import Tool, Words
+from arithnet.tui.widgets.controls import Label, ToolbarButton
 from arithnet.tui.widgets.dialogs import Dialog
 
 SAVE_SECONDS = 1
 
 
-class Writing(Dialog):
+class WritingDialog(Dialog):
     def __init__(self, title: str, prompt: str, text: str, save: Callable[[str], None]) -> None:
         super().__init__(title)
         self._prompt, self._saved, self._save = prompt, text, save
@@ -21,11 +21,11 @@ class Writing(Dialog):
 
     def body(self) -> ComposeResult:
         self._box.cursor_blink = False
-        yield Words(self._prompt, classes="paragraph")
+        yield Label(self._prompt, classes="paragraph")
         yield self._box
 
-    def buttons(self) -> list[Tool]:
-        return [Tool("Done (Esc)", "close", main=True)]
+    def buttons(self) -> list[ToolbarButton]:
+        return [ToolbarButton("Done (Esc)", "close", main=True)]
 
     def on_mount(self) -> None:
         self.set_interval(SAVE_SECONDS, self._keep)
@@ -42,7 +42,7 @@ class Writing(Dialog):
                 self._save(self._box.text)
                 self._saved = self._box.text
         except ArithnetError as error:
-            self.complain(str(error))
+            self.show_error(str(error))
             return False
         return True
 

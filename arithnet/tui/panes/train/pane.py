@@ -15,8 +15,8 @@ from arithnet.tui.panes.train.run_files import RunFiles
 from arithnet.tui.panes.train.settings_form import SettingsForm
 from arithnet.tui.panes.train.status import sentence, status_line
 from arithnet.tui.panes.train.timeline import Timeline
-from arithnet.tui.widgets.controls import Tool, Toolbar, Words
-from arithnet.tui.widgets.dialogs import Ask, Choose
+from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton
+from arithnet.tui.widgets.dialogs import ChoiceDialog, InputDialog
 from arithnet.tui.widgets.figure_view import FigureView
 
 PACES = (None, 100, 30, 10, 2)  # steps a second
@@ -65,27 +65,27 @@ class TrainPane(RunFiles):
 
     def compose(self) -> ComposeResult:
         with Toolbar():
-            yield Tool("", "experiment", id="experiment")
-            yield Tool("", "play", id="play", main=True)
-            yield Tool("Step", "step")
-            yield Tool("Reset", "reset")
-            yield Tool("", "new_seed", id="seed")
-            yield Tool("Settings", "settings")
-            yield Tool("", "pace", id="pace")
-        yield Words(id="status")
+            yield ToolbarButton("", "experiment", id="experiment")
+            yield ToolbarButton("", "play", id="play", main=True)
+            yield ToolbarButton("Step", "step")
+            yield ToolbarButton("Reset", "reset")
+            yield ToolbarButton("", "new_seed", id="seed")
+            yield ToolbarButton("Settings", "settings")
+            yield ToolbarButton("", "pace", id="pace")
+        yield Label(id="status")
         yield Timeline()
         yield FigureView()
-        yield Words(id="sentence")
+        yield Label(id="sentence")
         with Toolbar():
-            yield Tool("", "page(1)", id="page")
-            yield Tool("Zoom", "zoom")
-            yield Tool("", "log", id="log")
-            yield Tool("", "type_rate", id="rate")
-            yield Tool("Pin", "pin")
-            yield Tool("Save", "save")
-            yield Tool("Open", "open")
-            yield Tool("CSV", "export")
-            yield Tool("Copy", "copy")
+            yield ToolbarButton("", "page(1)", id="page")
+            yield ToolbarButton("Zoom", "zoom")
+            yield ToolbarButton("", "log", id="log")
+            yield ToolbarButton("", "type_rate", id="rate")
+            yield ToolbarButton("Pin", "pin")
+            yield ToolbarButton("Save", "save")
+            yield ToolbarButton("Open", "open")
+            yield ToolbarButton("CSV", "export")
+            yield ToolbarButton("Copy", "copy")
 
     def on_resize(self) -> None:
         self.redraw()
@@ -95,8 +95,8 @@ class TrainPane(RunFiles):
         frame, step = self.session.frame, self._looking_at
         if frame is None or step is None:
             return frame.snapshot if frame else None
-        moment = min(self.session.moments, key=lambda each: abs(each.step - step))
-        return moment.with_curves_from(frame.snapshot)
+        snapshot = min(self.session.snapshots, key=lambda each: abs(each.step - step))
+        return snapshot.with_curves_from(frame.snapshot)
 
     @property
     def _rate(self) -> float:
@@ -121,11 +121,11 @@ class TrainPane(RunFiles):
             "rate": f"Rate {self._rate:.3g}",
         }
         for name, label in labels.items():
-            self.query_one(f"#{name}", Tool).relabel(label)
-        self.query_one("#status", Words).say(
+            self.query_one(f"#{name}", ToolbarButton).relabel(label)
+        self.query_one("#status", Label).set_text(
             status_line(session, shown, self._looking_at is not None)
         )
-        self.query_one("#sentence", Words).say(sentence(session, shown))
+        self.query_one("#sentence", Label).set_text(sentence(session, shown))
         now = session.frame.snapshot if session.frame else None
         shares = [each.step / now.total_steps if now and each else 0 for each in (now, shown)]
         self.query_one(Timeline).move(*(min(share, 1) for share in shares))
@@ -165,7 +165,7 @@ class TrainPane(RunFiles):
 
         options = {name: each.question for name, each in catalogue.all_experiments().items()}
         self.app.push_screen(
-            Choose("Experiment", options, chosen, [self.session.recipe.experiment])
+            ChoiceDialog("Experiment", options, chosen, [self.session.recipe.experiment])
         )
 
     def action_settings(self) -> None:
@@ -184,11 +184,11 @@ class TrainPane(RunFiles):
         try:
             self._set_rate(f"{self._rate * factor:.3g}")
         except ArithnetError as error:
-            self.tell(str(error))
+            self.show_message(str(error))
 
     def action_type_rate(self) -> None:
         prompt = "The size of each nudge. It applies from this step on."
-        self.app.push_screen(Ask("Learning rate", prompt, self._set_rate, str(self._rate)))
+        self.app.push_screen(InputDialog("Learning rate", prompt, self._set_rate, str(self._rate)))
 
     def _set_rate(self, typed: str) -> None:
         if self.session.over:
@@ -210,7 +210,7 @@ class TrainPane(RunFiles):
     def action_pin(self) -> None:
         if self.session.frame:
             self.session.pin()
-            self.tell("Pinned. The next run is drawn against it; u unpins.")
+            self.show_message("Pinned. The next run is drawn against it; u unpins.")
             self.redraw()
 
     def action_unpin(self) -> None:
@@ -219,7 +219,7 @@ class TrainPane(RunFiles):
 
     def action_scrub(self, by: int) -> None:
         if shown := self.shown:
-            steps = [moment.step for moment in self.session.moments]
+            steps = [snapshot.step for snapshot in self.session.snapshots]
             self._look_at(steps[min(max(steps.index(shown.step) + by, 0), len(steps) - 1)])
 
     def on_timeline_dragged(self, event: Timeline.Dragged) -> None:
@@ -229,5 +229,5 @@ class TrainPane(RunFiles):
     def _look_at(self, step: int) -> None:
         if self.session.playing:
             self.session.toggle()
-        self._looking_at = step if step < self.session.moments[-1].step else None
+        self._looking_at = step if step < self.session.snapshots[-1].step else None
         self.redraw()

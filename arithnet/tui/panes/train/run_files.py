@@ -8,7 +8,7 @@ from arithnet.results import Status
 from arithnet.storage.tables import csv_file, curve_records
 from arithnet.tui.models import choose_model, runs_folder
 from arithnet.tui.pane import Pane
-from arithnet.tui.widgets.dialogs import Notice
+from arithnet.tui.widgets.dialogs import MessageDialog
 
 
 class RunFiles(Pane):
@@ -26,10 +26,10 @@ class RunFiles(Pane):
     def action_save(self) -> None:
         frame = self.session.frame
         if frame is None or frame.snapshot.status is Status.DIVERGED:
-            self.tell("There are no usable weights to save.")
+            self.show_message("There are no usable weights to save.")
             return
         name, content = self._file_name + SUFFIX, frame.checkpoint.to_bytes()
-        self.machine.save(self.app, "Save this run", name, content, runs_folder())
+        self.host.save(self.app, "Save this run", name, content, runs_folder())
 
     def action_open(self) -> None:
         def chosen(name: str, checkpoint: Checkpoint | None) -> None:
@@ -40,10 +40,10 @@ class RunFiles(Pane):
 
     def action_export(self) -> None:
         if self.session.frame is None:
-            self.tell("There is nothing to export yet.")
+            self.show_message("There is nothing to export yet.")
             return
         content = csv_file(curve_records(self.session.frame.snapshot.curves))
-        self.machine.save(self.app, "Export the curves", f"{self._file_name}.csv", content)
+        self.host.save(self.app, "Export the curves", f"{self._file_name}.csv", content)
 
     def action_copy(self) -> None:
         line = self.session.command_line
@@ -51,4 +51,4 @@ class RunFiles(Pane):
         advice = (
             "It is on the clipboard, if your terminal allows that. If not, hold Shift to select it."
         )
-        self.app.push_screen(Notice("To repeat this run", [line, advice]))
+        self.app.push_screen(MessageDialog("To repeat this run", [line, advice]))

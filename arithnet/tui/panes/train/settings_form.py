@@ -12,7 +12,7 @@ from arithnet.experiments import catalogue
 from arithnet.experiments.settings import SEED, Bool, Choice, Setting
 from arithnet.results import Recipe
 from arithnet.training.device import DEVICES
-from arithnet.tui.widgets.controls import Field, Tool, Words
+from arithnet.tui.widgets.controls import Label, TextField, ToolbarButton
 from arithnet.tui.widgets.dialogs import Dialog
 
 DEVICE = Setting("device", Choice(DEVICES), "auto takes CUDA, then MPS, then the CPU")
@@ -55,24 +55,24 @@ class SettingsForm(Dialog):
         with _Rows():
             for name, (_, kind, _) in self._rows.items():
                 with HorizontalGroup():
-                    yield Words(name, classes="name")
+                    yield Label(name, classes="name")
                     text = kind.show(values[name])
                     if isinstance(kind, Choice | Bool):
                         options = [(each, each) for each in kind.allowed.split(", ")]
                         yield _Menu(options, value=text, allow_blank=False, compact=True, id=name)
                     else:
-                        yield Field(text, id=name)
-        yield Words(id="hint")
+                        yield TextField(text, id=name)
+        yield Label(id="hint")
 
-    def buttons(self) -> list[Tool]:
+    def buttons(self) -> list[ToolbarButton]:
         return [
-            Tool("Apply (Enter or Ctrl+S)", "accept", main=True),
-            Tool("Cancel (Esc)", "close"),
+            ToolbarButton("Apply (Enter or Ctrl+S)", "accept", main=True),
+            ToolbarButton("Cancel (Esc)", "close"),
         ]
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if setting := self._rows.get(event.widget.id or ""):
-            self.query_one("#hint", Words).say(f"{setting.help} ({setting.kind.allowed}).")
+            self.query_one("#hint", Label).set_text(f"{setting.help} ({setting.kind.allowed}).")
 
     def on_select_changed(self, event: Select.Changed) -> None:
         if event.select.id == "preset" and event.value != self._preset:
@@ -87,7 +87,7 @@ class SettingsForm(Dialog):
     def action_accept(self) -> None:
         self.attempt(lambda: self._accepted({k: str(self._control(k).value) for k in self._rows}))
 
-    def _control(self, name: str) -> Field | _Menu:
+    def _control(self, name: str) -> TextField | _Menu:
         control = self.query_one(f"#{name}")
-        assert isinstance(control, Field | _Menu)
+        assert isinstance(control, TextField | _Menu)
         return control

@@ -25,7 +25,7 @@ def status_line(session: Session, shown: Snapshot | None, looking_back: bool) ->
 def sentence(session: Session, shown: Snapshot | None) -> str:
     if session.problem:
         return f"{one_line(session.problem)} Press Space to start again."
-    if shown is None or (shown.step == 0 and len(session.moments) < 2):
+    if shown is None or (shown.step == 0 and len(session.snapshots) < 2):
         experiment = catalogue.find(session.recipe.experiment)
         invitation = "" if session.playing else " Press Space to train."
         return f"{experiment.question} {experiment.about}{invitation}"

@@ -30,7 +30,7 @@ class LiveArena(Live):
         self._runner = ArenaRunner(
             self._plan._replace(device=self.panel.session.recipe.device), True
         )
-        self._running = BackgroundArena(self._runner, self.panel.machine.pool)
+        self._running = BackgroundArena(self._runner, self.panel.host.pool)
         self.needs_ticks = True
 
     def follow(self) -> None:

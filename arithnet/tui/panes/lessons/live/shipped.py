@@ -14,7 +14,7 @@ from arithnet.parsing import parse_int
 from arithnet.playground import Enquiry, read_question
 from arithnet.tui.asking import Asker
 from arithnet.tui.panes.lessons.live.base import Live
-from arithnet.tui.widgets.dialogs import Ask
+from arithnet.tui.widgets.dialogs import InputDialog
 
 if TYPE_CHECKING:
     from arithnet.tui.panes.lessons.panel import LivePanel
@@ -30,7 +30,7 @@ class LivePlayground(Live):
 
     def go(self) -> None:
         prompt = "A number, a range such as 1..20, or an expression:"
-        self.panel.app.push_screen(Ask("Ask the networks", prompt, self._ask, self._typed))
+        self.panel.app.push_screen(InputDialog("Ask the networks", prompt, self._ask, self._typed))
 
     def _ask(self, typed: str) -> None:
         models = {name: open_model(name, SHIPPED_MODELS) for name in self.activity.models}
@@ -64,7 +64,7 @@ class LiveCards(Live):
             self.activity = activities.Cards(parse_int(typed, within=(0, MAX_NUMBER)))
             self.go()
 
-        self.panel.app.push_screen(Ask("Number", f"From 0 to {MAX_NUMBER}:", answered))
+        self.panel.app.push_screen(InputDialog("Number", f"From 0 to {MAX_NUMBER}:", answered))
 
 
 class LiveLatent(Live):

@@ -7,7 +7,7 @@ import pytest
 from arithnet import checkpoint
 from arithnet.course.students.context import CourseContext
 from arithnet.tui.app import ArithnetApp
-from arithnet.tui.host import TeachersMachine
+from arithnet.tui.host import ServedHost
 from tests.thread_worker import ThreadWorker
 from tests.tui.driving import at_the_app
 
@@ -25,7 +25,7 @@ def downloads(monkeypatch):
 
 async def test_every_file_is_a_download_and_no_path_is_asked_for(downloads, home, monkeypatch):
     monkeypatch.setattr("arithnet.tui.host.MAX_KEPT_FILES", 2)
-    async with at_the_app(machine=TeachersMachine(ThreadWorker)) as student:
+    async with at_the_app(host=ServedHost(ThreadWorker)) as student:
         await student.train()
         await student.press("x", "i", "ctrl+s", "ctrl+s", "ctrl+s")
         assert len(student.app.screen_stack) == 1
@@ -49,7 +49,7 @@ async def test_an_exercise_is_shown_and_never_run():
     course = CourseContext([Path("mine.md")], lesson="mine")
     course.progress.folder.mkdir(parents=True)
     (course.progress.folder / "card.py").write_text("open('ran', 'w')")
-    async with at_the_app(course=course, machine=TeachersMachine(ThreadWorker)) as student:
+    async with at_the_app(course=course, host=ServedHost(ThreadWorker)) as student:
         await student.press("space")
         await student.sees("def card(n)")
         assert "Code is not run here" in student.words
