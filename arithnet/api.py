@@ -8,7 +8,7 @@ from arithnet import checkpoint
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.experiments.experiment import DEFAULT_PRESET
-from arithnet.experiments.players import FIZZBUZZ_MODELS, make_player
+from arithnet.experiments.players import make_player
 from arithnet.experiments.settings import SEED
 from arithnet.figures.data import Figure
 from arithnet.figures.printing import print_figures
@@ -16,6 +16,7 @@ from arithnet.inference.calculator.calculator import Calculator
 from arithnet.inference.fizzbuzz.player import numbers_between
 from arithnet.inference.fizzbuzz.rules import parse_rules
 from arithnet.inference.qnet import SavedQNet
+from arithnet.inference.shipped import FIZZBUZZ_MODELS, open_model
 from arithnet.parsing import parse_int
 
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ def fizzbuzz(
     if not isinstance(rules, Mapping | None):
         raise ArithnetError('The rules map divisors to words, as in {7: "Bazz"}.')
     parsed = parse_rules(f"{divisor}={word}" for divisor, word in (rules or {}).items())
-    saved = checkpoint.open_model(os.fspath(model), FIZZBUZZ_MODELS)
+    saved = open_model(os.fspath(model), FIZZBUZZ_MODELS)
     return list(make_player(saved, numbers, parsed).answers(numbers))
 
 

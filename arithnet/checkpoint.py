@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,10 +14,9 @@ import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
 from arithnet.errors import CheckpointError, quote
-from arithnet.parsing import choose
 from arithnet.results import Curve, Recipe, Score, Status, json_ready
 from arithnet.storage.atomic import atomic_write
-from arithnet.storage.paths import exists, shipped_folder, user_path
+from arithnet.storage.paths import user_path
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -74,10 +73,6 @@ class Checkpoint(NamedTuple):
         return safetensors.numpy.save(tensors, metadata)
 
 
-def shipped_path(experiment: str) -> Path:
-    return shipped_folder("checkpoints") / f"{experiment}{SUFFIX}"
-
-
 def load(path: str | os.PathLike[str]) -> Checkpoint:
     """Read a checkpoint, or say whether it is missing, truncated, foreign, newer or damaged."""
     path = user_path(path)
@@ -97,24 +92,6 @@ def load(path: str | os.PathLike[str]) -> Checkpoint:
         raise damaged("its header cannot be read", name) from error
     except (KeyError, TypeError, ValueError, OverflowError, RecursionError) as error:
         raise damaged("its metadata is incomplete or garbled", name) from error
-
-
-def is_model_name(typed: str, names: Collection[str]) -> bool:
-    """One of `names`, or something that is no path, and so may be one of them mistyped."""
-    return typed.strip().casefold() in names or not (set(typed) & set("./\\") or exists(typed))
-
-
-def open_model(model: str, shipped_models: Mapping[str, str]) -> Checkpoint:
-    """Load a --model: one of `shipped_models` (name -> experiment), or a path to one like them."""
-    if is_model_name(model, shipped_models):
-        return load(shipped_path(shipped_models[choose(model, shipped_models, "model")]))
-    checkpoint = load(model)
-    if checkpoint.recipe.experiment not in shipped_models.values():
-        raise CheckpointError(
-            f"{quote(model)} is a model of the experiment {quote(checkpoint.recipe.experiment)}.\n"
-            f"This needs one of {' or '.join(shipped_models.values())}."
-        )
-    return checkpoint
 
 
 def damaged(cause: str, name: str = "The checkpoint") -> CheckpointError:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError, one_line
-from arithnet.experiments.players import FIZZBUZZ_MODELS, needs_torch
 from arithnet.figures.data import Figure, Preformatted, Table
 from arithnet.inference.calculator.calculator import METHODS, Calculator
 from arithnet.inference.calculator.exact import true_values
@@ -14,6 +13,7 @@ from arithnet.inference.calculator.syntax import parse
 from arithnet.inference.fizzbuzz.player import Played, Tally, numbers_between
 from arithnet.inference.fizzbuzz.rules import CLASSIC, Rule, true_answer
 from arithnet.inference.qnet import SavedQNet
+from arithnet.inference.shipped import FIZZBUZZ_MODELS, experiments_of, needs_torch
 from arithnet.parsing import ascii_forms, parse_int
 from arithnet.workers.calls import play_fizzbuzz
 
@@ -60,7 +60,8 @@ class Enquiry:
         self.models = {
             name: model
             for name, model in models.items()
-            if (model.recipe.experiment in FIZZBUZZ_MODELS.values()) == isinstance(question, range)
+            if (model.recipe.experiment in experiments_of(FIZZBUZZ_MODELS))
+            == isinstance(question, range)
         }
         # For the models that need torch: what each played, or why it could not.
         self.from_trainer: dict[str, Played | str] = {}

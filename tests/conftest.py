@@ -3,6 +3,8 @@ import os
 import sys
 from typing import NamedTuple
 
+from arithnet.inference.shipped import shipped_path
+
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import pytest
@@ -50,7 +52,7 @@ def altered(tmp_path):
     """The path of a copy of a shipped checkpoint, with `change(name, array)` as its weights."""
 
     def make(experiment, change):
-        saved = checkpoint.load(checkpoint.shipped_path(experiment))
+        saved = checkpoint.load(shipped_path(experiment))
         weights = {name: change(name, array) for name, array in saved.weights.items()}
         path = tmp_path / f"altered-{experiment}.safetensors"
         saved._replace(weights=weights).save(path)

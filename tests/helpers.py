@@ -6,6 +6,7 @@ import psutil
 
 from arithnet import checkpoint
 from arithnet.experiments import catalogue
+from arithnet.inference.shipped import shipped_path
 
 ARITHNET = [sys.executable, "-m", "arithnet"]
 
@@ -33,7 +34,7 @@ def small_options(experiment):
 
 
 def shipped(experiment):
-    return checkpoint.load(checkpoint.shipped_path(experiment))
+    return checkpoint.load(shipped_path(experiment))
 
 
 def spawn(*words, **options):

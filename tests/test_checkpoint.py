@@ -13,9 +13,10 @@ from safetensors import safe_open
 import arithnet
 from arithnet import checkpoint
 from arithnet.errors import ArithnetError, CheckpointError
+from arithnet.inference.shipped import shipped_path
 from tests.helpers import shipped
 
-PATH = checkpoint.shipped_path("qnet-product")
+PATH = shipped_path("qnet-product")
 GOOD = PATH.read_bytes()
 FILE = Path("model.safetensors")
 

@@ -8,9 +8,9 @@ from importlib import metadata
 from typing import NamedTuple
 
 from arithnet import __version__
-from arithnet.checkpoint import load, shipped_path
+from arithnet.checkpoint import load
 from arithnet.errors import ArithnetError, one_line
-from arithnet.experiments.shipped import shipped_recipes
+from arithnet.inference.shipped import experiments_of, shipped_path
 from arithnet.storage.atomic import check_writable
 from arithnet.storage.paths import data_folder, exists
 from arithnet.training.device import available_devices
@@ -81,7 +81,7 @@ def _terminal() -> Iterator[Check]:
 
 def _checkpoints() -> Check:
     try:
-        names = [load(shipped_path(name)).recipe.experiment for name in shipped_recipes()]
+        names = [load(shipped_path(name)).recipe.experiment for name in experiments_of()]
     except ArithnetError as error:
         return Check("problem", "checkpoints", str(error).splitlines()[0], "Run: arithnet rebuild")
     return Check("ok", "checkpoints", ", ".join(names))

@@ -12,6 +12,7 @@ from arithnet.checkpoint import Checkpoint, damaged
 from arithnet.errors import ArithnetError
 from arithnet.experiments.experiment import DEFAULT_PRESET, Experiment
 from arithnet.experiments.settings import LEARNING_RATE, SEED, STEPS, Int, Setting
+from arithnet.inference.shipped import SHIPPED_MODELS
 from arithnet.parsing import choose
 from arithnet.results import Recipe
 from arithnet.training.device import (
@@ -65,6 +66,14 @@ def plan(
         choose(device, DEVICES, "device"),
         tuple(sorted(rates.items())),
     )
+
+
+def shipped_recipes() -> dict[str, Recipe]:
+    """The recipe of each shipped checkpoint, by experiment."""
+    return {
+        model.experiment: plan(model.experiment, model.changes, preset=model.preset, device="cpu")
+        for model in SHIPPED_MODELS.values()
+    }
 
 
 def stored_recipe(checkpoint: Checkpoint) -> Recipe:

@@ -4,17 +4,10 @@ from collections.abc import Sequence
 
 from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError
-from arithnet.inference import qnet
 from arithnet.inference.fizzbuzz.digits import DigitPlayer
 from arithnet.inference.fizzbuzz.player import Player
 from arithnet.inference.fizzbuzz.rules import CLASSIC, Rule
-
-FIZZBUZZ_MODELS = {"digits": "fizzbuzz-digits", "nalu": "fizzbuzz-nalu"}  # name -> experiment
-SHIPPED_MODELS = FIZZBUZZ_MODELS | qnet.SHIPPED
-
-
-def needs_torch(checkpoint: Checkpoint) -> bool:
-    return checkpoint.recipe.experiment == FIZZBUZZ_MODELS["nalu"]
+from arithnet.inference.shipped import needs_torch
 
 
 def make_player(checkpoint: Checkpoint, numbers: range, rules: Sequence[Rule] = ()) -> Player:

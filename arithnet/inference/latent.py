@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arithnet.cards import MAX_NUMBER, deal_cards
-from arithnet.checkpoint import open_model
 from arithnet.figures.data import Chart, Series
 from arithnet.figures.formatting import number
-from arithnet.inference.qnet import SHIPPED, SavedQNet
+from arithnet.inference.qnet import SavedQNet
+from arithnet.inference.shipped import open_model
 
 Array = NDArray[Any]
 CARDS_PER_NUMBER = 5
@@ -73,7 +73,7 @@ def project_kind(kind: str) -> Projection:
     numbers, rng = np.arange(MAX_NUMBER + 1).repeat(CARDS_PER_NUMBER), np.random.default_rng(0)
     if kind == "cards":
         return project(deal_cards(numbers, rng), numbers)
-    saved = open_model("paper", SHIPPED)
+    saved = open_model("paper")
     if kind == "untrained":
         weights = dict(saved.weights)
         for name in sorted(name for name in weights if ".encoder." in name):

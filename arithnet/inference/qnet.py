@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 
 from arithnet.cards import CELLS, CODE_SIZE
-from arithnet.checkpoint import Checkpoint, open_model
+from arithnet.checkpoint import Checkpoint
+from arithnet.inference.shipped import QNET_MODELS, open_model
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     Array = NDArray[np.float32]
-
-SHIPPED = {"product": "qnet-product", "paper": "qnet"}  # --model name -> experiment
 
 
 class _Layers:
@@ -77,7 +76,7 @@ class SavedQNet:
         self._decoder = _mlp(checkpoint, "qnet.a_module.decoder", [CODE_SIZE, 8, 4, 1], relu)
         has_product = checkpoint.recipe.settings.get("product_term")
         c_module = _ProductCModule if has_product else _PaperCModule
-        is_papers = checkpoint.recipe.experiment == SHIPPED["paper"]
+        is_papers = checkpoint.recipe.experiment == QNET_MODELS["paper"].experiment
         self.operations = ("add", "mul") if is_papers else ("add", "sub", "mul")
         self._c_modules: dict[str, _CModule] = {
             operation: c_module(checkpoint, f"qnet.c_modules.{operation}")
@@ -87,7 +86,7 @@ class SavedQNet:
     @classmethod
     def open(cls, model: str) -> SavedQNet:
         """`model` is product, paper, or a checkpoint's path."""
-        return cls(open_model(model, SHIPPED))
+        return cls(open_model(model, QNET_MODELS))
 
     @np.errstate(all="ignore")
     def encode(self, cards: Array) -> Array:

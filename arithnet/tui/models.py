@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arithnet.checkpoint import SUFFIX, Checkpoint, load, open_model
+from arithnet.checkpoint import SUFFIX, Checkpoint, load
 from arithnet.errors import ArithnetError, printable, quote
-from arithnet.experiments.players import SHIPPED_MODELS
+from arithnet.inference.shipped import SHIPPED_MODELS, open_model
 from arithnet.storage.paths import data_folder, user_path
 from arithnet.tui.widgets.dialogs import ChoiceDialog, InputDialog
 
@@ -52,7 +52,9 @@ def choose_model(
     """Ask for a model of one of `experiments`. The current run is reported with no checkpoint."""
     saved = dict(_saved_runs(experiments))
     options = {
-        name: f"shipped {each}" for name, each in SHIPPED_MODELS.items() if each in experiments
+        name: f"shipped {model.experiment}"
+        for name, model in SHIPPED_MODELS.items()
+        if model.experiment in experiments
     }
     if with_this_run:
         options[THIS_RUN] = "the one in the Train pane, when it is of this kind"
@@ -76,7 +78,7 @@ def choose_model(
         else:
             chosen(
                 name,
-                open_model(name, SHIPPED_MODELS) if name in SHIPPED_MODELS else saved.get(name),
+                open_model(name) if name in SHIPPED_MODELS else saved.get(name),
             )
 
     pane.app.push_screen(ChoiceDialog(title, options, picked, marked=in_use))

@@ -9,6 +9,7 @@ import pytest
 from arithnet import checkpoint
 from arithnet.cli import COMMANDS
 from arithnet.experiments import catalogue
+from arithnet.inference.shipped import shipped_path
 from tests.helpers import small_options, small_recipe, small_run
 
 
@@ -197,7 +198,7 @@ def test_experiments_lists_every_setting(cli):
 
 def test_doctor_finds_a_missing_checkpoint(cli, monkeypatch, tmp_path):
     assert cli("doctor").code == 0
-    monkeypatch.setattr("arithnet.checkpoint.shipped_folder", lambda folder: tmp_path)
+    monkeypatch.setattr("arithnet.inference.shipped.shipped_folder", lambda folder: tmp_path)
     code, out, _ = cli("doctor")
     assert (code, "arithnet rebuild" in out) == (1, True)
 
@@ -229,7 +230,7 @@ def test_every_help_has_an_example(cli, words):
         ("fizzbuzz 1 5 --rule 0=Bazz", "outside 2 to"),
         ("fizzbuzz 1 5 --rule Bazz", "as in 7=Bazz"),
         ("prove --model nalu", "Only a digit model"),
-        (f"calc 1+1 --model '{checkpoint.shipped_path('fizzbuzz-nalu')}'", "needs one of qnet"),
+        (f"calc 1+1 --model '{shipped_path('fizzbuzz-nalu')}'", "needs one of qnet"),
         ("calc ''", "empty"),
         ("calc 1/0 --format json", "division by zero"),
         ("calc 1/3 --places -1", "0 to 1,000"),

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import arithnet
-from arithnet import checkpoint
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
+from arithnet.experiments.catalogue import shipped_recipes
 from arithnet.experiments.identity.settings import ACTIVATIONS
-from arithnet.experiments.shipped import shipped_recipes
+from arithnet.inference.shipped import shipped_path
 from tests.helpers import shipped, small_run
 
 
@@ -118,7 +118,7 @@ def test_a_shipped_checkpoint_has_its_rebuild_recipe_and_its_stated_scores(name,
 
 
 def test_shipped_checkpoints_are_small():
-    assert sum(checkpoint.shipped_path(name).stat().st_size for name in shipped_recipes()) < 5e6
+    assert sum(shipped_path(name).stat().st_size for name in shipped_recipes()) < 5e6
 
 
 @pytest.mark.parametrize(

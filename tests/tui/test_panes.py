@@ -187,7 +187,7 @@ async def test_a_small_terminal_gets_a_note():
 
 @pytest.mark.parametrize("key", "345")
 async def test_a_missing_shipped_model_is_a_message(monkeypatch, key):
-    monkeypatch.setattr("arithnet.checkpoint.shipped_folder", Path)
+    monkeypatch.setattr("arithnet.inference.shipped.shipped_folder", Path)
     async with at_the_app() as student:
         await student.press(key)
         await student.sees("There is no file")

@@ -3,13 +3,13 @@ from collections.abc import Iterable, Iterator
 
 import click
 
-from arithnet.checkpoint import open_model
 from arithnet.cli.options import INTEGER, command, format_option
 from arithnet.cli.output import CHECK_FAILED, note, print_records
 from arithnet.errors import quote
-from arithnet.experiments.players import FIZZBUZZ_MODELS, make_player
+from arithnet.experiments.players import make_player
 from arithnet.inference.fizzbuzz.player import Marked, Player, Tally, numbers_between
 from arithnet.inference.fizzbuzz.rules import parse_rules
+from arithnet.inference.shipped import FIZZBUZZ_MODELS, open_model
 
 rule_option = click.option(
     "--rule",

@@ -2,14 +2,14 @@ from pathlib import Path
 
 import click
 
-from arithnet.checkpoint import FORMAT_VERSION, is_model_name, load, shipped_path
+from arithnet.checkpoint import FORMAT_VERSION, load
 from arithnet.cli.options import ascii_option, command, format_option
 from arithnet.cli.output import print_json, print_records
 from arithnet.experiments import catalogue
-from arithnet.experiments.players import SHIPPED_MODELS
 from arithnet.figures.data import Figure, Table
 from arithnet.figures.printing import print_figures
 from arithnet.figures.scores import curve_charts, scores_table, weights_table
+from arithnet.inference.shipped import SHIPPED_MODELS, experiments_of, is_model_name, shipped_path
 from arithnet.parsing import choose
 from arithnet.storage.paths import exists
 
@@ -24,7 +24,8 @@ def inspect(checkpoint: str, inside: bool, form: str, ascii: bool) -> None:
 
     CHECKPOINT is a file, or a shipped model: digits, nalu, product or paper.
     """
-    shipped = SHIPPED_MODELS | {experiment: experiment for experiment in SHIPPED_MODELS.values()}
+    shipped = {name: model.experiment for name, model in SHIPPED_MODELS.items()}
+    shipped |= {experiment: experiment for experiment in experiments_of()}
     is_file = exists(checkpoint) and Path(checkpoint).is_file()
     if is_model_name(checkpoint, shipped) and not is_file:
         saved = load(shipped_path(shipped[choose(checkpoint, shipped, "file or shipped model")]))

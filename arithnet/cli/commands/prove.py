@@ -2,17 +2,16 @@ import sys
 
 import click
 
-from arithnet.checkpoint import open_model
 from arithnet.cli.commands.fizzbuzz import rule_option
 from arithnet.cli.options import ascii_option, command, format_option
 from arithnet.cli.output import CHECK_FAILED, print_json, print_records
 from arithnet.errors import ArithnetError
-from arithnet.experiments.players import FIZZBUZZ_MODELS, needs_torch
 from arithnet.figures.printing import print_figures
 from arithnet.inference.fizzbuzz.digits import snap_reader, trained_divisors
 from arithnet.inference.fizzbuzz.proof import smallest_counterexample
 from arithnet.inference.fizzbuzz.rules import CLASSIC, parse_rules
 from arithnet.inference.fizzbuzz.views import states_figure
+from arithnet.inference.shipped import FIZZBUZZ_MODELS, needs_torch, open_model
 
 
 @command("prove", "prove --rule 7=Bazz --states", "prove --all --model readers.safetensors")

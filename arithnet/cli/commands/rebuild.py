@@ -1,12 +1,12 @@
 import click
 
-from arithnet.checkpoint import shipped_path
 from arithnet.cli.options import command, one_of
 from arithnet.cli.output import note
 from arithnet.cli.progress import train_with_bar
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
-from arithnet.experiments.shipped import shipped_recipes
+from arithnet.experiments.catalogue import shipped_recipes
+from arithnet.inference.shipped import shipped_path
 from arithnet.results import Status
 from arithnet.storage.atomic import check_writable
 from arithnet.storage.paths import user_path

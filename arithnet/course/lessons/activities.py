@@ -12,8 +12,8 @@ from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, UNITS
-from arithnet.experiments.players import SHIPPED_MODELS
 from arithnet.inference.latent import CODE_KINDS
+from arithnet.inference.shipped import SHIPPED_MODELS
 from arithnet.parsing import ascii_forms, choose, parse_int
 from arithnet.playground import read_question
 from arithnet.results import Recipe, Status

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from arithnet.arena.plan import ArenaPlan
 from arithnet.arena.results import all_cells
 from arithnet.arena.runner import ArenaRunner
-from arithnet.checkpoint import open_model
 from arithnet.course.lessons.activities import (
     Activity,
     Cards,
@@ -26,7 +25,7 @@ from arithnet.course.lessons.lesson import Lesson, Step
 from arithnet.course.lessons.parser import LessonError
 from arithnet.course.lessons.still_views import cards_view, latent_view
 from arithnet.experiments.catalogue import command_line
-from arithnet.experiments.players import SHIPPED_MODELS
+from arithnet.inference.shipped import open_model
 from arithnet.playground import Enquiry, read_question
 from arithnet.results import MAX_SEED, Recipe
 from arithnet.workers.pool import WorkerPool
@@ -110,7 +109,7 @@ def _results(activity: Play | Cards | Latent | ArenaPlan) -> Mapping[str, float]
         case Play(models, question):
             if not question:
                 return {}
-            checkpoints = {name: open_model(name, SHIPPED_MODELS) for name in models}
+            checkpoints = {name: open_model(name) for name in models}
             return Enquiry(read_question(question), checkpoints).answer_here().metrics
         case Cards():
             return cards_view(activity, 0).metrics

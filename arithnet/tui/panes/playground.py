@@ -1,11 +1,11 @@
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from arithnet.checkpoint import Checkpoint, open_model
+from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError
-from arithnet.experiments.players import SHIPPED_MODELS
 from arithnet.figures.data import Figure, Table
 from arithnet.inference.fizzbuzz.rules import CLASSIC, parse_rules
+from arithnet.inference.shipped import SHIPPED_MODELS, experiments_of, open_model
 from arithnet.playground import Enquiry, read_question
 from arithnet.tui.asking import Asker
 from arithnet.tui.models import THIS_RUN, choose_model
@@ -56,7 +56,7 @@ class PlaygroundPane(Pane):
     def __init__(self) -> None:
         super().__init__()
         self._models: dict[str, Checkpoint | None] = {
-            name: open_model(name, SHIPPED_MODELS) for name in SHIPPED_MODELS
+            name: open_model(name) for name in SHIPPED_MODELS
         }
         self._models[THIS_RUN] = None
         self._rules = CLASSIC
@@ -111,7 +111,7 @@ class PlaygroundPane(Pane):
         for name, checkpoint in self._models.items():
             if checkpoint:
                 found[name] = checkpoint
-            elif self.session.frame and self.session.recipe.experiment in SHIPPED_MODELS.values():
+            elif self.session.frame and self.session.recipe.experiment in experiments_of():
                 found[name] = self.session.frame.checkpoint
         return found
 
@@ -150,4 +150,4 @@ class PlaygroundPane(Pane):
             self._ask_again()
 
         title = "Add or remove a model"
-        choose_model(self, title, list(SHIPPED_MODELS.values()), chosen, in_use=list(self._models))
+        choose_model(self, title, experiments_of(), chosen, in_use=list(self._models))

@@ -3,7 +3,8 @@
 from textual.binding import Binding
 
 from arithnet.checkpoint import Checkpoint
-from arithnet.inference.qnet import SHIPPED, SavedQNet
+from arithnet.inference.qnet import SavedQNet
+from arithnet.inference.shipped import QNET_MODELS, experiments_of
 from arithnet.tui.models import THIS_RUN, choose_model
 from arithnet.tui.pane import Pane
 
@@ -18,7 +19,9 @@ class QNetPane(Pane):
 
     @property
     def follows_run(self) -> bool:
-        return self._chosen is None and self.session.recipe.experiment in SHIPPED.values()
+        return self._chosen is None and self.session.recipe.experiment in experiments_of(
+            QNET_MODELS
+        )
 
     def model(self) -> tuple[str, SavedQNet]:
         """Its name, and the network."""
@@ -38,4 +41,4 @@ class QNetPane(Pane):
             self.redraw()
 
         name = self._chosen[0] if self._chosen else THIS_RUN if self.follows_run else "paper"
-        choose_model(self, "Q-Net", list(SHIPPED.values()), chosen, in_use=[name])
+        choose_model(self, "Q-Net", experiments_of(QNET_MODELS), chosen, in_use=[name])

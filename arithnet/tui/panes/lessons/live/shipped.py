@@ -4,12 +4,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from arithnet.cards import MAX_NUMBER
-from arithnet.checkpoint import open_model
 from arithnet.course.lessons import activities
 from arithnet.course.lessons.lesson import Step
 from arithnet.course.lessons.still_views import cards_view, latent_view
-from arithnet.experiments.players import SHIPPED_MODELS
 from arithnet.figures.grids import CARD_WIDTH
+from arithnet.inference.shipped import open_model
 from arithnet.parsing import parse_int
 from arithnet.playground import Enquiry, read_question
 from arithnet.tui.asking import Asker
@@ -33,7 +32,7 @@ class LivePlayground(Live):
         self.panel.app.push_screen(InputDialog("Ask the networks", prompt, self._ask, self._typed))
 
     def _ask(self, typed: str) -> None:
-        models = {name: open_model(name, SHIPPED_MODELS) for name in self.activity.models}
+        models = {name: open_model(name) for name in self.activity.models}
         self._asker.ask(
             Enquiry(read_question(typed), models), partial(self.report, {"asked": typed})
         )

@@ -1,0 +1,62 @@
+"""The trained models that come with arithnet. Everything that lists or opens one reads this."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from arithnet.checkpoint import SUFFIX, Checkpoint, load
+from arithnet.errors import CheckpointError, quote
+from arithnet.parsing import choose
+from arithnet.storage.paths import exists, shipped_folder
+
+
+class ShippedModel(NamedTuple):
+    """How a shipped checkpoint is trained, from seed 0, and whether answering with it loads torch."""
+
+    experiment: str
+    preset: str = "class"
+    changes: Mapping[str, object] | None = None
+    needs_torch: bool = False
+
+
+Models = Mapping[str, ShippedModel]  # by the name that --model takes
+
+FIZZBUZZ_MODELS = {
+    "digits": ShippedModel("fizzbuzz-digits", changes={"divisors": range(2, 21)}),
+    "nalu": ShippedModel("fizzbuzz-nalu", "source", needs_torch=True),
+}
+QNET_MODELS = {"product": ShippedModel("qnet-product"), "paper": ShippedModel("qnet", "source")}
+SHIPPED_MODELS = FIZZBUZZ_MODELS | QNET_MODELS
+
+
+def experiments_of(models: Models = SHIPPED_MODELS) -> list[str]:
+    return [model.experiment for model in models.values()]
+
+
+def needs_torch(checkpoint: Checkpoint) -> bool:
+    experiment = checkpoint.recipe.experiment
+    return any(
+        each.needs_torch for each in SHIPPED_MODELS.values() if each.experiment == experiment
+    )
+
+
+def shipped_path(experiment: str) -> Path:
+    return shipped_folder("checkpoints") / f"{experiment}{SUFFIX}"
+
+
+def is_model_name(typed: str, names: Collection[str]) -> bool:
+    """Whether this is one of `names`, or is no path and so may be one of them mistyped."""
+    return typed.strip().casefold() in names or not (set(typed) & set("./\\") or exists(typed))
+
+
+def open_model(model: str, models: Models = SHIPPED_MODELS) -> Checkpoint:
+    """Load a --model: the name of one of `models`, or the path of a run of the same experiment."""
+    if is_model_name(model, models):
+        return load(shipped_path(models[choose(model, models, "model")].experiment))
+    checkpoint = load(model)
+    if checkpoint.recipe.experiment not in experiments_of(models):
+        raise CheckpointError(
+            f"{quote(model)} is a model of the experiment {quote(checkpoint.recipe.experiment)}.\n"
+            f"This needs one of {' or '.join(experiments_of(models))}."
+        )
+    return checkpoint
