@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Callable
+from itertools import count
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,69 +18,67 @@ if TYPE_CHECKING:
     Array = NDArray[np.float32]
 
 
-class _Layers:
-    def __init__(self, checkpoint: Checkpoint, names: list[str], sizes: list[int], relu: bool):
-        self.relu = relu
-        self.layers = [
-            (
-                checkpoint.weight(f"{name}.weight", outputs, inputs),
-                checkpoint.weight(f"{name}.bias", outputs),
-            )
-            for name, inputs, outputs in zip(names, sizes, sizes[1:], strict=False)
-        ]
-
-    def __call__(self, x: Array) -> Array:
-        for depth, (weight, bias) in enumerate(self.layers):
-            x = (np.maximum(x, 0) if depth and self.relu else x) @ weight.T + bias
-        return x
+def _linear(
+    checkpoint: Checkpoint, name: str, inputs: int, outputs: int
+) -> Callable[[Array], Array]:
+    weight = checkpoint.weight(f"{name}.weight", outputs, inputs)
+    bias = checkpoint.weight(f"{name}.bias", outputs)
+    return lambda x: x @ weight.T + bias
 
 
-def _mlp(checkpoint: Checkpoint, name: str, sizes: list[int], relu: bool) -> _Layers:
-    names = [f"{name}.layers.{depth}" for depth in range(len(sizes) - 1)]
-    return _Layers(checkpoint, names, sizes, relu)
+def _mlp(
+    checkpoint: Checkpoint, name: str, inputs: int, outputs: int, relu: bool
+) -> Callable[[Array], Array]:
+    """An MLP whose depth and hidden sizes are those of the saved tensors."""
+    depth = next(n for n in count(1) if f"{name}.layers.{n}.weight" not in checkpoint.weights)
+    names = [f"{name}.layers.{n}" for n in range(depth)]
+    hidden = [len(checkpoint.weight(f"{each}.weight", None, None)) for each in names[:-1]]
+    sizes = zip(names, [inputs, *hidden], [*hidden, outputs], strict=True)
+    *hidden_layers, last_layer = (_linear(checkpoint, *each) for each in sizes)
+
+    def forward(x: Array) -> Array:
+        for layer in hidden_layers:
+            x = np.maximum(layer(x), 0) if relu else layer(x)
+        return last_layer(x)
+
+    return forward
 
 
-class _CModule(Protocol):
-    def __call__(self, a: Array, b: Array) -> Array: ...
+def _paper_c_module(checkpoint: Checkpoint, name: str) -> Callable[[Array, Array], Array]:
+    mlp = _mlp(checkpoint, f"{name}.mlp", 3 * CODE_SIZE, CODE_SIZE, relu=True)
+    instruction = checkpoint.weight(f"{name}.instruction", CODE_SIZE)
+    return lambda a, b: mlp(np.concatenate([a, b, np.broadcast_to(instruction, a.shape)], -1))
 
 
-class _PaperCModule:
-    def __init__(self, checkpoint: Checkpoint, name: str) -> None:
-        self.mlp = _mlp(checkpoint, f"{name}.mlp", [3 * CODE_SIZE, 32, CODE_SIZE], relu=True)
-        self.instruction = checkpoint.weight(f"{name}.instruction", CODE_SIZE)
+def _product_c_module(checkpoint: Checkpoint, name: str) -> Callable[[Array, Array], Array]:
+    linear = _linear(checkpoint, f"{name}.linear", 2 * CODE_SIZE, CODE_SIZE)
+    left = _linear(checkpoint, f"{name}.left", CODE_SIZE, 1)
+    right = _linear(checkpoint, f"{name}.right", CODE_SIZE, 1)
+    direction = checkpoint.weight(f"{name}.direction", CODE_SIZE)
+    centre = checkpoint.weight(f"{name}.centre", CODE_SIZE)
+    whitening = checkpoint.weight(f"{name}.whitening", CODE_SIZE, CODE_SIZE)
+    scale = checkpoint.weight(f"{name}.scale", 1)
 
-    def __call__(self, a: Array, b: Array) -> Array:
-        return self.mlp(np.concatenate([a, b, np.broadcast_to(self.instruction, a.shape)], -1))
+    def forward(a: Array, b: Array) -> Array:
+        a, b = (a - centre) @ whitening, (b - centre) @ whitening
+        product = direction * left(a) * right(b)
+        return (linear(np.concatenate([a, b], -1)) + product) * scale + centre
 
-
-class _ProductCModule:
-    def __init__(self, checkpoint: Checkpoint, name: str) -> None:
-        self.linear = _Layers(checkpoint, [f"{name}.linear"], [2 * CODE_SIZE, CODE_SIZE], False)
-        self.left = _Layers(checkpoint, [f"{name}.left"], [CODE_SIZE, 1], False)
-        self.right = _Layers(checkpoint, [f"{name}.right"], [CODE_SIZE, 1], False)
-        self.direction = checkpoint.weight(f"{name}.direction", CODE_SIZE)
-        self.centre = checkpoint.weight(f"{name}.centre", CODE_SIZE)
-        self.whitening = checkpoint.weight(f"{name}.whitening", CODE_SIZE, CODE_SIZE)
-        self.scale = checkpoint.weight(f"{name}.scale", 1)
-
-    def __call__(self, a: Array, b: Array) -> Array:
-        a, b = (a - self.centre) @ self.whitening, (b - self.centre) @ self.whitening
-        product = self.direction * self.left(a) * self.right(b)
-        return (self.linear(np.concatenate([a, b], -1)) + product) * self.scale + self.centre
+    return forward
 
 
 class SavedQNet:
-    """Cards to codes, operations on codes, and codes to numbers."""
+    """A trained Q-Net: cards to codes, operations on codes, and codes to numbers."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
-        relu = checkpoint.recipe.settings.get("activation") != "none"
-        self._encoder = _mlp(checkpoint, "qnet.a_module.encoder", [CELLS, 64, 32, CODE_SIZE], relu)
-        self._decoder = _mlp(checkpoint, "qnet.a_module.decoder", [CODE_SIZE, 8, 4, 1], relu)
-        has_product = checkpoint.recipe.settings.get("product_term")
-        c_module = _ProductCModule if has_product else _PaperCModule
-        is_papers = checkpoint.recipe.experiment == QNET_MODELS["paper"].experiment
-        self.operations = ("add", "mul") if is_papers else ("add", "sub", "mul")
-        self._c_modules: dict[str, _CModule] = {
+        settings = checkpoint.recipe.settings
+        relu = settings.get("activation") != "none"
+        self._encoder = _mlp(checkpoint, "qnet.a_module.encoder", CELLS, CODE_SIZE, relu)
+        self._decoder = _mlp(checkpoint, "qnet.a_module.decoder", CODE_SIZE, 1, relu)
+        c_module = _product_c_module if settings.get("product_term") else _paper_c_module
+        subtracts = any(name.startswith("qnet.c_modules.sub.") for name in checkpoint.weights)
+        self.operations = ("add", "sub", "mul") if subtracts else ("add", "mul")
+        self._c_modules = {
             operation: c_module(checkpoint, f"qnet.c_modules.{operation}")
             for operation in self.operations
         }

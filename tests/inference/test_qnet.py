@@ -8,6 +8,7 @@ from arithnet.errors import ArithnetError
 from arithnet.inference.latent import project, project_model, scatter
 from arithnet.inference.operations import OPERATIONS
 from arithnet.inference.qnet import SavedQNet
+from arithnet.nn import MLP
 from tests.helpers import small_run
 
 
@@ -44,6 +45,17 @@ def test_the_numpy_qnet_equals_the_torch_one(experiment, changes):
         expected = run.task.qnet(operation, torch.tensor(a), torch.tensor(b)).detach().numpy()
         ours = model.decode(model.operate(operation, model.encode(a), model.encode(b)))
         np.testing.assert_allclose(ours, expected, rtol=1e-3, atol=1e-2)
+
+
+def test_the_numpy_qnet_takes_its_sizes_from_the_weights():
+    run = small_run("qnet")
+    a_module = run.task.qnet.a_module
+    a_module.encoder, a_module.decoder = MLP([100, 7, 16]), MLP([16, 3, 5, 2, 1])
+    model, cards = SavedQNet(run.checkpoint()), deal_cards([3, 70], np.random.default_rng(0))
+    expected = a_module.encode(torch.tensor(cards)), a_module(torch.tensor(cards))
+    codes = model.encode(cards)
+    for ours, torchs in zip((codes, model.decode(codes)), expected, strict=True):
+        np.testing.assert_allclose(ours, torchs.detach().numpy(), atol=1e-5)
 
 
 @pytest.mark.parametrize(("name", "largest"), [("mul", 9), ("add", 99), ("sub", 99)])
