@@ -11,7 +11,7 @@ from arithnet.course.students.context import CourseContext
 from arithnet.experiments import catalogue
 from arithnet.serve.app_config import AppConfig
 from arithnet.serve.browser_driver import BrowserDriver
-from arithnet.serve.shared_training.channel import HubAddress
+from arithnet.serve.shared_training.address import HubAddress
 from arithnet.storage.paths import data_folder
 from arithnet.tui import DEFAULT_EXPERIMENT
 from arithnet.tui.app import ArithnetApp

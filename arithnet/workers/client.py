@@ -2,15 +2,13 @@
 
 import math
 import os
-import queue
 import subprocess
 import sys
-import threading
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Protocol
 
-from arithnet.workers.messages import Failed, Reply, Request, read, write
+from arithnet.workers.channel import Channel, PipeConnection
+from arithnet.workers.messages import Failed, Reply, Request
 
 
 class WorkerConnection(Protocol):
@@ -27,7 +25,7 @@ class WorkerConnection(Protocol):
 Connect = Callable[[Callable[[Reply], None]], WorkerConnection]  # given where replies should go
 
 
-class WorkerProcess:
+class WorkerProcess(Channel):
     """Starts at once, to load torch in the background. `on_reply` is called on another thread.
 
     It is a plain child on pipes: multiprocessing cannot start one from inside a Textual app, and
@@ -37,9 +35,6 @@ class WorkerProcess:
     def __init__(
         self, on_reply: Callable[[Reply], None], seconds_per_job: float = math.inf
     ) -> None:
-        self._on_reply = on_reply
-        self._closed = False
-        self._requests: queue.SimpleQueue[Request | None] = queue.SimpleQueue()
         self._process = subprocess.Popen(
             # -P: a student's own torch.py or random.py in this folder must not be imported.
             [sys.executable, "-P", "-m", "arithnet.workers.worker", str(seconds_per_job)],
@@ -49,37 +44,18 @@ class WorkerProcess:
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
             start_new_session=True,  # Ctrl-C is for the parent to handle
         )
-        for target in (self._send_requests, self._read_replies):
-            threading.Thread(target=target, daemon=True).start()
+        self.pid = self._process.pid
 
-    @property
-    def pid(self) -> int:
-        return self._process.pid
+        def report_end() -> None:
+            code = self._process.wait()
+            on_reply(Failed(None, f"The trainer process ended unexpectedly (code {code})."))
 
-    @property
-    def alive(self) -> bool:
-        return not self._closed and self._process.poll() is None
-
-    def send(self, request: Request) -> None:
-        self._requests.put(request)
+        assert self._process.stdout
+        assert self._process.stdin
+        pipes = PipeConnection(self._process.stdout, self._process.stdin)
+        super().__init__(pipes, on_reply, report_end)
 
     def close(self) -> None:
-        self._closed = True
+        super().close()
         self._process.kill()
         self._process.wait()
-
-    def _send_requests(self) -> None:
-        assert self._process.stdin
-        with suppress(OSError), self._process.stdin as pipe:  # the reader reports a dead trainer
-            while request := self._requests.get():
-                write(pipe, request)
-
-    def _read_replies(self) -> None:
-        assert self._process.stdout
-        with self._process.stdout as pipe:
-            while reply := read(pipe):
-                self._on_reply(reply)
-        self._requests.put(None)
-        code = self._process.wait()
-        if not self._closed:
-            self._on_reply(Failed(None, f"The trainer process ended unexpectedly (code {code})."))

@@ -1,7 +1,6 @@
 """What passes between a client and its trainer. `job` is a number that the client chooses."""
 
-import pickle
-from typing import IO, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError, quote
@@ -71,17 +70,3 @@ class Failed(NamedTuple):
 
 Request = StartRun | Control | Call | Cancel
 Reply = Frame | Item | Done | Failed
-
-
-# Pickle is safe here: the pipe joins two of our own processes, and no file is ever unpickled.
-def write(pipe: IO[bytes], message: Request | Reply) -> None:
-    pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
-    pipe.flush()
-
-
-def read(pipe: IO[bytes]) -> Any:
-    """None once the other side has gone."""
-    try:
-        return pickle.load(pipe)
-    except (EOFError, OSError, pickle.UnpicklingError):
-        return None

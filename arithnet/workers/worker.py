@@ -12,10 +12,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
-from typing import IO, Any
+from typing import Any
 
 from arithnet.errors import ArithnetError
+from arithnet.workers.channel import PipeConnection, messages
 from arithnet.workers.live_run import FRAME_SECONDS, LiveRun
 from arithnet.workers.messages import (
     Call,
@@ -27,8 +27,6 @@ from arithnet.workers.messages import (
     Reply,
     Request,
     StartRun,
-    read,
-    write,
 )
 
 _END = object()
@@ -120,8 +118,8 @@ class Worker:
             self.reply(Failed.because_of(job, error))
 
 
-def _listen(pipe: IO[bytes], requests: "queue.SimpleQueue[Request]") -> None:
-    while request := read(pipe):
+def _listen(parent: PipeConnection, requests: "queue.SimpleQueue[Request]") -> None:
+    for request in messages(parent):
         requests.put(request)
     os._exit(0)  # the parent has gone: leave now, even in the middle of a step
 
@@ -137,13 +135,13 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # The pipes get descriptors of their own, so that a stray print cannot garble a message, and
     # so that on Windows a blocked read does not hold up a library that looks at standard input.
-    inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    parent = PipeConnection(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(sys.stderr.fileno(), 1)
     requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(inbox, requests), daemon=True).start()
+    threading.Thread(target=_listen, args=(parent, requests), daemon=True).start()
     _warm_up()
-    Worker(partial(write, outbox), max_seconds=float(sys.argv[1])).serve(requests)
+    Worker(parent.send, max_seconds=float(sys.argv[1])).serve(requests)
 
 
 if __name__ == "__main__":

@@ -13,10 +13,11 @@ from multiprocessing.connection import Listener
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.results import Recipe
-from arithnet.serve.shared_training.channel import Channel, Connection, HubAddress
+from arithnet.serve.shared_training.address import HubAddress
 from arithnet.serve.shared_training.dispatcher import Dispatcher
 from arithnet.serve.shared_training.recordings import RecordingCache
 from arithnet.serve.shared_training.viewers import CallViewer, RunViewer, Viewer
+from arithnet.workers.channel import Channel, Connection
 from arithnet.workers.client import Connect, WorkerProcess
 from arithnet.workers.messages import Call, Cancel, Control, Done, Failed, Reply, Request, StartRun
 from arithnet.workers.pool import usable_cores

@@ -1,0 +1,22 @@
+"""How a student's app reaches the hub."""
+
+from collections.abc import Callable
+from multiprocessing.connection import Client
+from typing import Any, NamedTuple
+
+from arithnet.workers.channel import Channel
+from arithnet.workers.messages import Failed, Reply
+
+
+class HubAddress(NamedTuple):
+    """The hub's private socket or named pipe, and the key to it."""
+
+    path: str
+    key: str
+
+    def open(self, on_message: Callable[[Any], None], on_end: Callable[[], None]) -> Channel:
+        return Channel(Client(self.path, authkey=self.key.encode()), on_message, on_end)
+
+    def connect(self, on_reply: Callable[[Reply], None]) -> Channel:
+        """A channel that the app uses in place of a `WorkerProcess`."""
+        return self.open(on_reply, lambda: on_reply(Failed(None, "The class server has stopped.")))
