@@ -7,16 +7,29 @@ from typing import NamedTuple
 from arithnet.arena.plan import ArenaPlan, Row
 from arithnet.arena.store import RowOutcomes, load_row, save_row
 from arithnet.errors import ArithnetError
+from arithnet.experiments.arithmetic.protocol import Outcome
 from arithnet.workers.pool import WorkerPool
 
-MAX_SHARD_SEEDS = 25  # larger pieces outgrow the processor's cache; this also keeps memory flat
-MIN_SHARD_SEEDS = 5  # a smaller piece is no faster, so it is not worth another core
+MAX_SHARD_SEEDS = 25  # larger shards outgrow the processor's cache; this also keeps memory flat
+MIN_SHARD_SEEDS = 5  # a smaller shard is no faster, so it is not worth another core
 
 
 class Shard(NamedTuple):
+    """One worker's job: a row, on all ranges, for some seeds. Its methods load torch."""
+
     plan: ArenaPlan
     row: Row
     seeds: list[int]
+
+    def train(self) -> Iterator[tuple[float, list[Outcome]]]:
+        from arithnet.arena.shard_task import ShardTask
+
+        return ShardTask(*self).train()
+
+    def estimate_seconds(self) -> float:
+        from arithnet.arena.shard_task import ShardTask
+
+        return ShardTask(*self).estimate_seconds()
 
 
 class ArenaRunner:
@@ -37,7 +50,7 @@ class ArenaRunner:
                 saved = self._saved.get(row, {})
                 self.finished[row] = {seed: saved[seed] for seed in saved if seed < plan.seeds}
         self._shards: list[Shard] = []
-        self._seconds: list[float] = []  # each piece's estimate
+        self._seconds: list[float] = []  # each shard's estimate
 
     @property
     def runs_left(self) -> int:
@@ -52,20 +65,19 @@ class ArenaRunner:
         )
 
     def estimate(self, pool: WorkerPool) -> float:
-        """Before `run`: cut the work into pieces, and return the seconds that it will take."""
+        """Before `run`: cut the work into shards, and return the seconds that it will take."""
         self.plan = self.plan._replace(device=pool.resolve_device(self.plan.device))
         rows = [row for row in self.plan.rows if self._missing(row)]
         self._shards = [shard for row in rows for shard in self._split(row, len(pool) // len(rows))]
-        samples = list({shard.row.unit: shard for shard in reversed(self._shards)}.values())
-        timed = pool.stream("arithnet.arena.shard:time_shard", samples)
-        per_unit = {samples[job].row.unit: seconds for job, seconds in timed}
+        samples = {shard.row.unit: shard.estimate_seconds for shard in reversed(self._shards)}
+        per_unit = dict(zip(samples, pool.map([*samples.values()]), strict=True))
         self._seconds = [per_unit[shard.row.unit] for shard in self._shards]
         return max(sum(self._seconds) / len(pool), *self._seconds)
 
     def run(self, pool: WorkerPool) -> Iterator[float]:
         """Train what is missing, yielding the share done whenever there is news."""
         shares = [0.0] * len(self._shards)
-        for job, (share, outcomes) in pool.stream("arithnet.arena.shard:train_shard", self._shards):
+        for job, (share, outcomes) in pool.stream([shard.train for shard in self._shards]):
             _, row, seeds = self._shards[job]
             by_seed = {seed: outcomes[index :: len(seeds)] for index, seed in enumerate(seeds)}
             shares[job] = share

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from arithnet.checkpoint import Checkpoint
@@ -15,6 +16,7 @@ from arithnet.reproduction.claims import Claim, Metrics
 from arithnet.reproduction.latent_measures import CARDS_PER_NUMBER, latent_measures
 from arithnet.results import Recipe, Spread
 from arithnet.training.snapshot import Snapshot
+from arithnet.workers.calls import seconds_per_step
 from arithnet.workers.pool import WorkerPool
 
 DEFAULT_SEEDS = {"fizzbuzz-nalu": 2, "identity": 3, "qnet": 5}  # the slowest starts first
@@ -49,11 +51,9 @@ class Study:
 
     def estimate_seconds(self, pool: WorkerPool) -> float:
         """From half a second of training on each experiment."""
-        samples = list({recipe.experiment: recipe for recipe in self.recipes}.values())
-        timed = pool.stream(
-            "arithnet.workers.calls:seconds_per_step", [(each,) for each in samples]
-        )
-        per_step = {samples[job].experiment: seconds for job, seconds in timed}
+        samples = {recipe.experiment: recipe for recipe in self.recipes}
+        timed = pool.map([partial(seconds_per_step, each) for each in samples.values()])
+        per_step = dict(zip(samples, timed, strict=True))
         seconds = [
             per_step[recipe.experiment]
             * recipe.settings["steps"]

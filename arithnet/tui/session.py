@@ -2,14 +2,16 @@
 
 import dataclasses
 from collections.abc import Callable
+from functools import partial
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from arithnet.checkpoint import Checkpoint
 from arithnet.experiments import catalogue
 from arithnet.results import Recipe, Status
 from arithnet.training.history import most_redundant
 from arithnet.training.snapshot import Snapshot
+from arithnet.workers.calls import yield_result
 from arithnet.workers.client import Connect, WorkerConnection
 from arithnet.workers.messages import (
     Call,
@@ -22,6 +24,8 @@ from arithnet.workers.messages import (
     Request,
     StartRun,
 )
+
+T = TypeVar("T")
 
 MAX_SNAPSHOTS = 120
 MAX_PINNED = 2
@@ -108,11 +112,11 @@ class Session:
         if self.frame:
             self.pinned = [*self.pinned, Pinned(self.recipe, self.frame.snapshot)][-MAX_PINNED:]
 
-    def ask(self, function: str, arguments: tuple[Any, ...], answer: Callable[[Any], None]) -> None:
-        """Have the trainer call a function. `answer` gets its value, or else a message as text."""
+    def call(self, function: Callable[[], T], answer: Callable[[T | str], None]) -> None:
+        """Have the worker call a function. `answer` gets its value, or else the error as text."""
         job = next(self._jobs)
         self._answers[job] = answer
-        self._send(Call(job, function, arguments))
+        self._send(Call(job, partial(yield_result, function)))
 
     def receive(self, reply: Reply) -> None:
         match reply:

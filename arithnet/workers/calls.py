@@ -1,34 +1,33 @@
-"""Generator functions for a `Call`. They run in the trainer."""
+"""Functions that clients have a worker run."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 from arithnet.checkpoint import Checkpoint
 from arithnet.experiments import catalogue
-from arithnet.experiments.players import make_player
-from arithnet.inference.fizzbuzz.player import Played
-from arithnet.inference.fizzbuzz.rules import Rule
 from arithnet.results import Recipe
 from arithnet.training.device import pick_device
 from arithnet.training.snapshot import Snapshot
 
-
-def device_type(device: str) -> Iterator[str]:
-    yield pick_device(device).type
+T = TypeVar("T")
 
 
-def play_fizzbuzz(
-    checkpoint: Checkpoint, numbers: range, rules: Sequence[Rule]
-) -> Iterator[Played]:
-    yield make_player(checkpoint, numbers, rules).play(numbers)
+def yield_result(function: Callable[[], T]) -> Iterator[T]:
+    """An ordinary function, as the generator that a `Call` takes."""
+    yield function()
 
 
-def seconds_per_step(recipe: Recipe) -> Iterator[float]:
+def device_type(device: str) -> str:
+    return pick_device(device).type
+
+
+def seconds_per_step(recipe: Recipe) -> float:
     run = catalogue.start(recipe)
     run.step()  # the first is slow
     began = time.perf_counter()
     run.advance(0.5)
-    yield (time.perf_counter() - began) / max(run.steps_done - 1, 1)
+    return (time.perf_counter() - began) / max(run.steps_done - 1, 1)
 
 
 def train_to_end(recipe: Recipe) -> Iterator[float | tuple[Snapshot, Checkpoint]]:

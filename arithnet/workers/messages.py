@@ -1,5 +1,6 @@
 """What passes between a client and its trainer. `job` is a number that the client chooses."""
 
+from collections.abc import Callable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from arithnet.checkpoint import Checkpoint
@@ -29,11 +30,10 @@ class Control(NamedTuple):
 
 
 class Call(NamedTuple):
-    """Run a generator function, named "module:function". Answered with `Item`s, then `Done`."""
+    """Run a generator function, which must pickle. Answered with `Item`s, then `Done`."""
 
     job: int
-    function: str
-    arguments: tuple[Any, ...]
+    function: Callable[[], Iterator[Any]]
 
 
 class Cancel(NamedTuple):

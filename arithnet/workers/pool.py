@@ -4,15 +4,18 @@ import os
 import queue
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, Self
+from typing import Self, TypeVar
 
 from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError
 from arithnet.results import Recipe
 from arithnet.training.device import free_memory
 from arithnet.training.snapshot import Snapshot
+from arithnet.workers.calls import device_type, train_to_end, yield_result
 from arithnet.workers.client import Connect, WorkerProcess
 from arithnet.workers.messages import Call, Done, Failed, Item, Reply
+
+T = TypeVar("T")
 
 WORKER_BYTES = 500_000_000
 
@@ -56,19 +59,22 @@ class WorkerPool:
 
     def resolve_device(self, device: str) -> str:
         """The device that the name stands for. A GPU is shared by none but the first trainer."""
-        ((_, chosen),) = self.stream("arithnet.workers.calls:device_type", [(device,)])
+        (chosen,) = self.map([partial(device_type, device)])
         while chosen != "cpu" and len(self._workers) > 1:
             self._workers.pop().close()
-        return str(chosen)
+        return chosen
 
-    def stream(
-        self, function: str, arguments: Sequence[tuple[Any, ...]]
-    ) -> Iterator[tuple[int, Any]]:
-        """Call a generator function for each tuple, yielding (which tuple, what it yielded)."""
-        waiting = (Call(job, function, each) for job, each in enumerate(arguments))
+    def map(self, functions: Sequence[Callable[[], T]]) -> list[T]:
+        """What each function returns, in order."""
+        results = dict(self.stream([partial(yield_result, each) for each in functions]))
+        return [results[job] for job in range(len(functions))]
+
+    def stream(self, generators: Sequence[Callable[[], Iterator[T]]]) -> Iterator[tuple[int, T]]:
+        """Run each generator function in a worker, yielding (its index, what it yielded)."""
+        waiting = (Call(job, each) for job, each in enumerate(generators))
         for worker, call in zip(self._workers, waiting, strict=False):
             worker.send(call)
-        unfinished = len(arguments)
+        unfinished = len(generators)
         while unfinished:
             try:
                 received = self._replies.get(timeout=0.25)  # Windows sees Ctrl-C only between waits
@@ -91,8 +97,7 @@ class WorkerPool:
     ) -> Iterator[tuple[Snapshot, Checkpoint]]:
         """Each run's result as it finishes. `on_progress` is told how many runs' worth is done."""
         shares = [0.0] * len(recipes)
-        calls = [(recipe,) for recipe in recipes]
-        for job, value in self.stream("arithnet.workers.calls:train_to_end", calls):
+        for job, value in self.stream([partial(train_to_end, each) for each in recipes]):
             if isinstance(value, tuple):
                 yield value
             else:

@@ -3,7 +3,6 @@
 import importlib
 import math
 import os
-import pkgutil
 import queue
 import signal
 import sys
@@ -12,7 +11,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
 
 from arithnet.errors import ArithnetError
 from arithnet.workers.channel import PipeConnection, messages
@@ -37,7 +35,7 @@ class LiveCall:
 
     def __init__(self, request: Call) -> None:
         self._job = request.job
-        self._values: Iterator[Any] = pkgutil.resolve_name(request.function)(*request.arguments)
+        self._values = request.function()
 
     def take_turn(self) -> Item | Done:
         value = next(self._values, _END)

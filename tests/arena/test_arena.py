@@ -7,8 +7,7 @@ import torch
 
 from arithnet.arena.plan import ArenaPlan, Row, plan_arena
 from arithnet.arena.results import wilson_interval
-from arithnet.arena.runner import ArenaRunner
-from arithnet.arena.shard import train_shard
+from arithnet.arena.runner import ArenaRunner, Shard
 from arithnet.arena.store import load_row, row_path, save_row
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.protocol import RANGES, UNITS, Outcome, Ranges
@@ -56,7 +55,7 @@ def test_a_nan_in_one_run_leaves_the_others_untouched(unit):
 def test_a_cells_seed_opens_as_the_same_run():
     row = Row("nalu", "mul")
     plan = ArenaPlan((row,), SOME_RANGES, steps=150, learning_rate=0.05, points=50, device="cpu")
-    *_, (_, outcomes) = train_shard(plan, row, [0, 1])
+    *_, (_, outcomes) = Shard(plan, row, [0, 1]).train()
     alone = catalogue.start(plan.recipe(row, SOME_RANGES[2], 1)).finish()
     assert alone.metrics["test_mse_at_best"] == pytest.approx(outcomes[5].test_error, rel=1e-3)
 

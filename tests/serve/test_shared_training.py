@@ -201,7 +201,7 @@ def test_long_turns_earn_no_more_time_than_short_ones_and_time_runs_out(monkeypa
     replies = []
     worker = Worker(replies.append, max_seconds=100)
     for job, seconds in enumerate([2.0, 0.09]):
-        worker.handle(Call(job, f"{__name__}:turns_of", (seconds,)))
+        worker.handle(Call(job, partial(turns_of, seconds)))
     for _ in range(500):
         worker.take_turns()
     greedy, modest = (sum(each.value for each in replies if each.job == job) for job in (0, 1))

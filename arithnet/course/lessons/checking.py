@@ -26,7 +26,7 @@ from arithnet.course.lessons.parser import LessonError
 from arithnet.course.lessons.still_views import cards_view, latent_view
 from arithnet.experiments.catalogue import command_line
 from arithnet.inference.shipped import open_model
-from arithnet.playground import Enquiry, read_question
+from arithnet.playground import read_question
 from arithnet.results import MAX_SEED, Recipe
 from arithnet.workers.pool import WorkerPool
 
@@ -110,7 +110,8 @@ def _results(activity: Play | Cards | Latent | ArenaPlan) -> Mapping[str, float]
             if not question:
                 return {}
             checkpoints = {name: open_model(name) for name in models}
-            return Enquiry(read_question(question), checkpoints).answer_here().metrics
+            asked = read_question(question)
+            return asked.compare(asked.ask_each(asked.suitable(checkpoints))).metrics
         case Cards():
             return cards_view(activity, 0).metrics
         case Latent():

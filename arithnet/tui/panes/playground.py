@@ -6,8 +6,8 @@ from arithnet.errors import ArithnetError
 from arithnet.figures.data import Figure, Table
 from arithnet.inference.fizzbuzz.rules import CLASSIC, parse_rules
 from arithnet.inference.shipped import SHIPPED_MODELS, experiments_of, open_model
-from arithnet.playground import Enquiry, read_question
-from arithnet.tui.asking import Asker
+from arithnet.playground import read_question
+from arithnet.tui.answers import AnswerCollector
 from arithnet.tui.models import THIS_RUN, choose_model
 from arithnet.tui.pane import Pane
 from arithnet.tui.widgets.controls import Label, Scroller, TextField, Toolbar, ToolbarButton
@@ -60,7 +60,7 @@ class PlaygroundPane(Pane):
         }
         self._models[THIS_RUN] = None
         self._rules = CLASSIC
-        self._question: range | str | None = None
+        self._asked = ""  # the last question that could be read
 
     def compose(self) -> ComposeResult:
         with Toolbar():
@@ -72,7 +72,7 @@ class PlaygroundPane(Pane):
         yield Scroller(FigureView(scrolls=True))
 
     def on_mount(self) -> None:
-        self._asker = Asker(self.session, self.query_one(FigureView))
+        self._answers = AnswerCollector(self.session, self.query_one(FigureView))
 
     def enter(self) -> None:
         self.query_one(TextField).focus()
@@ -96,15 +96,14 @@ class PlaygroundPane(Pane):
         box.select_all()  # so that typing starts the next question
         self.query_one(Scroller).scroll_home(animate=False)
         try:
-            self._question = read_question(box.value) if box.value.strip() else None
+            self._asked = box.value if box.value.strip() else ""
+            self._ask_again()
         except ArithnetError as error:
-            self._question = None
+            self._asked = ""
             box.action_end()
             self._show(
                 [Table("That cannot be asked", [""], [[line] for line in str(error).splitlines()])]
             )
-        else:
-            self._ask_again()
 
     def _checkpoints(self) -> dict[str, Checkpoint]:
         found = {}
@@ -117,13 +116,13 @@ class PlaygroundPane(Pane):
 
     def _ask_again(self) -> None:
         self.redraw()
-        if self._question is None:
-            self._show([EXAMPLES])
+        if self._asked:
+            self._answers.ask(read_question(self._asked, self._rules), self._checkpoints())
         else:
-            self._asker.ask(Enquiry(self._question, self._checkpoints(), self._rules))
+            self._show([EXAMPLES])
 
     def _show(self, figures: list[Figure]) -> None:
-        self._asker.forget()
+        self._answers.cancel()
         self.query_one(FigureView).show(figures.copy)
 
     def action_leave_box(self) -> None:

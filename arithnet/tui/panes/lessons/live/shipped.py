@@ -10,8 +10,8 @@ from arithnet.course.lessons.still_views import cards_view, latent_view
 from arithnet.figures.grids import CARD_WIDTH
 from arithnet.inference.shipped import open_model
 from arithnet.parsing import parse_int
-from arithnet.playground import Enquiry, read_question
-from arithnet.tui.asking import Asker
+from arithnet.playground import read_question
+from arithnet.tui.answers import AnswerCollector
 from arithnet.tui.panes.lessons.live.base import Live
 from arithnet.tui.widgets.dialogs import InputDialog
 
@@ -25,7 +25,7 @@ class LivePlayground(Live):
     def __init__(self, panel: "LivePanel", step: Step, activity: activities.Play) -> None:
         super().__init__(panel, step)
         self.activity, self._typed = activity, activity.question
-        self._asker = Asker(panel.session, panel.view(scrolls=True))
+        self._answers = AnswerCollector(panel.session, panel.view(scrolls=True))
 
     def go(self) -> None:
         prompt = "A number, a range such as 1..20, or an expression:"
@@ -33,14 +33,12 @@ class LivePlayground(Live):
 
     def _ask(self, typed: str) -> None:
         models = {name: open_model(name) for name in self.activity.models}
-        self._asker.ask(
-            Enquiry(read_question(typed), models), partial(self.report, {"asked": typed})
-        )
+        self._answers.ask(read_question(typed), models, partial(self.report, {"asked": typed}))
         self._typed, self.status = typed, "Space asks another. Page Down scrolls."
         self.panel.redraw()
 
     def close(self) -> None:
-        self._asker.forget()
+        self._answers.cancel()
 
 
 class LiveCards(Live):
