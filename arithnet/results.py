@@ -1,5 +1,6 @@
 """What a run is asked to do, and what it measures, as plain data that needs no torch."""
 
+import json
 import math
 import re
 from collections.abc import Iterable, Mapping
@@ -11,7 +12,7 @@ RATE_LIMITS = (1e-9, 1000)  # of a learning rate
 
 
 class Recipe(NamedTuple):
-    """Everything that decides a run's numbers. `experiments.plan` makes a checked one."""
+    """Everything that decides a run's numbers. `catalogue.plan` makes a checked one."""
 
     experiment: str
     preset: str
@@ -19,6 +20,11 @@ class Recipe(NamedTuple):
     seed: int
     device: str
     rate_changes: tuple[tuple[int, float], ...] = ()  # (steps done, new learning rate)
+
+    @property
+    def key(self) -> str:
+        """Equal for two recipes only if they give the same run, so results can be cached by it."""
+        return json.dumps(self, sort_keys=True)
 
 
 class Status(StrEnum):

@@ -24,7 +24,6 @@ from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.lesson import Lesson, Step
 from arithnet.course.lessons.parser import LessonError
 from arithnet.course.lessons.still_views import cards_view, latent_view
-from arithnet.experiments.catalogue import command_line
 from arithnet.inference.shipped import open_model
 from arithnet.playground import read_question
 from arithnet.results import MAX_SEED, Recipe
@@ -40,7 +39,7 @@ class _Trial(NamedTuple):
     def fault(self, trained: Mapping[str, Mapping[str, float]]) -> str:
         activity, condition, complaint = self.activity, self.condition, self.complaint
         if isinstance(activity, Train):
-            metrics = trained[command_line(activity.recipe)]
+            metrics = trained[activity.recipe.key]
             complaint += f" with seed {activity.recipe.seed}"
         else:
             metrics = _results(activity)
@@ -92,16 +91,13 @@ def _with_seeds(activity: Activity, count: int) -> list[Activity]:
 def _train(
     recipes: Sequence[Recipe], on_progress: Callable[[float, float], None]
 ) -> dict[str, dict[str, float]]:
-    """Each different recipe once. Its results are filed under its command line."""
-    different = list({command_line(recipe): recipe for recipe in recipes}.values())
+    """Each different recipe once. Its results are filed under its key."""
+    different = list({recipe.key: recipe for recipe in recipes}.values())
     if not different:
         return {}
     with WorkerPool(len(different)) as pool:
         runs = pool.train_all(different, lambda done: on_progress(done, len(different)))
-        return {
-            command_line(saved.recipe._replace(device="auto")): train_metrics(saved)
-            for _, saved in runs
-        }
+        return {saved.recipe._replace(device="auto").key: train_metrics(saved) for _, saved in runs}
 
 
 def _results(activity: Play | Cards | Latent | ArenaPlan) -> Mapping[str, float]:

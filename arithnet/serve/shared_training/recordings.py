@@ -7,7 +7,6 @@ import hashlib
 import pickle
 from bisect import bisect_right
 
-from arithnet.experiments import catalogue
 from arithnet.results import Recipe
 from arithnet.serve.shared_training.dispatcher import Dispatcher
 from arithnet.training.history import most_redundant
@@ -115,5 +114,5 @@ class RecordingCache:
 
 def _key(request: StartRun | Call) -> str:
     if isinstance(request, StartRun) and isinstance(request.source, Recipe):
-        return catalogue.command_line(request.source)
+        return request.source.key
     return hashlib.sha256(pickle.dumps(request._replace(job=0))).hexdigest()
