@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from arithnet.checkpoint import Checkpoint, damaged
 from arithnet.errors import ArithnetError
 from arithnet.experiments.experiment import DEFAULT_PRESET, Experiment
-from arithnet.experiments.settings import LEARNING_RATE, SEED, STEPS, Int, Setting
+from arithnet.experiments.settings import LEARNING_RATE, SEED, STEPS, Int, Setting, Settings
 from arithnet.inference.shipped import SHIPPED_MODELS
 from arithnet.parsing import choose
 from arithnet.results import Recipe
@@ -93,14 +93,15 @@ def stored_recipe(checkpoint: Checkpoint) -> Recipe:
         raise damaged(f"its settings are not valid ({cause})") from error
 
 
+def settings_of(recipe: Recipe) -> Settings:
+    return find(recipe.experiment).settings(recipe.preset, recipe.settings)
+
+
 def changed_settings(recipe: Recipe) -> dict[str, str]:
     """What differs from the recipe's preset, as text that `--set` reads."""
-    preset = find(recipe.experiment).settings(recipe.preset)
-    return {
-        name: declared.kind.show(recipe.settings[name])
-        for name, declared in preset.declared().items()
-        if recipe.settings[name] != getattr(preset, name)
-    }
+    preset = find(recipe.experiment).settings(recipe.preset).as_text()
+    ours = settings_of(recipe).as_text()
+    return {name: text for name, text in ours.items() if text != preset[name]}
 
 
 def command_line(recipe: Recipe) -> str:
@@ -134,8 +135,7 @@ def reopen(checkpoint: Checkpoint) -> "Run":
 
 
 def _build_task(recipe: Recipe) -> "Task[Any]":
-    experiment = find(recipe.experiment)
-    settings = experiment.settings(recipe.preset, recipe.settings)
+    experiment, settings = find(recipe.experiment), settings_of(recipe)
     device = pick_device(recipe.device)
     check_fits(settings.memory_needed(), device)
     prepare_process()

@@ -17,12 +17,17 @@ T = TypeVar("T")
 class ValueType(ABC, Generic[T]):
     """The values that a setting may take."""
 
+    @property
+    def options(self) -> Sequence[str]:
+        """Every value as text, if there are few enough for a menu."""
+        return ()
+
     @abstractmethod
     def parse(self, typed: str) -> T: ...
 
     @property
-    @abstractmethod
-    def allowed(self) -> str: ...
+    def allowed(self) -> str:
+        return ", ".join(self.options)
 
     def show(self, value: Any) -> str:
         """Text that `parse` reads back as the same value."""
@@ -64,11 +69,11 @@ class Float(ValueType[float]):
 
 @dataclass(frozen=True)
 class Choice(ValueType[str]):
-    options: Sequence[str]
+    names: Sequence[str]
 
     @property
-    def allowed(self) -> str:
-        return ", ".join(self.options)
+    def options(self) -> Sequence[str]:
+        return self.names
 
     def parse(self, typed: str) -> str:
         return choose(typed, self.options, "choice")
@@ -76,8 +81,8 @@ class Choice(ValueType[str]):
 
 class Bool(ValueType[bool]):
     @property
-    def allowed(self) -> str:
-        return "on, off"
+    def options(self) -> Sequence[str]:
+        return "on", "off"
 
     def show(self, value: Any) -> str:
         return ("on" if value else "off") if isinstance(value, bool) else str(value)
@@ -188,6 +193,10 @@ class Settings:
     def memory_needed(self) -> int:
         """A generous estimate of the bytes that training takes."""
         return 0
+
+    def as_text(self) -> dict[str, str]:
+        """Each value as `--set` takes it."""
+        return {name: each.kind.show(getattr(self, name)) for name, each in self.declared().items()}
 
     @classmethod
     def declared(cls) -> dict[str, Setting]:

@@ -50,8 +50,7 @@ def inspect(checkpoint: str, inside: bool, form: str, ascii: bool) -> None:
         print_records(form, (score._asdict() for score in saved.scores))
         return
 
-    declared = catalogue.find(recipe.experiment).defaults.declared()
-    rows = [[key, declared[key].kind.show(value)] for key, value in recipe.settings.items()]
+    rows = list(catalogue.settings_of(recipe).as_text().items())
     title = (
         f"{recipe.experiment}, seed {recipe.seed}, {saved.status} after {saved.steps:,} steps "
         f"on {recipe.device}"

@@ -33,8 +33,7 @@ _start_worker: Connect = partial(WorkerProcess, seconds_per_job=SECONDS_PER_RUN)
 
 
 def check_size(recipe: Recipe) -> None:
-    settings = catalogue.find(recipe.experiment).settings(recipe.preset, recipe.settings)
-    if (needed := settings.memory_needed()) > MAX_RUN_BYTES:
+    if (needed := catalogue.settings_of(recipe).memory_needed()) > MAX_RUN_BYTES:
         raise ArithnetError(
             f"This run needs about {needed / 1e6:,.0f} MB, and the shared trainers allow "
             f"{MAX_RUN_BYTES / 1e6:.0f} MB. Choose a smaller network or less data."

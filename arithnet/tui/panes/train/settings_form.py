@@ -9,7 +9,7 @@ from textual.containers import HorizontalGroup, VerticalScroll
 from textual.widgets import Select
 
 from arithnet.experiments import catalogue
-from arithnet.experiments.settings import SEED, Bool, Choice, Setting
+from arithnet.experiments.settings import SEED, Choice, Setting
 from arithnet.results import Recipe
 from arithnet.training.device import DEVICES
 from arithnet.tui.widgets.controls import Label, TextField, ToolbarButton
@@ -44,10 +44,11 @@ class SettingsForm(Dialog):
         self._recipe, self._accepted = recipe, accepted
         self._preset = recipe.preset
         self._experiment = catalogue.find(recipe.experiment)
-        self._declared = self._experiment.defaults.declared()
         presets = Choice(self._experiment.preset_names)
         preset = Setting("preset", presets, "Fills in the rest; source may take minutes")
-        rows = self._declared | {each.name: each for each in (SEED, DEVICE, preset)}
+        rows = self._experiment.defaults.declared() | {
+            each.name: each for each in (SEED, DEVICE, preset)
+        }
         self._rows = {name: rows[name] for name in only or rows}
 
     def body(self) -> ComposeResult:
@@ -57,8 +58,7 @@ class SettingsForm(Dialog):
                 with HorizontalGroup():
                     yield Label(name, classes="name")
                     text = kind.show(values[name])
-                    if isinstance(kind, Choice | Bool):
-                        options = [(each, each) for each in kind.allowed.split(", ")]
+                    if options := [(each, each) for each in kind.options]:
                         yield _Menu(options, value=text, allow_blank=False, compact=True, id=name)
                     else:
                         yield TextField(text, id=name)
@@ -77,9 +77,8 @@ class SettingsForm(Dialog):
     def on_select_changed(self, event: Select.Changed) -> None:
         if event.select.id == "preset" and event.value != self._preset:
             self._preset = str(event.value)
-            settings = self._experiment.settings(self._preset)
-            for name, setting in self._declared.items():
-                self._control(name).value = setting.kind.show(getattr(settings, name))
+            for name, text in self._experiment.settings(self._preset).as_text().items():
+                self._control(name).value = text
 
     def on_input_submitted(self) -> None:
         self.action_accept()
