@@ -25,7 +25,7 @@ def choose(typed: str, names: Iterable[str], kind: str) -> str:
     def key(name: str) -> str:
         return str(name).strip().casefold().replace("_", "-")
 
-    by_key = {key(name): name for name in names}
+    by_key = {key(name): str(name) for name in names}
     if key(typed) in by_key:
         return by_key[key(typed)]
 

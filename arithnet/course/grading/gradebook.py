@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arithnet.course.grading.hand_in import HandIn, collect
 from arithnet.course.grading.roster import name_key
-from arithnet.course.lessons.lesson import Lesson, Step
+from arithnet.course.lessons.lesson import Lesson, Step, StepKind
 from arithnet.course.students.records import Record
 
 
@@ -41,9 +41,9 @@ class Gradebook:
         self.sources = [folder / each.file for each in self.hand_ins]
         self._names = Counter(name_key(each.name) for each in self.hand_ins)
 
-    def _work(self, hand_in: HandIn, kind: str = "") -> Iterator[tuple[Step, Record]]:
+    def _work(self, hand_in: HandIn, kind: StepKind | None = None) -> Iterator[tuple[Step, Record]]:
         for lesson, step in self.steps:
-            if kind in ("", step.kind) and (
+            if kind in (None, step.kind) and (
                 record := hand_in.records.get(lesson.id, {}).get(step.key)
             ):
                 yield step, record
@@ -60,7 +60,9 @@ class Gradebook:
 
     def _mark(self, hand_in: HandIn, on_roster: bool) -> StudentMarks:
         answered = [
-            (step, record) for step, record in self._work(hand_in, "question") if record.tries
+            (step, record)
+            for step, record in self._work(hand_in, StepKind.QUESTION)
+            if record.tries
         ]
         unaided = [(step, record.tries) for step, record in answered if not record.revealed]
         records = [record for _, record in self._work(hand_in)]
@@ -79,26 +81,29 @@ class Gradebook:
         return StudentMarks(
             hand_in.name,
             hand_in.file,
-            sum(step.kind == "question" for _, step in self.steps),
+            sum(step.kind is StepKind.QUESTION for _, step in self.steps),
             len(answered),
             sum(step.is_right(tries[0]) for step, tries in unaided),
             sum(step.is_right(tries[-1]) for step, tries in unaided),
             sum(record.revealed for record in records),
             sum(record.hints for record in records),
-            sum(bool(record.tries) for _, record in self._work(hand_in, "predict")),
+            sum(bool(record.tries) for _, record in self._work(hand_in, StepKind.PREDICT)),
             sum(
-                bool("".join(record.tries).strip()) for _, record in self._work(hand_in, "explain")
+                bool("".join(record.tries).strip())
+                for _, record in self._work(hand_in, StepKind.EXPLAIN)
             ),
             sum(
                 record.done and not record.revealed
-                for _, record in self._work(hand_in, "challenge")
+                for _, record in self._work(hand_in, StepKind.CHALLENGE)
             ),
             "; ".join(flag for flag, raised in flags.items() if raised),
         )
 
-    def _answers(self, kind: str) -> Iterator[tuple[Lesson, Step, list[tuple[str, list[str]]]]]:
+    def _answers(
+        self, kind: StepKind
+    ) -> Iterator[tuple[Lesson, Step, list[tuple[str, list[str]]]]]:
         """For each step of a kind, every student's name and tries."""
-        for lesson, step in (each for each in self.steps if each[1].kind == kind):
+        for lesson, step in (each for each in self.steps if each[1].kind is kind):
             records = (
                 (each.name, each.records.get(lesson.id, {}).get(step.key)) for each in self.hand_ins
             )
@@ -111,7 +116,7 @@ class Gradebook:
     def most_missed(self, count: int = 5) -> list[Missed]:
         """By first tries."""
         missed = []
-        for lesson, step, answers in self._answers("question"):
+        for lesson, step, answers in self._answers(StepKind.QUESTION):
             firsts = Counter(tries[0] for _, tries in answers)
             wrong = [
                 (answer, times)
@@ -133,7 +138,7 @@ class Gradebook:
                 "name": name,
                 "answer": tries[-1],
             }
-            for lesson, step, answers in self._answers("explain")
+            for lesson, step, answers in self._answers(StepKind.EXPLAIN)
             for name, tries in answers
             if tries[-1].strip()
         ]

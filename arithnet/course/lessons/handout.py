@@ -5,7 +5,7 @@ import textwrap
 
 from arithnet.course.lessons.activities import Activity, Cards, Latent, Play, Train
 from arithnet.course.lessons.exercises import EXERCISES
-from arithnet.course.lessons.lesson import LETTERS, Lesson, Step
+from arithnet.course.lessons.lesson import LETTERS, Lesson, Step, StepKind
 from arithnet.experiments.catalogue import command_line
 from arithnet.figures.formatting import fill
 
@@ -20,7 +20,7 @@ def handout(lesson: Lesson, answers: bool = False) -> str:
         for letter, option in zip(LETTERS, step.options, strict=False):
             marked = f" [{'right' if option.right else option.why or 'wrong'}]"
             blocks.append(
-                f"{letter}) {option.text}" + marked * (answers and step.kind == "question")
+                f"{letter}) {option.text}" + marked * (answers and step.kind is StepKind.QUESTION)
             )
         if step.activity:
             blocks.append(f"Outside the app: {_command(step.activity)}")

@@ -4,6 +4,7 @@ import hashlib
 import math
 import unicodedata
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +23,22 @@ def normalise_text(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT).casefold().split())
 
 
+class StepKind(StrEnum):
+    """What a step asks the student to do."""
+
+    READ = auto()
+    PREDICT = auto()
+    RUN = auto()
+    CHALLENGE = auto()
+    QUESTION = auto()
+    EXPLAIN = auto()
+    CODE = auto()
+
+    @property
+    def takes_answer(self) -> bool:
+        return self in (StepKind.PREDICT, StepKind.QUESTION)
+
+
 class Option(NamedTuple):
     text: str
     right: bool = False
@@ -30,7 +47,7 @@ class Option(NamedTuple):
 
 @dataclass(frozen=True)
 class Step:
-    kind: str  # read, predict, run, challenge, question, explain or code
+    kind: StepKind
     title: str
     text: str
     line: int
@@ -55,7 +72,7 @@ class Step:
 
     @property
     def wants_number(self) -> bool:
-        if self.kind == "predict":
+        if self.kind is StepKind.PREDICT:
             return not self.options
         return bool(self.answers) and _quantity(self.answers[0]) is not None
 

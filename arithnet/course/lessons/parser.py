@@ -10,24 +10,28 @@ from pathlib import Path
 from arithnet.course.lessons.activities import Activity, Play, Train, assignments, parse_activity
 from arithnet.course.lessons.conditions import Condition, parse_condition
 from arithnet.course.lessons.exercises import EXERCISES
-from arithnet.course.lessons.lesson import LETTERS, Lesson, Option, Step, normalise_text
+from arithnet.course.lessons.lesson import LETTERS, Lesson, Option, Step, StepKind, normalise_text
 from arithnet.errors import ArithnetError, one_line, printable
 from arithnet.parsing import choose, parse_quantity
 from arithnet.playground import read_question
 from arithnet.storage.text import read_text
 
 _LIVE = ("open", "controls", "try", "figure", "result", "expect")
-FIELDS = {
-    "lesson": ("aims", "minutes", "mistakes"),
-    "read": (),
-    "predict": (),
-    "run": _LIVE,
-    "challenge": (*_LIVE, "goal", "hint", "solution"),
-    "question": ("answer", "within", "why", "hint", "result"),
-    "explain": ("rubric",),
-    "code": ("exercise", "hint", "result"),
+FIELDS: dict[StepKind | None, tuple[str, ...]] = {
+    None: ("aims", "minutes", "mistakes"),  # before the first step
+    StepKind.READ: (),
+    StepKind.PREDICT: (),
+    StepKind.RUN: _LIVE,
+    StepKind.CHALLENGE: (*_LIVE, "goal", "hint", "solution"),
+    StepKind.QUESTION: ("answer", "within", "why", "hint", "result"),
+    StepKind.EXPLAIN: ("rubric",),
+    StepKind.CODE: ("exercise", "hint", "result"),
 }
-REQUIRED = {"run": ("open",), "challenge": ("open", "goal", "solution"), "code": ("exercise",)}
+REQUIRED = {
+    StepKind.RUN: ("open",),
+    StepKind.CHALLENGE: ("open", "goal", "solution"),
+    StepKind.CODE: ("exercise",),
+}
 
 _ANY_FIELD = "|".join({name for names in FIELDS.values() for name in names})
 _FIELD = re.compile(rf"\s*({_ANY_FIELD}) ?:(.*)", re.IGNORECASE)
@@ -56,7 +60,7 @@ class _Entry:
 
 @dataclass
 class _Section:
-    kind: str
+    kind: StepKind | None
     title: str
     line: int
     prose: list[str] = field(default_factory=list)
@@ -102,13 +106,13 @@ class _Reader:
                 self.path, head.line, "There is no step. One starts '## Read: Title'."
             )
         if introduction := "\n".join(head.prose).strip():
-            sections.insert(0, _Section("read", head.title, head.line, [introduction]))
+            sections.insert(0, _Section(StepKind.READ, head.title, head.line, [introduction]))
         steps = [self._step(section) for section in sections]
         first_lines: dict[str, int] = {}
         for step in steps:
             if (first := first_lines.setdefault(step.key, step.line)) != step.line:
                 raise LessonError(self.path, step.line, f"This repeats line {first}. Retitle one.")
-        notes = {name: head.value(name) for name in FIELDS["lesson"] if head.named(name)}
+        notes = {name: head.value(name) for name in FIELDS[None] if head.named(name)}
         return Lesson(lesson_id(self.path), head.title, self.path, tuple(steps), notes)
 
     def _sections(self, text: str) -> list[_Section]:
@@ -126,7 +130,7 @@ class _Reader:
                     sections[-1].prose.append(line)
                     continuing = False
                 elif heading := _HEADING.fullmatch(line):
-                    kind = choose(heading[1], list(FIELDS)[1:], "kind of step called")
+                    kind = StepKind(choose(heading[1], StepKind, "kind of step called"))
                     sections.append(_Section(kind, heading[2].strip() or kind.title(), number))
                     continuing = False
                 else:
@@ -140,6 +144,7 @@ class _Reader:
         return sections
 
     def _step(self, section: _Section) -> Step:
+        assert section.kind
         with self.at(section.line):
             for name in REQUIRED.get(section.kind, ()):
                 if not section.value(name):
@@ -149,7 +154,7 @@ class _Reader:
         activity = self._activity(section)
         exercise, within = "", 0.0
         with self.at(section.line_of("exercise")):
-            if section.kind == "code":
+            if section.kind is StepKind.CODE:
                 exercise = choose(section.value("exercise"), EXERCISES, "exercise")
         with self.at(section.line_of("within")):
             within = parse_quantity(section.value("within") or "0")
@@ -183,11 +188,11 @@ class _Reader:
             with self.at(section.line_of(name)):
                 activity = parse_activity(*given)
         with self.at(section.line_of("solution")):
-            if section.kind == "challenge" and isinstance(activity, Train):
+            if section.kind is StepKind.CHALLENGE and isinstance(activity, Train):
                 activity.changed(assignments(section.value("solution")))
-            elif section.kind == "challenge" and isinstance(activity, Play):
+            elif section.kind is StepKind.CHALLENGE and isinstance(activity, Play):
                 read_question(section.value("solution"))
-            elif section.kind == "challenge":
+            elif section.kind is StepKind.CHALLENGE:
                 raise ArithnetError("A challenge opens either train or playground.")
         return activity
 
@@ -210,7 +215,7 @@ class _Reader:
             if options and not 2 <= distinct == len(options) <= len(LETTERS):
                 raise ArithnetError(f"Give from 2 to {len(LETTERS)} choices, all different.")
             marked = any(option.right for option in options) if options else section.value("answer")
-            if section.kind == "question" and not marked:
+            if section.kind is StepKind.QUESTION and not marked:
                 raise ArithnetError("Mark the right choice with [x], or else give an 'Answer:'.")
         return tuple(options)
 
@@ -218,7 +223,7 @@ class _Reader:
 def _title(line: str, number: int) -> _Section:
     if not (title := re.fullmatch(r"\s*#(?!#)\s*(.+)", line)):
         raise ArithnetError("A lesson is plain text that starts with '# ' and its title.")
-    return _Section("lesson", title[1], number)
+    return _Section(None, title[1], number)
 
 
 def _add_line(section: _Section, line: str, number: int, continuing: bool) -> bool:
@@ -228,9 +233,9 @@ def _add_line(section: _Section, line: str, number: int, continuing: bool) -> bo
         section.entries.append(_Entry(named[1].lower(), [named[2].strip()], number))
     elif named and named[1].lower() in ("answer", "solution", "rubric", "goal", "open"):
         raise ArithnetError(
-            f"A {section.kind} step has no '{named[1]}:', and students would see it."
+            f"A {section.kind or 'lesson'} step has no '{named[1]}:', and students would see it."
         )
-    elif option and section.kind in ("predict", "question"):
+    elif option and section.kind and section.kind.takes_answer:
         section.entries.append(
             _Entry("right option" if option[1] else "option", [option[2]], number)
         )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from arithnet.course.lessons.exercises import EXERCISES
-from arithnet.course.lessons.lesson import Lesson, Step
+from arithnet.course.lessons.lesson import Lesson, Step, StepKind
 from arithnet.course.students.progress import Progress
 from arithnet.course.students.records import Record
 from arithnet.errors import ArithnetError
@@ -29,7 +29,7 @@ class LessonSession:
     def prediction(self) -> str:
         """The guess that this step's run settles: one made since the run before."""
         for step in reversed(self.lesson.steps[: self.index]):
-            if step.activity or step.kind == "predict":
+            if step.activity or step.kind is StepKind.PREDICT:
                 return "".join(self.progress.record(self.lesson, step).tries[:1])
         return ""
 
@@ -45,7 +45,7 @@ class LessonSession:
         if index > self.progress.last_open_step(self.lesson):
             raise ArithnetError("Make your prediction first. It is never marked wrong.")
         self.index = max(index, 0)
-        is_reading = self.step.kind == "read"
+        is_reading = self.step.kind is StepKind.READ
 
         def arrive(record: Record) -> None:
             record.done |= is_reading
@@ -61,7 +61,7 @@ class LessonSession:
         def add(record: Record) -> None:
             if not record.done:
                 record.tries = [*record.tries[:1], *record.tries[1:][2 - MAX_KEPT :], typed]
-                record.done = step.kind == "predict" or step.is_right(typed)
+                record.done = step.kind is StepKind.PREDICT or step.is_right(typed)
 
         self.progress.update(self.lesson, step, add)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from arithnet.course.lessons.lesson import Lesson, Step, normalise_text
+from arithnet.course.lessons.lesson import Lesson, Step, StepKind, normalise_text
 from arithnet.course.students.records import PROGRESS, Record, Records, decode, encode
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.atomic import atomic_write
@@ -63,14 +63,18 @@ class Progress:
         return sum(self.record(lesson, step).done for step in lesson.steps)
 
     def is_finished(self, lesson: Lesson) -> bool:
-        return all(self.record(lesson, step).done for step in lesson.steps if step.kind != "code")
+        return all(
+            self.record(lesson, step).done
+            for step in lesson.steps
+            if step.kind is not StepKind.CODE
+        )
 
     def last_open_step(self, lesson: Lesson) -> int:
         """What follows a prediction stays hidden until it is made."""
         waiting = (
             index
             for index, step in enumerate(lesson.steps)
-            if step.kind == "predict" and not self.record(lesson, step).done
+            if step.kind is StepKind.PREDICT and not self.record(lesson, step).done
         )
         return next(waiting, len(lesson.steps) - 1)
 

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from arithnet.course.lessons.lesson import LETTERS
+from arithnet.course.lessons.lesson import LETTERS, StepKind
 from arithnet.course.students.lesson_session import LessonSession
 from arithnet.tui.widgets.controls import Label
 
@@ -51,7 +51,7 @@ class Page(VerticalScroll, can_focus=False):
             choice.display = choice.index < len(step.options)
             if choice.display:
                 option = step.options[choice.index]
-                mark = "▶" if step.kind == "predict" else "✓" if option.right else "✗"
+                mark = "▶" if step.kind is StepKind.PREDICT else "✓" if option.right else "✗"
                 choice.set_text(
                     f"{mark if option in tried else ' '} {LETTERS[choice.index]}) {option.text}",
                     True,
@@ -73,18 +73,18 @@ def _feedback(lesson_session: LessonSession, remark: str) -> Iterator[str]:
     if record.revealed:
         yield f"Solution: {lesson_session.solution}"
     last = record.tries[-1] if record.tries else ""
-    if step.kind == "predict" and last:
+    if step.kind is StepKind.PREDICT and last:
         yield f"Your prediction: {last}"
-    elif step.kind == "explain":
+    elif step.kind is StepKind.EXPLAIN:
         yield last and f"You wrote: {last}"
-    elif step.kind == "question" and last:
+    elif step.kind is StepKind.QUESTION and last:
         option = step.option(last)
         verdict = (
             "✓ Right." if step.is_right(last) else "✗ Not that." if option else f"✗ Not {last}."
         )
         yield f"{verdict} {option.why if option else ''}".strip()
     yield remark
-    if record.done and step.kind == "challenge":
+    if record.done and step.kind is StepKind.CHALLENGE:
         yield "✓ Solved."
     if record.done and step.activity and lesson_session.prediction:
         yield f"You predicted: {lesson_session.prediction}"
@@ -97,12 +97,12 @@ def _what_now(lesson_session: LessonSession) -> str:
     if lesson_session.record.done:
         last = lesson_session.index == len(lesson_session.lesson.steps) - 1
         return (
-            "Space edits. " * (step.kind == "explain")
+            "Space edits. " * (step.kind is StepKind.EXPLAIN)
         ) + f"Enter: next {'lesson' if last else 'step'}."
     if step.options:
         return f"Press a letter, a to {LETTERS[len(step.options) - 1]}."
-    if step.kind in ("predict", "question", "explain"):
+    if step.kind.takes_answer or step.kind is StepKind.EXPLAIN:
         return "Enter: type your answer."
-    if step.kind == "code":
+    if step.kind is StepKind.CODE:
         return "Optional. Space starts it, and → skips it."
-    return "Space: go." + " h: hint. s: solution." * (step.kind == "challenge")
+    return "Space: go." + " h: hint. s: solution." * (step.kind is StepKind.CHALLENGE)

@@ -8,7 +8,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 
 from arithnet.course.grading.hand_in import hand_in_file
-from arithnet.course.lessons.lesson import LETTERS, Lesson, Step
+from arithnet.course.lessons.lesson import LETTERS, Lesson, Step, StepKind
 from arithnet.course.lessons.library import glossary
 from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.progress import folder_name
@@ -117,7 +117,7 @@ class LessonsPane(Pane):
     def _arrive(self, from_step_before: bool = False) -> None:
         """A question about a run keeps that run in view."""
         step, self._remark = self.lesson_session.step, ""
-        if not (from_step_before and step.kind in ("question", "explain")):
+        if not (from_step_before and step.kind in (StepKind.QUESTION, StepKind.EXPLAIN)):
             self.panel.open(step)
         self.redraw(is_new=True)
 
@@ -175,11 +175,11 @@ class LessonsPane(Pane):
         step, record = self.lesson_session.step, self.lesson_session.record
         prompt = " ".join(step.text.split("\n\n")[-1].replace("**", "").split())[:400]
 
-        if step.kind == "explain":
+        if step.kind is StepKind.EXPLAIN:
             text = "".join(record.tries[-1:])
             writing = WritingDialog(step.title, prompt, text, self.lesson_session.explain)
             self.app.push_screen(writing, lambda _: self.redraw())
-        elif step.kind in ("predict", "question") and not step.options and not record.done:
+        elif step.kind.takes_answer and not step.options and not record.done:
             question = InputDialog(step.title, prompt, self.lesson_session.answer)
             self.app.push_screen(question, lambda _: self.redraw())
         elif self.panel.live:
