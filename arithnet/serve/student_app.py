@@ -11,11 +11,11 @@ from arithnet.course.students.context import CourseContext
 from arithnet.experiments import catalogue
 from arithnet.serve.app_config import AppConfig
 from arithnet.serve.browser_driver import BrowserDriver
+from arithnet.serve.host import ServedHost
 from arithnet.serve.shared_training.address import HubAddress
 from arithnet.storage.paths import data_folder
 from arithnet.tui import DEFAULT_EXPERIMENT
 from arithnet.tui.app import ArithnetApp
-from arithnet.tui.host import ServedHost
 
 SECONDS_TO_SAVE = 2
 

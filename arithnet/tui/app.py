@@ -3,7 +3,7 @@
 import gc
 import pkgutil
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -12,20 +12,19 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container
 from textual.dom import DOMNode
-from textual.filter import LineFilter
 from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Footer
 
 from arithnet.course.students.context import CourseContext
 from arithnet.errors import ArithnetError
-from arithnet.figures.style import ChartStyle
 from arithnet.results import Recipe
 from arithnet.tui import MIN_SIZE
 from arithnet.tui.host import Host
 from arithnet.tui.pane import Pane
 from arithnet.tui.session import Session
-from arithnet.tui.themes import AsciiFilter, ThemedApp
+from arithnet.tui.state import AppState
+from arithnet.tui.themes import ThemedApp
 from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton
 from arithnet.tui.widgets.dialogs import MessageDialog
 from arithnet.tui.widgets.figure_view import FigureView
@@ -86,8 +85,7 @@ class ArithnetApp(ThemedApp):
         host: Host | None = None,
     ) -> None:
         self.course, self.host = course or CourseContext(), host or Host()
-        self._ascii_filters = [AsciiFilter()] if ascii else []
-        super().__init__()
+        super().__init__(ascii)
         self.session = Session(
             recipe,
             self.host.connect,
@@ -105,15 +103,8 @@ class ArithnetApp(ThemedApp):
         return self.return_code or 0
 
     @property
-    def style(self) -> ChartStyle:
-        return ChartStyle(self.theme, ascii=bool(self._ascii_filters))
-
-    @property
     def pane(self) -> Pane:
         return self.panes[self.pane_name]
-
-    def get_line_filters(self) -> Sequence[LineFilter]:
-        return [*super().get_line_filters(), *self._ascii_filters]
 
     def get_key_display(self, binding: Binding) -> str:
         return super().get_key_display(binding).replace("⏎", "enter")
@@ -148,12 +139,11 @@ class ArithnetApp(ThemedApp):
 
     def on_resize(self, event: events.Resize) -> None:
         (width, height), (least_width, least_height) = event.size, MIN_SIZE
-        remedy = "reload the page" if self.host.is_shared else "shrink the font. Ctrl+Q quits"
         for note in self.screen_stack[0].query("#too-small").results(Label):
             note.display = width < least_width or height < least_height
             note.set_text(
                 f"arithnet needs {least_width} × {least_height}, and this terminal is "
-                f"{width} × {height}. Enlarge the window, or {remedy}."
+                f"{width} × {height}. Enlarge the window, or {self.host.resize_advice}."
             )
 
     def on_app_blur(self, event: events.AppBlur) -> None:
@@ -195,7 +185,8 @@ class ArithnetApp(ThemedApp):
     async def action_show_pane(self, name: str) -> None:
         if name not in self.panes:
             try:
-                pane = self.panes[name] = pkgutil.resolve_name(PANES[name])()
+                state = AppState(self.session, self.host, self.course)
+                pane = self.panes[name] = pkgutil.resolve_name(PANES[name])(state)
             except ArithnetError as error:  # a shipped model is missing or damaged
                 self.notify(str(error), markup=False, severity="error")
                 return

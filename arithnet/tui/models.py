@@ -3,16 +3,13 @@
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from arithnet.checkpoint import SUFFIX, Checkpoint, load
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.inference.shipped import SHIPPED_MODELS, open_model
 from arithnet.storage.paths import data_folder, user_path
+from arithnet.tui.pane import Pane
 from arithnet.tui.widgets.dialogs import ChoiceDialog, InputDialog
-
-if TYPE_CHECKING:
-    from arithnet.tui.pane import Pane
 
 THIS_RUN = "this run"
 ANOTHER_FILE = "another file…"
@@ -41,7 +38,7 @@ def _name(path: Path) -> str:
 
 
 def choose_model(
-    pane: "Pane",
+    pane: Pane,
     title: str,
     experiments: Collection[str],
     chosen: Callable[[str, Checkpoint | None], None],
@@ -60,7 +57,7 @@ def choose_model(
         options[THIS_RUN] = "the one in the Train pane, when it is of this kind"
     options |= {name: f"saved {each.recipe.experiment}" for name, each in saved.items()}
     options |= {name: "opened from a file" for name in in_use if name not in options}
-    if not pane.host.is_shared:
+    if pane.host.allows_paths:
         options[ANOTHER_FILE] = ""
 
     def from_file(typed: str) -> None:

@@ -1,42 +1,24 @@
 """What every pane has in common."""
 
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar
 
 from textual.binding import Binding
 from textual.containers import Vertical
-from textual.widget import Widget
 
-from arithnet.course.students.context import CourseContext
-from arithnet.tui.host import Host
-from arithnet.tui.session import Session
-
-if TYPE_CHECKING:
-    from arithnet.tui.app import ArithnetApp
+from arithnet.tui.state import AppState
 
 PLAY = Binding("space", "play", "Play", tooltip="Play or pause the run")
 
 
-class AppPart(Widget):
-    """A widget's typed way to what the app holds."""
-
-    @property
-    def session(self) -> Session:
-        return cast("ArithnetApp", self.app).session
-
-    @property
-    def host(self) -> Host:
-        return cast("ArithnetApp", self.app).host
-
-    @property
-    def course(self) -> CourseContext:
-        return cast("ArithnetApp", self.app).course
-
-
-class Pane(AppPart, Vertical, can_focus=True):
-    """A binding's tooltip is its line in the pane's help and in the command palette."""
+class Pane(Vertical, can_focus=True):
+    """One tab of the app. A binding's tooltip is its line in the help and the command palette."""
 
     TITLE: ClassVar[str]
     HELP: ClassVar[str]
+
+    def __init__(self, state: AppState) -> None:
+        super().__init__()
+        self.session, self.host, self.course = state
 
     @classmethod
     def keys(cls) -> list[Binding]:
@@ -49,10 +31,10 @@ class Pane(AppPart, Vertical, can_focus=True):
         self.redraw()
 
     def leave(self) -> None:
-        """Another pane has."""
+        """The pane has gone out of view."""
 
     def session_changed(self) -> None:
-        """Called only while the pane is in view."""
+        """The run has changed. This is called only while the pane is in view."""
         self.redraw()
 
     def redraw(self) -> None:

@@ -1,5 +1,7 @@
 """The light and dark themes, from the same palettes as the figures, and the ASCII filter."""
 
+from collections.abc import Sequence
+
 from rich.segment import Segment
 from textual.app import App
 from textual.color import Color
@@ -7,7 +9,7 @@ from textual.filter import LineFilter
 from textual.theme import Theme
 
 from arithnet.figures.ascii import to_ascii
-from arithnet.figures.style import PALETTES
+from arithnet.figures.style import PALETTES, ChartStyle
 from arithnet.tui.preferences import load_preferences, remember
 
 
@@ -41,12 +43,22 @@ THEMES = {
 
 
 class ThemedApp(App[None]):
-    def __init__(self) -> None:
+    """An app in our two themes, which remembers the choice, and can keep to ASCII."""
+
+    def __init__(self, ascii: bool = False) -> None:
+        self._ascii_filters = [AsciiFilter()] if ascii else []
         super().__init__()
         self.animation_level = "none"
         for theme in THEMES.values():
             self.register_theme(theme)
         self.theme = "light" if load_preferences().get("theme") == "light" else "dark"
+
+    @property
+    def chart_style(self) -> ChartStyle:
+        return ChartStyle(self.theme, ascii=bool(self._ascii_filters))
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *self._ascii_filters]
 
     def action_switch_theme(self) -> None:
         self.theme = "dark" if self.theme == "light" else "light"

@@ -6,8 +6,8 @@ import pytest
 
 from arithnet import checkpoint
 from arithnet.course.students.context import CourseContext
+from arithnet.serve.host import ServedHost
 from arithnet.tui.app import ArithnetApp
-from arithnet.tui.host import ServedHost
 from tests.thread_worker import ThreadWorker
 from tests.tui.driving import at_the_app
 
@@ -24,7 +24,7 @@ def downloads(monkeypatch):
 
 
 async def test_every_file_is_a_download_and_no_path_is_asked_for(downloads, home, monkeypatch):
-    monkeypatch.setattr("arithnet.tui.host.MAX_KEPT_FILES", 2)
+    monkeypatch.setattr("arithnet.serve.host.MAX_KEPT_FILES", 2)
     async with at_the_app(host=ServedHost(ThreadWorker)) as student:
         await student.train()
         await student.press("x", "i", "ctrl+s", "ctrl+s", "ctrl+s")

@@ -16,6 +16,7 @@ from arithnet.figures.formatting import duration, number
 from arithnet.storage.tables import csv_file
 from arithnet.tui.pane import Pane
 from arithnet.tui.panes.seed_grid import SeedGrid
+from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, Scroller, Toolbar, ToolbarButton
 from arithnet.tui.widgets.dialogs import ChoiceDialog
 from arithnet.tui.widgets.figure_view import FigureView
@@ -53,8 +54,8 @@ class ArenaPane(Pane):
         Binding("right", "move(0, 1)", show=False),
     ]
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
         self._units, self._ops, self._quick = list(QUICK_UNITS), ["add", "mul"], True
         self._view = VIEWS[0]
         self.runner = ArenaRunner(plan_arena(quick=True))
@@ -156,7 +157,7 @@ class ArenaPane(Pane):
             self.redraw()
 
     def action_protocol(self) -> None:
-        if self.host.is_shared:
+        if not self.host.allows_long_arenas:
             self.show_message(
                 "The published protocol takes minutes, so a shared computer does not run it."
             )

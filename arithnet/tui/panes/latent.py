@@ -8,6 +8,7 @@ from arithnet.inference.latent import Projection, project_model, scatter
 from arithnet.parsing import parse_int
 from arithnet.tui.pane import PLAY
 from arithnet.tui.panes.with_qnet import QNetPane
+from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Toolbar, ToolbarButton
 from arithnet.tui.widgets.dialogs import InputDialog
 from arithnet.tui.widgets.figure_view import FigureView
@@ -40,8 +41,8 @@ class LatentPane(QNetPane):
         PLAY,
     ]
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
         self._dims, self._magnified, self._rotating, self._angle = 2, False, True, 0.6
         self._highlight: int | None = None
         self._trace = ""

@@ -10,6 +10,7 @@ from arithnet.playground import read_question
 from arithnet.tui.answers import AnswerCollector
 from arithnet.tui.models import THIS_RUN, choose_model
 from arithnet.tui.pane import Pane
+from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, Scroller, TextField, Toolbar, ToolbarButton
 from arithnet.tui.widgets.dialogs import InputDialog
 from arithnet.tui.widgets.figure_view import FigureView
@@ -53,8 +54,8 @@ class PlaygroundPane(Pane):
         Binding("pageup", "scroll_by(-15)", show=False, priority=True),
     ]
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
         self._models: dict[str, Checkpoint | None] = {
             name: open_model(name) for name in SHIPPED_MODELS
         }

@@ -7,13 +7,14 @@ from arithnet.inference.qnet import SavedQNet
 from arithnet.inference.shipped import QNET_MODELS, experiments_of
 from arithnet.tui.models import THIS_RUN, choose_model
 from arithnet.tui.pane import Pane
+from arithnet.tui.state import AppState
 
 
 class QNetPane(Pane):
     BINDINGS = [Binding("m", "model", "Model", tooltip="Choose the Q-Net")]
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
         self._chosen: tuple[str, SavedQNet] | None = None  # None follows the Train pane
         self._default = "paper", SavedQNet.open("paper")
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from rich.segment import Segment
 from rich.style import Style
@@ -16,9 +16,7 @@ from arithnet.errors import ArithnetError
 from arithnet.figures.data import Figure, Table
 from arithnet.figures.sheet import draw_page, draw_sheet
 from arithnet.figures.style import PALETTES, ChartStyle
-
-if TYPE_CHECKING:
-    from arithnet.tui.app import ArithnetApp
+from arithnet.tui.themes import ThemedApp
 
 Figures = Callable[[], Sequence[Figure]]
 
@@ -30,7 +28,7 @@ _DRAWING_THREAD = ThreadPoolExecutor(1, "drawing")
 
 
 def style_of(widget: Widget) -> ChartStyle:
-    return cast("ArithnetApp", widget.app).style
+    return cast(ThemedApp, widget.app).chart_style
 
 
 def on_background(line: Sequence[Segment], widget: Widget) -> Strip:

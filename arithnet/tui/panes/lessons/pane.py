@@ -18,6 +18,7 @@ from arithnet.tui.panes.lessons.menus import confirmation, lesson_menu, step_men
 from arithnet.tui.panes.lessons.page import Page
 from arithnet.tui.panes.lessons.panel import LivePanel
 from arithnet.tui.panes.lessons.writing import WritingDialog
+from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton
 from arithnet.tui.widgets.dialogs import InputDialog, MessageDialog
 
@@ -51,11 +52,11 @@ class LessonsPane(Pane):
         *(Binding(letter, f"choose({index})", show=False) for index, letter in enumerate(LETTERS)),
     ]
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
         self.library, self.progress = self.course.library, self.course.progress
         self.lesson_session = LessonSession(self.course.lesson_to_offer, self.progress)
-        self.panel = LivePanel(self._reported)
+        self.panel = LivePanel(state, self._reported)
         self._remark = ""
 
     def compose(self) -> ComposeResult:
@@ -227,8 +228,8 @@ class LessonsPane(Pane):
             # Later, once the question has closed.
             self.app.call_later(self.host.save, self.app, "Hand in", *file)
 
-        if self.host.is_shared:
-            self._attempt(partial(save, self.progress.student))
-        else:
+        if self.host.asks_for_name:
             prompt = "Your name, as your teacher knows it:"
             self.app.push_screen(InputDialog("Hand in", prompt, save, self.progress.student))
+        else:
+            self._attempt(partial(save, self.progress.student))

@@ -6,19 +6,20 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from arithnet.course.lessons.lesson import Step
-from arithnet.tui.pane import AppPart
 from arithnet.tui.panes.lessons.live import Live, live_for
+from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, Scroller, Toolbar, ToolbarButton
 from arithnet.tui.widgets.figure_view import FigureView
 
 Reported = Callable[[Step, Mapping[str, object], Mapping[str, float]], None]
 
 
-class LivePanel(AppPart, Vertical):
+class LivePanel(Vertical):
     """`reported` is told the step, what was run or asked, and the results."""
 
-    def __init__(self, reported: Reported) -> None:
+    def __init__(self, state: AppState, reported: Reported) -> None:
         super().__init__(id="live")
+        self.session, self.host, self.course = state
         self.reported = reported
         self.live: Live | None = None
 

@@ -15,6 +15,7 @@ from arithnet.tui.panes.train.run_files import RunFiles
 from arithnet.tui.panes.train.settings_form import SettingsForm
 from arithnet.tui.panes.train.status import sentence, status_line
 from arithnet.tui.panes.train.timeline import Timeline
+from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton
 from arithnet.tui.widgets.dialogs import ChoiceDialog, InputDialog
 from arithnet.tui.widgets.figure_view import FigureView
@@ -58,8 +59,8 @@ class TrainPane(RunFiles):
         Binding("u", "unpin", "Unpin", show=False, tooltip="Drop the pinned runs"),
     ]
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
         self._page, self._zoomed, self._log = 0, False, True
         self._looking_at: int | None = None  # a step in the past
 

@@ -28,5 +28,5 @@ _DRIVERS: dict[type, Callable[["LivePanel", Step, Any], Live]] = {
 
 def live_for(panel: "LivePanel", step: Step) -> Live | None:
     if step.exercise:
-        return (ExerciseToRead if panel.host.is_shared else LiveExercise)(panel, step)
+        return (LiveExercise if panel.host.allows_code else ExerciseToRead)(panel, step)
     return _DRIVERS[type(step.activity)](panel, step, step.activity) if step.activity else None
