@@ -9,9 +9,9 @@ from arithnet.experiments.settings import LEARNING_RATE
 from arithnet.figures.data import Figure
 from arithnet.results import MAX_SEED
 from arithnet.training.snapshot import Snapshot
-from arithnet.tui.pane import PLAY
+from arithnet.tui.pane import PLAY, Pane
+from arithnet.tui.panes.train import run_files
 from arithnet.tui.panes.train.pages import Grid, paginate, run_figures
-from arithnet.tui.panes.train.run_files import RunFiles
 from arithnet.tui.panes.train.settings_form import SettingsForm
 from arithnet.tui.panes.train.status import sentence, status_line
 from arithnet.tui.panes.train.timeline import Timeline
@@ -23,7 +23,7 @@ from arithnet.tui.widgets.figure_view import FigureView
 PACES = (None, 100, 30, 10, 2)  # steps a second
 
 
-class TrainPane(RunFiles):
+class TrainPane(Pane):
     TITLE = "Train"
     HELP = (
         "A network is a formula with adjustable numbers, its weights. Each step of training nudges "
@@ -57,6 +57,10 @@ class TrainPane(RunFiles):
         Binding("right", "scrub(1)", "Later", show=False, tooltip="Look forward again"),
         Binding("p", "pin", "Pin", show=False, tooltip="Pin this run, to compare the next with it"),
         Binding("u", "unpin", "Unpin", show=False, tooltip="Drop the pinned runs"),
+        Binding("ctrl+s", "save", "Save", show=False, tooltip="Save this run"),
+        Binding("ctrl+o", "open", "Open", show=False, tooltip="Open a saved or shipped run"),
+        Binding("x", "export", "CSV", show=False, tooltip="Export the curves as CSV"),
+        Binding("y", "copy", "Copy", show=False, tooltip="Copy the command that repeats this run"),
     ]
 
     def __init__(self, state: AppState) -> None:
@@ -217,6 +221,18 @@ class TrainPane(RunFiles):
     def action_unpin(self) -> None:
         self.session.pinned = []
         self.redraw()
+
+    def action_save(self) -> None:
+        run_files.save_run(self)
+
+    def action_open(self) -> None:
+        run_files.open_run(self)
+
+    def action_export(self) -> None:
+        run_files.export_curves(self)
+
+    def action_copy(self) -> None:
+        run_files.copy_command(self)
 
     def action_scrub(self, by: int) -> None:
         if shown := self.shown:

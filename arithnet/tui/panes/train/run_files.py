@@ -1,7 +1,5 @@
 """Saving, opening and exporting the current run."""
 
-from textual.binding import Binding
-
 from arithnet.checkpoint import SUFFIX, Checkpoint
 from arithnet.experiments.catalogue import all_experiments
 from arithnet.results import Status
@@ -11,44 +9,39 @@ from arithnet.tui.pane import Pane
 from arithnet.tui.widgets.dialogs import MessageDialog
 
 
-class RunFiles(Pane):
-    BINDINGS = [
-        Binding("ctrl+s", "save", "Save", show=False, tooltip="Save this run"),
-        Binding("ctrl+o", "open", "Open", show=False, tooltip="Open a saved or shipped run"),
-        Binding("x", "export", "CSV", show=False, tooltip="Export the curves as CSV"),
-        Binding("y", "copy", "Copy", show=False, tooltip="Copy the command that repeats this run"),
-    ]
+def _file_stem(pane: Pane) -> str:
+    return f"{pane.session.recipe.experiment}-seed-{pane.session.recipe.seed}"
 
-    @property
-    def _file_name(self) -> str:
-        return f"{self.session.recipe.experiment}-seed-{self.session.recipe.seed}"
 
-    def action_save(self) -> None:
-        frame = self.session.frame
-        if frame is None or frame.snapshot.status is Status.DIVERGED:
-            self.show_message("There are no usable weights to save.")
-            return
-        name, content = self._file_name + SUFFIX, frame.checkpoint.to_bytes()
-        self.host.save(self.app, "Save this run", name, content, runs_folder())
+def save_run(pane: Pane) -> None:
+    frame = pane.session.frame
+    if frame is None or frame.snapshot.status is Status.DIVERGED:
+        pane.show_message("There are no usable weights to save.")
+        return
+    name, content = _file_stem(pane) + SUFFIX, frame.checkpoint.to_bytes()
+    pane.host.save(pane.app, "Save this run", name, content, runs_folder())
 
-    def action_open(self) -> None:
-        def chosen(name: str, checkpoint: Checkpoint | None) -> None:
-            if checkpoint:
-                self.session.open(checkpoint)
 
-        choose_model(self, "Open a run", all_experiments(), chosen, with_this_run=False)
+def open_run(pane: Pane) -> None:
+    def chosen(name: str, checkpoint: Checkpoint | None) -> None:
+        if checkpoint:
+            pane.session.open(checkpoint)
 
-    def action_export(self) -> None:
-        if self.session.frame is None:
-            self.show_message("There is nothing to export yet.")
-            return
-        content = csv_file(curve_records(self.session.frame.snapshot.curves))
-        self.host.save(self.app, "Export the curves", f"{self._file_name}.csv", content)
+    choose_model(pane, "Open a run", all_experiments(), chosen, with_this_run=False)
 
-    def action_copy(self) -> None:
-        line = self.session.command_line
-        self.app.copy_to_clipboard(line)
-        advice = (
-            "It is on the clipboard, if your terminal allows that. If not, hold Shift to select it."
-        )
-        self.app.push_screen(MessageDialog("To repeat this run", [line, advice]))
+
+def export_curves(pane: Pane) -> None:
+    if pane.session.frame is None:
+        pane.show_message("There is nothing to export yet.")
+        return
+    content = csv_file(curve_records(pane.session.frame.snapshot.curves))
+    pane.host.save(pane.app, "Export the curves", f"{_file_stem(pane)}.csv", content)
+
+
+def copy_command(pane: Pane) -> None:
+    line = pane.session.command_line
+    pane.app.copy_to_clipboard(line)
+    advice = (
+        "It is on the clipboard, if your terminal allows that. If not, hold Shift to select it."
+    )
+    pane.app.push_screen(MessageDialog("To repeat this run", [line, advice]))
