@@ -8,6 +8,8 @@ import pytest
 
 from arithnet import checkpoint
 from arithnet.experiments import catalogue
+from arithnet.experiments.arithmetic.task import ArithmeticTask
+from arithnet.training.snapshot import Report
 from arithnet.tui import session
 from arithnet.tui.panes.train.timeline import Timeline
 from tests.helpers import small_recipe, small_run
@@ -118,6 +120,15 @@ async def test_a_pinned_run_is_compared_with_the_next():
         await student.press("u", "l")
         assert "A unseen" not in student.words
         assert "(log)" not in student.words
+
+
+async def test_a_report_with_no_figures_still_shows_its_loss(monkeypatch):
+    monkeypatch.setattr(ArithmeticTask, "report", lambda task, tracked: Report("Plain.", [], []))
+    async with at_the_app() as student:
+        await student.train()
+        await student.press("p")
+        assert "Loss by step" in student.words
+        assert "Plain." in student.words
 
 
 async def test_save_reopen_and_export(home):

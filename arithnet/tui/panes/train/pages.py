@@ -29,7 +29,7 @@ def run_figures(
 ) -> list[Figure]:
     """The loss and the experiment's main figure come first, then any comparison, then the rest."""
     loss, *curves = curve_charts(snapshot.curves, log)
-    main, *others = snapshot.figures
+    main, others = snapshot.figures[:1], snapshot.figures[1:]
     comparison: list[Figure] = []
     if pinned:
         runs = dict(zip("AB", pinned, strict=False))
@@ -37,14 +37,14 @@ def run_figures(
             {"": snapshot.curves} | {k: run.snapshot.curves for k, run in runs.items()}, log
         )
         for letter, run in runs.items():
-            figure = run.snapshot.figures[0]
-            comparison.append(figure._replace(title=f"Pinned {letter}: {figure.title}"))
+            for figure in run.snapshot.figures[:1]:
+                comparison.append(figure._replace(title=f"Pinned {letter}: {figure.title}"))
         rows = [
             [name, _describe(run.recipe), run.snapshot.summary]
             for name, run in (runs | {"now": Pinned(recipe, snapshot)}).items()
         ]
         comparison.append(Table("Pinned runs and this one", ["", "run", "result"], rows))
-    return [loss, main, *comparison, *others, *curves, scores_table(snapshot.scores)]
+    return [loss, *main, *comparison, *others, *curves, scores_table(snapshot.scores)]
 
 
 def paginate(figures: Sequence[Figure], grid: Grid) -> list[list[Figure]]:
