@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from arithnet.arena.runner import ArenaRunner
 from arithnet.errors import ArithnetError, one_line
+from arithnet.figures.formatting import duration
 from arithnet.workers.pool import Cancelled, WorkerPool
 
 
@@ -15,7 +16,7 @@ class BackgroundArena:
     def __init__(
         self, runner: ArenaRunner, make_pool: Callable[[int], WorkerPool] = WorkerPool
     ) -> None:
-        self.ends_at: float | None = None  # by time.monotonic, once there is an estimate
+        self._ends_at: float | None = None  # by time.monotonic, once there is an estimate
         self.problem = ""
         self._pool = make_pool(runner.max_workers)
         self._thread = threading.Thread(target=self._run, args=(runner,), daemon=True)
@@ -25,6 +26,12 @@ class BackgroundArena:
     def busy(self) -> bool:
         return self._thread.is_alive()
 
+    @property
+    def time_left(self) -> str:
+        """As in "40 s left", or empty until there is an estimate."""
+        ends_at = self._ends_at
+        return "" if ends_at is None else f"{duration(max(ends_at - time.monotonic(), 0))} left"
+
     def cancel(self) -> None:
         self._pool.close()
 
@@ -32,10 +39,10 @@ class BackgroundArena:
         try:
             with self._pool as pool:
                 seconds, began = runner.estimate(pool), time.monotonic()
-                self.ends_at = began + seconds
+                self._ends_at = began + seconds
                 for share in runner.run(pool):
                     if share > 0.1:  # by now the pace so far is the better guide
-                        self.ends_at = began + (time.monotonic() - began) / share
+                        self._ends_at = began + (time.monotonic() - began) / share
         except ArithnetError as error:
             self.problem = one_line(error)
         except Cancelled:

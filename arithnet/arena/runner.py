@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from arithnet.arena.plan import ArenaPlan, Row
+from arithnet.arena.results import Cell, all_cells
 from arithnet.arena.store import RowOutcomes, load_row, save_row
 from arithnet.errors import ArithnetError
 from arithnet.experiments.arithmetic.protocol import Outcome
@@ -90,6 +91,14 @@ class ArenaRunner:
                 share * seconds for share, seconds in zip(shares, self._seconds, strict=True)
             )
             yield done / sum(self._seconds)
+
+    def finish(self) -> list[Cell]:
+        """Train what is missing in a pool of its own, and return every cell."""
+        if self.runs_left:
+            with WorkerPool(self.max_workers) as pool:
+                self.estimate(pool)
+                list(self.run(pool))
+        return all_cells(self.plan, self.finished)
 
     def _missing(self, row: Row) -> list[int]:
         return [seed for seed in range(self.plan.seeds) if seed not in self.finished[row]]

@@ -64,9 +64,16 @@ class WorkerPool:
             self._workers.pop().close()
         return chosen
 
-    def map(self, functions: Sequence[Callable[[], T]]) -> list[T]:
+    def map(
+        self,
+        functions: Sequence[Callable[[], T]],
+        on_progress: Callable[[int, int], None] = lambda done, total: None,
+    ) -> list[T]:
         """What each function returns, in order."""
-        results = dict(self.stream([partial(yield_result, each) for each in functions]))
+        results = {}
+        for job, value in self.stream([partial(yield_result, each) for each in functions]):
+            results[job] = value
+            on_progress(len(results), len(functions))
         return [results[job] for job in range(len(functions))]
 
     def stream(self, generators: Sequence[Callable[[], Iterator[T]]]) -> Iterator[tuple[int, T]]:

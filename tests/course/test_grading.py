@@ -20,16 +20,16 @@ FOLDER = Path("class")
 
 
 def hand_in(name, file, tries, *, reveal=False, written=""):
-    lesson_session = LessonSession(LESSON, Progress(file))
-    lesson_session.go_to(1)
+    session = LessonSession(LESSON, Progress(file))
+    session.go_to(1)
     if reveal:
-        lesson_session.reveal()
+        session.reveal()
     for answer in tries:
-        lesson_session.answer(answer)
-    lesson_session.index = len(LESSON.steps) - 1
-    lesson_session.explain(written)
+        session.answer(answer)
+    session.index = len(LESSON.steps) - 1
+    session.explain(written)
     FOLDER.mkdir(exist_ok=True)
-    (FOLDER / file).write_bytes(hand_in_file(lesson_session.progress, name))
+    (FOLDER / file).write_bytes(hand_in_file(session.progress, name))
     return FOLDER / file
 
 

@@ -17,10 +17,10 @@ FIRST, SECOND, *_ = Library().lessons.values()
 
 def answered(lesson, answer, student=""):
     """At the lesson's second step, which is a question."""
-    lesson_session = LessonSession(lesson, Progress(student))
-    lesson_session.go_to(1)
-    lesson_session.answer(answer)
-    return lesson_session
+    session = LessonSession(lesson, Progress(student))
+    session.go_to(1)
+    session.answer(answer)
+    return session
 
 
 def test_progress_comes_back_and_students_are_kept_apart():
@@ -32,16 +32,16 @@ def test_progress_comes_back_and_students_are_kept_apart():
 
 
 def test_a_prediction_must_come_first_and_then_stands():
-    lesson_session = LessonSession(FIRST, Progress())
+    session = LessonSession(FIRST, Progress())
     with pytest.raises(ArithnetError, match="prediction first"):
-        lesson_session.go_to(4)
-    lesson_session.go_to(3)
+        session.go_to(4)
+    session.go_to(3)
     with pytest.raises(ArithnetError, match="not a number"):
-        lesson_session.answer("dunno")
-    lesson_session.answer("42")
-    lesson_session.answer("1")
-    lesson_session.go_to(4)
-    assert lesson_session.prediction == "42"
+        session.answer("dunno")
+    session.answer("42")
+    session.answer("1")
+    session.go_to(4)
+    assert session.prediction == "42"
 
 
 def test_editing_and_reordering_keeps_the_unchanged_steps():
@@ -55,9 +55,9 @@ def test_editing_and_reordering_keeps_the_unchanged_steps():
 
 def test_two_windows_lose_nothing():
     one, other = LessonSession(FIRST, Progress()), LessonSession(SECOND, Progress())
-    for lesson_session, answer in ((one, "8"), (other, "0"), (one, "8")):
-        lesson_session.go_to(1)
-        lesson_session.answer(answer)
+    for session, answer in ((one, "8"), (other, "0"), (one, "8")):
+        session.go_to(1)
+        session.answer(answer)
     assert [Progress().steps_done(lesson) for lesson in (FIRST, SECOND)] == [2, 2]
 
 
@@ -111,9 +111,9 @@ def test_a_newer_file_is_left_alone():
 
 def test_with_nowhere_to_write_lessons_still_run(home):
     home.write_text("a file where the folder should be")
-    lesson_session = answered(FIRST, "8")
-    assert lesson_session.record.done
-    assert [note[:17] for note in lesson_session.progress.notes] == ["Nothing is saved."]
+    session = answered(FIRST, "8")
+    assert session.record.done
+    assert [note[:17] for note in session.progress.notes] == ["Nothing is saved."]
 
 
 def test_reset_asks_first(cli):

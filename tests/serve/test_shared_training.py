@@ -7,7 +7,7 @@ import pytest
 
 from arithnet.arena.plan import plan_arena
 from arithnet.arena.runner import ArenaRunner
-from arithnet.course.lessons.activities import Train, assignments
+from arithnet.course.lessons.activities import TrainActivity
 from arithnet.course.lessons.library import Library
 from arithnet.experiments import catalogue
 from arithnet.results import Status
@@ -183,8 +183,8 @@ def test_a_large_run_is_refused_and_none_in_the_course_is(hub):
     eventually(lambda: "the shared trainers allow 64 MB" in session.problem)
     assert hub.workers[0].jobs == []
     for step in (step for lesson in Library().lessons.values() for step in lesson.steps):
-        if isinstance(step.activity, Train):
-            check_size(step.activity.changed(assignments(step.solution)).recipe)
+        if isinstance(step.activity, TrainActivity):
+            check_size(step.activity.solved(step.solution).recipe)
 
 
 clock = [0.0]

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.usefixtures("thread_worker")
 
 @pytest.fixture(autouse=True)
 def _no_slowing(monkeypatch):
-    monkeypatch.setattr("arithnet.tui.panes.lessons.live.training.MIN_RUN_SECONDS", 1e-3)
+    monkeypatch.setattr("arithnet.tui.panes.lessons.drivers.MIN_RUN_SECONDS", 1e-3)
 
 
 def own_lesson(steps):

@@ -53,5 +53,5 @@ async def test_an_exercise_is_shown_and_never_run():
         await student.press("space")
         await student.sees("def card(n)")
         assert "Code is not run here" in student.words
-        assert not student.app.pane.panel.live.needs_ticks
+        assert not student.app.pane.panel.driver.needs_ticks
     assert not Path("ran").exists()

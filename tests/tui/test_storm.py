@@ -33,7 +33,8 @@ async def test_a_storm_of_keys_clicks_and_resizes_crashes_nothing(monkeypatch):
     monkeypatch.setattr("arithnet.workers.pool.Pool.__init__", no_pool)
     monkeypatch.setattr("arithnet.workers.pool.Pool.resolve_device", refuse)
     monkeypatch.setattr(
-        "arithnet.tui.panes.lessons.live.exercise.first_failure", lambda *args: "No tests either."
+        "arithnet.tui.panes.lessons.exercise_drivers.first_failure",
+        lambda *args: "No tests either.",
     )
     rng = random.Random(int(os.environ.get("STORM_SEED", "0")))
     async with at_the_app() as student:

@@ -1,97 +1,254 @@
-"""What a lesson's `Open:` line can put beside the text, and the results that each one has."""
+"""What a lesson's `Open:` line can put beside the text. The app's side is `drivers.py`."""
 
-import math
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Self
 
 from arithnet.arena.plan import ArenaPlan, plan_arena
 from arithnet.arena.results import Cell
-from arithnet.cards import MAX_NUMBER
+from arithnet.arena.runner import ArenaRunner
+from arithnet.cards import MAX_NUMBER, cards_for
 from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, UNITS
-from arithnet.inference.latent import CODE_KINDS
-from arithnet.inference.shipped import SHIPPED_MODELS
+from arithnet.figures.data import CardGrid
+from arithnet.inference.latent import CODE_KINDS, project_kind, scatter
+from arithnet.inference.qnet import SavedQNet
+from arithnet.inference.shipped import SHIPPED_MODELS, open_model
 from arithnet.parsing import ascii_forms, choose, parse_int
-from arithnet.playground import read_question
+from arithnet.playground import Measurement, read_question
 from arithnet.results import Recipe, Status
 
+Metrics = Mapping[str, float]
 
-class Train(NamedTuple):
+
+class Activity(ABC):
+    """Something that a step opens. It parses, measures and describes itself."""
+
+    @classmethod
+    @abstractmethod
+    def parse(cls, text: str) -> Self:
+        """From what follows its keyword on the `Open:` line."""
+
+    @abstractmethod
+    def measure(self) -> Metrics:
+        """Do it with no student, for the results that `Expect:` and `Goal:` speak of."""
+
+    @abstractmethod
+    def command(self) -> str:
+        """How to see it outside the app, for a handout."""
+
+    def with_field(self, name: str, text: str) -> Self:
+        """With the step's `Controls:` or `Try:` line, if it has a use for that."""
+        return self
+
+    def solved(self, solution: str) -> Self:
+        """With a challenge's `Solution:` applied."""
+        raise ArithnetError("A challenge opens either train or playground.")
+
+    @property
+    def seed(self) -> int | None:
+        """None if the results do not depend on one."""
+        return None
+
+    def with_seed(self, seed: int) -> Self:
+        return self
+
+    @property
+    def key(self) -> str:
+        """Equal for activities that measure the same."""
+        return repr(self)
+
+
+@dataclass(frozen=True)
+class TrainActivity(Activity):
+    """A training run, with the settings that the student may change, and perhaps "seed"."""
+
     recipe: Recipe
-    controls: tuple[str, ...] = ()  # the settings that the student may change, and perhaps "seed"
+    controls: tuple[str, ...] = ()
 
-    def changed(self, changes: Mapping[str, str]) -> "Train":
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        name, _, rest = text.partition(" ")
+        experiment, changes = catalogue.find(name), _assignments(rest)
+        return cls(catalogue.plan(experiment.name, changes, seed=changes.pop("seed", 0)))
+
+    def measure(self) -> Metrics:
+        run = catalogue.start(self.recipe)
+        return self.metrics_of(run.checkpoint(run.finish()))
+
+    def command(self) -> str:
+        return catalogue.command_line(self.recipe)
+
+    def with_field(self, name: str, text: str) -> Self:
+        if name != "controls":
+            return self
+        known = ["seed", *self.recipe.settings]
+        return replace(
+            self, controls=tuple(choose(each, known, "setting") for each in _names(text))
+        )
+
+    def solved(self, solution: str) -> Self:
+        return self.changed(_assignments(solution))
+
+    @property
+    def seed(self) -> int:
+        return self.recipe.seed
+
+    def with_seed(self, seed: int) -> Self:
+        return replace(self, recipe=self.recipe._replace(seed=seed))
+
+    @property
+    def key(self) -> str:
+        return self.recipe.key
+
+    def changed(self, changes: Mapping[str, str]) -> Self:
         names = {choose(key, self.controls, "control"): value for key, value in changes.items()}
-        seed = names.pop("seed", self.recipe.seed)
+        seed = names.pop("seed", self.seed)
         settings = {**self.recipe.settings, **names}
-        return self._replace(recipe=catalogue.plan(self.recipe.experiment, settings, seed=seed))
+        return replace(self, recipe=catalogue.plan(self.recipe.experiment, settings, seed=seed))
+
+    @staticmethod
+    def metrics_of(checkpoint: Checkpoint) -> Metrics:
+        return {**checkpoint.metrics, "diverged": int(checkpoint.status is Status.DIVERGED)}
 
 
-class Play(NamedTuple):
+@dataclass(frozen=True)
+class PlaygroundActivity(Activity):
+    """Shipped models to ask, and the question to offer."""
+
     models: tuple[str, ...]
     question: str = ""
 
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        return cls(
+            tuple(choose(n, SHIPPED_MODELS, "model") for n in _names(text) or SHIPPED_MODELS)
+        )
 
-class Cards(NamedTuple):
+    def measure(self) -> Metrics:
+        if not self.question:
+            return {}
+        question = read_question(self.question)
+        return question.compare(question.ask_each(question.suitable(self.checkpoints()))).metrics
+
+    def command(self) -> str:
+        return f"arithnet fizzbuzz or arithnet calc, with --model {' or '.join(self.models)}"
+
+    def with_field(self, name: str, text: str) -> Self:
+        return self.solved(text) if name == "try" and text else self
+
+    def solved(self, solution: str) -> Self:
+        read_question(solution)  # to refuse a bad one now
+        return replace(self, question=solution)
+
+    def checkpoints(self) -> dict[str, Checkpoint]:
+        return {name: open_model(name) for name in self.models}
+
+
+@dataclass(frozen=True)
+class CardsActivity(Activity):
+    """Quantity cards for one number, and what the paper's Q-Net reads off them."""
+
     number: int
 
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        return cls(parse_int(text or "3", within=(0, MAX_NUMBER)))
 
-class Latent(NamedTuple):
+    def measure(self) -> Metrics:
+        return self.deal(count=3, seed=0).metrics
+
+    def command(self) -> str:
+        return f"arithnet cards {self.number}"
+
+    def deal(self, count: int, seed: int) -> Measurement:
+        model, cards = SavedQNet.open("paper"), cards_for(self.number, count, seed)
+        readings = model.decode(model.encode(cards)).tolist()
+        grid = CardGrid(f"Cards for {self.number}", cards, [f"read as {r:.2f}" for r in readings])
+        return Measurement([grid], {"worst_error": max(abs(r - self.number) for r in readings)})
+
+
+@dataclass(frozen=True)
+class LatentActivity(Activity):
+    """The PCA picture of one of `CODE_KINDS`."""
+
     codes: str
 
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        return cls(choose(text or "trained", CODE_KINDS, "kind of codes called"))
 
-Activity = Train | Play | Cards | Latent | ArenaPlan
+    def measure(self) -> Metrics:
+        return self.plot(magnified=False).metrics
+
+    def command(self) -> str:
+        return "arithnet latent shows the trained codes"
+
+    def plot(self, magnified: bool) -> Measurement:
+        projection = project_kind(self.codes)
+        title = f"{self.codes.capitalize()}, {'magnified' if magnified else 'equal axes'}"
+        chart = scatter(projection, magnified=magnified)._replace(title=title)
+        return Measurement([chart], {"pc1_share": float(projection.shares[0])})
 
 
-def assignments(text: str) -> dict[str, str]:
-    """steps=60 unit=linear, with any spaces, and with or without commas between."""
-    first, *parts = re.split(r"(?:^|[\s,;]+)([A-Za-z_][\w-]*)\s*=\s*", ascii_forms(text).strip())
-    if first:
-        raise ArithnetError(f"{quote(first)} is not a setting such as steps=100.")
-    return {
-        key: value.strip("\"'“”‘’ ") for key, value in zip(parts[::2], parts[1::2], strict=True)
-    }
+@dataclass(frozen=True)
+class ArenaActivity(Activity):
+    """A quick arena of some units and operations."""
+
+    plan: ArenaPlan
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        names = [choose(name, [*UNITS, *OPERATIONS], "unit or operation") for name in _names(text)]
+        units, ops = ([name for name in names if name in each] for each in (UNITS, OPERATIONS))
+        return cls(plan_arena(units, ops, quick=True))
+
+    def measure(self) -> Metrics:
+        return self.metrics_of(ArenaRunner(self.plan, fresh=True).finish())
+
+    def command(self) -> str:
+        options = (word for unit, op in self.plan.rows for word in (f"--unit {unit}", f"--op {op}"))
+        return f"arithnet arena --quick {' '.join(dict.fromkeys(options))}"
+
+    @staticmethod
+    def metrics_of(cells: Sequence[Cell]) -> Metrics:
+        """Each row's success rate over all of its ranges, as in `nac_add_rate`."""
+        return {
+            f"{row.unit}_{row.op}_rate".replace("-", "_"): fmean(
+                cell.successes / cell.seeds for cell in cells if cell.row == row
+            )
+            for row in {cell.row for cell in cells}
+        }
 
 
-def parse_activity(text: str, controls: str = "", question: str = "") -> Activity:
-    kind, *words = text.split() or [""]
-    kind = choose(kind, ["train", "playground", "cards", "latent", "arena"], "thing to open called")
-    names = _names(" ".join(words))
-    if kind == "train":
-        experiment = catalogue.find(words[0] if words else "")
-        changes = assignments(" ".join(words[1:]))
-        recipe = catalogue.plan(experiment.name, changes, seed=changes.pop("seed", 0))
-        known = ["seed", *recipe.settings]
-        return Train(recipe, tuple(choose(name, known, "setting") for name in _names(controls)))
-    if kind == "playground":
-        if question:
-            read_question(question)
-        models = tuple(choose(name, SHIPPED_MODELS, "model") for name in names)
-        return Play(models or tuple(SHIPPED_MODELS), question)
-    if kind == "cards":
-        return Cards(parse_int(" ".join(words) or "3", within=(0, MAX_NUMBER)))
-    if kind == "latent":
-        return Latent(choose(" ".join(words) or "trained", CODE_KINDS, "kind of codes called"))
-    names = [choose(name, [*UNITS, *OPERATIONS], "unit or operation") for name in names]
-    units, ops = ([name for name in names if name in each] for each in (UNITS, OPERATIONS))
-    return plan_arena(units, ops, quick=True)
+ACTIVITIES: dict[str, type[Activity]] = {
+    "train": TrainActivity,
+    "playground": PlaygroundActivity,
+    "cards": CardsActivity,
+    "latent": LatentActivity,
+    "arena": ArenaActivity,
+}
+
+
+def parse_activity(text: str) -> Activity:
+    keyword, *words = text.split() or [""]
+    return ACTIVITIES[choose(keyword, ACTIVITIES, "thing to open called")].parse(" ".join(words))
 
 
 def _names(text: str) -> list[str]:
     return text.replace(",", " ").split()
 
 
-def train_metrics(checkpoint: Checkpoint) -> dict[str, float]:
-    return {**checkpoint.metrics, "diverged": int(checkpoint.status is Status.DIVERGED)}
-
-
-def arena_metrics(cells: Sequence[Cell]) -> dict[str, float]:
-    """Each row's success rate over all of its ranges, as in `nac_add_rate`."""
-    metrics = {}
-    for row in {cell.row for cell in cells}:
-        rates = [cell.successes / cell.seeds for cell in cells if cell.row == row]
-        metrics[f"{row.unit}_{row.op}_rate".replace("-", "_")] = math.fsum(rates) / len(rates)
-    return metrics
+def _assignments(text: str) -> dict[str, str]:
+    """Read steps=60 unit=linear, with any spaces, and with or without commas between."""
+    first, *parts = re.split(r"(?:^|[\s,;]+)([A-Za-z_][\w-]*)\s*=\s*", ascii_forms(text).strip())
+    if first:
+        raise ArithnetError(f"{quote(first)} is not a setting such as steps=100.")
+    return {
+        key: value.strip("\"'“”‘’ ") for key, value in zip(parts[::2], parts[1::2], strict=True)
+    }

@@ -3,10 +3,8 @@
 import re
 import textwrap
 
-from arithnet.course.lessons.activities import Activity, Cards, Latent, Play, Train
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.lesson import LETTERS, Lesson, Step, StepKind
-from arithnet.experiments.catalogue import command_line
 from arithnet.figures.formatting import fill
 
 
@@ -18,12 +16,12 @@ def handout(lesson: Lesson, answers: bool = False) -> str:
     for number, step in enumerate(lesson.steps, start=1):
         blocks += [f"{number}. {step.kind.capitalize()}: {step.title}", *step.text.split("\n\n")]
         for letter, option in zip(LETTERS, step.options, strict=False):
-            marked = f" [{'right' if option.right else option.why or 'wrong'}]"
-            blocks.append(
-                f"{letter}) {option.text}" + marked * (answers and step.kind is StepKind.QUESTION)
-            )
+            line = f"{letter}) {option.text}"
+            if answers and step.kind is StepKind.QUESTION:
+                line += f" [{'right' if option.right else option.why or 'wrong'}]"
+            blocks.append(line)
         if step.activity:
-            blocks.append(f"Outside the app: {_command(step.activity)}")
+            blocks.append(f"Outside the app: {step.activity.command()}")
         if step.exercise:
             exercise = EXERCISES[step.exercise]
             blocks.append(textwrap.indent(exercise.solved if answers else exercise.starter, "    "))
@@ -40,22 +38,6 @@ def _for_the_teacher(step: Step) -> list[str]:
         ("Rubric", step.rubric),
     ]
     return [f"{name}: {note}" for name, note in notes if note]
-
-
-def _command(activity: Activity) -> str:
-    match activity:
-        case Train(recipe):
-            return command_line(recipe)
-        case Play(models):
-            return f"arithnet fizzbuzz or arithnet calc, with --model {' or '.join(models)}"
-        case Cards(number):
-            return f"arithnet cards {number}"
-        case Latent():
-            return "arithnet latent shows the trained codes"
-    options = dict.fromkeys(
-        word for row in activity.rows for word in (f"--unit {row.unit}", f"--op {row.op}")
-    )
-    return f"arithnet arena --quick {' '.join(options)}"
 
 
 def _wrapped(block: str) -> str:

@@ -7,13 +7,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arithnet.course.lessons.activities import Activity, Play, Train, assignments, parse_activity
+from arithnet.course.lessons.activities import Activity, parse_activity
 from arithnet.course.lessons.conditions import Condition, parse_condition
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.lesson import LETTERS, Lesson, Option, Step, StepKind, normalise_text
 from arithnet.errors import ArithnetError, one_line, printable
 from arithnet.parsing import choose, parse_quantity
-from arithnet.playground import read_question
 from arithnet.storage.text import read_text
 
 _LIVE = ("open", "controls", "try", "figure", "result", "expect")
@@ -182,18 +181,14 @@ class _Reader:
     def _activity(self, section: _Section) -> Activity | None:
         if not section.named("open"):
             return None
-        given = [section.value("open")]
-        for name in ("open", "controls", "try"):  # one more each time, to blame the right line
-            given += [] if name == "open" else [section.value(name)]
+        with self.at(section.line_of("open")):
+            activity = parse_activity(section.value("open"))
+        for name in ("controls", "try"):
             with self.at(section.line_of(name)):
-                activity = parse_activity(*given)
-        with self.at(section.line_of("solution")):
-            if section.kind is StepKind.CHALLENGE and isinstance(activity, Train):
-                activity.changed(assignments(section.value("solution")))
-            elif section.kind is StepKind.CHALLENGE and isinstance(activity, Play):
-                read_question(section.value("solution"))
-            elif section.kind is StepKind.CHALLENGE:
-                raise ArithnetError("A challenge opens either train or playground.")
+                activity = activity.with_field(name, section.value(name))
+        if section.kind is StepKind.CHALLENGE:
+            with self.at(section.line_of("solution")):
+                activity.solved(section.value("solution"))
         return activity
 
     def _condition(self, section: _Section, name: str) -> Condition | None:

@@ -74,8 +74,8 @@ class LessonSession:
 
         self.progress.update(self.lesson, self.step, write)
 
-    def report(self, what: Mapping[str, object], metrics: Mapping[str, float]) -> bool:
-        """Note a finished run or question. Returns whether it met the goal, if there is one."""
+    def report(self, what: Mapping[str, object], metrics: Mapping[str, float]) -> None:
+        """Record a finished run or question. It completes the step unless it misses a goal."""
         goal = self.step.goal
         met = goal is None or goal.holds(metrics)
         shown = {name: metrics.get(name) for name in (goal.metrics if goal else ())}
@@ -86,7 +86,6 @@ class LessonSession:
             record.done |= met
 
         self.progress.update(self.lesson, self.step, add)
-        return met
 
     def take_hint(self) -> None:
         limit = len(self.step.hints)

@@ -1,4 +1,3 @@
-import time
 from collections.abc import Callable
 
 from textual.app import ComposeResult
@@ -12,7 +11,7 @@ from arithnet.arena.runner import ArenaRunner
 from arithnet.errors import ArithnetError
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, UNITS
 from arithnet.figures.data import Figure, Table
-from arithnet.figures.formatting import duration, number
+from arithnet.figures.formatting import number
 from arithnet.storage.tables import csv_file
 from arithnet.tui.pane import Pane
 from arithnet.tui.panes.seed_grid import SeedGrid
@@ -119,9 +118,7 @@ class ArenaPane(Pane):
         running = self.running
         if running is None or not running.busy:
             return "Ready:" if self.runner.runs_left else "Done:"
-        if running.ends_at is None:
-            return "Timing…"
-        return f"{duration(max(running.ends_at - time.monotonic(), 0))} left:"
+        return f"{running.time_left}:" if running.time_left else "Timing…"
 
     def _about_seed(self) -> str:
         if problem := (self.running and self.running.problem) or " ".join(self.runner.notes[-1:]):

@@ -9,26 +9,26 @@ from arithnet.tui.widgets.dialogs import ChoiceDialog
 
 
 def lesson_menu(
-    library: Library, lesson_session: LessonSession, chosen: Callable[[Lesson], None]
+    library: Library, session: LessonSession, chosen: Callable[[Lesson], None]
 ) -> ChoiceDialog:
     def how_far(lesson: Lesson) -> str:
-        if lesson_session.progress.is_finished(lesson):
+        if session.progress.is_finished(lesson):
             return "done"
-        return f"{lesson_session.progress.steps_done(lesson)}/{len(lesson.steps)}"
+        return f"{session.progress.steps_done(lesson)}/{len(lesson.steps)}"
 
     lessons = {f"{n:>2}. {each.title}": each for n, each in enumerate(library.lessons.values(), 1)}
     options = {name: how_far(each) for name, each in lessons.items()}
-    current = [name for name, each in lessons.items() if each is lesson_session.lesson]
+    current = [name for name, each in lessons.items() if each is session.lesson]
     return ChoiceDialog("Lessons", options, lambda name: chosen(lessons[name]), current)
 
 
-def step_menu(lesson_session: LessonSession, chosen: Callable[[int], None]) -> ChoiceDialog:
-    lesson, progress = lesson_session.lesson, lesson_session.progress
+def step_menu(session: LessonSession, chosen: Callable[[int], None]) -> ChoiceDialog:
+    lesson, progress = session.lesson, session.progress
     steps = lesson.steps[: progress.last_open_step(lesson) + 1]
     names = [f"{n:>2}. {step.kind.capitalize()}: {step.title}" for n, step in enumerate(steps, 1)]
     marks = ("done" if progress.record(lesson, step).done else "" for step in steps)
     options = dict(zip(names, marks, strict=True))
-    here = names[lesson_session.index : lesson_session.index + 1]
+    here = names[session.index : session.index + 1]
     return ChoiceDialog("Steps", options, lambda name: chosen(names.index(name)), here)
 
 

@@ -37,8 +37,8 @@ class Page(VerticalScroll, can_focus=False):
     def on_mount(self) -> None:
         self.app.console.push_theme(_PLAIN_CODE)
 
-    def show(self, lesson_session: LessonSession, remark: str, is_new: bool) -> None:
-        step, record = lesson_session.step, lesson_session.record
+    def show(self, session: LessonSession, remark: str, is_new: bool) -> None:
+        step, record = session.step, session.record
         if is_new:
             self.query_one("#heading", Label).set_text(
                 f"{step.kind.capitalize()}: {step.title}", True
@@ -57,21 +57,21 @@ class Page(VerticalScroll, can_focus=False):
                     True,
                 )
         feedback = self.query_one("#feedback", Label)
-        text = "\n\n".join(filter(None, _feedback(lesson_session, remark)))
+        text = "\n\n".join(filter(None, _feedback(session, remark)))
         changed, feedback.display = text != feedback.text, bool(text)
         feedback.set_text(text, True)
-        self.query_one("#what-now", Label).set_text(_what_now(lesson_session), True)
+        self.query_one("#what-now", Label).set_text(_what_now(session), True)
         if is_new:
             self.scroll_home(animate=False)
         elif changed:
             self.call_after_refresh(self.scroll_to_widget, feedback, animate=False, top=True)
 
 
-def _feedback(lesson_session: LessonSession, remark: str) -> Iterator[str]:
-    step, record = lesson_session.step, lesson_session.record
+def _feedback(session: LessonSession, remark: str) -> Iterator[str]:
+    step, record = session.step, session.record
     yield from (f"Hint: {hint}" for hint in step.hints[: record.hints] if not record.done)
     if record.revealed:
-        yield f"Solution: {lesson_session.solution}"
+        yield f"Solution: {session.solution}"
     last = record.tries[-1] if record.tries else ""
     if step.kind is StepKind.PREDICT and last:
         yield f"Your prediction: {last}"
@@ -86,16 +86,16 @@ def _feedback(lesson_session: LessonSession, remark: str) -> Iterator[str]:
     yield remark
     if record.done and step.kind is StepKind.CHALLENGE:
         yield "✓ Solved."
-    if record.done and step.activity and lesson_session.prediction:
-        yield f"You predicted: {lesson_session.prediction}"
+    if record.done and step.activity and session.prediction:
+        yield f"You predicted: {session.prediction}"
     if record.done:
         yield step.result.replace("**", "")
 
 
-def _what_now(lesson_session: LessonSession) -> str:
-    step = lesson_session.step
-    if lesson_session.record.done:
-        last = lesson_session.index == len(lesson_session.lesson.steps) - 1
+def _what_now(session: LessonSession) -> str:
+    step = session.step
+    if session.record.done:
+        last = session.index == len(session.lesson.steps) - 1
         return (
             "Space edits. " * (step.kind is StepKind.EXPLAIN)
         ) + f"Enter: next {'lesson' if last else 'step'}."

@@ -1,6 +1,6 @@
 """Step through a lesson, with its text on the left and whatever is live on the right."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 
 from textual.app import ComposeResult
@@ -8,15 +8,16 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 
 from arithnet.course.grading.hand_in import hand_in_file
-from arithnet.course.lessons.lesson import LETTERS, Lesson, Step, StepKind
+from arithnet.course.lessons.lesson import LETTERS, Lesson, StepKind
 from arithnet.course.lessons.library import glossary
 from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.progress import folder_name
 from arithnet.errors import ArithnetError
 from arithnet.tui.pane import Pane
+from arithnet.tui.panes.lessons.base_driver import Driver
 from arithnet.tui.panes.lessons.menus import confirmation, lesson_menu, step_menu
 from arithnet.tui.panes.lessons.page import Page
-from arithnet.tui.panes.lessons.panel import LivePanel
+from arithnet.tui.panes.lessons.panel import ActivityPanel
 from arithnet.tui.panes.lessons.writing import WritingDialog
 from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton
@@ -56,7 +57,7 @@ class LessonsPane(Pane):
         super().__init__(state)
         self.library, self.progress = self.course.library, self.course.progress
         self.lesson_session = LessonSession(self.course.lesson_to_offer, self.progress)
-        self.panel = LivePanel(state, self._reported)
+        self.panel = ActivityPanel(state)
         self._remark = ""
 
     def compose(self) -> ComposeResult:
@@ -103,15 +104,13 @@ class LessonsPane(Pane):
         self.session_changed()
 
     def session_changed(self) -> None:
-        self.panel.follow()
+        self.panel.redraw()
 
-    def _reported(
-        self, step: Step, what: Mapping[str, object], metrics: Mapping[str, float]
-    ) -> None:
-        if step is self.lesson_session.step:
-            met = self.lesson_session.report(what, metrics)
+    def on_driver_reported(self, message: Driver.Reported) -> None:
+        if message.step is self.lesson_session.step:
+            self.lesson_session.report(message.what, message.metrics)
             self._remark = (
-                "" if met or self.lesson_session.record.done else "✗ Not yet. Try something else."
+                "" if self.lesson_session.record.done else "✗ Not yet. Try something else."
             )
             self.redraw()
 
@@ -183,20 +182,20 @@ class LessonsPane(Pane):
         elif step.kind.takes_answer and not step.options and not record.done:
             question = InputDialog(step.title, prompt, self.lesson_session.answer)
             self.app.push_screen(question, lambda _: self.redraw())
-        elif self.panel.live:
-            self._attempt(self.panel.live.go)
+        elif self.panel.driver:
+            self._attempt(self.panel.driver.run)
 
     def action_choose(self, index: int) -> None:
         if index < len(options := self.lesson_session.step.options):
             self._attempt(partial(self.lesson_session.answer, options[index].text))
 
     def action_modify(self) -> None:
-        if self.panel.live and self.panel.live.change_label:
-            self._attempt(self.panel.live.change)
+        if self.panel.driver and self.panel.driver.modify_label:
+            self._attempt(self.panel.driver.modify)
 
     def action_view(self) -> None:
-        if self.panel.live:
-            self._attempt(self.panel.live.view)
+        if self.panel.driver:
+            self._attempt(self.panel.driver.next_view)
 
     def action_hint(self) -> None:
         self._attempt(self.lesson_session.take_hint)

@@ -1,70 +1,73 @@
-"""The right half of the Lessons pane: the tools and views that a step's driver works with."""
+"""The right half of the Lessons pane."""
 
-from collections.abc import Callable, Mapping
+from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from arithnet.course.lessons.lesson import Step
-from arithnet.tui.panes.lessons.live import Live, live_for
+from arithnet.tui.panes.lessons.base_driver import Driver
+from arithnet.tui.panes.lessons.drivers import DRIVERS
+from arithnet.tui.panes.lessons.exercise_drivers import ExerciseDriver, ReadOnlyExerciseDriver
 from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, Scroller, Toolbar, ToolbarButton
 from arithnet.tui.widgets.figure_view import FigureView
 
-Reported = Callable[[Step, Mapping[str, object], Mapping[str, float]], None]
 
+class ActivityPanel(Vertical):
+    """Holds the driver of a step's activity, and shows its buttons, figures and status."""
 
-class LivePanel(Vertical):
-    """`reported` is told the step, what was run or asked, and the results."""
-
-    def __init__(self, state: AppState, reported: Reported) -> None:
+    def __init__(self, state: AppState) -> None:
         super().__init__(id="live")
-        self.session, self.host, self.course = state
-        self.reported = reported
-        self.live: Live | None = None
+        self._state = state
+        self._views = {False: FigureView(), True: FigureView(scrolls=True)}  # by `scrolls`
+        self.driver: Driver[Any] | None = None
 
     def compose(self) -> ComposeResult:
         with Toolbar():
             yield ToolbarButton("", "go", id="go", main=True)
             yield ToolbarButton("", "modify", id="modify")
             yield ToolbarButton("", "view", id="view")
-        yield FigureView(id="figure")
-        yield Scroller(FigureView(scrolls=True, id="answers"))
+        yield self._views[False]
+        yield Scroller(self._views[True])
         yield Label(id="live-status")
 
     def on_mount(self) -> None:
-        self._ticks = self.set_interval(0.3, self.follow, pause=True)
+        self._ticks = self.set_interval(0.3, self.redraw, pause=True)
 
     def on_unmount(self) -> None:
-        if self.live:
-            self.live.close()
+        self._close()
 
     def open(self, step: Step) -> None:
-        if self.live:
-            self.live.close()
-        self.live = live_for(self, step)
-        if self.live:
-            self.live.open()
-
-    def view(self, scrolls: bool) -> FigureView:
-        return self.query_one("#answers" if scrolls else "#figure", FigureView)
-
-    def follow(self) -> None:
-        """The session has news, or a tick has passed."""
-        if self.live:
-            self.live.follow()
-        self.redraw()
+        self._close()
+        if step.activity:
+            self._start(DRIVERS[type(step.activity)], step.activity, step)
+        elif step.exercise:
+            kind = ExerciseDriver if self._state.host.allows_code else ReadOnlyExerciseDriver
+            self._start(kind, step.exercise, step)
 
     def redraw(self) -> None:
-        live = self.live
-        self.display = live is not None
-        (self._ticks.resume if live and live.needs_ticks else self._ticks.pause)()
-        if live:
-            labels = {"go": live.go_label, "modify": live.change_label, "view": live.view_label}
-            for name, label in labels.items():
-                button = self.query_one(f"#{name}", ToolbarButton)
-                button.display = bool(label)
-                button.relabel(label)
-            self.query_one("#live-status", Label).set_text(live.status)
-            self.view(scrolls=False).display = not live.scrolls
-            self.query_one(Scroller).display = live.scrolls
+        driver = self.driver
+        self.display = driver is not None
+        if driver is None:
+            return
+        driver.update()
+        (self._ticks.resume if driver.needs_ticks else self._ticks.pause)()
+        labels = {"go": driver.run_label, "modify": driver.modify_label, "view": driver.view_label}
+        for name, label in labels.items():
+            button = self.query_one(f"#{name}", ToolbarButton)
+            button.display = bool(label)
+            button.relabel(label)
+        self.query_one("#live-status", Label).set_text(driver.status)
+        self._views[False].display = not driver.scrolls
+        self.query_one(Scroller).display = driver.scrolls
+
+    def _start(self, kind: type[Driver[Any]], activity: object, step: Step) -> None:
+        self.driver = kind(activity, step, self._state, self._views[kind.scrolls])
+        self.driver.open()
+
+    def _close(self) -> None:
+        self._ticks.pause()
+        if self.driver:
+            self.driver.close()
+        self.driver = None

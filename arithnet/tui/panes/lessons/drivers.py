@@ -1,0 +1,198 @@
+"""A driver for each kind of activity in `course/lessons/activities.py`."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from arithnet.arena.background import BackgroundArena
+from arithnet.arena.plan import interval_text
+from arithnet.arena.results import all_cells
+from arithnet.arena.runner import ArenaRunner
+from arithnet.cards import MAX_NUMBER
+from arithnet.course.lessons import activities
+from arithnet.experiments import catalogue
+from arithnet.figures.data import Table
+from arithnet.figures.grids import CARD_WIDTH
+from arithnet.parsing import parse_int
+from arithnet.playground import read_question
+from arithnet.results import Status
+from arithnet.tui.answers import AnswerCollector
+from arithnet.tui.panes.lessons.base_driver import Driver
+from arithnet.tui.panes.train.settings_form import SettingsForm
+from arithnet.tui.panes.train.status import status_line
+from arithnet.tui.widgets.dialogs import InputDialog
+from arithnet.workers.messages import Frame
+
+MIN_RUN_SECONDS = 3  # a quicker run is slowed, so that it can be watched
+
+
+class TrainDriver(Driver[activities.TrainActivity]):
+    """Trains in the app's own session, so that the other panes can look at the run too."""
+
+    view_label = "Next figure"
+    _started: object = None  # the very recipe that this step gave the session
+    _reported, _figure_offset = False, 0
+
+    def open(self) -> None:
+        recipe, controls = self.activity.recipe, self.activity.controls
+        values = {"seed": str(recipe.seed), **catalogue.settings_of(recipe).as_text()}
+        rows = [[name, values[name]] for name in controls]
+        self.modify_label = "Modify" if controls else ""
+        self.show([Table("Yours to modify, with m", ["", ""], rows)] if rows else [])
+
+    def run(self) -> None:
+        if self.session.recipe is self._started and not self.session.over:
+            self.session.toggle()
+            return
+        recipe = self._started = self.activity.recipe._replace(device=self.session.recipe.device)
+        self._reported = False
+        self.session.start(recipe, play=True, pace=recipe.settings["steps"] / MIN_RUN_SECONDS)
+
+    def modify(self) -> None:
+        def accepted(typed: Mapping[str, str]) -> None:
+            self.activity, self._started = self.activity.changed(typed), None
+            self.run()
+
+        form = SettingsForm(self.activity.recipe, accepted, self.activity.controls)
+        self.view.app.push_screen(form)
+
+    def next_view(self) -> None:
+        self._figure_offset += 1
+
+    def update(self) -> None:
+        session, frame = self.session, self.session.frame
+        if session.recipe is not self._started:
+            return
+        self.run_label = "‖ Pause" if session.playing else "▶ Again" if session.over else "▶ Run"
+        self.status = session.problem or status_line(session, frame and frame.snapshot, False)
+        if frame is None:
+            return
+        figures, wanted = [*frame.snapshot.all_figures(), *(frame.inside or [])], self.step.figure
+        first = next((at for at, f in enumerate(figures) if wanted.lower() in f.title.lower()), 0)
+        self.show([figures[(first + self._figure_offset) % len(figures)]])
+        if frame.snapshot.status.over:
+            self.status, recipe = self._outcome(frame), frame.checkpoint.recipe
+            if not self._reported and not recipe.rate_changes:
+                self._reported = True
+                what = {name: getattr(recipe, name) for name in ("experiment", "settings", "seed")}
+                self.report(what, self.activity.metrics_of(frame.checkpoint))
+
+    def _outcome(self, frame: Frame) -> str:
+        """The last status. The run's own summary could give away what a later step asks."""
+        if frame.snapshot.status is Status.DIVERGED:
+            return frame.snapshot.summary
+        if self.step.goal:
+            values = self.step.goal.values_in(self.activity.metrics_of(frame.checkpoint))
+            return f"Finished: {values.replace('_', ' ')}."
+        return "Finished. Press v for other figures."
+
+
+class PlaygroundDriver(Driver[activities.PlaygroundActivity]):
+    """Asks for a question, and shows the models' answers."""
+
+    run_label, scrolls = "▶ Ask", True
+
+    def open(self) -> None:
+        super().open()
+        self._typed = self.activity.question
+        self._answers = AnswerCollector(self.session, self.view)
+
+    def run(self) -> None:
+        prompt = "A number, a range such as 1..20, or an expression:"
+        self.view.app.push_screen(InputDialog("Ask the networks", prompt, self._ask, self._typed))
+
+    def _ask(self, typed: str) -> None:
+        report = partial(self.report, {"asked": typed})
+        self._answers.ask(read_question(typed), self.activity.checkpoints(), report)
+        self._typed, self.status = typed, "Space asks another. Page Down scrolls."
+
+    def close(self) -> None:
+        self._answers.cancel()
+
+
+class CardsDriver(Driver[activities.CardsActivity]):
+    """Deals as many cards as fit across the view."""
+
+    run_label, modify_label, scrolls = "▶ Deal", "Modify", True
+    _deals = 0
+
+    def run(self) -> None:
+        self._deals += 1
+        count = max(self.view.size.width // (CARD_WIDTH + 3), 1)
+        figures, metrics = self.activity.deal(count, seed=self._deals)
+        self.show(figures)
+        self.status = "Space deals again, and m changes the number."
+        self.report({"cards": self.activity.number}, metrics)
+
+    def modify(self) -> None:
+        def answered(typed: str) -> None:
+            self.activity = activities.CardsActivity(parse_int(typed, within=(0, MAX_NUMBER)))
+            self.run()
+
+        self.view.app.push_screen(InputDialog("Number", f"From 0 to {MAX_NUMBER}:", answered))
+
+
+class LatentDriver(Driver[activities.LatentActivity]):
+    """Shows the codes on equal or on magnified axes."""
+
+    run_label, view_label = "▶ Show", "Magnify"
+
+    def open(self) -> None:
+        super().open()
+        self._magnified = "magnified" in self.step.figure.lower()
+
+    def run(self) -> None:
+        figures, metrics = self.activity.plot(self._magnified)
+        self.show(figures)
+        self.status = "Each mark is a card; a 3 is one in the thirties."
+        self.report({"codes": self.activity.codes}, metrics)
+
+    def next_view(self) -> None:
+        self._magnified = not self._magnified
+        self.run()
+
+
+class ArenaDriver(Driver[activities.ArenaActivity]):
+    """Runs the arena in the background, and shows how many seeds are solved so far."""
+
+    scrolls = True
+    _running: BackgroundArena | None = None
+
+    def run(self) -> None:
+        self.close()
+        plan = self.activity.plan._replace(device=self.session.recipe.device)
+        self._runner = ArenaRunner(plan, fresh=True)
+        self._running, self.needs_ticks = BackgroundArena(self._runner, self.host.pool), True
+
+    def update(self) -> None:
+        running, plan = self._running, self.activity.plan
+        if running is None or not self.needs_ticks:
+            return
+        self.needs_ticks, runner = running.busy, self._runner
+        so_far = {row: runner.in_progress[row] | runner.finished[row] for row in plan.rows}
+        cells = all_cells(plan, so_far)
+        rows = [
+            [str(c.row), interval_text(c.train_range), f"{c.successes}/{c.seeds}", c.interval]
+            for c in cells
+        ]
+        self.show([Table("Seeds solved", ["unit", "trained", "solved", "95%"], rows)])
+        if running.problem:
+            self.status = running.problem
+        elif self.needs_ticks:
+            self.status = f"Training… {running.time_left}." if running.time_left else "Training…"
+        else:
+            self.status = f"{plan.label}."
+            self.report({"arena": [str(row) for row in plan.rows]}, self.activity.metrics_of(cells))
+
+    def close(self) -> None:
+        if self._running:
+            self._running.cancel()
+
+
+DRIVERS: dict[type[activities.Activity], type[Driver[Any]]] = {
+    activities.TrainActivity: TrainDriver,
+    activities.PlaygroundActivity: PlaygroundDriver,
+    activities.CardsActivity: CardsDriver,
+    activities.LatentActivity: LatentDriver,
+    activities.ArenaActivity: ArenaDriver,
+}
