@@ -80,8 +80,8 @@ def test_unseen_problems_do_not_steer_a_qnet(experiment):
     runs = [small_run(experiment, patience=1, steps=60) for _ in range(2)]
     task = runs[1].task
     for tensor in (
-        *task.decks["unseen"],
-        *(each["unseen"].results for each in task.problems.values()),
+        *task.data.decks["unseen"],
+        *(each["unseen"].results for each in task.data.problems.values()),
     ):
         tensor.fill_(7)
     for run in runs:
@@ -91,9 +91,11 @@ def test_unseen_problems_do_not_steer_a_qnet(experiment):
 
 def test_the_qnet_source_preset_has_the_papers_amounts_of_data():
     task = arithnet.start("qnet", preset="source", device="cpu").task
-    assert [len(task.decks[side][0]) for side in ("seen", "unseen")] == [70_000, 30_000]
+    assert [len(task.data.decks[side][0]) for side in ("seen", "unseen")] == [70_000, 30_000]
     sizes = [
-        len(task.problems[op][side].results) for op in ("add", "mul") for side in ("seen", "unseen")
+        len(task.data.problems[op][side].results)
+        for op in ("add", "mul")
+        for side in ("seen", "unseen")
     ]
     assert sizes == [6250, 6250, 5000, 3200]
     assert task.settings.a_steps == 200 * 547

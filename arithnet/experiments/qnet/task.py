@@ -1,10 +1,9 @@
 """The paper's Q-Net, beside its two baselines."""
 
-from torch import nn
-
-from arithnet.experiments.qnet.problems import ProblemSpec
-from arithnet.experiments.qnet.scoring import QNetTask
+from arithnet.experiments.qnet.data import ProblemSpec
+from arithnet.experiments.qnet.evaluator import Baselines
 from arithnet.experiments.qnet.settings import QNetSettings
+from arithnet.experiments.qnet.training import QNetTask
 from arithnet.experiments.views import layer_matrices
 from arithnet.figures.data import Figure, HeatMap, Table
 from arithnet.figures.formatting import weighted_terms
@@ -33,7 +32,7 @@ class PaperQNetTask(QNetTask[QNetSettings]):
             },
         )
 
-    def build_baselines(self) -> dict[str, tuple[str, nn.Module]]:
+    def build_baselines(self) -> Baselines:
         self.linear = Linear(2, 1, bias=False, generator=self.generator)
         self.mlp = MLP([2, 64, 32, 1], generator=self.generator)  # the shape is our guess
         return {"linear sums": ("add", self.linear), "MLP products": ("mul", self.mlp)}

@@ -6,42 +6,39 @@ from functools import partial
 from typing import TypeVar
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
-from arithnet.cards import MAX_NUMBER, deal_cards
 from arithnet.checkpoint import Checkpoint
-from arithnet.experiments.qnet.problems import Problems, ProblemSpec, make_problems
-from arithnet.experiments.qnet.settings import PAPER_CARDS, QNetSettings
+from arithnet.experiments.qnet.data import ProblemSpec, QNetData
+from arithnet.experiments.qnet.evaluator import A_MODULE, Baselines, QNetEvaluator, c_module_name
+from arithnet.experiments.qnet.settings import QNetSettings
+from arithnet.experiments.views import layer_matrices
+from arithnet.figures.data import Figure, HeatMap
 from arithnet.inference.operations import OPERATIONS
 from arithnet.nn import QNet
+from arithnet.results import Score
 from arithnet.training.batches import Batches
 from arithnet.training.epochs import EpochTrainer, joint_stage
+from arithnet.training.snapshot import Report
 from arithnet.training.stage import SCHEDULES, Stage
-from arithnet.training.task import Task
+from arithnet.training.task import Task, to_numpy
 
 SettingsT = TypeVar("SettingsT", bound=QNetSettings)
 
-A_MODULE = "A-module"
 MAX_C_EPOCHS = 100  # the paper's limit; like its early stopping, it needs a patience above 0
-# Shares of `cards`. The paper splits 7:3; stopping early gets cards of its own, not the test's.
-DECK_SHARES = {"seen": 0.7, "unseen": 0.3, "validation": 0.1}
 
 
-def c_module_name(operation: str) -> str:
-    return f"Q-Net {OPERATIONS[operation].plural}"
+class QNetTask(Task[SettingsT]):
+    """What the Q-Net experiments share. Each supplies its own networks and problems."""
 
-
-class QNetTraining(Task[SettingsT]):
     @abstractmethod
     def problem_specs(self) -> list[ProblemSpec]: ...
 
     @abstractmethod
     def build_qnet(self) -> QNet: ...
 
-    def build_baselines(self) -> dict[str, tuple[str, nn.Module]]:
-        """Name -> (operation, a network that takes the two operands as plain numbers)."""
+    def build_baselines(self) -> Baselines:
         return {}
 
     def build(self) -> nn.Module:
@@ -49,39 +46,10 @@ class QNetTraining(Task[SettingsT]):
         if self.settings.safe_start:
             self.qnet.a_module.start_safely()
         self.baselines = self.build_baselines()
-        self.codes: dict[str, Tensor] = {}  # each deck's, once the A-module is frozen
-
-        self.per_number = {
-            k: round(share * self.settings.cards) for k, share in DECK_SHARES.items()
-        }
-        self.decks: dict[str, tuple[Tensor, Tensor]] = {}  # (cards, numbers), sorted by number
-        for side, count in self.per_number.items():
-            numbers = np.arange(MAX_NUMBER + 1).repeat(count)
-            self.decks[side] = self.tensor(deal_cards(numbers, self.rng)), self.tensor(numbers)
-        self.problems = {spec.operation: self._make_problems(spec) for spec in self.problem_specs()}
-
+        self.data = QNetData(self.problem_specs(), self.settings.cards, self.rng, self.device)
+        self.evaluator = QNetEvaluator(self.qnet, self.baselines, self.data)
         baselines = nn.ModuleDict(dict(self.baselines.values()))
         return nn.ModuleDict({"qnet": self.qnet, "baselines": baselines})
-
-    def _make_problems(self, spec: ProblemSpec) -> dict[str, Problems]:
-        operation = OPERATIONS[spec.operation]
-        seen = operation.pairs(operation.seen_operands)
-        wanted = {
-            "seen": (seen, spec.repeats),
-            "unseen": (spec.unseen, spec.unseen_repeats),
-            "validation": (seen, spec.repeats // 5),
-        }
-        return {
-            side: make_problems(
-                spec.operation,
-                pairs,
-                max(repeats * self.settings.cards // PAPER_CARDS, 1),
-                self.per_number[side],
-                self.rng,
-                self.device,
-            )
-            for side, (pairs, repeats) in wanted.items()
-        }
 
     def stages(self) -> Iterator[Stage]:
         settings, a_module = self.settings, self.qnet.a_module
@@ -90,8 +58,8 @@ class QNetTraining(Task[SettingsT]):
             A_MODULE,
             a_module,
             loss=lambda cards, numbers: mse_loss(a_module(cards), numbers),
-            batches=Batches(self.decks["seen"], settings.a_batch, self.generator),
-            validation=self.decks["validation"],
+            batches=Batches(self.data.decks["seen"], settings.a_batch, self.generator),
+            validation=self.data.decks["validation"],
             patience=settings.patience,
         )
         yield stage("counting cards", settings.a_steps, [counting])
@@ -101,16 +69,10 @@ class QNetTraining(Task[SettingsT]):
             yield stage("arithmetic", settings.steps - settings.a_steps, trainers)
 
     def freeze_codes(self) -> None:
-        a_module = self.qnet.a_module.requires_grad_(False)
-        self.codes = {side: a_module.encode(cards) for side, (cards, _) in self.decks.items()}
+        self.data.encode(self.qnet.a_module.requires_grad_(False))
 
     def c_module_loss(self, operation: str, a: Tensor, b: Tensor, results: Tensor) -> Tensor:
         return mse_loss(self.qnet.a_module.decode(self.qnet.c_modules[operation](a, b)), results)
-
-    def coded(self, operation: str, side: str) -> tuple[Tensor, Tensor, Tensor]:
-        """Both operands' codes, and the true results."""
-        problems, codes = self.problems[operation][side], self.codes[side]
-        return codes[problems.rows_a], codes[problems.rows_b], problems.results
 
     def _c_module_trainers(self) -> Iterator[EpochTrainer]:
         for operation, c_module in self.qnet.c_modules.items():
@@ -118,8 +80,8 @@ class QNetTraining(Task[SettingsT]):
                 c_module_name(operation),
                 c_module,
                 partial(self.c_module_loss, operation),
-                Batches(self.coded(operation, "seen"), self.settings.c_batch, self.generator),
-                self.coded(operation, "validation"),
+                Batches(self.data.coded(operation, "seen"), self.settings.c_batch, self.generator),
+                self.data.coded(operation, "validation"),
                 self.settings.patience,
                 MAX_C_EPOCHS,
             )
@@ -129,7 +91,9 @@ class QNetTraining(Task[SettingsT]):
             return mse_loss(network(operands).squeeze(-1), results)
 
         for name, (operation, network) in self.baselines.items():
-            seen, validation = (self.problems[operation][side] for side in ("seen", "validation"))
+            seen, validation = (
+                self.data.problems[operation][side] for side in ("seen", "validation")
+            )
             yield EpochTrainer(
                 name,
                 network,
@@ -140,8 +104,27 @@ class QNetTraining(Task[SettingsT]):
                 MAX_C_EPOCHS,
             )
 
+    def track(self) -> list[Score]:
+        return self.evaluator.losses()
+
+    def report(self, tracked: list[Score]) -> Report:
+        return self.evaluator.report()
+
+    def inside(self) -> list[Figure]:
+        a_module = self.qnet.a_module
+        figures: list[Figure] = [
+            HeatMap("A-module: decoder", layer_matrices(a_module.decoder)),
+            HeatMap("A-module: encoder", layer_matrices(a_module.encoder)),
+        ]
+        for operation, c_module in self.qnet.c_modules.items():
+            matrices = [
+                (name.removeprefix("mlp.layers."), np.atleast_2d(to_numpy(weights)))
+                for name, weights in c_module.named_parameters()
+            ]
+            figures.append(HeatMap(f"C-module for {OPERATIONS[operation].plural}", matrices))
+        return figures
+
     def restore(self, checkpoint: Checkpoint) -> None:
         super().restore(checkpoint)
         if any(score.network != A_MODULE for score in checkpoint.scores):
-            with torch.no_grad():
-                QNetTraining.freeze_codes(self)  # a subclass's would recalibrate the saved weights
+            self.data.encode(self.qnet.a_module.requires_grad_(False))

@@ -6,8 +6,8 @@ from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
 from arithnet.cards import CELLS, MAX_NUMBER
-from arithnet.experiments.qnet.problems import ProblemSpec
-from arithnet.experiments.qnet.scoring import QNetTask
+from arithnet.experiments.qnet.data import ProblemSpec
+from arithnet.experiments.qnet.training import QNetTask
 from arithnet.experiments.qnet_product.settings import QNetProductSettings
 from arithnet.figures.data import Figure, Table
 from arithnet.figures.formatting import weighted_terms
@@ -52,7 +52,7 @@ class ProductQNetTask(QNetTask[QNetProductSettings]):
         self.true_codes = self.number_line()
         for operation, c_module in self.qnet.c_modules.items():
             if isinstance(c_module, ProductCModule):
-                a, b, _ = self.coded(operation, "seen")
+                a, b, _ = self.data.coded(operation, "seen")
                 c_module.calibrate(torch.cat([a, b]))
 
     def c_module_loss(self, operation: str, a: Tensor, b: Tensor, results: Tensor) -> Tensor:
