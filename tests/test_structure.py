@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -30,21 +31,55 @@ LAYERS = [
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 
 
+def imported_names(path):
+    """Each as its dotted parts."""
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            yield from ([*node.module.split("."), each.name] for each in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (each.name.split(".") for each in node.names)
+
+
 def imports():
-    """(the importing part, the imported module's dotted name as a list)."""
+    """(the importing part, the imported name)."""
     for path in PACKAGE.rglob("*.py"):
         part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom):
-                yield from ((part, [*node.module.split("."), each.name]) for each in node.names)
-            elif isinstance(node, ast.Import):
-                yield from ((part, each.name.split(".")) for each in node.names)
+        yield from ((part, name) for name in imported_names(path))
 
 
 def test_imports_point_one_way():
     ours = {(part, name[1]) for part, name in imports() if name[0] == "arithnet"}
     upward = [(a, b) for a, b in ours if b not in (a, "__version__") and DEPTH[b] <= DEPTH[a]]
     assert upward == []
+
+
+def module_graph():
+    """Each module, and ours that it imports: at the top, in a function, or only for typing."""
+    paths = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(
+            ".__init__"
+        ): path
+        for path in PACKAGE.rglob("*.py")
+    }
+    return {
+        module: {
+            ".".join(name if ".".join(name) in paths else name[:-1])
+            for name in imported_names(path)
+            if name[0] == "arithnet"
+        }
+        for module, path in paths.items()
+    }
+
+
+def test_no_imports_form_a_circle():
+    graph = module_graph()
+    assert "arithnet.tui.pane" in graph["arithnet.tui.app"]
+    TopologicalSorter(graph).prepare()  # raises, and names the circle
+
+
+def test_the_tests_do_not_import_the_benchmarks():
+    tests = Path(__file__).parent.rglob("*.py")
+    assert "benchmarks" not in {name[0] for path in tests for name in imported_names(path)}
 
 
 @pytest.mark.parametrize(

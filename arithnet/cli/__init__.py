@@ -11,7 +11,8 @@ from typing import Any, NoReturn
 import click
 
 from arithnet import __version__
-from arithnet.cli import streams
+from arithnet.cli.output import BAD_INPUT, INTERRUPTED
+from arithnet.cli.streams import discard, prepare_streams
 from arithnet.errors import QUOTE_LIMIT, ArithnetError, printable
 from arithnet.parsing import choose
 
@@ -33,7 +34,6 @@ COMMANDS = (
     "rebuild",
     "doctor",
 )
-BAD_INPUT, INTERRUPTED = 2, 130
 
 
 class _LazyGroup(click.Group):
@@ -68,7 +68,7 @@ def _exit_codes(ctx: click.Context) -> Iterator[None]:
     except KeyboardInterrupt:
         ctx.exit(INTERRUPTED)
     except OSError as error:
-        streams.discard(sys.stdout)
+        discard(sys.stdout)
         closed_on_windows = os.name == "nt" and error.errno == errno.EINVAL
         if isinstance(error, BrokenPipeError) or closed_on_windows:
             ctx.exit(0)
@@ -92,7 +92,7 @@ def arithnet(ctx: click.Context) -> None:
 def main(args: list[str] | None = None) -> NoReturn:
     # Before numpy loads: our matrices are tiny, and its idle threads would spin on other cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    streams.prepare()
+    prepare_streams()
     try:
         code = arithnet.main(args, "arithnet", standalone_mode=False, windows_expand_args=False)
     except ArithnetError as error:
@@ -112,5 +112,5 @@ def _print_error(message: str) -> int:
     try:
         click.echo(f"Error: {message}", err=True)
     except OSError:
-        streams.discard(sys.stderr)
+        discard(sys.stderr)
     return BAD_INPUT

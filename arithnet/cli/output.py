@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from arithnet.results import json_ready
 
-CHECK_FAILED = 1
+CHECK_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130  # exit codes
 
 
 def has_terminal() -> bool:

@@ -7,7 +7,7 @@ import sys
 from typing import TextIO
 
 
-def prepare() -> None:
+def prepare_streams() -> None:
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # closed before we started
             setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode, encoding="utf-8"))
@@ -18,7 +18,7 @@ def prepare() -> None:
 
 
 def discard(stream: TextIO) -> None:
-    """Or Python would try to flush it again on exit, and complain."""
+    """Point a failed stream at the null device, so that Python's flush on exit is quiet."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import click
 
-from arithnet.cli import BAD_INPUT
 from arithnet.cli.options import choice_option, command, format_option, int_range, seed_option
-from arithnet.cli.output import CHECK_FAILED, note, print_json, print_records
+from arithnet.cli.output import BAD_INPUT, CHECK_FAILED, note, print_json, print_records
 from arithnet.errors import ArithnetError, quote
 from arithnet.inference.calculator.calculator import METHODS, Calculation, Calculator
 from arithnet.inference.calculator.syntax import MAX_LENGTH

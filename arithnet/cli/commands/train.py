@@ -3,9 +3,8 @@ from typing import Any
 
 import click
 
-from arithnet.cli import INTERRUPTED
 from arithnet.cli.options import ascii_option, command, format_option, int_range
-from arithnet.cli.output import CHECK_FAILED, note, print_json, print_records
+from arithnet.cli.output import CHECK_FAILED, INTERRUPTED, note, print_json, print_records
 from arithnet.cli.progress import on_ctrl_c, train_with_bar
 from arithnet.cli.recipe_options import EXPERIMENT, read_recipe, recipe_options
 from arithnet.cli.train_seeds import train_seeds
