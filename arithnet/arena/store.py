@@ -6,6 +6,9 @@ import math
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+from msgspec.structs import asdict
+
 from arithnet.arena.plan import ArenaPlan, Row
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments.arithmetic.protocol import Outcome
@@ -16,6 +19,25 @@ from arithnet.storage.paths import data_folder, make_folder
 ARENA = Format("arena", 1)
 
 RowOutcomes = dict[int, list[Outcome]]  # seed -> an outcome for each range
+
+
+class _StoredOutcome(Struct):
+    seed: int
+    solved: bool
+    test_error: float | None  # JSON has no NaN
+    threshold: float | None
+    solved_at: int | None
+    sparsity_error: float | None
+    diverged: bool
+
+    def restored(self) -> Outcome:
+        fields = asdict(self)
+        fields |= {k: math.nan for k in fields if fields[k] is None and k != "solved_at"}
+        return Outcome(**fields)
+
+
+class _StoredRow(Struct):
+    outcomes: list[list[_StoredOutcome]]
 
 
 def _description(plan: ArenaPlan, row: Row) -> dict[str, Any]:
@@ -45,8 +67,8 @@ def load_row(plan: ArenaPlan, row: Row) -> RowOutcomes:
     """Empty if nothing was saved. A file that cannot be used is an error, and is left as it is."""
     path = row_path(plan, row)
     try:
-        document = ARENA.read(path.read_text("utf-8-sig"))
-        by_seed = [list(map(_outcome, each)) for each in document["outcomes"]]
+        stored = ARENA.read(path.read_text("utf-8-sig"), _StoredRow)
+        by_seed = [[each.restored() for each in outcomes] for outcomes in stored.outcomes]
         if any(len(each) != len(plan.ranges) for each in by_seed):
             raise ValueError("a range is missing")
         return {each[0].seed: each for each in by_seed}
@@ -56,22 +78,7 @@ def load_row(plan: ArenaPlan, row: Row) -> RowOutcomes:
         raise ArithnetError(
             f"{quote(path)} is from a newer arithnet, so this row is not saved."
         ) from error
-    except (ArithnetError, OSError, ValueError, KeyError, TypeError, OverflowError) as error:
+    except (ArithnetError, OSError, ValueError) as error:
         raise ArithnetError(
             f"{quote(path)} cannot be read. Delete it to have this row saved again."
         ) from error
-
-
-def _outcome(stored: dict[str, Any]) -> Outcome:
-    def real(name: str) -> float:
-        return math.nan if stored[name] is None else float(stored[name])
-
-    return Outcome(
-        int(stored["seed"]),
-        bool(stored["solved"]),
-        real("test_error"),
-        real("threshold"),
-        None if stored["solved_at"] is None else int(stored["solved_at"]),
-        real("sparsity_error"),
-        bool(stored["diverged"]),
-    )

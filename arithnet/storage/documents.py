@@ -2,17 +2,23 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
+
+import msgspec
 
 from arithnet.errors import ArithnetError
 from arithnet.results import json_ready
 
+T = TypeVar("T")
+
 
 class NewerFormatError(ArithnetError):
-    pass
+    """A file is from a later arithnet, and so must not be overwritten."""
 
 
 class Format(NamedTuple):
+    """A kind of JSON file, and the version of it that we write."""
+
     kind: str
     version: int
 
@@ -20,9 +26,10 @@ class Format(NamedTuple):
         document = {"format": f"arithnet-{self.kind}", "format_version": self.version, **fields}
         return json.dumps(json_ready(document), indent=1).encode()
 
-    def read(self, text: str) -> dict[str, Any]:
+    def read(self, text: str, schema: type[T]) -> T:
+        """The file's fields as `schema`, a dataclass or Struct whose types they must have."""
         try:
-            document: dict[str, Any] = json.loads(text)
+            document = json.loads(text)
             is_ours = document["format"] == f"arithnet-{self.kind}"
             is_newer = document["format_version"] > self.version
         except (ValueError, KeyError, TypeError, RecursionError):
@@ -31,4 +38,7 @@ class Format(NamedTuple):
             raise ArithnetError(f"It is not a {self.kind} file, or it is cut short.")
         if is_newer:
             raise NewerFormatError("It is from a newer arithnet. Upgrade to open it.")
-        return document
+        try:
+            return msgspec.convert(document, schema)
+        except (msgspec.ValidationError, UnicodeError) as error:
+            raise ArithnetError("It is damaged: part of it is missing or garbled.") from error

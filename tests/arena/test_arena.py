@@ -140,7 +140,9 @@ def test_the_command_trains_saves_and_resumes(cli):
     assert ArenaRunner(plan_arena(["nau"], ["sub"], [(-2, 2)], seeds=5, steps=2500)).runs_left == 3
 
 
-@pytest.mark.parametrize("content", [b"{", b"[]", b'{"format_version": 99}'])
+@pytest.mark.parametrize(
+    "content", [b"{", b"[]", b'{"format": "arithnet-arena", "format_version": 99}']
+)
 def test_a_results_file_that_cannot_be_used_is_named_and_left_alone(content):
     plan = plan_arena(["nau"], ["add"], [(1, 2)])
     row, outcomes = plan.rows[0], {0: [Outcome(0, True, 0.0, 1e-9, 1000, 0.0, False)]}

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arithnet.course.students.progress import PROGRESS_FILE, Progress, read_progress
-from arithnet.course.students.records import HAND_IN, Records, decode, encode
+from arithnet.course.students.records import HAND_IN, Records, StoredWork, encode
 from arithnet.course.students.registry import LOCK, STUDENT_FILE, clean_name, read_student
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.storage.paths import exists
@@ -60,8 +60,8 @@ def _is_hand_in(path: Path) -> bool:
 
 
 def _handed_in(path: Path) -> tuple[str, Records]:
-    document, records = decode(HAND_IN, read_text(path))
-    return clean_name(document.get("name")), records
+    work = HAND_IN.read(read_text(path), StoredWork)
+    return clean_name(work.name), work.lessons
 
 
 def _served_work(folder: Path) -> tuple[str, Records]:

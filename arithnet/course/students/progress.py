@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from arithnet.course.lessons.lesson import Lesson, Step, StepKind, normalise_text
-from arithnet.course.students.records import PROGRESS, Record, Records, decode, encode
+from arithnet.course.students.records import PROGRESS, Record, Records, StoredWork, encode
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.documents import NewerFormatError
@@ -34,11 +34,11 @@ def read_progress(path: Path) -> tuple[Records, Position | None]:
 
 
 def _decode(text: str) -> tuple[Records, Position | None]:
-    document, records = decode(PROGRESS, text)
-    match document.get("place"):
+    work = PROGRESS.read(text, StoredWork)
+    match work.place:
         case [str(lesson), str(step)]:
-            return records, (lesson, step)
-    return records, None
+            return work.lessons, (lesson, step)
+    return work.lessons, None
 
 
 class Progress:

@@ -7,6 +7,8 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from arithnet.course.students.progress import folder_name
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.storage.atomic import atomic_write
@@ -79,15 +81,22 @@ class Student(NamedTuple):
         atomic_write(self.folder / STUDENT_FILE, STUDENT.write(fields))
 
 
+class _StoredStudent(Struct):
+    name: str
+    browser: str
+    entry: str
+    open_until: float
+
+
 def read_student(folder: Path) -> Student:
     """A damaged card leaves the folder under its own name, and shut until the teacher admits."""
     try:
-        card = STUDENT.read(read_text(folder / STUDENT_FILE))
-        browser, entry = (printable(str(card[name])) for name in ("browser", "entry"))
-        return Student(folder, clean_name(card["name"]), browser, entry, float(card["open_until"]))
+        stored = STUDENT.read(read_text(folder / STUDENT_FILE), _StoredStudent)
+        hashes = printable(stored.browser), printable(stored.entry)
+        return Student(folder, clean_name(stored.name), *hashes, stored.open_until)
     except NewerFormatError:
         raise
-    except (ArithnetError, KeyError, TypeError, ValueError, OverflowError):
+    except ArithnetError:
         return Student(folder, printable(folder.name))
 
 
