@@ -112,7 +112,13 @@ def detail_tables(cells: Iterable[Cell]) -> list[Table]:
 def overview_table(plan: ArenaPlan, cells: Iterable[Cell]) -> Table:
     header = ["", *("{:g} {:g}".format(*each.train) for each in plan.ranges)]
     rows = [
-        [str(row), *(str(c.successes) + f"/{c.seeds}" * (c.seeds < plan.seeds) for c in ours)]
+        [
+            str(row),
+            *(
+                f"{c.successes}/{c.seeds}" if c.seeds < plan.seeds else str(c.successes)
+                for c in ours
+            ),
+        ]
         for row, ours in _by_row(cells).items()
     ]
     return Table("Seeds solved, by training range", header, rows, note=f"{plan.label}.")

@@ -35,7 +35,7 @@ class Command(click.Command):
 
 def command(*examples: str) -> Callable[[Callable[..., Any]], click.Command]:
     lines = "".join(f"\n  arithnet {example}" for example in examples)
-    return click.command(cls=Command, epilog=f"\b\nExample{'s' * (len(examples) > 1)}:{lines}")
+    return click.command(cls=Command, epilog=f"\b\nExample{'s' if examples[1:] else ''}:{lines}")
 
 
 class Parsed(click.ParamType):  # type: ignore[type-arg]

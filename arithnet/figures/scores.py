@@ -73,7 +73,7 @@ def loss_chart(runs: Mapping[str, Sequence[Curve]], log: bool = True) -> Chart:
     chart = _by_step("Mean loss" if several else "Loss", in_order, log)
     later_stages = sorted({curve.steps[0] for curve in next(iter(runs.values()))} - {0})
     return chart._replace(
-        x_marks=later_stages, x_label="a new stage starts at the line" * bool(later_stages)
+        x_marks=later_stages, x_label="a new stage starts at the line" if later_stages else ""
     )
 
 

@@ -119,7 +119,7 @@ class Study:
                         f"{f.id}: {f.claim}",
                         f.claimed,
                         f.measured,
-                        f.verdict + " *" * bool(f.guessed),
+                        f"{f.verdict} *" if f.guessed else f.verdict,
                     ]
                     for f in findings
                 ],

@@ -57,9 +57,9 @@ def calc(
     )
     if form == "text":
         for result in results:
-            print(
-                *result.working, *[""] * bool(result.working), result.answer, sep="\n", flush=True
-            )
+            if result.working:
+                print(*result.working, sep="\n", end="\n\n")
+            print(result.answer, flush=True)
     elif form == "json" and not many:
         for result in results:
             print_json(_record(result, explain))

@@ -101,7 +101,7 @@ def _advice(running: RunningServer) -> list[str]:
     work = f"Work is kept in {running.auth.registry.folder}, which 'arithnet lessons grade' reads."
     if running.is_local_only:
         return ["Only this computer can join. For a class, add --host 0.0.0.0.", work]
-    others = [f"Other addresses to try: {'  '.join(running.urls[1:])}"] * (len(running.urls) > 1)
+    others = [f"Other addresses to try: {'  '.join(running.urls[1:])}"] if running.urls[1:] else []
     return [
         "Students type the whole address, with http:// and not https://.",
         f"If it does not open, let {Path(sys.executable).name} accept connections on TCP port "

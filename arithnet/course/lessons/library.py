@@ -35,7 +35,7 @@ class Library:
     def __init__(self, paths: Iterable[Path] = (), with_shipped: bool = True) -> None:
         self.lessons: dict[str, Lesson] = {}
         self.problems: list[str] = []
-        places = [*[shipped_folder("lessons")] * with_shipped, *paths]
+        places = [shipped_folder("lessons"), *paths] if with_shipped else paths
         for path in (file for place in places for file in lesson_files(place)):
             try:
                 lesson = read_lesson(path)

@@ -31,7 +31,7 @@ class ExpressionError(ArithnetError):
 
     def __init__(self, text: str, at: int, cause: str) -> None:
         before, after = printable(text[:at])[-25:], printable(text[at + 1 :])[:25]
-        excerpt = f"{'...' * (at > 25)}{before}>>{printable(text[at : at + 1])}<<{after}"
+        excerpt = f"{'...' if at > 25 else ''}{before}>>{printable(text[at : at + 1])}<<{after}"
         super().__init__(f"At character {at + 1:,}: {cause}\n  {excerpt}")
 
 

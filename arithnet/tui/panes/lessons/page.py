@@ -96,13 +96,12 @@ def _what_now(session: LessonSession) -> str:
     step = session.step
     if session.record.done:
         last = session.index == len(session.lesson.steps) - 1
-        return (
-            "Space edits. " * (step.kind is StepKind.EXPLAIN)
-        ) + f"Enter: next {'lesson' if last else 'step'}."
+        onward = f"Enter: next {'lesson' if last else 'step'}."
+        return f"Space edits. {onward}" if step.kind is StepKind.EXPLAIN else onward
     if step.options:
         return f"Press a letter, a to {LETTERS[len(step.options) - 1]}."
     if step.kind.takes_answer or step.kind is StepKind.EXPLAIN:
         return "Enter: type your answer."
     if step.kind is StepKind.CODE:
         return "Optional. Space starts it, and → skips it."
-    return "Space: go." + " h: hint. s: solution." * (step.kind is StepKind.CHALLENGE)
+    return "Space: go. h: hint. s: solution." if step.kind is StepKind.CHALLENGE else "Space: go."
