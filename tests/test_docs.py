@@ -23,7 +23,8 @@ def test_the_library_examples_run():
     text = (ROOT / "docs/library.md").read_text("utf-8").replace("```", "")
     examples = doctest.DocTestParser().get_doctest(text, {}, "library.md", None, 0)
     outcome = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
-    assert (outcome.failed, outcome.attempted > 10) == (0, True)
+    assert outcome.failed == 0
+    assert outcome.attempted > 10
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -52,7 +52,9 @@ def test_arena_results():
 
 def test_a_served_class():
     (student,) = StudentRegistry(FIXTURES / "class").students()
-    assert (student.name, student.owns("1" * 64), student.owns("2" * 64)) == ("Zoë", True, False)
+    assert student.name == "Zoë"
+    assert student.owns("1" * 64)
+    assert not (student.owns("2" * 64))
     assert student.joined_with("1" * 64, "maple7")
     (marks,) = Gradebook(FIXTURES / "class", [LESSON]).marks()
     assert (marks.name, marks.right_finally, marks.written) == ("Zoë", 1, 1)

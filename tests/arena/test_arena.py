@@ -66,7 +66,9 @@ def test_the_verdict_comes_from_the_best_step_on_the_training_range():
         runs.unit.weight.detach()[0, 0] = torch.tensor(weights)
         runs.evaluator.score(step)
     outcome = runs.evaluator.outcomes()[0]
-    assert (outcome.solved, outcome.solved_at, outcome.sparsity_error) == (True, 2, 0)
+    assert outcome.solved
+    assert outcome.solved_at == 2
+    assert outcome.sparsity_error == 0
 
 
 @pytest.mark.parametrize(("miss", "solved"), [(0.8e-5, True), (1.2e-5, False)])
@@ -115,7 +117,8 @@ def test_wilson_interval(successes, interval):
 
 
 def test_the_default_plan_is_the_published_protocol_and_quick_is_not():
-    assert (plan_arena().is_published, len(plan_arena().rows)) == (True, 27)
+    assert plan_arena().is_published
+    assert len(plan_arena().rows) == 27
     assert "NOT the published" in plan_arena(quick=True).label
 
 

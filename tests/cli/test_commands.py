@@ -106,12 +106,10 @@ def test_calc_says_when_it_cuts_and_when_it_is_wrong(cli):
     )
     code, out, _ = cli("calc", "9*9", "--model=paper", "--check", "--format=json")
     record = strict_json(out)
-    assert (code, record["expression"], record["expected"], record["correct"]) == (
-        1,
-        "9*9",
-        "81",
-        False,
-    )
+    assert code == 1
+    assert record["expression"] == "9*9"
+    assert record["expected"] == "81"
+    assert not (record["correct"])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -200,13 +198,15 @@ def test_doctor_finds_a_missing_checkpoint(cli, monkeypatch, tmp_path):
     assert cli("doctor").code == 0
     monkeypatch.setattr("arithnet.inference.shipped.shipped_folder", lambda folder: tmp_path)
     code, out, _ = cli("doctor")
-    assert (code, "arithnet rebuild" in out) == (1, True)
+    assert code == 1
+    assert "arithnet rebuild" in out
 
 
 @pytest.mark.parametrize("words", [[], *([command, "--help"] for command in COMMANDS)], ids=str)
 def test_every_help_has_an_example(cli, words):
     code, out, _ = cli(*words)
-    assert (code, "Example" in out) == (0, True)
+    assert code == 0
+    assert "Example" in out
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,8 @@ def test_ctrl_c_in_the_arena_leaves_no_trainer():
         trainers = psutil.Process(process.pid).children()
         process.send_signal(signal.SIGINT)
         _, err = process.communicate(timeout=60)
-    assert (process.returncode, "Traceback" in err) == (130, False)
+    assert process.returncode == 130
+    assert "Traceback" not in err
     eventually(lambda: all(map(is_gone, trainers)))
 
 

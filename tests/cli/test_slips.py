@@ -30,7 +30,9 @@ def test_marks_are_never_written_over_what_they_were_made_from(cli, pattern):
     before = path.read_bytes()
     grade = ["lessons", "grade", ".", "--roster=class.csv", "--lessons=subtraction.md"]
     code, _, err = cli(*grade, "--out", path.absolute())
-    assert (code, "one of the files being read" in err, path.read_bytes()) == (2, True, before)
+    assert code == 2
+    assert "one of the files being read" in err
+    assert path.read_bytes() == before
     for _ in range(2):
         code, out, _ = cli(*grade, "--out=marks.txt", "--format=json")
         assert (code, {row["name"] for row in json.loads(out)}) == (0, {"Zoë"})
@@ -59,7 +61,8 @@ def test_a_slip_is_named(cli, words, code, message):
     Path("fence.md").write_text("# A\n## Read\n```\n## Question\nAnswer: 42\n")
     Path("within.md").write_text("# A\n## Question\nAnswer: 42\nWithin: -1\n")
     result = cli(*words.split())
-    assert (result.code, message in result.out + result.err) == (code, True)
+    assert result.code == code
+    assert message in result.out + result.err
 
 
 def test_code_on_one_line_opens_no_fence():
@@ -76,7 +79,9 @@ def test_an_endless_answer_is_cut_short_on_the_screen(cli):
     path.write_text(json.dumps(document))
     for more in ([], ["--written"]):
         code, out, _ = cli("lessons", "grade", "hand-ins", "--lessons=subtraction.md", *more)
-        assert (code, "xxx" in out, len(out) < 20_000) == (0, True, True)
+        assert code == 0
+        assert "xxx" in out
+        assert len(out) < 20_000
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")  # noqa: PTH110

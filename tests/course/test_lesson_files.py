@@ -111,7 +111,9 @@ def test_one_broken_lesson_hides_no_other(cli):
     assert cli("lessons", "new", "ours/2-mine").code == 0
     assert cli("lessons", "new", "ours/2-mine.md").code == 2
     code, out, err = cli("lessons", "--lessons=ours", "list", "--format=csv")
-    assert (code, len(out.splitlines()), "broken.md:1:" in err) == (0, 14, True)
+    assert code == 0
+    assert len(out.splitlines()) == 14
+    assert "broken.md:1:" in err
     assert out.splitlines()[-1].startswith("mine,")
     assert cli("lessons", "check", "ours").code == 1
 
@@ -170,7 +172,8 @@ def test_only_the_teachers_copy_gives_things_away(cli):
         cli("lessons", "show", "FizzBuzz", "--answers").out,
     )
     for secret in ("Rubric:", "one in four", "[right]", "Aims:"):
-        assert (secret in student, secret in teacher) == (False, True)
+        assert secret not in student
+        assert secret in teacher
 
 
 @pytest.mark.parametrize(

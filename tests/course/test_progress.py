@@ -26,7 +26,9 @@ def answered(lesson, answer, student=""):
 def test_progress_comes_back_and_students_are_kept_apart():
     answered(FIRST, "7", "Zoë").answer("8")
     again = LessonSession(FIRST, Progress(" ZOË "))
-    assert (again.index, again.record.tries, again.record.done) == (1, ["7", "8"], True)
+    assert again.index == 1
+    assert again.record.tries == ["7", "8"]
+    assert again.record.done
     assert Progress("Zoe").records == Progress().records == {}
     assert Progress("../../x").folder.parent == Progress().folder.parent
 

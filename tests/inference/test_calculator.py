@@ -43,7 +43,8 @@ def test_thousands_of_expressions_match_exact_arithmetic():
         if "/" in text:
             value = Fraction(int(value * 10**10), 10**10)
         result = COLUMNS.calculate(text)
-        assert (Fraction(result.answer), result.correct) == (value, True), text
+        assert Fraction(result.answer) == value
+        assert result.correct
 
 
 def test_thousand_digit_results():
@@ -158,7 +159,8 @@ def test_every_procedure_ends_whatever_the_facts_are(altered):
 
 def test_the_papers_wrong_facts_spread_and_are_marked():
     result = Calculator(PAPER).calculate("37*86", explain=True)
-    assert (result.correct, result.expected) == (False, "3182")
+    assert not (result.correct)
+    assert result.expected == "3182"
     assert any("7×8=" in line and "(wrong)" in line for line in result.working)
 
 
@@ -190,7 +192,8 @@ def test_the_tree_shows_the_network_beside_the_truth():
     assert result.working[2].split()[1] == "×"
     assert result.working[2].split()[3:] == ["56", "right,", "unseen"]
     assert float(result.working[2].split()[2]) == pytest.approx(56, abs=0.1)
-    assert (result.seen, LATENT.calculate("2*3+4").seen) == (False, True)
+    assert not (result.seen)
+    assert LATENT.calculate("2*3+4").seen
 
 
 def test_latent_warns_outside_its_range_and_refuses_what_has_no_card():

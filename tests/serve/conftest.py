@@ -26,7 +26,8 @@ class Classroom:
         tab = await self._stack.enter_async_context(Tab(self.url))
         if name:
             status, page = await tab.join(name)
-            assert (status, 'id="terminal"' in page) == (200, True)
+            assert status == 200
+            assert 'id="terminal"' in page
         return tab
 
 

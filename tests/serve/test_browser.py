@@ -100,7 +100,8 @@ def test_a_student_joins_trains_answers_reloads_and_outlasts_a_restart(browser):
         browser.press("Space", then="Both dials stop at 1.00")
         assert len(browser.screen.dots) > 20
         width, height = page.evaluate(MEASURE_DOTS)
-        assert (width, height > 0.85) == (pytest.approx(1, abs=0.01), True)
+        assert width == pytest.approx(1, abs=0.01)
+        assert height > 0.85
 
         browser.press("1", then="Finished")
         assert checkpoint.load(browser.download("Control+s")).steps == 400

@@ -113,7 +113,8 @@ async def test_odd_names_are_only_text(classroom, cli, tmp_path, home):
         tab = await classroom.tab()
         for code, status in (("wrong", 403), (CODE, 200)):
             answer, page = await tab.join(name, code)
-            assert (answer, name in html.unescape(page)) == (status, True)
+            assert answer == status
+            assert name in html.unescape(page)
             assert not re.search('<b>|<script>alert|"Nell', page)
     folders = [each.folder for each in StudentRegistry().students()]
     assert sorted(path for path in tmp_path.rglob("*") if path.is_file()) == sorted(
@@ -123,14 +124,16 @@ async def test_odd_names_are_only_text(classroom, cli, tmp_path, home):
     for command in (["students"], ["lessons", "grade", home / "class"]):
         result = cli(*command, "--format", "json")
         assert sorted(row["name"] for row in json.loads(result.out)) == sorted(ODD_NAMES)
-        assert (result.err, "\n'=1+1," in cli(*command, "--format", "csv").out) == ("", True)
+        assert result.err == ""
+        assert "\n'=1+1," in cli(*command, "--format", "csv").out
     assert "[bold]x[/" in cli("students").out
 
 
 @pytest.mark.parametrize("name", ["", " \t", "x" * 101, "\u200b"])
 async def test_a_name_is_needed(classroom, name):
     status, page = await (await classroom.tab()).join(name)
-    assert (status, "A name is needed" in page) == (400, True)
+    assert status == 400
+    assert "A name is needed" in page
 
 
 @pytest.mark.parametrize(
@@ -158,7 +161,8 @@ async def test_a_name_stays_with_its_browser_until_the_teacher_admits_another(cl
     )
     for name in ("Sam Lee", " SAM  lee", "Sam\u200b Lee"):
         status, page = await second.join(name)
-        assert (status, "ask your teacher" in page) == (409, True)
+        assert status == 409
+        assert "ask your teacher" in page
     await gains_nothing(classroom, second)
 
     assert cli("students", "--admit", "sam lee").code == 0
@@ -206,7 +210,8 @@ async def test_a_full_class_refuses_politely(classroom):
     await classroom.start(max_students=2)
     first, _ = await classroom.tab("A"), await classroom.tab("B")
     status, page = await (await classroom.tab()).join("C")
-    assert (status, "Sorry, the class is full" in page) == (503, True)
+    assert status == 503
+    assert "Sorry, the class is full" in page
     assert (await first.join("A"))[0] == (await first.join("A, spelt better"))[0] == 200
 
 

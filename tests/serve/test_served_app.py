@@ -46,7 +46,8 @@ async def test_work_survives_a_drop_a_second_tab_and_a_restart_and_is_graded(cla
     old_socket, old_listening = tab.socket, tab.listening
     await tab.open()  # the box was still open
     await old_listening
-    assert (old_socket.close_code, is_gone(first)) == (CloseCode.OTHER_TAB, True)
+    assert old_socket.close_code == CloseCode.OTHER_TAB
+    assert is_gone(first)
     await tab.sees("You wrote: Because")
 
     await classroom.start(**plan)

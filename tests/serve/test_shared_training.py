@@ -85,7 +85,8 @@ def test_a_pause_holds_nobody_else_up(hub):
     eventually(lambda: pausing.frame.snapshot.status is Status.PAUSED)
     paused_at, was_at = step_of(pausing), step_of(going)
     eventually(lambda: step_of(going) > was_at + 100)
-    assert (step_of(pausing), bool(pausing.frame.inside)) == (paused_at, True)
+    assert step_of(pausing) == paused_at
+    assert bool(pausing.frame.inside)
     pausing.toggle()
     eventually(lambda: step_of(pausing) > was_at + 100)
 

@@ -39,7 +39,9 @@ def test_a_disk_that_fills_half_way_through_a_write_changes_no_file(command):
         *command.split(), preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50))
     )
     _, err = process.communicate()
-    assert (process.returncode, "File too large" in err, contents()) == (2, True, before)
+    assert process.returncode == 2
+    assert "File too large" in err
+    assert contents() == before
 
 
 @pytest.mark.parametrize(("refusals", "content"), [(2, b"new"), (99, b"old")])

@@ -117,7 +117,8 @@ def test_early_stopping_goes_back_to_the_best_weights():
         assert not trainer.stopped
         network.weight.detach().fill_(loss)
         trainer.after_step(epoch)
-    assert (trainer.stopped, network.weight.item()) == (True, 2)
+    assert trainer.stopped
+    assert network.weight.item() == 2
 
 
 def test_a_run_too_large_for_memory_is_refused(monkeypatch):

@@ -89,7 +89,8 @@ async def test_a_playground_challenge_is_checked_on_the_networks_answer():
         await student.answer("102")
         await student.sees("Solved")
     (record,) = Progress().records["mine"].values()
-    assert (record.revealed, [run["met"] for run in record.runs]) == (True, [False, True])
+    assert record.revealed
+    assert [run["met"] for run in record.runs] == [False, True]
 
 
 async def test_a_run_changed_in_the_train_pane_does_not_count():
@@ -110,7 +111,8 @@ async def test_a_run_shows_only_what_its_step_asks_about():
         await student.press("space")
         await student.sees("A term.")
         await student.settle()
-        assert ("Q-Net sums" in student.words, "products" in student.words) == (True, False)
+        assert "Q-Net sums" in student.words
+        assert "products" not in student.words
 
 
 async def test_cards_latent_and_glossary():

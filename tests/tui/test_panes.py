@@ -52,7 +52,8 @@ async def test_the_decoded_number_follows_the_cells():
         assert (reading(), card.nonzero()[0].tolist()) == (3, [0, 1, 99])
         before = student.screen
         await student.press("r")
-        assert (reading(), student.screen != before) == (3, True)
+        assert reading() == 3
+        assert student.screen != before
 
 
 async def test_latent_highlights_traces_and_rotates():
@@ -143,7 +144,8 @@ async def test_every_pane_has_help_and_commands():
             }
             await student.press("ctrl+n")
         await student.press("ctrl+p", *"single")
-        assert ("Take a single step" in student.words, "Go to" in student.words) == (True, False)
+        assert "Take a single step" in student.words
+        assert "Go to" not in student.words
         await student.press("enter")
         await student.sees("step 1 of")
 

@@ -31,7 +31,8 @@ async def test_every_file_is_a_download_and_no_path_is_asked_for(downloads, home
         assert len(student.app.screen_stack) == 1
         for keys in (["ctrl+o"], ["3", "m"], ["4", "m"], ["5", "ctrl+o"]):
             await student.press(*keys)
-            assert ("shipped" in student.words, "another file" in student.words) == (True, False)
+            assert "shipped" in student.words
+            assert "another file" not in student.words
             await student.press("escape")
         await student.press("escape", "6", "p")
         assert student.app.pane.runner.plan.steps == 3000
