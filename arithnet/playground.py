@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError, one_line
 from arithnet.experiments.players import make_player
-from arithnet.figures.data import Figure, Preformatted, Table
+from arithnet.figures.data import Figure, Preformatted, Table, message_table
 from arithnet.inference.calculator.calculator import METHODS, Calculation, Calculator
 from arithnet.inference.calculator.exact import true_values
 from arithnet.inference.calculator.syntax import parse
@@ -82,7 +82,7 @@ class FizzBuzzQuestion(Question[Played]):
     def compare(self, answers: Mapping[str, Played | str]) -> Measurement:
         if not answers:
             title = "None of these models plays FizzBuzz. Type an expression."
-            return Measurement([Table(title, [""], [])], {})
+            return Measurement([message_table(title)], {})
         numbers, is_single = self.numbers, len(self.numbers) == 1
         header, rows = ["n", "truth"], [[str(n), true_answer(n, self.rules)] for n in numbers]
         metrics: dict[str, float] = {"count": len(numbers), "length": len(str(abs(numbers[-1])))}

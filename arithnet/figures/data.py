@@ -71,3 +71,8 @@ class Preformatted(NamedTuple):
 
 
 Figure = Chart | MarkGrid | HeatMap | CardGrid | Table | Preformatted
+
+
+def message_table(title: str, text: str = "") -> Table:
+    """A few lines of plain words, where figures would otherwise be."""
+    return Table(title, [""], [[line] for line in text.splitlines()])

@@ -25,7 +25,7 @@ from arithnet.tui.pane import Pane
 from arithnet.tui.session import Session
 from arithnet.tui.state import AppState
 from arithnet.tui.themes import ThemedApp
-from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton
+from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton, set_texts
 from arithnet.tui.widgets.dialogs import MessageDialog
 from arithnet.tui.widgets.figure_view import FigureView
 from arithnet.tui.widgets.palette import Palette
@@ -117,7 +117,7 @@ class ArithnetApp(ThemedApp):
                 )
             yield Label("arithnet", id="brand")
         with Toolbar(id="offer"):
-            yield ToolbarButton("", "accept_offer")
+            yield ToolbarButton("", "accept_offer", id="invitation")
         yield Container(id="panes")
         yield Footer(compact=True)
         yield Label(id="too-small")
@@ -130,9 +130,7 @@ class ArithnetApp(ThemedApp):
     def _after_first_screen(self) -> None:
         if not self.session.started:  # a quick key may have started something already
             self.session.start(self.session.recipe)
-        self.main_screen.query_one("#offer ToolbarButton", ToolbarButton).relabel(
-            self.course.invitation
-        )
+        set_texts(self.main_screen, invitation=self.course.invitation)
 
     def on_unmount(self) -> None:
         self.session.close()

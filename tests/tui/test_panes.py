@@ -199,9 +199,9 @@ async def test_a_missing_shipped_model_is_a_message(monkeypatch, key):
 async def test_a_button_that_is_labelled_behind_a_dialog_has_room_to_be_drawn():
     async with at_the_app() as student:
         offer = student.app.main_screen.query_one("#offer ToolbarButton", ToolbarButton)
-        offer.relabel("")
+        offer.set_text("")
         await student.press("question_mark")
-        offer.relabel("Enter: start lesson 1")
+        offer.set_text("Enter: start lesson 1")
         assert offer.render_line(0).text.strip().startswith("E")
 
 

@@ -10,13 +10,13 @@ from arithnet.arena.results import all_cells, detail_tables, rate_charts
 from arithnet.arena.runner import ArenaRunner
 from arithnet.errors import ArithnetError
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, UNITS
-from arithnet.figures.data import Figure, Table
+from arithnet.figures.data import Figure, message_table
 from arithnet.figures.formatting import number
 from arithnet.storage.tables import csv_file
 from arithnet.tui.pane import Pane
 from arithnet.tui.panes.seed_grid import SeedGrid
 from arithnet.tui.state import AppState
-from arithnet.tui.widgets.controls import Label, Scroller, Toolbar, ToolbarButton
+from arithnet.tui.widgets.controls import Label, Scroller, Toolbar, ToolbarButton, set_texts
 from arithnet.tui.widgets.dialogs import ChoiceDialog
 from arithnet.tui.widgets.figure_view import FigureView
 
@@ -89,14 +89,11 @@ class ArenaPane(Pane):
         busy = self.running is not None and self.running.busy
         (self._watching.resume if busy else self._watching.pause)()
         grid = self.query_one(SeedGrid)
-        self.query_one("#start", ToolbarButton).relabel(
-            "■ Stop" if busy else "▶ Start" if self.runner.runs_left else "▶ Again"
-        )
-        self.query_one("#protocol", ToolbarButton).relabel("Quick" if self._quick else "Published")
-        self.query_one("#view", ToolbarButton).relabel(f"{self._view} ▶")
-        self.query_one("#status", Label).set_text(f"{self._progress()} {self.runner.plan.label}.")
-        self.query_one("#header", Label).set_text(grid.header)
-        self.query_one("#seed", Label).set_text(self._about_seed())
+        start = "■ Stop" if busy else "▶ Start" if self.runner.runs_left else "▶ Again"
+        protocol = "Quick" if self._quick else "Published"
+        status = f"{self._progress()} {self.runner.plan.label}."
+        set_texts(self, start=start, protocol=protocol, view=f"{self._view} ▶")
+        set_texts(self, status=status, header=grid.header, seed=self._about_seed())
         grid.display = self.query_one("#header").display = self._view == "Grid"
         results = self.query_one(Scroller)
         results.display = not grid.display or self.size.width >= WIDE_ENOUGH_FOR_BOTH
@@ -110,7 +107,7 @@ class ArenaPane(Pane):
         def figures() -> list[Figure]:
             cells = all_cells(plan, finished)
             drawn = detail_tables(cells) if view == "Table" else rate_charts(plan, cells)
-            return [*drawn] or [Table("No row has finished yet", [""], [])]
+            return [*drawn] or [message_table("No row has finished yet")]
 
         return figures
 

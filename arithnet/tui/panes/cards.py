@@ -13,7 +13,7 @@ from arithnet.figures.data import CardGrid, Figure, HeatMap
 from arithnet.figures.grids import CARD_WIDTH, card_block
 from arithnet.parsing import parse_int
 from arithnet.tui.panes.with_qnet import QNetPane
-from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton
+from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton, set_texts
 from arithnet.tui.widgets.dialogs import InputDialog
 from arithnet.tui.widgets.figure_view import FigureView, on_background, style_of
 
@@ -99,13 +99,11 @@ class CardsPane(QNetPane):
         reading = float(model.decode(code))
         editor.caption = f"read as {reading:.2f}"
         editor.refresh()
-        self.query_one("#number", ToolbarButton).relabel(f"Number {count}")
-        self.query_one("#model", ToolbarButton).relabel(f"Model: {name[:24]} ▼")
-        remark = " It never trained on a full card." if count > MAX_NUMBER else ""
-        self.query_one("#sentence", Label).set_text(
-            f"Cells filled on your card: {count}. From its code alone, the network reads "
-            f"{reading:.2f}.{remark}"
-        )
+        sentence = f"Cells filled on your card: {count}. From its code alone, the network reads "
+        sentence += f"{reading:.2f}."
+        if count > MAX_NUMBER:
+            sentence += " It never trained on a full card."
+        set_texts(self, number=f"Number {count}", model=f"Model: {name[:24]} ▼", sentence=sentence)
 
         across = max((self.size.width + 1) // (CARD_WIDTH + 3) - 1, 1)
         down = max((self.size.height - 10) // (SIDE + 2), 1)

@@ -9,7 +9,7 @@ from arithnet.parsing import parse_int
 from arithnet.tui.pane import PLAY
 from arithnet.tui.panes.with_qnet import QNetPane
 from arithnet.tui.state import AppState
-from arithnet.tui.widgets.controls import Toolbar, ToolbarButton
+from arithnet.tui.widgets.controls import Toolbar, ToolbarButton, set_texts
 from arithnet.tui.widgets.dialogs import InputDialog
 from arithnet.tui.widgets.figure_view import FigureView
 
@@ -69,11 +69,8 @@ class LatentPane(QNetPane):
 
     def redraw(self) -> None:
         name, model = self.model()
-        self.query_one("#dims", ToolbarButton).relabel(f"{self._dims}D")
-        self.query_one("#magnify", ToolbarButton).relabel(
-            "Magnified" if self._magnified else "Equal axes"
-        )
-        self.query_one("#model", ToolbarButton).relabel(f"Model: {name[:16]} ▼")
+        axes = "Magnified" if self._magnified else "Equal axes"
+        set_texts(self, dims=f"{self._dims}D", magnify=axes, model=f"Model: {name[:16]} ▼")
         self.query_one("#rotate").display = self._dims == 3
         turns = self._dims == 3 and self._rotating and self.display
         (self._turning.resume if turns else self._turning.pause)()

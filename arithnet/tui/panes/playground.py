@@ -3,7 +3,7 @@ from textual.binding import Binding
 
 from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError
-from arithnet.figures.data import Figure, Table
+from arithnet.figures.data import Figure, Table, message_table
 from arithnet.inference.fizzbuzz.rules import CLASSIC, parse_rules
 from arithnet.inference.shipped import SHIPPED_MODELS, experiments_of, open_model
 from arithnet.playground import read_question
@@ -11,7 +11,14 @@ from arithnet.tui.answers import AnswerCollector
 from arithnet.tui.models import THIS_RUN, choose_model
 from arithnet.tui.pane import Pane
 from arithnet.tui.state import AppState
-from arithnet.tui.widgets.controls import Label, Scroller, TextField, Toolbar, ToolbarButton
+from arithnet.tui.widgets.controls import (
+    Label,
+    Scroller,
+    TextField,
+    Toolbar,
+    ToolbarButton,
+    set_texts,
+)
 from arithnet.tui.widgets.dialogs import InputDialog
 from arithnet.tui.widgets.figure_view import FigureView
 
@@ -83,10 +90,12 @@ class PlaygroundPane(Pane):
         """Answers hold still while a run trains; asking again brings them up to date."""
 
     def redraw(self) -> None:
-        rules = ", ".join(f"{divisor}={word}" for divisor, word in self._rules)
-        self.query_one(Label).set_text(
-            f"Rules: {rules} · Models: {', '.join(self._models) or 'none'}"
-        )
+        models = ", ".join(self._models) or "none"
+        set_texts(self, status=f"Rules: {self._rules_text} · Models: {models}")
+
+    @property
+    def _rules_text(self) -> str:
+        return ", ".join(f"{divisor}={word}" for divisor, word in self._rules)
 
     def on_input_submitted(self) -> None:
         self.action_ask()
@@ -102,9 +111,7 @@ class PlaygroundPane(Pane):
         except ArithnetError as error:
             self._asked = ""
             box.action_end()
-            self._show(
-                [Table("That cannot be asked", [""], [[line] for line in str(error).splitlines()])]
-            )
+            self._show([message_table("That cannot be asked", str(error))])
 
     def _checkpoints(self) -> dict[str, Checkpoint]:
         found = {}
@@ -137,9 +144,8 @@ class PlaygroundPane(Pane):
             self._rules = parse_rules([typed.strip(",; ")]) if typed else CLASSIC
             self._ask_again()
 
-        current = ", ".join(f"{divisor}={word}" for divisor, word in self._rules)
         prompt = "Divisors from 2 to 20 and their words, as in 3=Fizz, 5=Buzz, 7=Bazz:"
-        self.app.push_screen(InputDialog("Rules", prompt, answered, current))
+        self.app.push_screen(InputDialog("Rules", prompt, answered, self._rules_text))
 
     def action_models(self) -> None:
         def chosen(name: str, checkpoint: Checkpoint | None) -> None:

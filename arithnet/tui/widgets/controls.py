@@ -5,6 +5,7 @@ from typing import Self
 from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
 from textual.dom import DOMNode
+from textual.widget import Widget
 from textual.widgets import Button, Input, Static
 
 
@@ -34,7 +35,7 @@ class ToolbarButton(Button, can_focus=False):
         self.app.call_later(self.app.run_action, self._action, self.owner)
         return self
 
-    def relabel(self, label: str) -> None:
+    def set_text(self, label: str) -> None:
         if label != str(self.label):
             self.label = Content(label)
             self.refresh(layout=self.styles.is_auto_width)
@@ -51,6 +52,14 @@ class Label(Static):
         if text != self.text:
             self.text = text
             self.update(text, layout=layout)
+
+
+def set_texts(parent: Widget, **texts: str) -> None:
+    """Give each named label or button in `parent` its text. The names are their ids."""
+    for name, text in texts.items():
+        widget = parent.query_one(f"#{name}")
+        assert isinstance(widget, Label | ToolbarButton)
+        widget.set_text(text)
 
 
 class TextField(Input):

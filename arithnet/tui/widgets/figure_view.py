@@ -13,7 +13,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from arithnet.errors import ArithnetError
-from arithnet.figures.data import Figure, Table
+from arithnet.figures.data import Figure, message_table
 from arithnet.figures.sheet import draw_page, draw_sheet
 from arithnet.figures.style import PALETTES, ChartStyle
 from arithnet.tui.themes import ThemedApp
@@ -121,7 +121,7 @@ def _draw(
     try:
         figures = make()
     except ArithnetError as error:
-        figures = [Table("Nothing to show", [""], [[line] for line in str(error).splitlines()])]
+        figures = [message_table("Nothing to show", str(error))]
     if height is None:
         return draw_sheet(figures, width, style, max(width // CHART_WIDTH, 1), CHART_HEIGHT)
     return draw_page(figures, width, height, style, columns)

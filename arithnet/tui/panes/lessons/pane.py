@@ -20,7 +20,7 @@ from arithnet.tui.panes.lessons.page import Page
 from arithnet.tui.panes.lessons.panel import ActivityPanel
 from arithnet.tui.panes.lessons.writing import WritingDialog
 from arithnet.tui.state import AppState
-from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton
+from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton, set_texts
 from arithnet.tui.widgets.dialogs import InputDialog, MessageDialog
 
 
@@ -93,9 +93,7 @@ class LessonsPane(Pane):
         lesson_session, lesson = self.lesson_session, self.lesson_session.lesson
         place = f"{self.library.number(lesson)}. {lesson.title}"
         place += f" · step {lesson_session.index + 1} of {len(lesson.steps)}"
-        self.query_one("#status", Label).set_text(
-            place + ("" if self.progress.saving else " · not saved")
-        )
+        set_texts(self, status=place if self.progress.saving else f"{place} · not saved")
         self.query_one("#hint").display = bool(lesson_session.step.hints)
         self.query_one("#solution").display = bool(lesson_session.solution)
         self.query_one(Page).show(lesson_session, self._remark, is_new)

@@ -57,7 +57,7 @@ class ActivityPanel(Vertical):
         for name, label in labels.items():
             button = self.query_one(f"#{name}", ToolbarButton)
             button.display = bool(label)
-            button.relabel(label)
+            button.set_text(label)
         self.query_one("#live-status", Label).set_text(driver.status)
         self._views[False].display = not driver.scrolls
         self.query_one(Scroller).display = driver.scrolls

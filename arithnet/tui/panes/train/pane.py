@@ -6,7 +6,6 @@ from textual.binding import Binding
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.experiments.settings import LEARNING_RATE
-from arithnet.figures.data import Figure
 from arithnet.results import MAX_SEED
 from arithnet.training.snapshot import Snapshot
 from arithnet.tui.pane import PLAY, Pane
@@ -16,7 +15,7 @@ from arithnet.tui.panes.train.settings_form import SettingsForm
 from arithnet.tui.panes.train.status import sentence, status_line
 from arithnet.tui.panes.train.timeline import Timeline
 from arithnet.tui.state import AppState
-from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton
+from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton, set_texts
 from arithnet.tui.widgets.dialogs import ChoiceDialog, InputDialog
 from arithnet.tui.widgets.figure_view import FigureView
 
@@ -105,10 +104,8 @@ class TrainPane(Pane):
 
     @property
     def _rate(self) -> float:
-        frame = self.session.frame
-        return (
-            frame.snapshot.learning_rate if frame else self.session.recipe.settings["learning_rate"]
-        )
+        frame, settings = self.session.frame, self.session.recipe.settings
+        return frame.snapshot.learning_rate if frame else settings["learning_rate"]
 
     def redraw(self) -> None:
         session = self.session
@@ -116,39 +113,31 @@ class TrainPane(Pane):
             self._looking_at = None
         shown = self.shown
         pages = self._show_figures(shown)
-        labels = {
-            "experiment": f"{session.recipe.experiment} ▼",
-            "play": "‖ Pause" if session.playing else "▶ Again" if session.over else "▶ Play",
-            "seed": f"Seed {session.recipe.seed}",
-            "pace": f"Pace {session.pace}/s" if session.pace else "Pace full",
-            "page": f"Page {self._page + 1}/{pages} ▶",
-            "log": "Log" if self._log else "Linear",
-            "rate": f"Rate {self._rate:.3g}",
-        }
-        for name, label in labels.items():
-            self.query_one(f"#{name}", ToolbarButton).relabel(label)
-        self.query_one("#status", Label).set_text(
-            status_line(session, shown, self._looking_at is not None)
+        set_texts(
+            self,
+            experiment=f"{session.recipe.experiment} ▼",
+            play="‖ Pause" if session.playing else "▶ Again" if session.over else "▶ Play",
+            seed=f"Seed {session.recipe.seed}",
+            pace=f"Pace {session.pace}/s" if session.pace else "Pace full",
+            page=f"Page {self._page + 1}/{pages} ▶",
+            log="Log" if self._log else "Linear",
+            rate=f"Rate {self._rate:.3g}",
+            status=status_line(session, shown, self._looking_at is not None),
+            sentence=sentence(session, shown),
         )
-        self.query_one("#sentence", Label).set_text(sentence(session, shown))
         now = session.frame.snapshot if session.frame else None
         shares = [each.step / now.total_steps if now and each else 0 for each in (now, shown)]
         self.query_one(Timeline).move(*(min(share, 1) for share in shares))
 
     def _show_figures(self, shown: Snapshot | None) -> int:
-        view, pages = self.query_one(FigureView), list[list[Figure]]([[]])
-        grid = (
-            Grid(1, 1, True)
-            if self._zoomed
-            else Grid.for_size(self.size.width, self.size.height - 7)
-        )
-        if shown:
-            pages = paginate(
-                run_figures(self.session.recipe, shown, self.session.pinned, self._log), grid
-            )
+        session, (width, height) = self.session, self.size
+        grid = Grid(1, 1, True) if self._zoomed else Grid.for_size(width, height - 7)
+        figures = run_figures(session.recipe, shown, session.pinned, self._log) if shown else []
+        pages = paginate(figures, grid) or [[]]
         self._page %= len(pages)
         page = pages[self._page]
-        view.show(page.copy, 2 if len(page) == 4 else grid.columns)  # not three and one
+        columns = 2 if len(page) == 4 else grid.columns  # not three and one
+        self.query_one(FigureView).show(page.copy, columns)
         return len(pages)
 
     def action_step(self) -> None:
