@@ -21,7 +21,7 @@ from arithnet.errors import ArithnetError
 from arithnet.results import Recipe
 from arithnet.tui import MIN_SIZE
 from arithnet.tui.host import Host
-from arithnet.tui.pane import Pane
+from arithnet.tui.pane import Pane, hidden
 from arithnet.tui.session import Session
 from arithnet.tui.state import AppState
 from arithnet.tui.themes import ThemedApp
@@ -66,14 +66,12 @@ class ArithnetApp(ThemedApp):
             priority=True,
             tooltip="Help for this pane",
         ),
-        Binding("enter", "accept_offer", show=False),
+        hidden("enter", "accept_offer"),
         Binding("q", "quit", "Quit", tooltip="Quit"),
-        Binding("ctrl+n", "next_pane", "Next", show=False, tooltip="Next pane (or its number)"),
-        Binding("t", "switch_theme", "Theme", show=False, tooltip="Light or dark theme"),
-        Binding(
-            "i", "save_picture", "Picture", show=False, tooltip="Save the screen as an SVG image"
-        ),
-        *(Binding(str(n), f"show_pane('{name}')", show=False) for n, name in enumerate(PANES, 1)),
+        hidden("ctrl+n", "next_pane", "Next pane (or its number)"),
+        hidden("t", "switch_theme", "Light or dark theme"),
+        hidden("i", "save_picture", "Save the screen as an SVG image"),
+        *(hidden(str(n), f"show_pane('{name}')") for n, name in enumerate(PANES, 1)),
     ]
 
     def __init__(

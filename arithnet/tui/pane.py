@@ -10,6 +10,11 @@ from arithnet.tui.state import AppState
 PLAY = Binding("space", "play", "Play", tooltip="Play or pause the run")
 
 
+def hidden(keys: str, action: str, tooltip: str = "", display: str | None = None) -> Binding:
+    """A key that stays out of the footer. With a tooltip it is in the help and the palette."""
+    return Binding(keys, action, show=False, key_display=display, tooltip=tooltip)
+
+
 class Pane(Vertical, can_focus=True):
     """One tab of the app. A binding's tooltip is its line in the help and the command palette."""
 

@@ -13,7 +13,7 @@ from arithnet.experiments.arithmetic.protocol import OPERATIONS, UNITS
 from arithnet.figures.data import Figure, message_table
 from arithnet.figures.formatting import number
 from arithnet.storage.tables import csv_file
-from arithnet.tui.pane import Pane
+from arithnet.tui.pane import Pane, hidden
 from arithnet.tui.panes.seed_grid import SeedGrid
 from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, Scroller, Toolbar, ToolbarButton, set_texts
@@ -41,16 +41,14 @@ class ArenaPane(Pane):
             "enter", "open_seed", "Open seed", tooltip="Open the chosen seed in the Train pane"
         ),
         Binding("v", "view", "View", tooltip="Grid, table or chart"),
-        Binding(
-            "p", "protocol", "Protocol", show=False, tooltip="Quick, or the published protocol"
-        ),
-        Binding("u", "units", "Units", show=False, tooltip="Add or remove a unit"),
-        Binding("o", "operations", "Operations", show=False, tooltip="Add or remove an operation"),
-        Binding("x", "export", "CSV", show=False, tooltip="Export the results as CSV"),
-        Binding("up", "move(-1, 0)", "Move", False, "arrows", tooltip="Choose a seed, or scroll"),
-        Binding("down", "move(1, 0)", show=False),
-        Binding("left", "move(0, -1)", show=False),
-        Binding("right", "move(0, 1)", show=False),
+        hidden("p", "protocol", "Quick, or the published protocol"),
+        hidden("u", "units", "Add or remove a unit"),
+        hidden("o", "operations", "Add or remove an operation"),
+        hidden("x", "export", "Export the results as CSV"),
+        hidden("up", "move(-1, 0)", "Choose a seed, or scroll", "arrows"),
+        hidden("down", "move(1, 0)"),
+        hidden("left", "move(0, -1)"),
+        hidden("right", "move(0, 1)"),
     ]
 
     def __init__(self, state: AppState) -> None:

@@ -12,6 +12,7 @@ from arithnet.cards import MAX_NUMBER, SIDE, cards_for
 from arithnet.figures.data import CardGrid, Figure, HeatMap
 from arithnet.figures.grids import CARD_WIDTH, card_block
 from arithnet.parsing import parse_int
+from arithnet.tui.pane import hidden
 from arithnet.tui.panes.with_qnet import QNetPane
 from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton, set_texts
 from arithnet.tui.widgets.dialogs import InputDialog
@@ -62,12 +63,12 @@ class CardsPane(QNetPane):
         ),
         Binding("r", "shuffle", "Reshuffle", tooltip="Deal new cards for the same number"),
         Binding("n", "type_number", "Number", tooltip="Type a number"),
-        Binding("plus,equals_sign", "count_by(1)", "More", False, "+", tooltip="One more"),
-        Binding("minus", "count_by(-1)", "Fewer", show=False, tooltip="One fewer"),
-        Binding("up", "move(-1, 0)", "Move", False, "arrows", tooltip="Move the cursor"),
-        Binding("down", "move(1, 0)", show=False),
-        Binding("left", "move(0, -1)", show=False),
-        Binding("right", "move(0, 1)", show=False),
+        hidden("plus,equals_sign", "count_by(1)", "One more", "+"),
+        hidden("minus", "count_by(-1)", "One fewer"),
+        hidden("up", "move(-1, 0)", "Move the cursor", "arrows"),
+        hidden("down", "move(1, 0)"),
+        hidden("left", "move(0, -1)"),
+        hidden("right", "move(0, 1)"),
     ]
 
     _deal = 0

@@ -6,7 +6,7 @@ from arithnet.figures.data import Figure
 from arithnet.inference.calculator.on_codes import trace
 from arithnet.inference.latent import Projection, project_model, scatter
 from arithnet.parsing import parse_int
-from arithnet.tui.pane import PLAY
+from arithnet.tui.pane import PLAY, hidden
 from arithnet.tui.panes.with_qnet import QNetPane
 from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Toolbar, ToolbarButton, set_texts
@@ -30,14 +30,12 @@ class LatentPane(QNetPane):
         Binding("d", "dims", "2D/3D", tooltip="Two dimensions or three"),
         Binding("z", "magnify", "Magnify", tooltip="Equal or magnified axes"),
         Binding("a", "type_trace", "Trace", tooltip="Trace a + b from its operands to its result"),
-        Binding("n", "type_number", "Number", show=False, tooltip="Highlight one number's cards"),
-        Binding("up", "highlight_by(1)", "Next", show=False, tooltip="Highlight the next number"),
-        Binding(
-            "down", "highlight_by(-1)", "Previous", show=False, tooltip="Highlight the one before"
-        ),
-        Binding("r", "rotate", "Rotate", show=False, tooltip="Stop or start the 3D rotation"),
-        Binding("left", "turn(-3)", "Left", show=False, tooltip="Turn the 3D view left"),
-        Binding("right", "turn(3)", "Right", show=False, tooltip="Turn it right"),
+        hidden("n", "type_number", "Highlight one number's cards"),
+        hidden("up", "highlight_by(1)", "Highlight the next number"),
+        hidden("down", "highlight_by(-1)", "Highlight the one before"),
+        hidden("r", "rotate", "Stop or start the 3D rotation"),
+        hidden("left", "turn(-3)", "Turn the 3D view left"),
+        hidden("right", "turn(3)", "Turn it right"),
         PLAY,
     ]
 

@@ -9,7 +9,7 @@ from arithnet.inference.shipped import SHIPPED_MODELS, experiments_of, open_mode
 from arithnet.playground import read_question
 from arithnet.tui.answers import AnswerCollector
 from arithnet.tui.models import THIS_RUN, choose_model
-from arithnet.tui.pane import Pane
+from arithnet.tui.pane import Pane, hidden
 from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import (
     Label,
@@ -54,9 +54,9 @@ class PlaygroundPane(Pane):
         Binding("ctrl+r", "rules", "Rules", tooltip="Change the FizzBuzz rules"),
         Binding("ctrl+o", "models", "Models", tooltip="Add or remove a model"),
         Binding("escape", "leave_box", "Leave box", tooltip="Leave the box"),
-        Binding("enter", "ask", "Ask", show=False, tooltip="Ask, or go back into the box"),
-        Binding("down", "scroll_by(1)", "Down", show=False, tooltip="Scroll the answers down"),
-        Binding("up", "scroll_by(-1)", "Up", show=False, tooltip="Scroll them up"),
+        hidden("enter", "ask", "Ask, or go back into the box"),
+        hidden("down", "scroll_by(1)", "Scroll the answers down"),
+        hidden("up", "scroll_by(-1)", "Scroll them up"),
         Binding("pagedown", "scroll_by(15)", show=False, priority=True),
         Binding("pageup", "scroll_by(-15)", show=False, priority=True),
     ]

@@ -13,7 +13,7 @@ from arithnet.course.lessons.library import glossary
 from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.progress import folder_name
 from arithnet.errors import ArithnetError
-from arithnet.tui.pane import Pane
+from arithnet.tui.pane import Pane, hidden
 from arithnet.tui.panes.lessons.base_driver import Driver
 from arithnet.tui.panes.lessons.menus import confirmation, lesson_menu, step_menu
 from arithnet.tui.panes.lessons.page import Page
@@ -35,22 +35,22 @@ class LessonsPane(Pane):
     BINDINGS = [
         Binding("enter", "onward", "Next", tooltip="Answer this step, or go on once it is done"),
         Binding("left", "move(-1)", "Back", tooltip="Previous step"),
-        Binding("right", "move(1)", "Skip", show=False, tooltip="Next step, done or not"),
+        hidden("right", "move(1)", "Next step, done or not"),
         Binding("space", "go", "Run", tooltip="Run, pause, or ask"),
         Binding("l", "lessons", "Lessons", tooltip="Choose a lesson"),
-        Binding("m", "modify", "Modify", show=False, tooltip="Modify what this step lets you"),
-        Binding("v", "view", "View", show=False, tooltip="Another figure or view"),
-        Binding("h", "hint", "Hint", show=False, tooltip="Take a hint"),
-        Binding("s", "solution", "Solution", show=False, tooltip="Show the solution"),
-        Binding("j", "jump", "Jump", show=False, tooltip="Jump to a step"),
-        Binding("g", "glossary", "Glossary", show=False, tooltip="Open the glossary"),
-        Binding("r", "reset", "Reset", show=False, tooltip="Clear this lesson's answers"),
-        Binding("x", "hand_in", "Hand in", show=False, tooltip="Save a file for your teacher"),
-        Binding("down", "scroll_by('Page', 3)", "Down", False, "↑ ↓", tooltip="Scroll the text"),
-        Binding("up", "scroll_by('Page', -3)", show=False),
-        Binding("pagedown", "scroll_by('Scroller', 10)", show=False, tooltip="Scroll the answers"),
-        Binding("pageup", "scroll_by('Scroller', -10)", show=False),
-        *(Binding(letter, f"choose({index})", show=False) for index, letter in enumerate(LETTERS)),
+        hidden("m", "modify", "Modify what this step lets you"),
+        hidden("v", "view", "Another figure or view"),
+        hidden("h", "hint", "Take a hint"),
+        hidden("s", "solution", "Show the solution"),
+        hidden("j", "jump", "Jump to a step"),
+        hidden("g", "glossary", "Open the glossary"),
+        hidden("r", "reset", "Clear this lesson's answers"),
+        hidden("x", "hand_in", "Save a file for your teacher"),
+        hidden("down", "scroll_by('Page', 3)", "Scroll the text", "↑ ↓"),
+        hidden("up", "scroll_by('Page', -3)"),
+        hidden("pagedown", "scroll_by('Scroller', 10)", "Scroll the answers"),
+        hidden("pageup", "scroll_by('Scroller', -10)"),
+        *(hidden(letter, f"choose({index})") for index, letter in enumerate(LETTERS)),
     ]
 
     def __init__(self, state: AppState) -> None:

@@ -8,7 +8,7 @@ from arithnet.experiments import catalogue
 from arithnet.experiments.settings import LEARNING_RATE
 from arithnet.results import MAX_SEED
 from arithnet.training.snapshot import Snapshot
-from arithnet.tui.pane import PLAY, Pane
+from arithnet.tui.pane import PLAY, Pane, hidden
 from arithnet.tui.panes.train import run_files
 from arithnet.tui.panes.train.pages import Grid, paginate, run_figures
 from arithnet.tui.panes.train.settings_form import SettingsForm
@@ -35,31 +35,24 @@ class TrainPane(Pane):
         Binding("e", "experiment", "Experiment", tooltip="Choose the experiment"),
         Binding("c", "settings", "Settings", tooltip="Change the settings"),
         Binding("f", "page(1)", "Figures", tooltip="Next page of figures"),
-        Binding("b", "page(-1)", "Back", show=False, tooltip="Previous page of figures"),
-        Binding("z", "zoom", "Zoom", show=False, tooltip="One figure at a time, or several"),
-        Binding("l", "log", "Log", show=False, tooltip="Log or linear loss"),
-        Binding("s", "step", "Step", show=False, tooltip="Take a single step"),
-        Binding("r", "reset", "Reset", show=False, tooltip="Go back to step 0"),
-        Binding("n", "new_seed", "Seed", show=False, tooltip="Start again with a new seed"),
-        Binding("w", "pace", "Pace", show=False, tooltip="Slow the run down, to watch it"),
-        Binding(
-            "plus,equals_sign",
-            "scale_rate(2)",
-            "Rate",
-            False,
-            "+",
-            tooltip="Double the learning rate",
-        ),
-        Binding("minus", "scale_rate(0.5)", "Rate", show=False, tooltip="Halve the learning rate"),
-        Binding("a", "type_rate", "Rate", show=False, tooltip="Type a learning rate"),
-        Binding("left", "scrub(-1)", "Earlier", show=False, tooltip="Look back through the run"),
-        Binding("right", "scrub(1)", "Later", show=False, tooltip="Look forward again"),
-        Binding("p", "pin", "Pin", show=False, tooltip="Pin this run, to compare the next with it"),
-        Binding("u", "unpin", "Unpin", show=False, tooltip="Drop the pinned runs"),
-        Binding("ctrl+s", "save", "Save", show=False, tooltip="Save this run"),
-        Binding("ctrl+o", "open", "Open", show=False, tooltip="Open a saved or shipped run"),
-        Binding("x", "export", "CSV", show=False, tooltip="Export the curves as CSV"),
-        Binding("y", "copy", "Copy", show=False, tooltip="Copy the command that repeats this run"),
+        hidden("b", "page(-1)", "Previous page of figures"),
+        hidden("z", "zoom", "One figure at a time, or several"),
+        hidden("l", "log", "Log or linear loss"),
+        hidden("s", "step", "Take a single step"),
+        hidden("r", "reset", "Go back to step 0"),
+        hidden("n", "new_seed", "Start again with a new seed"),
+        hidden("w", "pace", "Slow the run down, to watch it"),
+        hidden("plus,equals_sign", "scale_rate(2)", "Double the learning rate", "+"),
+        hidden("minus", "scale_rate(0.5)", "Halve the learning rate"),
+        hidden("a", "type_rate", "Type a learning rate"),
+        hidden("left", "scrub(-1)", "Look back through the run"),
+        hidden("right", "scrub(1)", "Look forward again"),
+        hidden("p", "pin", "Pin this run, to compare the next with it"),
+        hidden("u", "unpin", "Drop the pinned runs"),
+        hidden("ctrl+s", "save", "Save this run"),
+        hidden("ctrl+o", "open", "Open a saved or shipped run"),
+        hidden("x", "export", "Export the curves as CSV"),
+        hidden("y", "copy", "Copy the command that repeats this run"),
     ]
 
     def __init__(self, state: AppState) -> None:
