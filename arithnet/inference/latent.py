@@ -93,7 +93,6 @@ def share_text(share: float) -> str:
 
 def scatter(
     projection: Projection,
-    *,
     dims: int = 2,
     magnified: bool = True,
     angle: float = 0.6,

@@ -1,5 +1,6 @@
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.reactive import var
 
 from arithnet.cards import MAX_NUMBER
 from arithnet.figures.data import Figure
@@ -8,7 +9,6 @@ from arithnet.inference.latent import Projection, project_model, scatter
 from arithnet.parsing import parse_int
 from arithnet.tui.pane import PLAY, hidden
 from arithnet.tui.panes.with_qnet import QNetPane
-from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Toolbar, ToolbarButton, set_texts
 from arithnet.tui.widgets.dialogs import InputDialog
 from arithnet.tui.widgets.figure_view import FigureView
@@ -39,12 +39,10 @@ class LatentPane(QNetPane):
         PLAY,
     ]
 
-    def __init__(self, state: AppState) -> None:
-        super().__init__(state)
-        self._dims, self._magnified, self._rotating, self._angle = 2, False, True, 0.6
-        self._highlight: int | None = None
-        self._trace = ""
-        self._projection: Projection | None = None  # the last one drawn, so that axes do not flip
+    dims, magnified, rotating, angle = var(2), var(False), var(True), var(0.6)
+    highlight: var[int | None] = var(None)
+    traced = var("")
+    _projection: Projection | None = None  # the last one drawn, so that axes do not flip
 
     def compose(self) -> ComposeResult:
         with Toolbar():
@@ -58,6 +56,8 @@ class LatentPane(QNetPane):
 
     def on_mount(self) -> None:
         self._turning = self.set_interval(TURN_SECONDS, lambda: self.action_turn(1), pause=True)
+        for name in ("dims", "magnified", "rotating", "angle", "highlight", "traced"):
+            self.watch(self, name, self.redraw, init=False)
 
     def on_resize(self) -> None:
         self.redraw()
@@ -67,54 +67,43 @@ class LatentPane(QNetPane):
 
     def redraw(self) -> None:
         name, model = self.model()
-        axes = "Magnified" if self._magnified else "Equal axes"
-        set_texts(self, dims=f"{self._dims}D", magnify=axes, model=f"Model: {name[:16]} ▼")
-        self.query_one("#rotate").display = self._dims == 3
-        turns = self._dims == 3 and self._rotating and self.display
+        axes = "Magnified" if self.magnified else "Equal axes"
+        set_texts(self, dims=f"{self.dims}D", magnify=axes, model=f"Model: {name[:16]} ▼")
+        self.query_one("#rotate").display = self.dims == 3
+        turns = self.dims == 3 and self.rotating and self.display
         (self._turning.resume if turns else self._turning.pause)()
 
         def figures() -> list[Figure]:
             self._projection = project_model(model, like=self._projection)
-            marks = trace(self._trace, model) if self._trace else []
+            marks = trace(self.traced, model) if self.traced else []
             return [
                 scatter(
-                    self._projection,
-                    dims=self._dims,
-                    magnified=self._magnified,
-                    angle=self._angle,
-                    highlight=self._highlight,
-                    trace=marks,
+                    self._projection, self.dims, self.magnified, self.angle, self.highlight, marks
                 )
             ]
 
         self.query_one(FigureView).show(figures)
 
     def action_dims(self) -> None:
-        self._dims = 2 if self._dims == 3 else 3
-        self.redraw()
+        self.dims = 2 if self.dims == 3 else 3
 
     def action_magnify(self) -> None:
-        self._magnified = not self._magnified
-        self.redraw()
+        self.magnified = not self.magnified
 
     def action_rotate(self) -> None:
-        self._rotating = not self._rotating
-        self.redraw()
+        self.rotating = not self.rotating
 
     def action_turn(self, notches: int) -> None:
-        self._angle += notches * TURN_RADIANS
-        self.redraw()
+        self.angle += notches * TURN_RADIANS
 
     def action_highlight_by(self, change: int) -> None:
-        self._highlight = (
-            0 if self._highlight is None else (self._highlight + change) % (MAX_NUMBER + 1)
+        self.highlight = (
+            0 if self.highlight is None else (self.highlight + change) % (MAX_NUMBER + 1)
         )
-        self.redraw()
 
     def action_type_number(self) -> None:
         def answered(typed: str) -> None:
-            self._highlight = parse_int(typed, within=(0, MAX_NUMBER)) if typed else None
-            self.redraw()
+            self.highlight = parse_int(typed, within=(0, MAX_NUMBER)) if typed else None
 
         prompt = f"A number from 0 to {MAX_NUMBER}, or nothing for none:"
         self.app.push_screen(InputDialog("Highlight", prompt, answered))
@@ -123,8 +112,7 @@ class LatentPane(QNetPane):
         def answered(typed: str) -> None:
             if typed:
                 trace(typed, self.model()[1])  # to refuse it here, where it can be corrected
-            self._trace = typed
-            self.redraw()
+            self.traced = typed
 
         prompt = "A sum or a product, or nothing for none:"
-        self.app.push_screen(InputDialog("Trace", prompt, answered, self._trace or "20 + 35"))
+        self.app.push_screen(InputDialog("Trace", prompt, answered, self.traced or "20 + 35"))
