@@ -2,16 +2,16 @@
 
 import click
 
+from arithnet.cli.options import repeatable_option
 from arithnet.storage.paths import user_path
 
-lessons_option = click.option(
+lessons_option = repeatable_option(
     "--lessons",
     "folders",
-    multiple=True,
+    "FOLDER",
+    "Add a teacher's own lessons. Repeatable.",
     type=click.Path(),
-    metavar="FOLDER",
     callback=lambda ctx, param, typed: tuple(map(user_path, typed)),
-    help="Add a teacher's own lessons. Repeatable.",
 )
 student_option = click.option(
     "--student", default="", metavar="NAME", help="Keep this student's progress apart from others'."

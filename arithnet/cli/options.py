@@ -53,6 +53,9 @@ class Parsed(click.ParamType):  # type: ignore[type-arg]
             name = param.opts[0] if isinstance(param, click.Option) else param.human_readable_name
             raise ArithnetError(f"{name}: {error}") from error
 
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str | None:
+        return "|".join(self._words) or None
+
     def shell_complete(
         self, ctx: click.Context, param: click.Parameter, incomplete: str
     ) -> list[CompletionItem]:
@@ -77,28 +80,35 @@ def one_of(words: Iterable[str], kind: str) -> Parsed:
 def choice_option(flag: str, words: Sequence[str], help: str, name: str | None = None) -> Decorator:
     """The first word is the default."""
     kind = flag.lstrip("-")
+    words_only = one_of(words, kind)
     return click.option(
-        flag,
-        name or kind,
-        type=one_of(words, kind),
-        default=words[0],
-        metavar="|".join(words),
-        show_default=True,
-        help=help,
+        flag, name or kind, type=words_only, default=words[0], show_default=True, help=help
     )
 
 
-def format_option(*others: str) -> Decorator:
-    return choice_option("--format", ["text", *others], "How to print the result.", "form")
+def repeatable_option(flag: str, name: str, metavar: str, help: str, **more: Any) -> Decorator:
+    return click.option(flag, name, multiple=True, metavar=metavar, help=help, **more)
+
+
+def int_option(flag: str, low: int, high: int, help: str, default: int | None = None) -> Decorator:
+    return click.option(
+        flag, type=int_range(low, high), default=default, show_default=True, help=help
+    )
 
 
 def seed_option(help: str) -> Decorator:
-    return click.option(
-        "--seed", type=int_range(0, MAX_SEED), default=0, show_default=True, help=help
-    )
+    return int_option("--seed", 0, MAX_SEED, help, default=0)
 
 
+format_option = choice_option(
+    "--format", ["text", "json", "csv"], "How to print the result.", "form"
+)
 ascii_option = click.option("--ascii", is_flag=True, help="Draw with ASCII characters only.")
+
+
+def output_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """--format and --ascii, for a command that draws."""
+    return format_option(ascii_option(function))
 
 
 def key_and_value(typed: str, example: str) -> tuple[str, str]:

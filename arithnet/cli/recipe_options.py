@@ -5,7 +5,13 @@ from typing import Any
 
 import click
 
-from arithnet.cli.options import choice_option, key_and_value, one_of, seed_option
+from arithnet.cli.options import (
+    choice_option,
+    key_and_value,
+    one_of,
+    repeatable_option,
+    seed_option,
+)
 from arithnet.cli.output import note
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
@@ -25,19 +31,17 @@ _OPTIONS = [
     ),
     seed_option("Decides the starting weights and the data."),
     click.option("--steps", metavar="INTEGER", help="Short for --set steps=N."),
-    click.option(
+    repeatable_option(
         "--set",
         "changes",
-        multiple=True,
-        metavar="KEY=VALUE",
-        help="Change a setting; 'arithnet experiments' lists them. Repeatable.",
+        "KEY=VALUE",
+        "Change a setting; 'arithnet experiments' lists them. Repeatable.",
     ),
-    click.option(
+    repeatable_option(
         "--rate-at",
         "rate_changes",
-        multiple=True,
-        metavar="STEP=RATE",
-        help="Switch to this learning rate after this many steps. Repeatable.",
+        "STEP=RATE",
+        "Switch to this learning rate after this many steps. Repeatable.",
     ),
     device_option,
 ]

@@ -3,7 +3,14 @@ import click
 from arithnet.arena.plan import MAX_SEEDS, plan_arena
 from arithnet.arena.results import all_cells, detail_tables, overview_table, rate_charts
 from arithnet.arena.runner import ArenaRunner
-from arithnet.cli.options import Parsed, ascii_option, command, format_option, int_range, one_of
+from arithnet.cli.options import (
+    Parsed,
+    command,
+    int_option,
+    one_of,
+    output_options,
+    repeatable_option,
+)
 from arithnet.cli.output import note, print_records
 from arithnet.cli.progress import progress_bar
 from arithnet.cli.recipe_options import device_option
@@ -18,35 +25,20 @@ _RANGE = Parsed("LO,HI", RANGE.parse)
 
 
 @command("arena --quick", "arena --unit nmu --unit nalu --op mul --range 1,2 --range -2,2")
-@click.option(
-    "--unit",
-    "units",
-    type=one_of(UNITS, "unit"),
-    multiple=True,
-    metavar="NAME",
-    help=f"{', '.join(UNITS)}.",
-)
-@click.option(
-    "--op",
-    "ops",
-    type=one_of(OPERATIONS, "operation"),
-    multiple=True,
-    metavar="|".join(OPERATIONS),
-    help="The operation.",
+@repeatable_option("--unit", "units", "NAME", f"{', '.join(UNITS)}.", type=one_of(UNITS, "unit"))
+@repeatable_option(
+    "--op", "ops", "|".join(OPERATIONS), "The operation.", type=one_of(OPERATIONS, "operation")
 )
 @click.option("--range", "ranges", type=_RANGE, multiple=True, help="A training range.")
 @click.option(
     "--test-range", "tests", type=_RANGE, multiple=True, help="Needed for a range of your own."
 )
-@click.option("--seeds", type=int_range(1, MAX_SEEDS), help="Runs in each cell.  [default: 25]")
-@click.option(
-    "--steps", type=int_range(STEPS.low, STEPS.high), help="Steps in each run.  [default: 50,000]"
-)
+@int_option("--seeds", 1, MAX_SEEDS, "Runs in each cell.  [default: 25]")
+@int_option("--steps", STEPS.low, STEPS.high, "Steps in each run.  [default: 50,000]")
 @click.option("--quick", is_flag=True, help="Half a minute's worth. Not the published protocol.")
 @click.option("--fresh", is_flag=True, help="Train again the rows that an earlier arena saved.")
 @device_option
-@format_option("json", "csv")
-@ascii_option
+@output_options
 def arena(
     units: tuple[str, ...],
     ops: tuple[str, ...],

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import click
 
-from arithnet.cli.options import choice_option, command, format_option, int_range, seed_option
+from arithnet.cli.options import choice_option, command, format_option, int_option, seed_option
 from arithnet.cli.output import BAD_INPUT, CHECK_FAILED, note, print_json, print_records
 from arithnet.errors import ArithnetError, quote
 from arithnet.inference.calculator.calculator import METHODS, Calculation, Calculator
@@ -24,17 +24,11 @@ from arithnet.storage.text import encoding_from_bom
 @click.option(
     "--model", default="product", show_default=True, help="product, paper or a checkpoint."
 )
-@click.option(
-    "--places",
-    type=int_range(0, MAX_DIGITS),
-    default=10,
-    show_default=True,
-    help="A quotient's decimals.",
-)
+@int_option("--places", 0, MAX_DIGITS, "A quotient's decimals.", default=10)
 @seed_option("Deals the cards.")
 @click.option("--explain", is_flag=True, help="Show the working.")
 @click.option("--check", is_flag=True, help="Mark the answer, and exit 1 if it is wrong.")
-@format_option("json", "csv")
+@format_option
 def calc(
     words: tuple[str, ...],
     method: str,

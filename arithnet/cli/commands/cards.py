@@ -1,7 +1,13 @@
 import click
 
 from arithnet.cards import CELLS, MAX_NUMBER, cards_for
-from arithnet.cli.options import ascii_option, command, format_option, int_range, seed_option
+from arithnet.cli.options import (
+    command,
+    int_option,
+    int_range,
+    output_options,
+    seed_option,
+)
 from arithnet.cli.output import print_json, print_records
 from arithnet.figures.data import CardGrid
 from arithnet.figures.printing import print_figures
@@ -9,12 +15,9 @@ from arithnet.figures.printing import print_figures
 
 @command("cards 3", "cards 42 --count 6 --seed 1")
 @click.argument("n", type=int_range(0, MAX_NUMBER))
-@click.option(
-    "--count", type=int_range(1, 10_000), default=3, show_default=True, help="How many cards."
-)
+@int_option("--count", 1, 10_000, "How many cards.", default=3)
 @seed_option("Decides which cells are filled.")
-@format_option("json", "csv")
-@ascii_option
+@output_options
 def cards(n: int, count: int, seed: int, form: str, ascii: bool) -> None:
     """Show quantity cards for N: a 10 by 10 grid with any N cells filled."""
     dealt = cards_for(n, count, seed)

@@ -6,7 +6,7 @@ from arithnet.cli.output import CHECK_FAILED, print_records
 
 
 @command("doctor")
-@format_option("json", "csv")
+@format_option
 def doctor(form: str) -> None:
     """Check the versions, device, terminal and data folder."""
     checks = list(check_everything())

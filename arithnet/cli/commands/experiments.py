@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from arithnet.cli.options import ascii_option, command, format_option
+from arithnet.cli.options import command, output_options
 from arithnet.cli.output import print_json, print_records
 from arithnet.cli.recipe_options import EXPERIMENT
 from arithnet.experiments.catalogue import all_experiments
@@ -13,8 +13,7 @@ from arithnet.figures.printing import print_figures
 
 @command("experiments", "experiments qnet --format json")
 @click.argument("names", nargs=-1, type=EXPERIMENT, metavar="[EXPERIMENT]...")
-@format_option("json", "csv")
-@ascii_option
+@output_options
 def experiments(names: tuple[str, ...], form: str, ascii: bool) -> None:
     """List the experiments with their settings."""
     chosen = [all_experiments()[name] for name in names or all_experiments()]

@@ -3,7 +3,12 @@ from collections.abc import Iterable, Iterator
 
 import click
 
-from arithnet.cli.options import INTEGER, command, format_option
+from arithnet.cli.options import (
+    INTEGER,
+    command,
+    format_option,
+    repeatable_option,
+)
 from arithnet.cli.output import CHECK_FAILED, note, print_records
 from arithnet.errors import quote
 from arithnet.experiments.players import make_player
@@ -11,12 +16,11 @@ from arithnet.inference.fizzbuzz.player import Marked, Player, Tally, numbers_be
 from arithnet.inference.fizzbuzz.rules import parse_rules
 from arithnet.inference.shipped import FIZZBUZZ_MODELS, open_model
 
-rule_option = click.option(
+rule_option = repeatable_option(
     "--rule",
     "rules",
-    multiple=True,
-    metavar="DIVISOR=WORD",
-    help="Replace the rules. Repeatable; words join in the order given.",
+    "DIVISOR=WORD",
+    "Replace the rules. Repeatable; words join in the order given.",
 )
 
 
@@ -31,7 +35,7 @@ rule_option = click.option(
 @rule_option
 @click.option("--check", is_flag=True, help="Score the answers, and exit 1 if any is wrong.")
 @click.option("--explain", is_flag=True, help="Show how each answer was reached.")
-@format_option("json", "csv")
+@format_option
 def fizzbuzz(
     start: int, end: int, model: str, rules: tuple[str, ...], check: bool, explain: bool, form: str
 ) -> None:

@@ -7,7 +7,11 @@ from pathlib import Path
 import click
 
 from arithnet.cli.course_options import lessons_option
-from arithnet.cli.options import command, format_option
+from arithnet.cli.options import (
+    command,
+    format_option,
+    repeatable_option,
+)
 from arithnet.cli.output import note, print_records
 from arithnet.course.grading.gradebook import Gradebook, StudentMarks
 from arithnet.course.grading.roster import read_roster
@@ -32,14 +36,12 @@ KEY = (
     "lessons grade hand-ins --lesson 6 --written",
 )
 @click.argument("folder", type=click.Path())
-@click.option(
-    "--lesson", "chosen", multiple=True, metavar="ID", help="Mark only this one. Repeatable."
-)
+@repeatable_option("--lesson", "chosen", "ID", "Mark only this one. Repeatable.")
 @click.option("--roster", type=click.Path(), help="A class list, to show who is missing.")
 @click.option("--written", is_flag=True, help="Print the written answers, question by question.")
 @click.option("--out", type=click.Path(), help="Also save what is printed as a CSV file.")
 @lessons_option
-@format_option("json", "csv")
+@format_option
 def grade(
     folder: str,
     chosen: tuple[str, ...],

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from arithnet.checkpoint import FORMAT_VERSION, load
-from arithnet.cli.options import ascii_option, command, format_option
+from arithnet.cli.options import command, output_options
 from arithnet.cli.output import print_json, print_records
 from arithnet.experiments import catalogue
 from arithnet.figures.data import Figure, Table
@@ -17,8 +17,7 @@ from arithnet.storage.paths import exists
 @command("inspect nalu", "inspect my-run.safetensors --inside")
 @click.argument("checkpoint", type=click.Path())
 @click.option("--inside", is_flag=True, help="Also draw the weights, formulas and states.")
-@format_option("json", "csv")
-@ascii_option
+@output_options
 def inspect(checkpoint: str, inside: bool, form: str, ascii: bool) -> None:
     """Show how a checkpoint was trained, its scores and its weights.
 

@@ -1,6 +1,6 @@
 import click
 
-from arithnet.cli.options import ascii_option, choice_option, command, format_option, seed_option
+from arithnet.cli.options import choice_option, command, output_options, seed_option
 from arithnet.cli.output import print_json, print_records
 from arithnet.figures.printing import print_figures
 from arithnet.inference.latent import project_model, scatter
@@ -11,8 +11,7 @@ from arithnet.inference.qnet import SavedQNet
 @choice_option("--dims", ["2", "3"], "How many principal components to show.")
 @click.option("--model", default="paper", show_default=True, help="paper, product or a checkpoint.")
 @seed_option("Deals the cards.")
-@format_option("json", "csv")
-@ascii_option
+@output_options
 def latent(dims: str, model: str, seed: int, form: str, ascii: bool) -> None:
     """Show the PCA scatter of a Q-Net's number codes, on equal and on magnified axes."""
     count = int(dims)

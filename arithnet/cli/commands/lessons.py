@@ -8,7 +8,7 @@ import click
 
 from arithnet.cli.commands.grade import grade
 from arithnet.cli.course_options import lessons_option, student_option
-from arithnet.cli.options import command, format_option, int_range
+from arithnet.cli.options import command, format_option, int_option
 from arithnet.cli.output import CHECK_FAILED, note, print_records
 from arithnet.cli.progress import progress_bar
 from arithnet.course.grading.hand_in import hand_in_file
@@ -67,7 +67,7 @@ def _open_course(folders: tuple[Path, ...], student: str = "") -> CourseContext:
 @subcommand("list", "", "--student Sam --format json")
 @lessons_option
 @student_option
-@format_option("json", "csv")
+@format_option
 def list_lessons(folders: tuple[Path, ...], student: str, form: str) -> None:
     """List the lessons, with how many steps of each are done."""
     course = _open_course(folders, student)
@@ -173,7 +173,7 @@ def new(file: str) -> None:
 @subcommand("check", "my-lessons", "--run")
 @click.argument("paths", nargs=-1, type=click.Path(), metavar="[PATH]...")
 @click.option("--run", is_flag=True, help="Also play them: statements, challenges and solutions.")
-@click.option("--seeds", type=int_range(1, 25), default=3, show_default=True, help="For each run.")
+@int_option("--seeds", 1, 25, "For each run.", default=3)
 @lessons_option
 def check(paths: tuple[str, ...], run: bool, seeds: int, folders: tuple[Path, ...]) -> None:
     """Report errors in lesson files by line. With no PATH it checks the shipped ones."""

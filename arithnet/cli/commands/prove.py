@@ -3,7 +3,7 @@ import sys
 import click
 
 from arithnet.cli.commands.fizzbuzz import rule_option
-from arithnet.cli.options import ascii_option, command, format_option
+from arithnet.cli.options import command, output_options
 from arithnet.cli.output import CHECK_FAILED, print_json, print_records
 from arithnet.errors import ArithnetError
 from arithnet.figures.printing import print_figures
@@ -19,8 +19,7 @@ from arithnet.inference.shipped import FIZZBUZZ_MODELS, needs_torch, open_model
 @rule_option
 @click.option("--all", "every", is_flag=True, help="Prove every reader that the model has.")
 @click.option("--states", is_flag=True, help="Print the states that each reader learned.")
-@format_option("json", "csv")
-@ascii_option
+@output_options
 def prove(
     model: str, rules: tuple[str, ...], every: bool, states: bool, form: str, ascii: bool
 ) -> None:

@@ -1,6 +1,10 @@
 import click
 
-from arithnet.cli.options import ascii_option, command, format_option, int_range
+from arithnet.cli.options import (
+    command,
+    int_option,
+    output_options,
+)
 from arithnet.cli.output import note, print_records
 from arithnet.cli.progress import progress_bar
 from arithnet.cli.recipe_options import device_option
@@ -13,10 +17,9 @@ from arithnet.workers.pool import WorkerPool
 
 @command("reproduce qnet", "reproduce nalu-unseen --seeds 3 --format json")
 @click.argument("names", nargs=-1, metavar="[NAME]...")
-@click.option("--seeds", type=int_range(1, 100), help="Runs of each experiment.  [default: 2 to 5]")
+@int_option("--seeds", 1, 100, "Runs of each experiment.  [default: 2 to 5]")
 @device_option
-@format_option("json", "csv")
-@ascii_option
+@output_options
 def reproduce(
     names: tuple[str, ...], seeds: int | None, device: str, form: str, ascii: bool
 ) -> None:

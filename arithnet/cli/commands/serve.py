@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arithnet.cli.course_options import class_option, lessons_option
-from arithnet.cli.options import command, int_range
+from arithnet.cli.options import command, int_option
 from arithnet.cli.output import has_terminal, note
 from arithnet.cli.recipe_options import device_option
 from arithnet.course.lessons.library import Library
@@ -26,22 +26,11 @@ if TYPE_CHECKING:
     show_default=True,
     help="Where to listen. 0.0.0.0 lets other computers in.",
 )
-@click.option(
-    "--port", type=int_range(0, 65_535), default=8000, show_default=True, help="0 takes a free one."
-)
+@int_option("--port", 0, 65_535, "0 takes a free one.", default=8000)
 @click.option("--code", help="The class code.  [default: a fresh one]")
 @class_option
-@click.option(
-    "--max-students",
-    "max_students",
-    type=int_range(1, 500),
-    default=40,
-    show_default=True,
-    help="At one time.",
-)
-@click.option(
-    "--trainers", type=int_range(1, 64), help="Processes.  [default: one a core, up to 4]"
-)
+@int_option("--max-students", 1, 500, "At one time.", default=40)
+@int_option("--trainers", 1, 64, "Processes.  [default: one a core, up to 4]")
 @click.option("--lesson", default="", metavar="ID", help="Start everyone at this lesson.")
 @lessons_option
 @device_option

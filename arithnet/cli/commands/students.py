@@ -1,9 +1,11 @@
 from pathlib import Path
 
-import click
-
 from arithnet.cli.course_options import class_option, lessons_option
-from arithnet.cli.options import command, format_option
+from arithnet.cli.options import (
+    command,
+    format_option,
+    repeatable_option,
+)
 from arithnet.cli.output import note, print_records
 from arithnet.course.lessons.library import Library
 from arithnet.course.students.registry import StudentRegistry, admission_notice
@@ -15,15 +17,11 @@ from arithnet.figures.printing import print_figures
 
 @command("students", 'students --class year-12 --admit "Sam Lee"')
 @class_option
-@click.option(
-    "--admit",
-    "admitted",
-    multiple=True,
-    metavar="NAME",
-    help="Let this student join from another device. Repeatable.",
+@repeatable_option(
+    "--admit", "admitted", "NAME", "Let this student join from another device. Repeatable."
 )
 @lessons_option
-@format_option("json", "csv")
+@format_option
 def students(
     folder: Path | None, admitted: tuple[str, ...], folders: tuple[Path, ...], form: str
 ) -> None:

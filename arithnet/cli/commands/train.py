@@ -3,7 +3,11 @@ from typing import Any
 
 import click
 
-from arithnet.cli.options import ascii_option, command, format_option, int_range
+from arithnet.cli.options import (
+    command,
+    int_option,
+    output_options,
+)
 from arithnet.cli.output import CHECK_FAILED, INTERRUPTED, note, print_json, print_records
 from arithnet.cli.progress import on_ctrl_c, train_with_bar
 from arithnet.cli.recipe_options import EXPERIMENT, read_recipe, recipe_options
@@ -23,12 +27,9 @@ from arithnet.training.snapshot import Snapshot
 )
 @click.argument("experiment", type=EXPERIMENT, metavar="EXPERIMENT")
 @recipe_options
-@click.option(
-    "--seeds", type=int_range(1, 1000), help="Train this many seeds; report median and spread."
-)
+@int_option("--seeds", 1, 1000, "Train this many seeds; report median and spread.")
 @click.option("--out", metavar="FILE", help="Save the run here, also when Ctrl-C cuts it short.")
-@format_option("json", "csv")
-@ascii_option
+@output_options
 def train(seeds: int | None, out: str | None, form: str, ascii: bool, **described: Any) -> None:
     """Train an experiment, then print its charts and scores."""
     recipe = read_recipe(**described)
