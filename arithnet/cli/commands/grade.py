@@ -60,12 +60,9 @@ def grade(
         note(problem)
     if not gradebook.hand_ins and not names:
         raise ArithnetError(f"There is no hand-in in {quote(folder)}.")
-    for unknown in sorted(
-        {id for each in gradebook.hand_ins for id in each.records} - set(library.lessons)
-    ):
-        note(
-            f"Answers to the lesson {quote(unknown)} are not marked. Add its folder with --lessons."
-        )
+    answered = {id for each in gradebook.hand_ins for id in each.records}
+    for id in sorted(answered - set(library.lessons)):
+        note(f"Answers to the lesson {quote(id)} are not marked. Add its folder with --lessons.")
 
     marks = gradebook.marks(names)
     records: Sequence[Mapping[str, object]] = (
@@ -90,17 +87,12 @@ def grade(
 
 def _marks_table(marks: Sequence[StudentMarks]) -> Table:
     header = ["name", "answered", "first", "final", "shown", "written", "challenges", ""]
-    rows = [
-        [
-            each.name,
-            *map(
-                str, (each.answered, each.right_first_try, each.right_finally, each.solutions_shown)
-            ),
-            *map(str, (each.written, each.challenges_self_reported)),
-            f"{each.flag} ({each.file})" if each.flag and each.file else each.flag,
-        ]
-        for each in marks
-    ]
+    rows = []
+    for each in marks:
+        counts = [each.answered, each.right_first_try, each.right_finally, each.solutions_shown]
+        counts += [each.written, each.challenges_self_reported]
+        flag = f"{each.flag} ({each.file})" if each.flag and each.file else each.flag
+        rows.append([each.name, *map(str, counts), flag])
     return Table("Marks", header, rows, KEY.format(marks[0].questions))
 
 

@@ -41,12 +41,13 @@ class Gradebook:
         self.sources = [folder / each.file for each in self.hand_ins]
         self._names = Counter(name_key(each.name) for each in self.hand_ins)
 
-    def _work(self, hand_in: HandIn, kind: StepKind | None = None) -> Iterator[tuple[Step, Record]]:
-        for lesson, step in self.steps:
-            if kind in (None, step.kind) and (
-                record := hand_in.records.get(lesson.id, {}).get(step.key)
-            ):
-                yield step, record
+    def _work(self, hand_in: HandIn, *kinds: StepKind) -> list[tuple[Step, Record]]:
+        """A student's records of the steps of these kinds."""
+        return [
+            (step, hand_in.record(lesson, step))
+            for lesson, step in self.steps
+            if step.kind in kinds
+        ]
 
     def marks(self, roster: Sequence[str] = ()) -> list[StudentMarks]:
         """A row for each hand-in, then one for each student on the roster who has none."""
@@ -59,13 +60,13 @@ class Gradebook:
         return rows + [self._mark(each, True)._replace(flag="missing") for each in missing]
 
     def _mark(self, hand_in: HandIn, on_roster: bool) -> StudentMarks:
-        answered = [
-            (step, record)
-            for step, record in self._work(hand_in, StepKind.QUESTION)
-            if record.tries
+        def records(*kinds: StepKind) -> list[Record]:
+            return [record for _, record in self._work(hand_in, *kinds)]
+
+        questions = self._work(hand_in, StepKind.QUESTION)
+        unaided = [
+            (step, each.tries) for step, each in questions if each.tries and not each.revealed
         ]
-        unaided = [(step, record.tries) for step, record in answered if not record.revealed]
-        records = [record for _, record in self._work(hand_in)]
         known = {(lesson.id, step.key) for lesson, step in self.steps}
         marked = {id for id, _ in known}
         outdated = any(
@@ -81,21 +82,15 @@ class Gradebook:
         return StudentMarks(
             hand_in.name,
             hand_in.file,
-            sum(step.kind is StepKind.QUESTION for _, step in self.steps),
-            len(answered),
+            len(questions),
+            sum(bool(each.tries) for _, each in questions),
             sum(step.is_right(tries[0]) for step, tries in unaided),
             sum(step.is_right(tries[-1]) for step, tries in unaided),
-            sum(record.revealed for record in records),
-            sum(record.hints for record in records),
-            sum(bool(record.tries) for _, record in self._work(hand_in, StepKind.PREDICT)),
-            sum(
-                bool("".join(record.tries).strip())
-                for _, record in self._work(hand_in, StepKind.EXPLAIN)
-            ),
-            sum(
-                record.done and not record.revealed
-                for _, record in self._work(hand_in, StepKind.CHALLENGE)
-            ),
+            sum(each.revealed for each in records(*StepKind)),
+            sum(each.hints for each in records(*StepKind)),
+            sum(bool(each.tries) for each in records(StepKind.PREDICT)),
+            sum(bool("".join(each.tries).strip()) for each in records(StepKind.EXPLAIN)),
+            sum(each.done and not each.revealed for each in records(StepKind.CHALLENGE)),
             "; ".join(flag for flag, raised in flags.items() if raised),
         )
 
@@ -103,29 +98,19 @@ class Gradebook:
         self, kind: StepKind
     ) -> Iterator[tuple[Lesson, Step, list[tuple[str, list[str]]]]]:
         """For each step of a kind, every student's name and tries."""
-        for lesson, step in (each for each in self.steps if each[1].kind is kind):
-            records = (
-                (each.name, each.records.get(lesson.id, {}).get(step.key)) for each in self.hand_ins
-            )
-            yield (
-                lesson,
-                step,
-                [(name, record.tries) for name, record in records if record and record.tries],
-            )
+        for lesson, step in self.steps:
+            if step.kind is kind:
+                everyone = ((each.name, each.record(lesson, step).tries) for each in self.hand_ins)
+                yield lesson, step, [(name, tries) for name, tries in everyone if tries]
 
     def most_missed(self, count: int = 5) -> list[Missed]:
         """By first tries."""
         missed = []
         for lesson, step, answers in self._answers(StepKind.QUESTION):
-            firsts = Counter(tries[0] for _, tries in answers)
-            wrong = [
-                (answer, times)
-                for answer, times in firsts.most_common()
-                if not step.is_right(answer)
-            ]
+            wrong = Counter(tries[0] for _, tries in answers if not step.is_right(tries[0]))
             if wrong:
-                total = sum(times for _, times in wrong)
-                missed.append(Missed(lesson.id, step.title, total, len(answers), wrong[0][0]))
+                ((commonest, _),) = wrong.most_common(1)
+                missed.append(Missed(lesson.id, step.title, wrong.total(), len(answers), commonest))
         return sorted(missed, key=lambda each: -each.wrong)[:count]
 
     def written(self) -> list[dict[str, str]]:

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from arithnet.course.lessons.lesson import Lesson, Step
 from arithnet.course.students.progress import PROGRESS_FILE, Progress, read_progress
-from arithnet.course.students.records import HAND_IN, Records, StoredWork, encode
+from arithnet.course.students.records import HAND_IN, Record, Records, StoredWork, encode
 from arithnet.course.students.registry import LOCK, STUDENT_FILE, clean_name, read_student
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.storage.paths import exists
@@ -15,6 +16,9 @@ class HandIn(NamedTuple):
     name: str
     file: str
     records: Records
+
+    def record(self, lesson: Lesson, step: Step) -> Record:
+        return self.records.get(lesson.id, {}).get(step.key) or Record()
 
 
 def hand_in_file(progress: Progress, name: str) -> bytes:
