@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from arithnet.errors import ArithnetError
 from arithnet.parsing import parse_int
-
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike, NDArray
 
 SIDE = 10
 CELLS = SIDE * SIDE

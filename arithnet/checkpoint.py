@@ -7,19 +7,17 @@ import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import safetensors.numpy
+from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
 from arithnet.errors import CheckpointError, quote
 from arithnet.results import Curve, Recipe, Score, Status, json_ready
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import user_path
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 FORMAT = "arithnet"
 FORMAT_VERSION = 1

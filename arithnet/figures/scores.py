@@ -82,29 +82,25 @@ def curve_charts(curves: Sequence[Curve], log: bool = True) -> list[Chart]:
     charts = [loss_chart({"": curves}, log)]
     for measure in dict.fromkeys(curve.measure for curve in curves):
         ours = [curve for curve in curves if curve.measure == measure]
-        title, scale = ("% right", 100) if measure == "accuracy" else (measure.capitalize(), 1)
-        groups = {
-            f"{title} on {side} numbers": [(curve.network, curve, side, "") for curve in ours]
-            for side in SIDES
-        }
-        if len(ours) == 1:
-            groups = (
-                {}
-                if measure == "loss"
-                else {title: [(side, ours[0], side, side) for side in SIDES]}
-            )
-        for name, members in groups.items():
-            series = [
-                Series(label, curve.steps, scale * np.array(getattr(curve, side)), colour)
-                for label, curve, side, colour in members
-            ]
-            chart = _by_step(name, series, log and scale == 1)
-            charts.append(chart._replace(y_range=(0, 100)) if scale == 100 else chart)
+        title = "% right" if measure == "accuracy" else measure.capitalize()
+        if len(ours) > 1:
+            for side in SIDES:
+                series = [_series(curve.network, curve, side) for curve in ours]
+                charts.append(_by_step(f"{title} on {side} numbers", series, log, measure))
+        elif measure != "loss":
+            series = [_series(side, ours[0], side)._replace(colour=side) for side in SIDES]
+            charts.append(_by_step(title, series, log, measure))
     return charts
 
 
-def _by_step(title: str, series: Sequence[Series], log: bool) -> Chart:
+def _series(label: str, curve: Curve, side: str) -> Series:
+    scale = 100 if curve.measure == "accuracy" else 1
+    return Series(label, curve.steps, scale * np.array(getattr(curve, side)))
+
+
+def _by_step(title: str, series: Sequence[Series], log: bool, measure: str = "loss") -> Chart:
     last_step = max((float(np.max(each.x, initial=10)) for each in series), default=10)
-    return Chart(
-        f"{title} by step{' (log)' if log else ''}", series, log_y=log, x_range=(0, last_step)
-    )
+    chart = Chart(f"{title} by step", series, x_range=(0, last_step))
+    if measure == "accuracy":
+        return chart._replace(y_range=(0, 100))
+    return chart._replace(title=f"{chart.title} (log)", log_y=True) if log else chart

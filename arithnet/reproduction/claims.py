@@ -1,6 +1,7 @@
 """The claims, in our words, each with the measurement and the thresholds that decide it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from arithnet.experiments.identity.settings import ACTIVATIONS
@@ -41,10 +42,6 @@ class Claim(NamedTuple):
         )
 
 
-def _metric(name: str) -> Callable[[Metrics], float]:
-    return lambda metrics: metrics[name]
-
-
 def _mlp_errors(metrics: Metrics, side: str) -> list[float]:
     return [metrics[f"{name.lower()}_error_{side}"] for name in ACTIVATIONS]
 
@@ -81,7 +78,7 @@ CLAIMS = (
         "The NALU gets its training numbers right",
         "100%",
         "right on 0…99",
-        _metric("nalu_accuracy_seen"),
+        itemgetter("nalu_accuracy_seen"),
         holds=1,
         partly=0.9,
         show=percent,
@@ -92,7 +89,7 @@ CLAIMS = (
         "It learned the rule",
         "100% out of sample, but tested on 0…99 again",
         "right on 100…999, where always saying the number gets 53.3%",
-        _metric("nalu_accuracy_unseen"),
+        itemgetter("nalu_accuracy_unseen"),
         holds=0.95,
         partly=0.6,
         show=percent,
@@ -104,7 +101,7 @@ CLAIMS = (
         "The A-module reads the number off new cards",
         "MSE 3.4e-4",
         "MSE on test cards",
-        _metric("a_module_loss_unseen"),
+        itemgetter("a_module_loss_unseen"),
         holds=6.8e-4,
         partly=1e-2,
         guessed=_A_GUESSES,
@@ -115,7 +112,7 @@ CLAIMS = (
         "Codes cluster by number",
         "by eye",
         "codes whose nearest neighbour in 2D has the same number",
-        _metric("neighbours_alike"),
+        itemgetter("neighbours_alike"),
         holds=0.95,
         partly=0.5,
         show=percent,
@@ -127,7 +124,7 @@ CLAIMS = (
         "The first principal component is the number",
         "by eye",
         "correlation",
-        _metric("pc1_with_number"),
+        itemgetter("pc1_with_number"),
         holds=0.99,
         partly=0.8,
         guessed=_A_GUESSES,
@@ -138,7 +135,7 @@ CLAIMS = (
         "The second is how many different cards a number has",
         "offered as a guess",
         "correlation of log C(100, n) with PC2's mean or spread, whichever is higher",
-        _metric("pc2_with_diversity"),
+        itemgetter("pc2_with_diversity"),
         holds=0.8,
         partly=0.5,
         guessed=_A_GUESSES,
@@ -149,7 +146,7 @@ CLAIMS = (
         "Two plain weights add unseen numbers",
         "almost perfect",
         "exact on 25…49",
-        _metric("linear_sums_accuracy_unseen"),
+        itemgetter("linear_sums_accuracy_unseen"),
         holds=0.99,
         partly=0.8,
         show=percent,
@@ -161,7 +158,7 @@ CLAIMS = (
         "The Q-Net adds unseen numbers",
         "almost perfect",
         "exact on 25…49",
-        _metric("q_net_sums_accuracy_unseen"),
+        itemgetter("q_net_sums_accuracy_unseen"),
         holds=0.99,
         partly=0.8,
         show=percent,
@@ -173,7 +170,7 @@ CLAIMS = (
         "The Q-Net multiplies its training numbers",
         "almost perfect",
         "mean error on 1…5",
-        _metric("q_net_products_error_seen"),
+        itemgetter("q_net_products_error_seen"),
         holds=0.5,
         partly=1.5,
         guessed=_A_GUESSES,
@@ -184,7 +181,7 @@ CLAIMS = (
         "The Q-Net multiplies unseen numbers",
         "very good",
         "mean error on 6…9",
-        _metric("q_net_products_error_unseen"),
+        itemgetter("q_net_products_error_unseen"),
         holds=2,
         partly=5,
         guessed=_A_GUESSES,
@@ -195,7 +192,7 @@ CLAIMS = (
         "An MLP fails even on its training products",
         "very poor",
         "mean error on 1…5",
-        _metric("mlp_products_error_seen"),
+        itemgetter("mlp_products_error_seen"),
         holds=1.5,
         partly=0.5,
         guessed=_MLP_GUESSES,
@@ -206,7 +203,7 @@ CLAIMS = (
         "The MLP's answers stop at its largest training product",
         "25",
         "largest answer on 6…9",
-        _metric("baseline_mul_largest_answer"),
+        itemgetter("baseline_mul_largest_answer"),
         holds=28,
         partly=36,
         guessed=_MLP_GUESSES,
@@ -228,7 +225,7 @@ CLAIMS = (
         "Chained modules work out a·b + c for small results",
         "quite well",
         "mean error on the five results 50…70",
-        _metric("a_b_c_error_small"),
+        itemgetter("a_b_c_error_small"),
         holds=2,
         partly=5,
         guessed=_A_GUESSES,
@@ -239,7 +236,7 @@ CLAIMS = (
         "They do badly for large results",
         "not well",
         "mean error on the five results 75…95",
-        _metric("a_b_c_error_large"),
+        itemgetter("a_b_c_error_large"),
         holds=5,
         partly=2,
         guessed=_A_GUESSES,

@@ -105,24 +105,16 @@ class Study:
 
     def tables(self) -> list[Table]:
         findings = self.findings()
+        criteria = [[each.id, each.measure, each.thresholds, each.guessed] for each in findings]
+        verdicts = [
+            [f"{f.id}: {f.claim}", f.claimed, f.measured, f.verdict + (" *" if f.guessed else "")]
+            for f in findings
+        ]
+        header = ["id", "measure", "thresholds", "settings that we guessed"]
+        note = "* With settings that the source does not give, named in the table above."
         return [
+            Table("How each claim is judged, on the median over seeds", header, criteria),
             Table(
-                "How each claim is judged, on the median over seeds",
-                ["id", "measure", "thresholds", "settings that we guessed"],
-                [[each.id, each.measure, each.thresholds, each.guessed] for each in findings],
-            ),
-            Table(
-                "Claimed and measured",
-                ["claim", "claimed", "measured", "verdict"],
-                [
-                    [
-                        f"{f.id}: {f.claim}",
-                        f.claimed,
-                        f.measured,
-                        f"{f.verdict} *" if f.guessed else f.verdict,
-                    ]
-                    for f in findings
-                ],
-                note="* With settings that the source does not give, named in the table above.",
+                "Claimed and measured", ["claim", "claimed", "measured", "verdict"], verdicts, note
             ),
         ]

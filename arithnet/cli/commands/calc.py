@@ -103,11 +103,6 @@ def _standard_input() -> Iterator[str]:
 
 
 def _record(result: Calculation, explain: bool) -> dict[str, object]:
-    record: dict[str, object] = {
-        "expression": result.expression,
-        "answer": result.answer,
-        "expected": result.expected,
-        "correct": result.correct,
-        "seen": result.seen,
-    }
+    fields = ("expression", "answer", "expected", "correct", "seen")
+    record = {name: getattr(result, name) for name in fields}
     return record | ({"explanation": result.working} if explain else {})

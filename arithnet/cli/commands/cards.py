@@ -1,6 +1,6 @@
 import click
 
-from arithnet.cards import CELLS, MAX_NUMBER, cards_for
+from arithnet.cards import MAX_NUMBER, cards_for
 from arithnet.cli.options import (
     command,
     int_option,
@@ -21,12 +21,10 @@ from arithnet.figures.printing import print_figures
 def cards(n: int, count: int, seed: int, form: str, ascii: bool) -> None:
     """Show quantity cards for N: a 10 by 10 grid with any N cells filled."""
     dealt = cards_for(n, count, seed)
+    rows = dealt.astype(int).tolist()
     if form == "json":
-        print_json(dealt.astype(int).tolist())
+        print_json(rows)
     elif form == "csv":
-        names = [f"cell_{index}" for index in range(CELLS)]
-        print_records(
-            form, (dict(zip(names, card, strict=True)) for card in dealt.astype(int).tolist())
-        )
+        print_records(form, ({f"cell_{at}": cell for at, cell in enumerate(row)} for row in rows))
     else:
         print_figures([CardGrid(f"Cards for {n}", dealt)], ascii=ascii)

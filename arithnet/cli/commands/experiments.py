@@ -18,18 +18,7 @@ def experiments(names: tuple[str, ...], form: str, ascii: bool) -> None:
     """List the experiments with their settings."""
     chosen = [all_experiments()[name] for name in names or all_experiments()]
     if form == "json":
-        print_json(
-            [
-                {
-                    "name": each.name,
-                    "question": each.question,
-                    "about": each.about,
-                    "settings": list(_settings(each)),
-                    "presets": each.presets,
-                }
-                for each in chosen
-            ]
-        )
+        print_json([*map(_described, chosen)])
     elif form == "csv":
         rows = ({"experiment": each.name, **row} for each in chosen for row in _settings(each))
         print_records(form, rows)
@@ -37,12 +26,12 @@ def experiments(names: tuple[str, ...], form: str, ascii: bool) -> None:
         print_figures([each.settings_table() for each in chosen], ascii=ascii)
 
 
+def _described(experiment: Experiment) -> dict[str, Any]:
+    texts = {name: getattr(experiment, name) for name in ("name", "question", "about")}
+    return texts | {"settings": list(_settings(experiment)), "presets": experiment.presets}
+
+
 def _settings(experiment: Experiment) -> Iterator[dict[str, Any]]:
-    for name, setting in experiment.defaults.declared().items():
+    for name, kind, help in experiment.defaults.declared().values():
         default = getattr(experiment.defaults, name)
-        yield {
-            "name": name,
-            "default": default,
-            "range": setting.kind.allowed,
-            "help": setting.help,
-        }
+        yield {"name": name, "default": default, "range": kind.allowed, "help": help}

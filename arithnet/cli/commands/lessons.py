@@ -26,12 +26,9 @@ from arithnet.storage.paths import exists, user_path
 
 class _Group(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        name = (
-            cmd_name
-            if ctx.resilient_parsing
-            else choose(cmd_name, self.commands, "lessons command")
-        )
-        return self.commands.get(name)
+        if not ctx.resilient_parsing:  # which is when a shell is completing a word
+            cmd_name = choose(cmd_name, self.commands, "lessons command")
+        return self.commands.get(cmd_name)
 
 
 @click.group(
@@ -87,16 +84,8 @@ def list_lessons(folders: tuple[Path, ...], student: str, form: str) -> None:
         [str(n), str(r["id"]), str(r["title"]), f"{r['done']}/{r['steps']}"]
         for n, r in enumerate(records, 1)
     ]
-    print_figures(
-        [
-            Table(
-                "Lessons",
-                ["", "id", "title", "steps done"],
-                rows,
-                "Open one with: arithnet tui --lesson 1",
-            )
-        ]
-    )
+    hint = "Open one with: arithnet tui --lesson 1"
+    print_figures([Table("Lessons", ["", "id", "title", "steps done"], rows, hint)])
 
 
 @subcommand("show", "1", "6 --answers")
@@ -130,11 +119,8 @@ def reset(lesson: str | None, yes: bool, folders: tuple[Path, ...], student: str
         note("There are no such answers to delete. Check --student, if it was used.")
         return
     if not yes:
-        click.echo(
-            f"Delete the answers to {quote(chosen) if chosen else 'every lesson'}? [y/N] ",
-            nl=False,
-            err=True,
-        )
+        which = quote(chosen) if chosen else "every lesson"
+        click.echo(f"Delete the answers to {which}? [y/N] ", nl=False, err=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             note("Nothing was deleted.")
             return

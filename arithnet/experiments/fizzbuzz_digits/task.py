@@ -61,6 +61,7 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
                 mistakes[divisor] = mistake
             free, snapped = group.run_freely(reader), group.snapped(table)
             always_no = 1 - 1 / divisor
+            baseline = np.full(len(lengths), 100 * always_no)
             for name, (seen, by_length) in (("reader", free), ("snapped", snapped)):
                 unseen = float(by_length[group.digits :].mean())
                 scores.append(Score(f"{name} {divisor}", "accuracy", seen, unseen))
@@ -68,12 +69,7 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
             metrics[f"states_{divisor}"] = len(table.after)
             metrics[f"proved_{divisor}"] = int(divisor not in mistakes)
             series = [
-                Series(
-                    f"always no {percent(always_no)}",
-                    lengths,
-                    0 * lengths + 100 * always_no,
-                    "guide",
-                ),
+                Series(f"always no {percent(always_no)}", lengths, baseline, "guide"),
                 Series("run freely", lengths, 100 * free.by_length),
                 Series("snapped", lengths, 100 * snapped.by_length),
             ]
@@ -117,16 +113,11 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
 
     def inside(self) -> list[Figure]:
         readers = {group.divisor: group.best()[0] for group in self.groups}
-        return [
-            *(states_figure(reader.snap(), divisor) for divisor, reader in readers.items()),
-            *(
-                HeatMap(
-                    f"Reader for {divisor}: a matrix for each digit",
-                    [(f"digit {digit}", matrix) for digit, matrix in enumerate(reader.matrices)],
-                )
-                for divisor, reader in readers.items()
-            ),
-        ]
+        figures: list[Figure] = [states_figure(each.snap(), n) for n, each in readers.items()]
+        for divisor, reader in readers.items():
+            matrices = [(f"digit {digit}", each) for digit, each in enumerate(reader.matrices)]
+            figures.append(HeatMap(f"Reader for {divisor}: a matrix for each digit", matrices))
+        return figures
 
     def weights(self) -> dict[str, NDArray[np.float32]]:
         """Only the best candidate for each divisor is kept."""

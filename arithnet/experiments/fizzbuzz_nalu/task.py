@@ -86,26 +86,16 @@ class FizzBuzzNaluTask(Task[FizzBuzzNaluSettings]):
         gates = {"hidden layer": hidden.gate(x), "output layer": output.gate(hidden(x))}
         shown = min(UNITS_SHOWN, self.settings.units)
         note = f"A column for each of the first {shown} of {self.settings.units:,} hidden units."
+        into = [(label, matrix.T[:, :shown]) for label, matrix in unit_matrices(hidden)]
+        out_of = [(label, matrix[:, :shown]) for label, matrix in unit_matrices(output)]
+        signed = 2 * to_numpy(gates["hidden layer"][:, None, :shown]) - 1
+        some_gates = [(f"n = {numbers[row]}", signed[row]) for row in (0, 1, 5, -1)]
         return [
-            HeatMap(
-                "Hidden layer: rows n, 3, 5",
-                [(label, matrix.T[:, :shown]) for label, matrix in unit_matrices(hidden)],
-                note,
-            ),
-            HeatMap(
-                "Output layer: rows FizzBuzz, Fizz, Buzz, the number",
-                [(label, matrix[:, :shown]) for label, matrix in unit_matrices(output)],
-                note,
-            ),
+            HeatMap("Hidden layer: rows n, 3, 5", into, note),
+            HeatMap("Output layer: rows FizzBuzz, Fizz, Buzz, the number", out_of, note),
             HeatMap(
                 "Gates of the hidden layer: + adds, − multiplies",
-                [
-                    (
-                        f"n = {numbers[row]}",
-                        2 * to_numpy(gates["hidden layer"][row, None, :shown]) - 1,
-                    )
-                    for row in (0, 1, 5, -1)
-                ],
+                some_gates,
                 f"Each is 2g − 1. {note}",
             ),
             Chart(

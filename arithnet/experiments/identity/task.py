@@ -1,6 +1,7 @@
 """Train on y = x in a narrow range, and look at what happens outside it."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import torch
@@ -82,23 +83,13 @@ class IdentityTask(Task[IdentitySettings]):
         errors = self._scores("error", power=1)
         limit, far = self.settings.train_limit, self.settings.test_limit
         x = np.linspace(-far, far, CHART_POINTS)
-        answers = dict(
-            zip(self.names, to_numpy(self.predict(self.tensor(x[:, None]))), strict=True)
-        )
-        label = "x; it trained between the lines"
+        answers = zip(self.names, to_numpy(self.predict(self.tensor(x[:, None]))), strict=True)
+        curves = [Series(name, x, y) for name, y in answers]
+        misses = [each._replace(y=np.abs(np.subtract(each.y, x))) for each in curves]
+        chart = partial(Chart, x_label="x; it trained between the lines", x_marks=(-limit, limit))
         figures: list[Figure] = [
-            Chart(
-                "Error against x",
-                [Series(name, x, np.abs(y - x)) for name, y in answers.items()],
-                label,
-                x_marks=(-limit, limit),
-            ),
-            Chart(
-                "Answer against x",
-                [Series("", x, x, "guide"), *(Series(name, x, y) for name, y in answers.items())],
-                label,
-                x_marks=(-limit, limit),
-            ),
+            chart("Error against x", misses),
+            chart("Answer against x", [Series("", x, x, "guide"), *curves]),
         ]
         overall = {"error_unseen": finite_mean(score.unseen for score in errors)}
         return Report(self._verdict(errors), errors, figures, overall)

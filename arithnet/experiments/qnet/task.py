@@ -24,13 +24,9 @@ class PaperQNetTask(QNetTask[QNetSettings]):
         ]
 
     def build_qnet(self) -> QNet:
-        return QNet(
-            AModule(generator=self.generator),
-            {
-                "add": CModule(0, generator=self.generator),
-                "mul": CModule(1, generator=self.generator),
-            },
-        )
+        a_module, generator = AModule(generator=self.generator), self.generator
+        add, mul = CModule(0, generator=generator), CModule(1, generator=generator)
+        return QNet(a_module, {"add": add, "mul": mul})
 
     def build_baselines(self) -> Baselines:
         self.linear = Linear(2, 1, bias=False, generator=self.generator)
@@ -39,12 +35,9 @@ class PaperQNetTask(QNetTask[QNetSettings]):
 
     def inside(self) -> list[Figure]:
         formula = weighted_terms(zip(to_numpy(self.linear.weight)[0].tolist(), "ab", strict=True))
+        rows = [["linear sums", f"y ≈ {formula}"]]
         return [
-            Table(
-                "Formula read off the weights",
-                ["network", "formula"],
-                [["linear sums", f"y ≈ {formula}"]],
-            ),
+            Table("Formula read off the weights", ["network", "formula"], rows),
             *super().inside(),
             HeatMap("MLP for products", layer_matrices(self.mlp)),
         ]

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arithnet.checkpoint import Checkpoint
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 YES_ABOVE = 0.5  # trained towards 1 for divisible and 0 for not
 MAX_STATES = 200  # a good reader needs no more than its divisor; a bad one has no bound

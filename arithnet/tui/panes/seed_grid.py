@@ -86,22 +86,18 @@ class SeedGrid(ScrollView, can_focus=False):
         line, begun = [Segment(label, style.text("text", bold=not column))], []
         for seed in range(plan.seeds):
             outcome, final = self.outcome(SeedPosition(row, column, seed))
-            mark, colour = (
-                ("·", "guide") if outcome is None else ("✗", "wrong") if final else ("○", "guide")
-            )
+            mark, colour = "·", "guide"
             if outcome:
                 begun.append(outcome)
-                mark, colour = ("✓", "right") if outcome.solved else (mark, colour)
-            mark_style = style.text(colour) + Style(
-                reverse=(index, seed) == (self._line, self._seed)
-            )
+                unsolved = ("✗", "wrong") if final else ("○", "guide")
+                mark, colour = ("✓", "right") if outcome.solved else unsolved
+            is_chosen = (index, seed) == (self._line, self._seed)
+            mark_style = style.text(colour) + Style(reverse=is_chosen)
             line += [Segment(mark, mark_style), Segment(" " * (self._mark_width - 1))]
         if begun:
             cell = summarise(plan, row, column, begun)
-            solved, error = (
-                f"{cell.successes}/{cell.seeds}",
-                number(cell.test_error).replace("no number", ""),
-            )
+            solved = f"{cell.successes}/{cell.seeds}"
+            error = number(cell.test_error).replace("no number", "")
             numbers = f" {solved:<8}{cell.interval:<8}{error:<8}{number(cell.threshold)}"
             line.append(Segment(numbers, style.text("text")))
         return on_background(line, self)

@@ -40,27 +40,23 @@ class Page(VerticalScroll, can_focus=False):
     def show(self, session: LessonSession, remark: str, is_new: bool) -> None:
         step, record = session.step, session.record
         if is_new:
-            self.query_one("#heading", Label).set_text(
-                f"{step.kind.capitalize()}: {step.title}", True
-            )
-            self.query_one("#prose", Static).update(
-                Markdown(step.text, "ansi_dark", hyperlinks=False)
-            )
+            heading = f"{step.kind.capitalize()}: {step.title}"
+            self.query_one("#heading", Label).set_text(heading, layout=True)
+            prose = Markdown(step.text, "ansi_dark", hyperlinks=False)
+            self.query_one("#prose", Static).update(prose)
         tried = [step.option(each) for each in record.tries]
         for choice in self.query(OptionLabel):
             choice.display = choice.index < len(step.options)
             if choice.display:
                 option = step.options[choice.index]
                 mark = "▶" if step.kind is StepKind.PREDICT else "✓" if option.right else "✗"
-                choice.set_text(
-                    f"{mark if option in tried else ' '} {LETTERS[choice.index]}) {option.text}",
-                    True,
-                )
+                mark = mark if option in tried else " "
+                choice.set_text(f"{mark} {LETTERS[choice.index]}) {option.text}", layout=True)
         feedback = self.query_one("#feedback", Label)
         text = "\n\n".join(filter(None, _feedback(session, remark)))
         changed, feedback.display = text != feedback.text, bool(text)
-        feedback.set_text(text, True)
-        self.query_one("#what-now", Label).set_text(_what_now(session), True)
+        feedback.set_text(text, layout=True)
+        self.query_one("#what-now", Label).set_text(_what_now(session), layout=True)
         if is_new:
             self.scroll_home(animate=False)
         elif changed:
