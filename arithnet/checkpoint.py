@@ -26,6 +26,8 @@ _MAX_HEADER_BYTES = 100_000_000  # safetensors' own limit
 
 
 class Checkpoint(NamedTuple):
+    """A run as plain data: its recipe, its results and its weights."""
+
     recipe: Recipe
     status: Status
     steps: int
@@ -108,7 +110,7 @@ def _foreign(name: str, what: str) -> CheckpointError:
 
 
 def _check_start(path: Path) -> None:
-    """A safetensors file opens with its header's length in 8 bytes, then the header's '{'."""
+    """Refuse a file that does not open as safetensors does: 8 bytes of length, then '{'."""
     name = quote(path)
     if "\0" in str(path) or not path.exists():
         raise CheckpointError(f"There is no file {name}. Check the name and the folder.")

@@ -5,7 +5,7 @@ _JOINERS = "\u200c\u200d"  # invisible, but part of the spelling in several scri
 
 
 class ArithnetError(Exception):
-    """Its message names the cause and the fix, and is fit to show as it is."""
+    """A mistake that the user can put right. The message names the cause and the fix."""
 
 
 class CheckpointError(ArithnetError):
@@ -25,7 +25,7 @@ def one_line(message: object) -> str:
 
 
 def shorten(text: str, limit: int = QUOTE_LIMIT) -> str:
-    """With the middle of a long text left out."""
+    """The text, with its middle left out if it is long."""
     half = limit // 2 - 2
     return text if len(text) <= limit else f"{text[:half]}...{text[-half:]}"
 

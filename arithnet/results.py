@@ -28,6 +28,8 @@ class Recipe(NamedTuple):
 
 
 class Status(StrEnum):
+    """Whether a run is under way, or how it ended."""
+
     RUNNING = "running"
     PAUSED = "paused"
     FINISHED = "finished"
@@ -82,6 +84,8 @@ def median(values: Iterable[float]) -> float:
 
 
 class Spread(NamedTuple):
+    """The median, quartiles and extremes of some values."""
+
     median: float
     lowest: float
     lower_quartile: float
@@ -90,7 +94,7 @@ class Spread(NamedTuple):
 
     @classmethod
     def of(cls, values: Iterable[float]) -> "Spread":
-        """A NaN counts as higher than any number, so diverged runs are not quietly dropped."""
+        """Summarise values. A NaN counts as the highest, so diverged runs are not quietly dropped."""
         ordered = sorted(values, key=lambda value: (math.isnan(value), value)) or [math.nan]
 
         def quantile(share: float) -> float:

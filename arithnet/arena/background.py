@@ -1,4 +1,4 @@
-"""A tournament on a thread of its own, for a caller that must not wait."""
+"""An arena on a thread of its own, for a caller that must not wait."""
 
 import threading
 import time
@@ -11,7 +11,7 @@ from arithnet.workers.pool import Cancelled, WorkerPool
 
 
 class BackgroundArena:
-    """Read its attributes, and the tournament's results, whenever they are wanted."""
+    """Trains an arena in the background. The caller polls this, and the runner's results."""
 
     def __init__(
         self, runner: ArenaRunner, make_pool: Callable[[int], WorkerPool] = WorkerPool

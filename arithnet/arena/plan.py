@@ -16,6 +16,8 @@ QUICK_UNITS = ("mlp", "nac", "nalu", "nmu")
 
 
 class Row(NamedTuple):
+    """One unit with one operation."""
+
     unit: str
     op: str
 
@@ -24,6 +26,8 @@ class Row(NamedTuple):
 
 
 class ArenaPlan(NamedTuple):
+    """The rows to train, and the protocol to train them by."""
+
     rows: tuple[Row, ...]
     ranges: tuple[Ranges, ...] = RANGES
     seeds: int = protocol.SEEDS
@@ -67,7 +71,7 @@ def plan_arena(
     quick: bool = False,
     device: str = "auto",
 ) -> ArenaPlan:
-    """What is left out means all of it; with `quick`, a selection that fits in a lesson."""
+    """A checked plan. What is left out means all of it; with `quick`, what fits in a lesson."""
     rows = _rows(
         units or (QUICK_UNITS if quick else tuple(UNITS)),
         ops or (("add", "mul") if quick and not units else tuple(OPERATIONS)),

@@ -34,7 +34,7 @@ class Shard(NamedTuple):
 
 
 class ArenaRunner:
-    """Saved rows are picked up, unless `fresh`. Problems with saving become `notes`."""
+    """Trains a plan's rows, reusing saved ones unless `fresh`. Saving problems become `notes`."""
 
     def __init__(self, plan: ArenaPlan, fresh: bool = False) -> None:
         self.plan = plan
@@ -76,7 +76,7 @@ class ArenaRunner:
         return max(sum(self._seconds) / len(pool), *self._seconds)
 
     def run(self, pool: WorkerPool) -> Iterator[float]:
-        """Train what is missing, yielding the share done whenever there is news."""
+        """Train what is missing, yielding the share done after each report from a worker."""
         shares = [0.0] * len(self._shards)
         for job, (share, outcomes) in pool.stream([shard.train for shard in self._shards]):
             _, row, seeds = self._shards[job]

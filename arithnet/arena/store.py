@@ -64,7 +64,7 @@ def save_row(plan: ArenaPlan, row: Row, outcomes: RowOutcomes) -> None:
 
 
 def load_row(plan: ArenaPlan, row: Row) -> RowOutcomes:
-    """Empty if nothing was saved. A file that cannot be used is an error, and is left as it is."""
+    """A row's saved outcomes, if any. An unusable file is an error, and is left as it is."""
     path = row_path(plan, row)
     try:
         stored = ARENA.read(path.read_text("utf-8-sig"), _StoredRow)

@@ -59,7 +59,7 @@ class _LazyGroup(click.Group):
 
 @contextmanager
 def _exit_codes(ctx: click.Context) -> Iterator[None]:
-    """click would turn Ctrl-C and a closed pipe into exit code 1."""
+    """Give Ctrl-C and a closed pipe their own exit codes, where click would use 1."""
     try:
         try:
             yield

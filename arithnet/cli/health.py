@@ -20,6 +20,8 @@ PACKAGES = ("torch", "numpy", "safetensors", "textual", "rich", "plotext", "clic
 
 
 class Check(NamedTuple):
+    """One line of `arithnet doctor`."""
+
     level: str  # ok, note, or problem
     subject: str
     found: str

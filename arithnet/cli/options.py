@@ -17,7 +17,7 @@ _NEGATIVE = re.compile(r"-[-+]*[\s\d.(\[{]")
 
 
 class Command(click.Command):
-    """Takes -5 and -(3+4) as arguments, while --chek is still an unknown option."""
+    """A command that takes -5 and -(3+4) as arguments, while --chek is still an unknown option."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         takes_value = {
@@ -78,7 +78,7 @@ def one_of(words: Iterable[str], kind: str) -> Parsed:
 
 
 def choice_option(flag: str, words: Sequence[str], help: str, name: str | None = None) -> Decorator:
-    """The first word is the default."""
+    """An option that takes one of `words`. The first is the default."""
     kind = flag.lstrip("-")
     words_only = one_of(words, kind)
     return click.option(

@@ -55,7 +55,7 @@ def plan(
     device: str = "auto",
     rate_changes: Iterable[tuple[int | str, float | str]] = (),
 ) -> Recipe:
-    """Check everything that can be checked without torch. Values may be text, as typed."""
+    """A recipe, checked as far as it can be without torch. Values may be text, as typed."""
     found = find(experiment)
     rates = {_CHANGE_STEP.check(step): _CHANGE_RATE.check(rate) for step, rate in rate_changes}
     return Recipe(

@@ -14,6 +14,8 @@ DEFAULT_PRESET = "class"
 
 @dataclass(frozen=True)
 class Experiment:
+    """An experiment's name, description, settings and presets."""
+
     name: str
     question: str
     about: str

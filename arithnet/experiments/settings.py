@@ -40,6 +40,8 @@ class ValueType(ABC, Generic[T]):
 
 @dataclass(frozen=True)
 class Int(ValueType[int]):
+    """A whole number from `low` to `high`."""
+
     low: int
     high: int
 
@@ -53,6 +55,8 @@ class Int(ValueType[int]):
 
 @dataclass(frozen=True)
 class Float(ValueType[float]):
+    """A number from `low` to `high`."""
+
     low: float
     high: float
 
@@ -69,6 +73,8 @@ class Float(ValueType[float]):
 
 @dataclass(frozen=True)
 class Choice(ValueType[str]):
+    """One of some names."""
+
     names: Sequence[str]
 
     @property
@@ -80,6 +86,8 @@ class Choice(ValueType[str]):
 
 
 class Bool(ValueType[bool]):
+    """On or off."""
+
     @property
     def options(self) -> Sequence[str]:
         return "on", "off"
@@ -96,6 +104,8 @@ class Bool(ValueType[bool]):
 
 @dataclass(frozen=True)
 class ListOf(ValueType[tuple[T, ...]]):
+    """One or more different values of another type."""
+
     each: ValueType[T]
 
     @property
@@ -143,6 +153,8 @@ class FloatRange(ValueType[tuple[float, float]]):
 
 
 class Setting(NamedTuple):
+    """A setting's name, type and line of help."""
+
     name: str
     kind: ValueType[Any]
     help: str

@@ -1,4 +1,4 @@
-"""A stand-in for every symbol that arithnet draws, one for one so that layouts hold."""
+"""An ASCII substitute for every symbol that arithnet draws, one for one so that layouts hold."""
 
 _SUBSTITUTES = {
     "-": "─━═╌╍╸╺−–—▔▁",
@@ -26,5 +26,5 @@ ASCII_TABLE = {ord(symbol): plain for plain, symbols in _SUBSTITUTES.items() for
 
 
 def to_ascii(text: str) -> str:
-    """Letters of other scripts, such as a user may type, are left as they are."""
+    """Replace our symbols. Letters of other scripts, such as a user may type, are kept."""
     return text.translate(ASCII_TABLE)

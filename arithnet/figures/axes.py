@@ -11,13 +11,15 @@ _LABEL_WIDTH = 4  # at least, so that the frame stands still while the labels ch
 
 
 class Axis(NamedTuple):
+    """An axis's limits, ticks and labels."""
+
     low: float
     high: float
     ticks: tuple[float, ...]  # as shares of the way from low to high
     labels: tuple[str, ...]
 
     def labels_fit(self, width: int) -> bool:
-        """Where labels crowd, plotext moves or drops them in an order that differs by process."""
+        """Whether the labels have room. plotext drops crowded ones, differently in each process."""
         longest = max(map(len, self.labels), default=0)
         return all((b - a) * width >= 1.5 * longest + 2 for a, b in pairwise(self.ticks))
 

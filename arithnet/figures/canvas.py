@@ -20,7 +20,7 @@ DOT_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])  #
 
 
 class Canvas:
-    """Coordinates run from 0 to 1, between the centres of the outermost characters, y upwards."""
+    """A plot area. Coordinates run from 0 to 1 between its outermost cells' centres, y upwards."""
 
     def __init__(self, width: int, height: int) -> None:
         self.width, self.height = width, height
@@ -54,7 +54,7 @@ class Canvas:
         return lines
 
     def _in_dots(self, x: Array, y: Array) -> tuple[Array, Array]:
-        """A value halfway between two characters goes right or up, as plotext's ticks do."""
+        """Columns and rows of dots. A halfway value goes right or up, as plotext's ticks do."""
         return 1 + 1e-9 + 2 * (self.width - 1) * x, 2 - 1e-9 + 4 * (self.height - 1) * (1 - y)
 
     def _plot(self, columns: Array, rows: Array, colour: str, glyph: str) -> None:

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 
 class Series(NamedTuple):
+    """One line or set of points in a chart."""
+
     label: str  # an empty one stays out of the legend
     x: ArrayLike
     y: ArrayLike
@@ -18,6 +20,8 @@ class Series(NamedTuple):
 
 
 class Chart(NamedTuple):
+    """Lines and points on a pair of axes."""
+
     title: str
     series: Sequence[Series]
     x_label: str = ""
@@ -39,23 +43,31 @@ class MarkSection(NamedTuple):
 
 
 class MarkGrid(NamedTuple):
+    """A tick or a cross for each number, in sections."""
+
     title: str
     sections: Sequence[MarkSection]
 
 
 class HeatMap(NamedTuple):
+    """Matrices, with each cell shaded by its value."""
+
     title: str
     matrices: Sequence[tuple[str, NDArray[Any]]]  # (label, signed values)
     note: str = ""
 
 
 class CardGrid(NamedTuple):
+    """Quantity cards, side by side."""
+
     title: str
     cards: NDArray[Any]  # (count, 100)
     captions: Sequence[str] = ()
 
 
 class Table(NamedTuple):
+    """Rows of text under a header."""
+
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]

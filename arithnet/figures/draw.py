@@ -22,7 +22,7 @@ DEFAULT_HEIGHT = 16
 def draw(
     figure: Figure, width: int, height: int | None = None, style: ChartStyle | None = None
 ) -> Block:
-    """Lines of at most `width` cells. With no `height`, there are as many as it needs."""
+    """A figure as lines of at most `width` cells. With no `height`, as many as it needs."""
     style = style or ChartStyle()
     lines = paragraph(printable(figure.title), width, style, "text", bold=True)
     room = (height or DEFAULT_HEIGHT) - len(lines)

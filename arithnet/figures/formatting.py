@@ -9,7 +9,7 @@ PAGE_WIDTH = 78
 
 
 def number(value: float) -> str:
-    """About three significant digits."""
+    """A value to about three significant digits."""
     if not math.isfinite(value):
         return "no number"
     if value and not 1e-3 <= abs(value) < 1e6:
@@ -19,7 +19,7 @@ def number(value: float) -> str:
 
 
 def percent(share: float) -> str:
-    """Never rounded to 100% or 0% when it is not quite there."""
+    """A share as a percentage, never rounded to 100% or 0% when it is not quite there."""
     if not math.isfinite(share):
         return "no number"
     if share in (0, 1):

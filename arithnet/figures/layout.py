@@ -20,7 +20,7 @@ def paragraph(
 
 
 def without_padding(line: Line) -> Line:
-    """Less the spaces at its end, unless they are coloured in."""
+    """The line less the spaces at its end, unless they are coloured in."""
     line = list(line)
     while line and not (line[-1].style and line[-1].style.bgcolor):
         if text := line[-1].text.rstrip():

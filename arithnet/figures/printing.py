@@ -20,7 +20,7 @@ class _Console(Console):
 def print_figures(
     figures: Iterable[Figure], *, ascii: bool = False, height: int | None = None
 ) -> None:
-    """Charts stand side by side where there is room. Colour appears only on a terminal."""
+    """Print figures, side by side where there is room, and in colour only on a terminal."""
     console = _Console()
     console.width = console.width or 80  # COLUMNS=0
     style = ChartStyle(ascii=ascii or not console.encoding.startswith("utf"))

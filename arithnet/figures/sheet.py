@@ -19,7 +19,7 @@ def draw_sheet(
     columns: int = 1,
     chart_height: int | None = None,
 ) -> Block:
-    """As long as it takes. Charts share the width `columns` ways; the rest take what they need."""
+    """Figures down a page of any length. Charts share the width `columns` ways."""
     stretchy = [isinstance(figure, Chart | MarkGrid) for figure in figures]
     cell = (width + GAP) // max(min(columns, sum(stretchy)), 1) - GAP
     blocks = [
@@ -34,7 +34,7 @@ def draw_sheet(
 def draw_page(
     figures: Sequence[Figure], width: int, height: int, style: ChartStyle, columns: int
 ) -> Block:
-    """In equal cells that fill the given size."""
+    """Figures in equal cells that fill the given size."""
     rows = [figures[at : at + columns] for at in range(0, len(figures), columns)]
     lines: Block = []
     for row in rows:

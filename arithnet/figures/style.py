@@ -62,6 +62,8 @@ PALETTES: Mapping[str, Mapping[str, str]] = {
 
 
 class ChartStyle(NamedTuple):
+    """The palette to draw in, and whether to keep to ASCII."""
+
     palette: str = "plain"
     ascii: bool = False
 
@@ -69,7 +71,7 @@ class ChartStyle(NamedTuple):
         return _style(self.palette, colour, bold)
 
     def heat(self, level: float) -> Style:
-        """For a level from −1 to 1: orange through the background to blue."""
+        """A heat map's shade for a level from −1 to 1: orange through the background to blue."""
         return _heat(self.palette, level)
 
     def marker(self, colour: str) -> str:

@@ -20,6 +20,8 @@ TILT = 0.45  # radians from which the 3D view looks down
 
 
 class Projection(NamedTuple):
+    """Codes placed along their first three principal components."""
+
     centre: Array  # (16,)
     axes: Array  # (3, 16), the principal components
     shares: Array  # (3,), of the variance
@@ -85,7 +87,7 @@ def project_kind(kind: str) -> Projection:
 
 
 def share_text(share: float) -> str:
-    """With enough digits to tell 99.99% from 99.9999%."""
+    """A share as a percentage, with enough digits to tell 99.99% from 99.9999%."""
     if share < 0.99 or share >= 1:
         return f"{number(100 * share)}%"
     return f"{share:.{min(1 - math.floor(math.log10(100 * (1 - share))), 8)}%}"

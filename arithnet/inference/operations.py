@@ -11,13 +11,15 @@ Pairs = list[tuple[int, int]]
 
 
 class Operation(NamedTuple):
+    """An operation that a C-module learns."""
+
     symbol: str
     plural: str
     true_result: Callable[[Any, Any], Any]  # for labels and for marking, never for answers
     seen_operands: range
 
     def pairs(self, operands: range) -> Pairs:
-        """Those whose result a card can show."""
+        """The pairs of `operands` whose result a card can show."""
         every = product(operands, repeat=2)
         return [(a, b) for a, b in every if 0 <= self.true_result(a, b) <= MAX_NUMBER]
 

@@ -85,7 +85,7 @@ class SavedQNet:
 
     @classmethod
     def open(cls, model: str) -> SavedQNet:
-        """`model` is product, paper, or a checkpoint's path."""
+        """Load a model: product, paper, or a checkpoint's path."""
         return cls(open_model(model, QNET_MODELS))
 
     @np.errstate(all="ignore")

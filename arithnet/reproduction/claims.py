@@ -17,6 +17,8 @@ _MLP_GUESSES = "the MLP's shape (2-64-32-1), learning rate, batch size"
 
 
 class Claim(NamedTuple):
+    """A source's claim, with how to measure it and the thresholds that decide it."""
+
     id: str
     experiment: str
     claim: str
@@ -245,7 +247,7 @@ CLAIMS = (
 
 
 def choose_claims(names: Sequence[str]) -> list[Claim]:
-    """By id, experiment or source. No names means all."""
+    """The claims with these ids, experiments or sources. No names means all."""
     groups = {claim.experiment: (claim.experiment,) for claim in CLAIMS} | SOURCES
     known = [*groups, *(claim.id for claim in CLAIMS)]
     chosen = [choose(name, known, "claim or source experiment") for name in names or SOURCES]

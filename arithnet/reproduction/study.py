@@ -24,6 +24,8 @@ TYPICAL_SHARE_OF_STEPS = {"qnet": 0.25}  # its stages stop early
 
 
 class ClaimResult(NamedTuple):
+    """A claim's measurement over seeds, and the verdict."""
+
     id: str
     claim: str
     claimed: str
@@ -37,6 +39,8 @@ class ClaimResult(NamedTuple):
 
 
 class Study:
+    """Plans the runs that some claims need, and judges the claims as results are added."""
+
     def __init__(self, claims: Sequence[Claim], seeds: int | None = None, device: str = "auto"):
         self.claims = claims
         needed = {claim.experiment for claim in claims}
@@ -50,7 +54,7 @@ class Study:
         self._figures: dict[str, list[Figure]] = {}
 
     def estimate_seconds(self, pool: WorkerPool) -> float:
-        """From half a second of training on each experiment."""
+        """How long the runs will take, from half a second of training on each experiment."""
         samples = {recipe.experiment: recipe for recipe in self.recipes}
         timed = pool.map([partial(seconds_per_step, each) for each in samples.values()])
         per_step = dict(zip(samples, timed, strict=True))
@@ -76,7 +80,7 @@ class Study:
             self._figures[experiment] = figures
 
     def figures(self) -> list[Figure]:
-        """The sources' own, redrawn from each experiment's first seed."""
+        """The sources' own figures, redrawn from each experiment's first seed."""
         return [figure for name in sorted(self._figures) for figure in self._figures[name]]
 
     def findings(self) -> list[ClaimResult]:

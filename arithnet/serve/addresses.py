@@ -14,7 +14,7 @@ def is_local_only(bound: Sequence[str]) -> bool:
 
 
 def urls(bound: Sequence[str], port: int) -> list[str]:
-    """For the addresses that the server listens on, the likeliest first."""
+    """The URLs of the addresses that the server listens on, the likeliest first."""
     hosts: list[str] = []
     for address in sorted(map(ip_address, bound), key=lambda each: each.version):
         if not address.is_unspecified:
@@ -27,7 +27,7 @@ def urls(bound: Sequence[str], port: int) -> list[str]:
 
 
 def _own_addresses(family: socket.AddressFamily) -> list[str]:
-    """Those of real networks come before those of containers, virtual machines and VPNs."""
+    """This computer's addresses: real networks first, then containers and VPNs."""
     working = [name for name, stats in psutil.net_if_stats().items() if stats.isup]
     interfaces = psutil.net_if_addrs()
     return [

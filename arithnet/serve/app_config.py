@@ -8,6 +8,8 @@ _VARIABLE = "ARITHNET_APP_CONFIG"
 
 
 class AppConfig(NamedTuple):
+    """The hub's address, the lessons, the device and the student's name."""
+
     hub_path: str
     hub_key: str
     lesson_folders: list[str]

@@ -17,7 +17,7 @@ SECONDS_TO_QUIT = 4
 
 
 class CloseCode(IntEnum):
-    """Close codes. After any other, the page connects again by itself."""
+    """Why a tab's WebSocket was closed. After any other code, the page connects again by itself."""
 
     QUIT = 4000
     OTHER_TAB = 4001
@@ -34,6 +34,8 @@ def screen_size(asked: Mapping[str, Any]) -> tuple[int, int]:
 
 
 class AppProcess(AppService):
+    """Runs one app, and relays between its pipes and a WebSocket."""
+
     def __init__(self, browser: web.WebSocketResponse, environment: Mapping[str, str]) -> None:
         self.downloads = DownloadManager()  # one each, so a key works only for its owner
         self._browser, self._environment = browser, environment
@@ -122,7 +124,7 @@ class AppProcess(AppService):
 def _ignoring_disconnects(
     send: Callable[[Any], Awaitable[None]],
 ) -> Callable[[Any], Awaitable[None]]:
-    """textual-serve stops reading at a failed send, which would block the app before it saved."""
+    """Wrap a send so that it cannot fail. A failure would block the app before it had saved."""
 
     async def try_to_send(data: Any) -> None:
         with suppress(ConnectionError):

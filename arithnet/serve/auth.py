@@ -16,7 +16,7 @@ SECONDS_ASKING = 180
 
 
 class WrongCodeError(ArithnetError):
-    pass
+    """The class code was not the right one."""
 
 
 class SessionCookie(NamedTuple):
@@ -35,6 +35,8 @@ class SessionCookie(NamedTuple):
 
 
 class Auth:
+    """Signs students in and out, and tells from a cookie who is asking."""
+
     def __init__(
         self, code_checker: CodeChecker, registry: StudentRegistry, sessions: Sessions
     ) -> None:
@@ -79,7 +81,7 @@ class Auth:
         return cookie._replace(key=key)
 
     def leave(self, cookie: SessionCookie) -> None:
-        """The browser is forgotten, so the name stays shut until the teacher admits it."""
+        """Forget the browser. The name is then shut until the teacher admits it."""
         if student := self.student(cookie):
             student._replace(browser="", entry="").save()
             self.sessions.release(cookie.key)

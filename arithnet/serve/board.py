@@ -20,7 +20,7 @@ MAX_NAME_WIDTH = 16  # so that a row fits in 80 columns
 
 
 class Board(ThemedApp):
-    """`here` and `is_asked_for` go by students' keys, and change as it runs."""
+    """A live table of the class. `here` and `is_asked_for` go by students' keys."""
 
     ENABLE_COMMAND_PALETTE = False
     CSS_PATH = "../tui/app.tcss"
@@ -67,7 +67,7 @@ class Board(ThemedApp):
         self.set_interval(RELOAD_SECONDS, self.reload)
 
     def reload(self) -> None:
-        """The cursor stays on its student, so that a newcomer cannot shift who is admitted."""
+        """Refill the table. The cursor keeps its student, so a newcomer cannot shift it."""
         table, chosen = self._table, self._chosen
         scrolled_to, self._students = table.scroll_y, self._class.students()
         table.clear()

@@ -8,7 +8,7 @@ _PIPE = threading.Lock()
 
 
 class BrowserDriver(WebDriver):
-    """Screens and files are written by two threads, and long writes to a pipe can interleave."""
+    """A web driver with a lock, as screens and files are written to one pipe by two threads."""
 
     def write(self, data: str) -> None:
         with _PIPE:

@@ -15,7 +15,7 @@ MAX_WAITING = 60  # from one address
 
 
 class TooManyGuessesError(ArithnetError):
-    pass
+    """One address has too many tries waiting."""
 
 
 def fresh_code() -> str:
@@ -23,12 +23,14 @@ def fresh_code() -> str:
 
 
 def _normalise(code: str) -> str:
-    """Letter case, spaces and dashes do not count."""
+    """A code without its letter case, spaces and dashes."""
     letters = unicodedata.normalize("NFKC", code).casefold()
     return "".join(c for c in letters if not c.isspace() and unicodedata.category(c) != "Pd")
 
 
 class CodeChecker:
+    """Holds the class code, and checks guesses at a limited rate."""
+
     def __init__(self, code: str | None = None) -> None:
         self.code = fresh_code() if code is None else code.strip()
         self.normalised = _normalise(self.code)

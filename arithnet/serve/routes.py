@@ -39,6 +39,8 @@ _REFUSALS: dict[type, HTTPStatus] = {
 
 
 class Routes:
+    """The request handlers, and the middleware that guards them."""
+
     def __init__(self, auth: Auth) -> None:
         self._auth, self._sessions = auth, auth.sessions
         self._pages = jinja2.Environment(loader=jinja2.FileSystemLoader(WEB), autoescape=True)

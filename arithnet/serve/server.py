@@ -1,4 +1,4 @@
-"""A class from start to end: its folder, its trainers, and the port that it listens on."""
+"""Starting and stopping a served class: its folder, its workers and its port."""
 
 import asyncio
 import errno
@@ -32,6 +32,8 @@ FILES_PER_STUDENT = 16  # pipes, lines to the hub, and a browser's connections
 
 
 class ServerConfig(NamedTuple):
+    """The options of `arithnet serve`."""
+
     host: str = "127.0.0.1"
     port: int = 8000
     code: str | None = None
@@ -44,6 +46,8 @@ class ServerConfig(NamedTuple):
 
 
 class RunningServer(NamedTuple):
+    """A server that is listening, and the addresses to reach it at."""
+
     auth: Auth
     urls: list[str]
     port: int
@@ -75,7 +79,7 @@ async def run_server(config: ServerConfig) -> AsyncIterator[RunningServer]:
 
 
 def stop_on_signals() -> asyncio.Event:
-    """Windows has no such handlers. There Ctrl-C cancels the main task, which tidies up too."""
+    """An event that a signal sets. On Windows, Ctrl-C cancels the main task instead."""
     stop = asyncio.Event()
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         with suppress(AttributeError, NotImplementedError):
@@ -84,7 +88,7 @@ def stop_on_signals() -> asyncio.Event:
 
 
 def _allow_open_files(students: int) -> None:
-    """macOS starts a process with 256, which forty students would use up."""
+    """Raise the limit on open files. Forty students would use up macOS's 256."""
     if sys.platform != "win32":
         import resource
 

@@ -1,4 +1,4 @@
-"""Who is in the room: one app for each student, and no more students than there are seats."""
+"""The students who are connected."""
 
 import asyncio
 import time
@@ -15,12 +15,14 @@ SECONDS_RESERVED = 30  # between joining and the page's connecting
 
 
 class ClassFullError(ArithnetError):
+    """The limit of students at one time is reached."""
+
     def __init__(self) -> None:
         super().__init__("Sorry, the class is full. Try again when someone has left.")
 
 
 class Sessions:
-    """Students are known here by their keys."""
+    """One running app for each student, by their key, up to a limit."""
 
     def __init__(self, limit: int, config: AppConfig) -> None:
         self.limit, self._config = limit, config

@@ -35,7 +35,7 @@ def main() -> None:
     app.driver_class = BrowserDriver
 
     def exit_with_server() -> None:
-        """Even if it was killed. Textual itself would wait on the closed pipe for ever."""
+        """Quit when the server has gone. Textual would wait on the closed pipe for ever."""
         app.call_later(app.exit)
         time.sleep(SECONDS_TO_SAVE)
         os._exit(1)

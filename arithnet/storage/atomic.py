@@ -26,7 +26,7 @@ def check_writable(path: Path) -> None:
 
 
 def _replace(temporary: Path, path: Path) -> None:
-    """Windows refuses while anyone has the old file open: the teacher's board, a virus scanner."""
+    """Rename, retrying while Windows refuses because another program has the old file open."""
     for pause in (0.01, 0.03, 0.1, 0.3):
         with suppress(PermissionError):
             temporary.replace(path)

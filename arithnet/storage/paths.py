@@ -30,7 +30,7 @@ def user_path(typed: str | os.PathLike[str]) -> Path:
 
 
 def working_folder() -> Path:
-    """The home folder stands in for one that has been deleted."""
+    """The current folder, or the home folder if that has been deleted."""
     try:
         return Path.cwd()
     except OSError:
@@ -38,7 +38,7 @@ def working_folder() -> Path:
 
 
 def exists(path: str | os.PathLike[str]) -> bool:
-    """False for a name that cannot be looked up, where `Path.exists` raises."""
+    """Like `Path.exists`, but False where that raises for a name that cannot be looked up."""
     return os.path.exists(path)  # noqa: PTH110
 
 

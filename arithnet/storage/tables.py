@@ -13,7 +13,7 @@ _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
 def cell(value: object) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    """A value as CSV text. What a spreadsheet would run as a formula gets an apostrophe."""
     if isinstance(value, list | tuple):
         return cell("; ".join(map(str, value)))
     if isinstance(value, bool):
@@ -27,7 +27,7 @@ def cell(value: object) -> str:
 
 
 def write_records(file: TextIO, records: Iterable[Mapping[str, object]]) -> None:
-    """The first record's keys are the header."""
+    """Write CSV, with the first record's keys as the header."""
     writer = csv.writer(file, lineterminator="\n")
     for index, record in enumerate(records):
         if index == 0:

@@ -12,7 +12,7 @@ WARM_UP_STEPS = 3  # real steps, in which the optimiser allocates its state
 
 
 class CudaGraphStage(Stage):
-    """For a stage whose losses read the same tensors at every step, and whose rate seldom changes.
+    """A stage whose step is a CUDA graph. Its losses must read the same tensors at every step.
 
     It records again whenever the rate or the result of `before_step` changes. If recording fails,
     it takes plain steps from then on.
@@ -43,7 +43,7 @@ class CudaGraphStage(Stage):
         return self._recorded_losses.clone()  # the next replay overwrites them
 
     def _warm_up(self, rate: float, variant: Hashable) -> Tensor:
-        """On a side stream, as torch's notes on CUDA graphs require."""
+        """Take a plain step on a side stream, as torch's notes on CUDA graphs require."""
         for group in self.optimiser.param_groups:
             group["capturable"] = True
         main, side = torch.cuda.current_stream(), torch.cuda.Stream()  # type: ignore[no-untyped-call]

@@ -57,7 +57,7 @@ def joint_stage(
     schedule: Callable[[float], float],
     beta2: float,
 ) -> Stage:
-    """A stage that gives each learner a batch per step, and ends when all have stopped."""
+    """A stage that gives each trainer a batch per step, and ends when all have stopped."""
 
     def all_stopped(steps_done: int) -> bool:
         for trainer in trainers:

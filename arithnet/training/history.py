@@ -10,6 +10,8 @@ _Point = tuple[int, float, float]  # step, seen, unseen
 
 
 class History:
+    """The curves of a run's scores, thinned as they grow."""
+
     def __init__(self, curves: Iterable[Curve] = ()) -> None:
         self._points: dict[tuple[str, str], list[_Point]] = {
             (c.network, c.measure): list(zip(c.steps, c.seen, c.unseen, strict=True))
@@ -42,5 +44,5 @@ class History:
 
 
 def most_redundant(steps: Sequence[int]) -> int:
-    """The index of the moment whose loss leaves the smallest gap. Never the first or the last."""
+    """The index of the step whose removal leaves the smallest gap. Never the first or last."""
     return min(range(1, len(steps) - 1), key=lambda at: steps[at + 1] - steps[at - 1])

@@ -21,6 +21,8 @@ class Report:
 
 @dataclass(frozen=True)
 class Snapshot:
+    """A run's progress, scores and figures at one step."""
+
     status: Status
     step: int
     total_steps: int  # falls when a stage stops early

@@ -27,6 +27,8 @@ def adam(
 
 @dataclass
 class Stage:
+    """Some networks, their losses and their optimiser, and the gradient step that trains them."""
+
     name: str
     steps: int
     networks: Sequence[str]

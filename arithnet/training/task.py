@@ -19,7 +19,7 @@ SettingsT = TypeVar("SettingsT")
 
 
 def to_numpy(tensor: Tensor) -> NDArray[np.float32]:
-    """A copy, so that later steps cannot change it."""
+    """A tensor as an array: a copy, so that later steps cannot change it."""
     return tensor.detach().cpu().numpy().copy()
 
 

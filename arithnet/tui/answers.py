@@ -30,7 +30,7 @@ class AnswerCollector:
         models: Mapping[str, Checkpoint],
         on_complete: Callable[[Mapping[str, float]], None] = lambda metrics: None,
     ) -> None:
-        """Models that need torch answer in the worker, and the others on a thread here."""
+        """Ask each model once: in the worker if it needs torch, and otherwise on a thread here."""
         self._latest, models = question, question.suitable(models)
         local = {name: model for name, model in models.items() if not needs_torch(model)}
         answers: dict[str, Any] = {}

@@ -46,12 +46,16 @@ SWITCH_INTERVAL = 0.001
 
 
 class WorkerReplied(Message):
+    """A reply from the worker, brought onto the app's thread."""
+
     def __init__(self, reply: Reply) -> None:
         super().__init__()
         self.reply = reply
 
 
 class ArithnetApp(ThemedApp):
+    """The app. It owns the session, and shows one pane at a time."""
+
     TITLE = "arithnet"
     CSS_PATH = "app.tcss"
     AUTO_FOCUS = None
@@ -143,7 +147,7 @@ class ArithnetApp(ThemedApp):
             )
 
     def on_app_blur(self, event: events.AppBlur) -> None:
-        """Textual would drop the focus, and the pane's keys with it. A browser starts blurred."""
+        """Keep the focus, and so the pane's keys, which Textual would drop. A tab starts blurred."""
         event.prevent_default()
 
     def on_worker_replied(self, message: WorkerReplied) -> None:

@@ -21,7 +21,7 @@ def runs_folder() -> Path:
 
 
 def _saved_runs(experiments: Collection[str]) -> Iterator[tuple[str, Checkpoint]]:
-    """The newest first. A file that does not open is left out; opening it by path says why."""
+    """The saved runs of these experiments, newest first, less any that do not open."""
     paths: list[Path] = []
     with suppress(OSError):
         paths = sorted(runs_folder().glob(f"*{SUFFIX}"), key=lambda path: -path.stat().st_mtime)
@@ -32,7 +32,7 @@ def _saved_runs(experiments: Collection[str]) -> Iterator[tuple[str, Checkpoint]
 
 
 def _name(path: Path) -> str:
-    """Never the same as a shipped model's."""
+    """A file's name in the list, which is never the same as a shipped model's."""
     name = printable(path.name.removesuffix(SUFFIX))
     return f"my {name}" if name in (*SHIPPED_MODELS, THIS_RUN, ANOTHER_FILE) else name
 

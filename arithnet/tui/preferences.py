@@ -18,7 +18,7 @@ def load_preferences() -> dict[str, Any]:
 
 
 def remember(name: str, value: object) -> bool:
-    """False if it could not be written."""
+    """Save a preference. False if it could not be written."""
     try:
         make_folder(data_folder())
         content = json.dumps(load_preferences() | {name: value})

@@ -1,4 +1,4 @@
-"""The run that the app is showing, and its line to the trainer."""
+"""The run that the app is showing, and its connection to a worker."""
 
 import dataclasses
 from collections.abc import Callable
@@ -32,12 +32,14 @@ MAX_PINNED = 2
 
 
 class Pinned(NamedTuple):
+    """An earlier run, kept to compare with."""
+
     recipe: Recipe
     snapshot: Snapshot
 
 
 class Session:
-    """`deliver` must bring a reply from the trainer's thread to `receive` on the app's."""
+    """Controls the current run. `deliver` must bring each reply to `receive` on the app's thread."""
 
     def __init__(
         self,
@@ -49,7 +51,7 @@ class Session:
         self.recipe = recipe
         self.frame: Frame | None = None
         self.problem = ""
-        self.playing = False  # as asked for; the trainer follows within a frame
+        self.playing = False  # as asked for; the worker follows within a frame
         self.pace: float | None = None
         self.snapshots: list[Snapshot] = []  # to scrub through, without their curves
         self.pinned: list[Pinned] = []
@@ -75,7 +77,7 @@ class Session:
         return catalogue.command_line(self.recipe._replace(rate_changes=changes))
 
     def start(self, recipe: Recipe, play: bool = False, pace: float | None = None) -> None:
-        """A `pace` holds for this run only."""
+        """Begin a new run. A `pace` holds for this run only."""
         self._begin(recipe, recipe)
         if pace:
             self._send(Control(self._job, "pace", pace))

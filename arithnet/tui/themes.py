@@ -67,5 +67,7 @@ class ThemedApp(App[None]):
 
 
 class AsciiFilter(LineFilter):
+    """Replaces every symbol on the screen with an ASCII one."""
+
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
         return [segment._replace(text=to_ascii(segment.text)) for segment in segments]

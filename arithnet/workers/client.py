@@ -1,4 +1,4 @@
-"""A trainer process, as seen from the process that started it."""
+"""A worker process, as seen from the process that started it."""
 
 import math
 import os
@@ -12,7 +12,7 @@ from arithnet.workers.messages import Failed, Reply, Request
 
 
 class WorkerConnection(Protocol):
-    """A `WorkerProcess` of one's own, or a line to shared ones."""
+    """Where requests are sent: a `WorkerProcess`, or a channel to a class's shared workers."""
 
     @property
     def alive(self) -> bool: ...
@@ -26,10 +26,10 @@ Connect = Callable[[Callable[[Reply], None]], WorkerConnection]  # given where r
 
 
 class WorkerProcess(Channel):
-    """Starts at once, to load torch in the background. `on_reply` is called on another thread.
+    """A child process, started at once so that torch loads in the background.
 
-    It is a plain child on pipes: multiprocessing cannot start one from inside a Textual app, and
-    a closed pipe tells the child that its parent has gone, however that came about.
+    `on_reply` is called on another thread. It uses plain pipes: multiprocessing cannot start a
+    child from inside a Textual app, and a closed pipe tells the child that its parent has gone.
     """
 
     def __init__(

@@ -19,7 +19,7 @@ TRAINING_PER_SNAPSHOT = 3  # where snapshots are slow, frames give way to traini
 
 
 class LiveRun:
-    """All work waits for a turn, so a flood of requests costs the other jobs nothing."""
+    """A run as a worker's job. Controls wait for its turn, so a flood of them slows no other job."""
 
     def __init__(self, job: int, source: Recipe | Checkpoint) -> None:
         self.job, self._source = job, source
@@ -43,7 +43,7 @@ class LiveRun:
         self.due_at = 0.0
 
     def take_turn(self) -> Frame:
-        """The first turn takes no step, so that every run is seen at its start."""
+        """Train briefly and report. The first turn takes no step, so a run is seen at its start."""
         run = self.run
         while self._has_begun and self._controls and not self._skipping:
             self._apply(self._controls.popleft())

@@ -1,4 +1,4 @@
-"""What passes between a client and its trainer. `job` is a number that the client chooses."""
+"""What passes between a client and its worker. `job` is a number that the client chooses."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, Literal, NamedTuple
@@ -20,7 +20,7 @@ class StartRun(NamedTuple):
 
 
 class Control(NamedTuple):
-    """`value` is the step to skip to (later orders wait for it), the learning rate, the steps a
+    """A command for a run. `value` is the step to skip to, the learning rate, the steps a
     second or None, or whether frames should have inside views.
     """
 
@@ -37,10 +37,14 @@ class Call(NamedTuple):
 
 
 class Cancel(NamedTuple):
+    """Drop a job."""
+
     job: int
 
 
 class Frame(NamedTuple):
+    """A run's state after a turn of training."""
+
     job: int
     snapshot: Snapshot
     checkpoint: Checkpoint
@@ -49,16 +53,22 @@ class Frame(NamedTuple):
 
 
 class Item(NamedTuple):
+    """A value that a `Call` yielded."""
+
     job: int
     value: Any
 
 
 class Done(NamedTuple):
+    """A `Call` has ended."""
+
     job: int
 
 
 class Failed(NamedTuple):
-    job: int | None  # None when the trainer itself has gone, and every job with it
+    """A job has ended in an error."""
+
+    job: int | None  # None when the worker itself has gone, and every job with it
     message: str
 
     @classmethod

@@ -1,4 +1,4 @@
-"""A trainer for each core, for work that comes in many independent pieces."""
+"""A worker for each core, for work that comes in many independent jobs."""
 
 import os
 import queue
@@ -35,7 +35,7 @@ def affordable_workers(limit: int) -> int:
 
 
 class WorkerPool:
-    """At most `limit` trainers, and no more than there are cores and memory for."""
+    """Runs functions in at most `limit` workers, and no more than there are cores and memory for."""
 
     def __init__(self, limit: int, connect: Connect = WorkerProcess) -> None:
         self._replies: queue.SimpleQueue[tuple[int, Reply] | None] = queue.SimpleQueue()
@@ -52,13 +52,13 @@ class WorkerPool:
         self.close()
 
     def close(self) -> None:
-        """Safe to call from another thread, to cancel."""
+        """End the workers. Another thread may call this, to cancel."""
         self._replies.put(None)
         for worker in list(self._workers):
             worker.close()
 
     def resolve_device(self, device: str) -> str:
-        """The device that the name stands for. A GPU is shared by none but the first trainer."""
+        """The device that the name stands for. A GPU is shared by none but the first worker."""
         (chosen,) = self.map([partial(device_type, device)])
         while chosen != "cpu" and len(self._workers) > 1:
             self._workers.pop().close()

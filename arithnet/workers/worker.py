@@ -1,4 +1,4 @@
-"""The trainer process: it gives each of its jobs a short turn, for as long as its parent lives."""
+"""The worker process: it gives each of its jobs a short turn, for as long as its parent lives."""
 
 import importlib
 import math
@@ -31,6 +31,8 @@ _END = object()
 
 
 class LiveCall:
+    """A `Call` as a worker's job. Each turn takes one value from it."""
+
     due_at = 0.0
 
     def __init__(self, request: Call) -> None:
@@ -50,7 +52,7 @@ class _Job:
 
 
 class Worker:
-    """Every job gets the same share of the time, and at most `max_seconds` of it."""
+    """A scheduler that gives every job the same share of the time, up to `max_seconds`."""
 
     def __init__(self, reply: Callable[[Reply], None], max_seconds: float = math.inf) -> None:
         self.reply, self._max_seconds = reply, max_seconds
@@ -108,7 +110,7 @@ class Worker:
 
     @contextmanager
     def _reporting(self, job: int) -> Iterator[None]:
-        """One job's failure is a message to its client, and the other jobs go on."""
+        """Turn a job's failure into a message to its client, so that the other jobs go on."""
         try:
             yield
         except Exception as error:
@@ -123,7 +125,7 @@ def _listen(parent: PipeConnection, requests: "queue.SimpleQueue[Request]") -> N
 
 
 def _warm_up() -> None:
-    """torch, and the modules that its first optimiser imports, take seconds to load."""
+    """Load torch and the modules that its first optimiser imports, which takes seconds."""
     with suppress(ImportError, OSError):  # a job that needs torch will say what is wrong
         torch = importlib.import_module("torch")
         torch.optim.AdamW([torch.zeros(1)]).zero_grad()

@@ -12,6 +12,8 @@ from arithnet.course.students.records import Record
 
 
 class StudentMarks(NamedTuple):
+    """One student's row in the table of marks."""
+
     name: str
     file: str
     questions: int  # in the lessons that are being marked
@@ -27,6 +29,8 @@ class StudentMarks(NamedTuple):
 
 
 class Missed(NamedTuple):
+    """A question, and how many got it wrong at the first try."""
+
     lesson: str
     question: str
     wrong: int
@@ -35,6 +39,8 @@ class Missed(NamedTuple):
 
 
 class Gradebook:
+    """The hand-ins in a folder, marked against some lessons."""
+
     def __init__(self, folder: Path, lessons: Sequence[Lesson]) -> None:
         self.steps = [(lesson, step) for lesson in lessons for step in lesson.steps]
         self.hand_ins, self.skipped = collect(folder)
@@ -104,7 +110,7 @@ class Gradebook:
                 yield lesson, step, [(name, tries) for name, tries in everyone if tries]
 
     def most_missed(self, count: int = 5) -> list[Missed]:
-        """By first tries."""
+        """The questions with the most wrong first tries."""
         missed = []
         for lesson, step, answers in self._answers(StepKind.QUESTION):
             wrong = Counter(tries[0] for _, tries in answers if not step.is_right(tries[0]))

@@ -13,6 +13,8 @@ from arithnet.storage.text import read_text
 
 
 class HandIn(NamedTuple):
+    """One student's work, and the file that it came from."""
+
     name: str
     file: str
     records: Records
@@ -50,7 +52,7 @@ def collect(folder: Path) -> tuple[list[HandIn], list[str]]:
 
 
 def _is_student_file(path: Path) -> bool:
-    """A hand-in may happen to have the same name."""
+    """Whether this describes a served student, and is not a hand-in of the same name."""
     is_in_place = path.name == STUDENT_FILE and path.resolve().parent.parent.name == "students"
     return is_in_place and not _is_hand_in(path)
 

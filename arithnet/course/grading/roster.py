@@ -14,7 +14,7 @@ _NAME_PART = re.compile(r"(first|last|given|family|sur|fore) ?name")
 
 
 def name_key(name: str) -> tuple[str, ...]:
-    """The same for 'Núñez, José' and 'jose nunez'."""
+    """A key to match names by: the same for 'Núñez, José' and 'jose nunez'."""
     letters = unicodedata.normalize("NFKD", name.casefold())
     unaccented = re.sub(r"(?<=[a-z])[\u0300-\u036f]+|['’]", "", letters)
     return tuple(sorted(re.split(r"[\s,.-]+", unaccented.strip(" ,.-"))))
@@ -51,7 +51,7 @@ def _name_cells(path: Path) -> list[str]:
 
 
 def _ends_inside_quotes(text: str, delimiter: str) -> bool:
-    """Then the last cell has swallowed the rest of the class, and would swallow one more line."""
+    """Whether a quote is never closed, so that the last cell has swallowed the rest."""
     *_, last = csv.reader(io.StringIO(f"{text}\nmore", newline=None), delimiter=delimiter)
     return last != ["more"]
 

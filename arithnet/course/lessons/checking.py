@@ -40,7 +40,7 @@ class _Trial(NamedTuple):
 def play_lessons(
     lessons: Sequence[Lesson], seeds: int, on_progress: Callable[[float, float], None]
 ) -> Iterator[LessonError]:
-    """Each run gets `seeds` seeds, since another machine's rounding acts like another seed."""
+    """Everything that the lessons say and that is not so, trying each run with `seeds` seeds."""
     steps = [(lesson, step, _trials(step, seeds)) for lesson in lessons for step in lesson.steps]
     jobs = {trial.activity.key: trial.activity.measure for *_, trials in steps for trial in trials}
     with WorkerPool(len(jobs)) as pool:

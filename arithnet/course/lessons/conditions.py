@@ -22,12 +22,16 @@ _NAME = r"[a-z_][a-z0-9_]*"
 
 
 class Comparison(NamedTuple):
+    """One part of a condition, such as `loss < 0.1`."""
+
     metric: str
     sign: str
     bound: float | str  # a number, or another metric
 
 
 class Condition(NamedTuple):
+    """Comparisons that must all hold, and the text that they were read from."""
+
     text: str
     comparisons: tuple[Comparison, ...]
 
@@ -37,7 +41,7 @@ class Condition(NamedTuple):
         return list(dict.fromkeys(side for side in sides if isinstance(side, str)))
 
     def holds(self, metrics: Mapping[str, float]) -> bool:
-        """Never, if one of its metrics is missing."""
+        """Whether every comparison is true. One with a missing metric is not."""
         return set(self.metrics) <= set(metrics) and all(
             _COMPARISONS[sign](metrics[metric], metrics[bound] if isinstance(bound, str) else bound)
             for metric, sign, bound in self.comparisons

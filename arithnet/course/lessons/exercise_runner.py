@@ -13,7 +13,7 @@ TIME_LIMIT = 10  # seconds
 
 
 def first_failure(name: str, path: Path, seconds: float = TIME_LIMIT) -> str:
-    """Empty if every check passes."""
+    """What is wrong with the student's file, or nothing if every check passes."""
     with tempfile.TemporaryDirectory() as folder:
         verdict = Path(folder) / "verdict"  # not standard output, where the student may print
         command = [sys.executable, "-P", "-m", __spec__.name, name, str(path), str(verdict)]

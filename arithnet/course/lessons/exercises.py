@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Exercise(NamedTuple):
+    """A function to fill in, with its solution and its checks."""
+
     header: str  # imports, then the function's first line and docstring
     solution: str  # its body
     checks: dict[str, str]  # what is wrong if it fails -> an expression that must be true

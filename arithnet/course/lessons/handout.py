@@ -9,7 +9,7 @@ from arithnet.figures.formatting import fill
 
 
 def handout(lesson: Lesson, answers: bool = False) -> str:
-    """Results, hints and solutions are only in the teacher's copy, with `answers`."""
+    """The printable lesson. With `answers` it has the results, hints and solutions too."""
     blocks = [lesson.title.upper()]
     if answers:
         blocks += [f"{name.capitalize()}: {note}" for name, note in lesson.notes.items()]

@@ -40,6 +40,8 @@ class StepKind(StrEnum):
 
 
 class Option(NamedTuple):
+    """One choice of a multiple-choice step."""
+
     text: str
     right: bool = False
     why: str = ""
@@ -47,6 +49,8 @@ class Option(NamedTuple):
 
 @dataclass(frozen=True)
 class Step:
+    """One screen of a lesson. Its kind decides which fields are used."""
+
     kind: StepKind
     title: str
     text: str
@@ -66,7 +70,7 @@ class Step:
 
     @cached_property
     def key(self) -> str:
-        """Answers are filed under what was asked, so they follow a step that is moved."""
+        """The hash that answers are filed under. It is of what was asked, so a step can be moved."""
         asked = [self.kind, self.title, self.text, *sorted(each.text for each in self.options)]
         return hashlib.sha256(normalise_text(" ".join(asked)).encode()).hexdigest()[:12]
 
@@ -82,7 +86,7 @@ class Step:
         )
 
     def check_readable(self, typed: str) -> None:
-        """A slip of the keyboard should not count as a try."""
+        """Refuse a typing slip, so that it does not count as a try."""
         if not typed.strip() or len(typed) > 200:
             raise ArithnetError(f"{quote(typed)} is not a short answer.")
         if self.wants_number:
@@ -117,6 +121,8 @@ def _quantity(text: str) -> float | None:
 
 @dataclass(frozen=True)
 class Lesson:
+    """A lesson file, parsed."""
+
     id: str
     title: str
     path: Path

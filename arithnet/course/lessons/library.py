@@ -30,7 +30,7 @@ def lesson_files(path: Path) -> list[Path]:
 
 
 class Library:
-    """A file that does not load becomes one of `problems`, and the others are unaffected."""
+    """Lessons by id. A file that does not load becomes one of `problems`."""
 
     def __init__(self, paths: Iterable[Path] = (), with_shipped: bool = True) -> None:
         self.lessons: dict[str, Lesson] = {}
@@ -45,7 +45,7 @@ class Library:
                 self.problems.append(str(error))
 
     def find(self, name: str) -> Lesson:
-        """By id, by file name, or by number in the list."""
+        """The lesson with this id, file name or number in the list."""
         numbered = {str(number): each for number, each in enumerate(self.lessons.values(), start=1)}
         others = numbered | {each.path.stem.lower(): each for each in self.lessons.values()}
         key = name.strip().lower().removesuffix(".md")

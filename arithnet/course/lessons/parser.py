@@ -40,6 +40,8 @@ _OPTION = re.compile(r"\s*[-*+•–—·]\s+(?:\[\s*([xX✓]?)\s*\]\s*)?(.+)")
 
 
 class LessonError(ArithnetError):
+    """A mistake in a lesson, with its file and line."""
+
     def __init__(self, path: Path, line: int, cause: str) -> None:
         super().__init__(f"{printable(str(path))}:{line}: {one_line(cause)}")
 
@@ -76,7 +78,7 @@ class _Section:
 
 
 def lesson_id(path: Path) -> str:
-    """A number in front only orders the files, so renumbering them loses no progress."""
+    """The file's name without its leading number, so that renumbering loses no progress."""
     name = unicodedata.normalize("NFC", path.stem)  # macOS may keep an accent apart from its letter
     return printable(re.sub(r"^\d+[-_ .]+", "", name).lower().replace(" ", "-"))
 
@@ -222,7 +224,7 @@ def _title(line: str, number: int) -> _Section:
 
 
 def _add_line(section: _Section, line: str, number: int, continuing: bool) -> bool:
-    """Returns whether a following line would continue an entry."""
+    """File a line as a field, a choice or prose. True if the next line could continue it."""
     named, option = _FIELD.fullmatch(line), _OPTION.fullmatch(line)
     if named and named[1].lower() in FIELDS[section.kind]:
         section.entries.append(_Entry(named[1].lower(), [named[2].strip()], number))

@@ -14,8 +14,9 @@ if TYPE_CHECKING:
 
 
 class CourseContext:
-    """Unless a folder or a lesson needs checking, nothing loads until it is used, which keeps the
-    course off the way to the app's first screen.
+    """The lesson library and one student's progress.
+
+    Each loads on first use, so that the app's first screen does not wait for it.
     """
 
     def __init__(

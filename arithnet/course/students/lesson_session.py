@@ -1,4 +1,4 @@
-"""A student at a lesson: the moves that they can make, with no screen attached."""
+"""A student working through a lesson, with no screen attached."""
 
 from collections.abc import Mapping
 
@@ -13,6 +13,8 @@ MAX_EXPLANATION_LENGTH = 10_000
 
 
 class LessonSession:
+    """The current step, and what the student can do there. Each action is saved to `progress`."""
+
     def __init__(self, lesson: Lesson, progress: Progress) -> None:
         self.lesson, self.progress = lesson, progress
         self.go_to(progress.next_step(lesson))
@@ -53,7 +55,7 @@ class LessonSession:
         self.progress.update(self.lesson, self.step, arrive)
 
     def answer(self, typed: str) -> None:
-        """A choice's text, or what was typed. A prediction or a right answer then stands."""
+        """Record a choice's text, or what was typed. A prediction or a right answer is final."""
         step = self.step
         if not step.options:
             step.check_readable(typed)

@@ -23,7 +23,7 @@ Position = tuple[str, str]  # lesson id, step key
 
 
 def folder_name(student: str) -> str:
-    """Safe on any system, and different for names that differ in more than case and spacing."""
+    """A student's folder name: safe on any system, and ignoring only case and spacing."""
     name = normalise_text(student)
     digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:8]
     return f"{re.sub(r'[^a-z0-9]+', '-', name)[:24].strip('-')}-{digest}" if name else "default"
@@ -42,7 +42,7 @@ def _decode(text: str) -> tuple[Records, Position | None]:
 
 
 class Progress:
-    """`notes` collects what the student should be told, such as that nothing can be saved."""
+    """One student's records. `notes` collects warnings for them, such as that saving fails."""
 
     def __init__(self, student: str = "", folder: Path | None = None) -> None:
         self.student = student
@@ -70,7 +70,7 @@ class Progress:
         )
 
     def last_open_step(self, lesson: Lesson) -> int:
-        """What follows a prediction stays hidden until it is made."""
+        """The index of the last visible step. What follows a prediction is hidden until it is made."""
         waiting = (
             index
             for index, step in enumerate(lesson.steps)
@@ -102,7 +102,7 @@ class Progress:
         self._change(apply)
 
     def _change(self, apply: Callable[[], None]) -> None:
-        """Changes are replayed on the file as it is now, so a second window's are not lost."""
+        """Apply a change, and replay it on the file as it is now, to keep another window's too."""
         apply()
         self._unsaved.append(apply)
         if not self._may_write:
@@ -122,7 +122,7 @@ class Progress:
             self._not_saving(str(error))
 
     def _load(self) -> bool:
-        """Whether the file replaced what was in memory."""
+        """Read the file. True if it replaced what was in memory."""
         try:
             self.records, self.place = _decode(self.path.read_text("utf-8-sig", "replace"))
         except (FileNotFoundError, NotADirectoryError):

@@ -26,11 +26,11 @@ _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufe
 
 
 class NameTakenError(ArithnetError):
-    pass
+    """The name belongs to another browser."""
 
 
 def clean_name(typed: object) -> str:
-    """Without the invisible marks that come along when a name is pasted."""
+    """A checked name, without the invisible marks that come along when it is pasted."""
     name = printable(" ".join(_INVISIBLE.sub("", typed).split())) if isinstance(typed, str) else ""
     if not 0 < len(name) <= MAX_NAME_LENGTH:
         raise ArithnetError(f"A name is needed, of up to {MAX_NAME_LENGTH} characters.")
@@ -42,7 +42,7 @@ def admission_notice(who: str) -> str:
 
 
 class Student(NamedTuple):
-    """Only hashes of a browser's token are stored, so the folder can be shown to anyone."""
+    """A student of a served class. Only hashes of their browser's token are stored."""
 
     folder: Path
     name: str
@@ -52,7 +52,7 @@ class Student(NamedTuple):
 
     @property
     def key(self) -> str:
-        """What the student is known by in cookies and seats."""
+        """What the student is known by in cookies and sessions."""
         return self.folder.name
 
     @property
@@ -71,7 +71,7 @@ class Student(NamedTuple):
         read_student(self.folder)._replace(open_until=until).save()  # as it is now
 
     def end_admission(self) -> None:
-        """Back on their own browser, so no other is expected any more."""
+        """Stop letting in another browser, as the student is back on their own."""
         if self.is_admitted:
             self._replace(open_until=0.0).save()
 
@@ -89,7 +89,7 @@ class _StoredStudent(Struct):
 
 
 def read_student(folder: Path) -> Student:
-    """A damaged card leaves the folder under its own name, and shut until the teacher admits."""
+    """The student in a folder. If their file is damaged, the teacher must admit them again."""
     try:
         stored = STUDENT.read(read_text(folder / STUDENT_FILE), _StoredStudent)
         hashes = printable(stored.browser), printable(stored.entry)
@@ -101,6 +101,8 @@ def read_student(folder: Path) -> Student:
 
 
 class StudentRegistry:
+    """Everyone who has joined a class, as kept in its folder."""
+
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = (folder or data_folder() / "class").absolute()
 
@@ -118,7 +120,7 @@ class StudentRegistry:
         raise ArithnetError(f"Nobody has joined as {quote(name)}. 'arithnet students' lists them.")
 
     def sign_in(self, name: str, token: str, code: str) -> Student:
-        """A new name is anyone's. From then on it belongs to the browser with this token."""
+        """Register a name, or return to it. It then belongs to the browser with this token."""
         key = folder_name(name)
         known = self.by_key(key)
         if known is None and len(self._folders()) >= MAX_STUDENTS:

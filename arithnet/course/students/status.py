@@ -16,6 +16,8 @@ HEADER = ("name", "lesson", "step", "done", "idle")
 
 
 class StudentStatus(NamedTuple):
+    """A student's lesson and step, and how long they have been idle."""
+
     name: str
     lesson: str = ""  # its id
     step: int = 0  # from 1

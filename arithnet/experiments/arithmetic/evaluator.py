@@ -1,4 +1,4 @@
-"""Scoring a fleet's runs on fixed points, and keeping each run's best step."""
+"""Scoring stacked runs on fixed points."""
 
 from collections.abc import Sequence
 
@@ -16,6 +16,8 @@ VALUES_AT_ONCE = 100_000  # runs × points; this much stays in the processor's c
 
 
 class Evaluator:
+    """Scores every run of a stack, and keeps each one's results at its best step."""
+
     def __init__(
         self,
         unit: nn.Module,
@@ -55,7 +57,7 @@ class Evaluator:
         return seen, unseen
 
     def score(self, step: int) -> NDArray[np.float32]:
-        """Returns the seen errors, which alone decide the best step and may steer training."""
+        """Update each run's best step, and return the seen errors: only they may steer training."""
         seen, unseen = self.errors()
         better = seen <= self.best_seen
         self.best_seen[better], self.unseen_at_best[better] = seen[better], unseen[better]

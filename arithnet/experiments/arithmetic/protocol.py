@@ -15,6 +15,8 @@ EPSILON = 1e-5
 
 
 class Operation(NamedTuple):
+    """An operation to learn, and the error that still counts as success."""
+
     symbol: str
     result: Callable[[Any, Any], Any]
     near_miss: Callable[[Any, Any], Any]  # the error of a model whose weights are off by EPSILON
@@ -51,7 +53,7 @@ Interval = tuple[float, float]
 
 
 class Ranges(NamedTuple):
-    """Test points leave out whatever part of their interval is also in the training one."""
+    """A training interval and a test interval. Test points leave out any overlap."""
 
     train: Interval
     test: Interval
@@ -74,7 +76,7 @@ class Ranges(NamedTuple):
         return np.array(both, dtype=np.float32)
 
     def threshold(self, operation: str, count: int) -> float:
-        """A run succeeds if its test MSE is below this."""
+        """The test MSE below which a run succeeds."""
         a, b = self.points(count)[1].astype(np.float64)
         return float(np.square(OPERATIONS[operation].near_miss(a, b)).mean())
 

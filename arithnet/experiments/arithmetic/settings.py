@@ -19,6 +19,8 @@ RANGE = FloatRange(-1e6, 1e6)
 
 @dataclass(frozen=True)
 class ArithmeticSettings(Settings):
+    """The settings of `arithmetic`."""
+
     steps: int = steps_setting(3000)
     learning_rate: float = rate_setting(0.02)
     unit: str = setting("nalu", Choice((*protocol.UNITS, "linear")), "linear is two plain weights")

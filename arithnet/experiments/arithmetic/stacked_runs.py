@@ -22,7 +22,10 @@ STALLED_ABOVE = 1.0
 
 
 class StackedRuns:
-    """A run's start and batches come from its seed alone, so it goes the same way in any fleet."""
+    """The stack, its batches and its training stage.
+
+    A run's start and batches come from its seed alone, so it goes the same way in any stack.
+    """
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""One run of the benchmark, with figures: a fleet of one."""
+"""One run of the benchmark, with figures."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -25,6 +25,8 @@ CLOSE = 0.05  # a mean error under this share of the results' mean size counts a
 
 
 class ArithmeticTask(Task[ArithmeticSettings]):
+    """One unit learning one operation, as a stack of a single run."""
+
     def build(self) -> nn.Module:
         self.runs = StackedRuns(self.settings, [self.settings.ranges], [self.seed], self.device)
         self.name = self.settings.unit

@@ -18,12 +18,14 @@ TESTS_PER_LENGTH = 150
 
 
 class Accuracies(NamedTuple):
+    """The share that a reader gets right: of seen numbers, and of random ones by length."""
+
     seen: float
     by_length: NDArray[np.float64]  # from 1 digit to MAX_TEST_DIGITS
 
 
 class Candidates:
-    """Some seeds fail, so several readers train as one stack, and training loss picks one."""
+    """Several readers for one divisor, as a stack. Some seeds fail, so training loss picks one."""
 
     def __init__(
         self, divisor: int, settings: FizzBuzzDigitsSettings, seed: int, device: torch.device
@@ -67,7 +69,7 @@ class Candidates:
         return Reader(**weights), float(losses[index])
 
     def unseen_loss(self, reader: Reader) -> float:
-        """On numbers one digit longer than any in training."""
+        """The loss on numbers one digit longer than any in training."""
         outputs = reader.outputs(self.test_digits[:, : self.digits + 1])[:, -1]
         return float(np.square(outputs - self.test_labels[:, self.digits]).mean())
 

@@ -16,6 +16,8 @@ from arithnet.inference.fizzbuzz.rules import MAX_DIVISOR
 
 @dataclass(frozen=True)
 class FizzBuzzDigitsSettings(Settings):
+    """The settings of `fizzbuzz-digits`."""
+
     steps: int = steps_setting(600)
     learning_rate: float = rate_setting(0.03)
     schedule: str = schedule_setting()
@@ -28,7 +30,7 @@ class FizzBuzzDigitsSettings(Settings):
     decay: float = setting(0.1, Float(0, 10), "The pull of every weight towards zero")
 
     def digits_for(self, divisor: int) -> int:
-        """Long enough for the examples to reach every remainder and tell it from the others."""
+        """The training length: enough to reach every remainder and tell it from the others."""
         if self.digits:
             return self.digits
         if divisor in (3, 5, 9):
@@ -36,7 +38,7 @@ class FizzBuzzDigitsSettings(Settings):
         return 4 if divisor <= 20 and divisor not in (11, 13, 17, 19) else 5
 
     def size_for(self, divisor: int) -> int:
-        """Room for a state for each remainder, and some to spare."""
+        """The state's size: room for each remainder, and some to spare."""
         return self.size or max(16 if divisor < 10 else 32, 3 * divisor // 2)
 
     def memory_needed(self) -> int:

@@ -24,6 +24,8 @@ MARKS_SHOWN = 300
 
 
 class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
+    """Digit readers learning divisibility."""
+
     def build(self) -> nn.Module:
         self.groups = [
             Candidates(divisor, self.settings, self.seed, self.device)

@@ -14,6 +14,8 @@ NO_ANSWER = -1
 
 
 class FizzBuzzNALU(nn.Module):
+    """Two NALU layers that classify (n, 3, 5)."""
+
     def __init__(self, settings: FizzBuzzNaluSettings, generator: Generator | None = None) -> None:
         super().__init__()
         units, shared = settings.units, settings.shared

@@ -28,6 +28,8 @@ from arithnet.training.task import load_weights, to_numpy
 
 
 class NaluPlayer(Player):
+    """Plays FizzBuzz with a saved `FizzBuzzNALU`."""
+
     rules = CLASSIC
 
     def __init__(self, checkpoint: Checkpoint) -> None:

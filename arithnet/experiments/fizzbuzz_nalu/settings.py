@@ -27,6 +27,8 @@ def check_float32(numbers: range) -> None:
 
 @dataclass(frozen=True)
 class FizzBuzzNaluSettings(Settings):
+    """The settings of `fizzbuzz-nalu`."""
+
     steps: int = steps_setting(5000)
     learning_rate: float = rate_setting(3e-5)
     schedule: str = schedule_setting()

@@ -27,6 +27,8 @@ UNITS_SHOWN = 64
 
 
 class FizzBuzzNaluTask(Task[FizzBuzzNaluSettings]):
+    """A NALU network learning FizzBuzz."""
+
     def build(self) -> nn.Module:
         self.ranges = {"seen": range(self.settings.examples), "unseen": self.settings.unseen}
         self.inputs = {side: self.tensor(inputs(each)) for side, each in self.ranges.items()}

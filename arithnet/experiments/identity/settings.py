@@ -21,6 +21,8 @@ NETWORKS = (*ACTIVATIONS, "NAC", "NALU")
 
 @dataclass(frozen=True)
 class IdentitySettings(Settings):
+    """The settings of `identity`."""
+
     steps: int = steps_setting(1500)
     learning_rate: float = rate_setting(0.02)
     schedule: str = schedule_setting()

@@ -23,6 +23,8 @@ CHART_POINTS = 81
 
 
 class IdentityTask(Task[IdentitySettings]):
+    """MLPs, a NAC and a NALU learning y = x, side by side."""
+
     def build(self) -> nn.Module:
         settings = self.settings
         limit, far = settings.train_limit, settings.test_limit

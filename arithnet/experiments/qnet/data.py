@@ -43,7 +43,7 @@ class Problems(NamedTuple):
 
 
 class QNetData:
-    """Everything is kept by split: "seen", "unseen" or "validation"."""
+    """Decks, problems and codes, each by split: "seen", "unseen" or "validation"."""
 
     def __init__(
         self,
@@ -92,7 +92,7 @@ class QNetData:
         return splits
 
     def _problems(self, split: str, operands: NDArray[np.int64], results: ArrayLike) -> Problems:
-        """With a random card from the deck for each operand."""
+        """These problems, with a random card from the deck for each operand."""
         count = self.per_number[split]
         rows = torch.tensor(operands * count + self._rng.integers(count, size=operands.shape))
         return Problems(rows.to(self._device), self._floats(operands.T), self._floats(results))

@@ -80,7 +80,7 @@ class QNetEvaluator:
         self.projection: Projection | None = None
 
     def losses(self) -> list[Score]:
-        """Of the networks that are training now."""
+        """The losses of the networks that are training now."""
         if len(self.results) < 2:  # after that the A-module is frozen, so once is enough
             self.results = {A_MODULE: SplitPredictions.of(self._count)}
         if not self.data.codes:

@@ -27,6 +27,8 @@ def a_share_setting(default: float) -> float:
 
 @dataclass(frozen=True)
 class QNetSettings(Settings):
+    """The settings of `qnet`."""
+
     steps: int = total_steps_setting(5000)
     learning_rate: float = rate_setting(6e-3)
     schedule: str = schedule_setting()

@@ -13,6 +13,8 @@ from arithnet.training.task import to_numpy
 
 
 class PaperQNetTask(QNetTask[QNetSettings]):
+    """Sums and products, by the Q-Net and by two networks that take plain numbers."""
+
     def problem_specs(self) -> list[ProblemSpec]:
         return [
             ProblemSpec(

@@ -7,6 +7,8 @@ from arithnet.experiments.settings import Bool, Choice, Float, rate_setting, set
 
 @dataclass(frozen=True)
 class QNetProductSettings(QNetSettings):
+    """The settings of `qnet-product`: a Q-Net's, and a switch for each repair."""
+
     steps: int = total_steps_setting(3000)
     learning_rate: float = rate_setting(0.01)
     a_share: float = a_share_setting(0.33)

@@ -17,6 +17,8 @@ from arithnet.training.task import to_numpy
 
 
 class ProductQNetTask(QNetTask[QNetProductSettings]):
+    """Sums, differences and products, by the repaired Q-Net."""
+
     def problem_specs(self) -> list[ProblemSpec]:
         def unseen(name: str, operands: range) -> list[tuple[int, int]]:
             operation = OPERATIONS[name]

@@ -19,6 +19,8 @@ METHODS = ("columns", "latent")
 
 
 class Calculation(NamedTuple):
+    """An expression's answer, the true one, and the working."""
+
     expression: str
     answer: str  # the network's
     expected: str
@@ -32,7 +34,7 @@ class Calculation(NamedTuple):
 
 
 class Calculator:
-    """`seed` deals the cards, and a quotient is cut after `places` decimals."""
+    """Works out expressions with a Q-Net. `seed` deals the cards, and `places` cuts a quotient."""
 
     def __init__(
         self, model: SavedQNet, method: str = "columns", seed: int = 0, places: int = 10
@@ -56,7 +58,7 @@ class Calculator:
 
     @staticmethod
     def _refuse_subtraction(expression: Expression, truths: list[Fraction]) -> None:
-        """On paper, 3 − (−4) is a sum, while 3 + (−4) and long division need differences."""
+        """Refuse what needs differences: on paper 3 + (−4) and division do, but not 3 − (−4)."""
         for node in expression.nodes:
             if node.kind in ("+", "−", "÷"):
                 a, b = (truths[index] for index in node.operands)

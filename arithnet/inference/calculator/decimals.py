@@ -20,7 +20,7 @@ class Value(NamedTuple):
     denominator: str | None = None
 
     def tidy(self) -> "Value":
-        """Without zeros at the end of its decimals."""
+        """The same value without zeros at the end of its decimals."""
         if self.digits == "0":
             return self._replace(negative=False, places=0)
         zeros = min(len(self.digits) - len(self.digits.rstrip("0")), self.places)
@@ -34,6 +34,8 @@ class Value(NamedTuple):
 
 
 class DecimalArithmetic:
+    """Evaluates an expression by reducing it to long arithmetic on whole numbers."""
+
     def __init__(self, arithmetic: LongArithmetic, expression: Expression) -> None:
         self.arithmetic = arithmetic
         self.expression = expression

@@ -29,7 +29,7 @@ def true_values(expression: Expression) -> list[Fraction]:
 
 
 def true_numeral(value: Fraction, places: int | None) -> str:
-    """Cut after `places` decimals; with None, the decimals must end, and all are kept."""
+    """A value as text, cut after `places` decimals. With None they must end, and all are kept."""
     if places is None:
         places = value.denominator.bit_length()  # enough, for any product of 2s and 5s
     digits = str(Decimal(abs(value.numerator) * 10**places // value.denominator))

@@ -16,6 +16,8 @@ NO_SUBTRACTION = "this needs subtraction, which the paper's model lacks. Use the
 
 
 class Fact(NamedTuple):
+    """The network's answer to one small sum, difference or product."""
+
     operation: str
     a: int
     b: int
@@ -35,7 +37,7 @@ class Fact(NamedTuple):
 
 
 class DigitFacts:
-    """Every fact is worked out once, from one card for each operand, and rounded."""
+    """Tables of the network's rounded answers, from one card for each operand."""
 
     def __init__(self, model: SavedQNet, seed: int) -> None:
         numbers = np.tile(np.arange(MAX_NUMBER + 1), (2, 1))

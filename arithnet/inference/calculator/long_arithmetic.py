@@ -19,6 +19,8 @@ def _from_the_right(top: str, bottom: str) -> list[tuple[int, int]]:
 
 
 class LongArithmetic:
+    """Column addition and subtraction, long multiplication and long division."""
+
     def __init__(self, facts: DigitFacts, working: Working) -> None:
         self.facts = facts
         self.working = working

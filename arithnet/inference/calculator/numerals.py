@@ -10,7 +10,7 @@ def shifted(digits: str, zeros: int) -> str:
 
 
 def is_smaller(a: str, b: str) -> bool:
-    """For trimmed digits: fewer digits, or else earlier in dictionary order."""
+    """Whether a < b, for trimmed digits: fewer of them, or else earlier in dictionary order."""
     return (len(a), a) < (len(b), b)
 
 

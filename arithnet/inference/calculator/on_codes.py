@@ -23,7 +23,7 @@ MAX_INDENT = 60  # characters
 
 
 def node_codes(expression: Expression, model: SavedQNet, seed: int) -> NDArray[np.float32]:
-    """(nodes, 16). Only codes are passed up the tree, never numbers."""
+    """Each node's code, as (nodes, 16). Only codes are passed up the tree, never numbers."""
     rng = np.random.default_rng(seed)
 
     def code_of(node: Node, operands: list[Any]) -> Any:

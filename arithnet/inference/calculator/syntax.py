@@ -20,6 +20,8 @@ _TOKEN = re.compile(r"[\d.,]+|\*\*|[^\s\ufeff\u200b]")
 
 
 class Node(NamedTuple):
+    """A number or an operator in an expression's tree."""
+
     kind: str  # NUMBER, NEGATE, or one of + − × ÷
     at: int  # its place in the text
     numeral: str = ""
@@ -27,7 +29,7 @@ class Node(NamedTuple):
 
 
 class ExpressionError(ArithnetError):
-    """Its second line quotes the expression, with >> << around the place."""
+    """A mistake in an expression. The second line quotes it, with >> << around the place."""
 
     def __init__(self, text: str, at: int, cause: str) -> None:
         before, after = printable(text[:at])[-25:], printable(text[at + 1 :])[:25]
@@ -36,6 +38,8 @@ class ExpressionError(ArithnetError):
 
 
 class Expression(NamedTuple):
+    """A parsed expression."""
+
     text: str
     nodes: list[Node]  # operands come before their operator, so the root is last
 
@@ -99,7 +103,7 @@ class _Parser:
         return Expression(self.text, self.nodes)
 
     def _tokens(self) -> Iterator[tuple[str, int]]:
-        """Less an = at either end, as on a calculator or in a spreadsheet."""
+        """Each token and its place, less an = at either end, as on a calculator."""
         matches = list(_TOKEN.finditer(ascii_forms(self.text)))
         for index, match in enumerate(matches):
             if match[0] != "=" or 0 < index < len(matches) - 1:

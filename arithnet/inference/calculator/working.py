@@ -8,7 +8,7 @@ FACTS_LISTED = 8
 
 
 def _listed(facts: Sequence[Fact]) -> str:
-    """Wrong facts come first when there are too many to list."""
+    """Facts as text. When there are too many to list, the wrong ones come first."""
     if len(facts) <= FACTS_LISTED:
         return ", ".join(map(str, facts))
     first = sorted(facts, key=lambda fact: fact.correct)[:FACTS_LISTED]
@@ -16,7 +16,7 @@ def _listed(facts: Sequence[Fact]) -> str:
 
 
 class Working:
-    """Remembers which facts were used, and with `write` the working too."""
+    """A record of the facts that were used and, with `write`, of the lines written."""
 
     def __init__(self, write: bool) -> None:
         self.write = write

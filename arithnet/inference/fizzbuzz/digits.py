@@ -39,7 +39,9 @@ def snap_reader(checkpoint: Checkpoint, divisor: int) -> StateTable:
 
 
 class DigitPlayer(Player):
-    """A number is a beginning and a three-digit ending. The beginning leaves each reader in some
+    """Plays FizzBuzz with the digit readers, a thousand numbers at a time.
+
+    A number is a beginning and a three-digit ending. The beginning leaves each reader in some
     state, and those states settle the words for all 1,000 endings, so they are worked out once.
     """
 
@@ -52,7 +54,7 @@ class DigitPlayer(Player):
         self._templates = lru_cache(BLOCKS_REMEMBERED)(self._template)
 
     def saw(self, number: int) -> bool:
-        """By any of the readers. They are not shown the sign."""
+        """Whether any of the readers trained on its digits. They are not shown the sign."""
         return len(str(abs(number))) <= self._longest_seen
 
     def answers(self, numbers: range) -> Iterator[str]:
@@ -97,7 +99,7 @@ class DigitPlayer(Player):
 
     @cached_property
     def _yes_after_endings(self) -> list[list[list[bool]]]:
-        """[rule][state][ending]."""
+        """Whether a reader says yes, by [rule][state][ending]."""
         return [
             np.array(table.says_yes)[table.after_endings(ENDING_DIGITS)].tolist()
             for table in self.tables

@@ -21,6 +21,8 @@ def numbers_between(start: int, end: int) -> range:
 
 
 class Marked(NamedTuple):
+    """A model's answer for one number, beside the true one."""
+
     number: int
     answer: str
     expected: str
@@ -32,16 +34,20 @@ class Marked(NamedTuple):
 
 
 class Played(NamedTuple):
+    """A model's marked answers for a range of numbers."""
+
     answers: list[Marked]
     working: list[str]  # for the first number
 
 
 class Player(ABC):
+    """A model that plays FizzBuzz."""
+
     rules: tuple[Rule, ...]
 
     @abstractmethod
     def answers(self, numbers: range) -> Iterator[str]:
-        """Raises at once if `numbers` is past what the model can take."""
+        """An answer for each number. It raises at once if they are past what the model can take."""
 
     @abstractmethod
     def saw(self, number: int) -> bool:

@@ -13,6 +13,8 @@ _NEXT_RULE = re.compile(r"(?<=[^,;\s])[,;\s]+(?=\d+\s*[=＝])")
 
 
 class Rule(NamedTuple):
+    """Say `word` for the multiples of `divisor`."""
+
     divisor: int
     word: str
 
@@ -44,7 +46,7 @@ def parse_rule(typed: str) -> Rule:
 
 
 def parse_rules(typed: Iterable[str]) -> tuple[Rule, ...]:
-    """A text may hold several, as in 3=Fizz, 5=Buzz, with commas, semicolons or spaces between."""
+    """Read rules. A text may hold several, with commas, semicolons or spaces between."""
     rules = tuple(parse_rule(part) for text in typed for part in _NEXT_RULE.split(text.strip()))
     if len(rules) > MAX_DIVISOR:
         raise ArithnetError(f"That is past the limit of {MAX_DIVISOR} rules.")

@@ -1,5 +1,5 @@
-"""A few trainers for a whole class.
+"""A few workers for a whole class.
 
-An app's `channel` leads to the `hub`, where each of its jobs has a viewer (`viewers`). Viewers of the
-same settings and seed watch one recording (`recordings`), which a trainer on the `dispatcher` makes.
+Each app has a channel to the `hub`, where each of its jobs gets one of the `viewers`. Viewers of
+the same recipe watch one of the `recordings`, which the `dispatcher` has a worker make.
 """

@@ -1,4 +1,4 @@
-"""The trainer processes, and which job is on which."""
+"""The worker processes, and which job is on which."""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,7 +15,7 @@ class _Assignment(NamedTuple):
 
 
 class Dispatcher:
-    """`defer` must run the function that it is given on the thread that uses the bench."""
+    """Gives each job to the least busy worker. `defer` runs a function on the hub's thread."""
 
     def __init__(
         self, size: int, connect: Connect, defer: Callable[[Callable[[], None]], None]
@@ -29,7 +29,7 @@ class Dispatcher:
         self._assignments: dict[int, _Assignment] = {}
 
     def start(self, request: StartRun | Call, on_reply: Callable[[Reply], None]) -> int:
-        """Give it to the trainer with the fewest jobs, and return its number on the bench."""
+        """Give a job to the worker with the fewest, and return its number here."""
         taken = [assignment.worker for assignment in self._assignments.values()]
         index, job = min(range(len(self._workers)), key=taken.count), next(self._numbers)
         if not self._workers[index].alive and index not in taken:

@@ -41,6 +41,8 @@ def check_size(recipe: Recipe) -> None:
 
 
 class Hub:
+    """Accepts apps' connections, and answers them as a worker would, from shared recordings."""
+
     def __init__(self, workers: int, connect: Connect = _start_worker) -> None:
         self._tasks: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         key = secrets.token_hex()
@@ -105,7 +107,7 @@ class Hub:
 
     @contextmanager
     def _reporting(self, key: _AppJob) -> Iterator[None]:
-        """One job's failure is a message to its app, and the class goes on."""
+        """Turn a job's failure into a message to its app, so that the class goes on."""
         try:
             yield
         except Exception as error:
@@ -121,7 +123,7 @@ class Hub:
             self._poll_viewers(time.monotonic())
 
     def _poll_viewers(self, now: float) -> None:
-        """Turns are evenly spaced, so that the apps do not all draw at once while keys wait."""
+        """Send what is due. Turns are evenly spaced, so that the apps do not all draw at once."""
         for key, viewer in list(self._viewers.items()):  # whoever has waited longest is first
             with self._reporting(key):
                 for reply in viewer.poll(now, its_turn=now >= self._next_turn):

@@ -1,4 +1,4 @@
-"""What a trainer has sent for a job, kept so that the next to ask need not train it again.
+"""What a worker has sent for a job, kept so that the next to ask need not train it again.
 
 That is sound because a run's numbers depend on its recipe alone.
 """
@@ -18,7 +18,7 @@ BYTES_BESIDE_WEIGHTS = 100_000  # in a frame, roughly: its curves and figures
 
 
 class Recording:
-    """One with no `key` is somebody's own, and keeps only its latest frame."""
+    """One job's replies. With no `key` it is private, and keeps only its latest frame."""
 
     def __init__(self, dispatcher: Dispatcher, request: StartRun | Call, key: str | None) -> None:
         self.key = key
@@ -34,7 +34,7 @@ class Recording:
 
     @property
     def size(self) -> int:
-        """In bytes, roughly. The inside views hold the weights a second time."""
+        """Its memory in bytes, roughly. The inside views hold the weights a second time."""
         weights = self.frames[-1].checkpoint.weights.values() if self.frames else ()
         frame = BYTES_BESIDE_WEIGHTS + 2 * sum(each.nbytes for each in weights)
         return frame * max(len(self.frames), 1)
@@ -47,11 +47,11 @@ class Recording:
         self._dispatcher.control(self._job, action, value)
 
     def cancel(self) -> None:
-        """The trainer is needed no more."""
+        """Stop the worker's job."""
         self._dispatcher.cancel(self._job)
 
     def play_for(self, viewer: object, playing: bool) -> None:
-        """It trains while anyone is playing it."""
+        """Note whether a viewer is playing. It trains while any is."""
         was_playing = bool(self._players)
         (self._players.add if playing else self._players.discard)(viewer)
         if bool(self._players) != was_playing:
@@ -94,7 +94,7 @@ class RecordingCache:
         return recording
 
     def make_private(self, recording: Recording) -> None:
-        """Its only viewer is about to steer it, so it is of no use to others."""
+        """Stop sharing a recording whose only viewer is about to change it."""
         if recording.key and self._recordings.get(recording.key) is recording:
             del self._recordings[recording.key]
         recording.key = None

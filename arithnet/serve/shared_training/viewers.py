@@ -1,4 +1,4 @@
-"""One app's job. To the app it behaves as it would on a trainer of its own."""
+"""One app's job. To the app it behaves as it would on a worker of its own."""
 
 import time
 from collections.abc import Iterator
@@ -12,8 +12,9 @@ MAX_REPLAY_SECONDS = 10  # seconds; any slower, and a recording's frames would b
 
 
 class Viewer:
-    """`poll` is asked often, until it gives `Done` or `Failed`. Mere progress is news only when it
-    is this viewer's turn; the answer to an order always is.
+    """One app's view of a recording, polled until it gives `Done` or `Failed`.
+
+    Progress is sent only on this viewer's turn, but the answer to a control always is.
     """
 
     playing = False
@@ -32,7 +33,7 @@ class Viewer:
 
 
 class CallViewer(Viewer):
-    """Values may be skipped, but never the last."""
+    """The viewer of a `Call`. Values may be skipped, but never the last."""
 
     _sent: Item | None = None
 
@@ -46,9 +47,10 @@ class CallViewer(Viewer):
 
 
 class RunViewer(Viewer):
-    """It has its own place in a shared recording, so a pause holds nobody else up. An order that
-    the recording cannot follow gives it a run of its own: the same one if it is alone at the
-    newest frame, and otherwise one that is trained again up to its place.
+    """The viewer of a run. It keeps its own position, so that a pause holds nobody else up.
+
+    A control that a shared recording cannot follow gives it a private run: the same one if it is
+    alone at the newest frame, and otherwise one that is trained again up to its position.
     """
 
     def __init__(self, request: StartRun, cache: RecordingCache) -> None:

@@ -25,6 +25,8 @@ VIEWS = ("Grid", "Table", "Chart")
 
 
 class ArenaPane(Pane):
+    """The Arena pane: many seeds of many units, solved or failed."""
+
     TITLE = "Arena"
     HELP = (
         "One run proves nothing: the same unit succeeds with one seed and fails with the next. "

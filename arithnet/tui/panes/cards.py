@@ -25,7 +25,7 @@ class CardEditor(Widget):
     """A title, then one card with a cursor."""
 
     class Clicked(Message):
-        pass
+        """A cell was clicked, and the cursor is on it."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -50,6 +50,8 @@ class CardEditor(Widget):
 
 
 class CardsPane(QNetPane):
+    """The Cards pane: edit a card, and see its code and how the network reads it."""
+
     TITLE = "Cards"
     HELP = (
         "A Q-Net is never shown the numeral 3. It sees a card of 100 cells with any three filled, "

@@ -7,6 +7,8 @@ from arithnet.tui.widgets.figure_view import FigureView
 
 
 class InsidePane(Pane):
+    """The Inside pane: the current run's weights and formulas."""
+
     TITLE = "Inside"
     HELP = (
         "The weights of the run in the Train pane, as they are now. In a heat map each row is a "

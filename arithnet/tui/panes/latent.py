@@ -17,6 +17,8 @@ TURN_SECONDS, TURN_RADIANS = 0.1, 0.06
 
 
 class LatentPane(QNetPane):
+    """The Latent pane: a Q-Net's codes in two or three dimensions."""
+
     TITLE = "Latent"
     HELP = (
         "Each mark is one card's code, drawn as its number's tens digit: a 3 is a card in the "

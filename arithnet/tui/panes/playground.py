@@ -41,6 +41,8 @@ class _Question(TextField):
 
 
 class PlaygroundPane(Pane):
+    """The Playground pane: ask the trained models, and compare their answers."""
+
     TITLE = "Playground"
     HELP = (
         "A whole number, or a range such as 1..20, is put to the FizzBuzz models. Anything else is "
@@ -87,7 +89,7 @@ class PlaygroundPane(Pane):
         self._ask_again()
 
     def session_changed(self) -> None:
-        """Answers hold still while a run trains; asking again brings them up to date."""
+        """Do nothing: answers hold still while a run trains, until they are asked for again."""
 
     def redraw(self) -> None:
         models = ", ".join(self._models) or "none"

@@ -22,13 +22,19 @@ NUMBERS_WIDTH = 31
 
 
 class SeedPosition(NamedTuple):
+    """One run's place in the grid."""
+
     row: Row
     column: int  # which range
     seed: int
 
 
 class SeedGrid(ScrollView, can_focus=False):
+    """The marks of all seeds, with a cursor."""
+
     class Picked(Message):
+        """A seed was clicked: twice, if `opened`."""
+
         def __init__(self, opened: bool) -> None:
             super().__init__()
             self.opened = opened

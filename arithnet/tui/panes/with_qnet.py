@@ -1,4 +1,4 @@
-"""A pane that looks at a Q-Net: the one being trained, or else a chosen one."""
+"""What the Cards and Latent panes share."""
 
 from textual.binding import Binding
 
@@ -11,6 +11,8 @@ from arithnet.tui.state import AppState
 
 
 class QNetPane(Pane):
+    """A pane that looks at a Q-Net: the one being trained, or else a chosen one."""
+
     BINDINGS = [Binding("m", "model", "Model", tooltip="Choose the Q-Net")]
 
     def __init__(self, state: AppState) -> None:
@@ -25,7 +27,7 @@ class QNetPane(Pane):
         )
 
     def model(self) -> tuple[str, SavedQNet]:
-        """Its name, and the network."""
+        """The name of the Q-Net in view, and the network."""
         if self.follows_run and self.session.frame:
             return THIS_RUN, SavedQNet(self.session.frame.checkpoint)
         return self._chosen or self._default

@@ -10,15 +10,15 @@ from textual.widgets import Button, Input, Static
 
 
 class Toolbar(HorizontalGroup):
-    pass
+    """A row of buttons."""
 
 
 class Scroller(VerticalScroll, can_focus=False):
-    """Scrolled by the mouse or by its pane's own keys, so it never takes the focus."""
+    """A scrolling area that never takes the focus. The mouse or its pane's keys move it."""
 
 
 class ToolbarButton(Button, can_focus=False):
-    """The mouse's way to an action that has a key, so it never takes the keys' focus."""
+    """A button for an action that has a key too. It never takes the focus."""
 
     def __init__(self, label: str, action: str, *, id: str | None = None, main: bool = False):
         super().__init__(Content(label), id=id, classes="main" if main else "", compact=True)
@@ -63,6 +63,8 @@ def set_texts(parent: Widget, **texts: str) -> None:
 
 
 class TextField(Input):
+    """A box for one line of text."""
+
     def __init__(self, value: str = "", *, placeholder: str = "", id: str | None = None) -> None:
         super().__init__(value, placeholder, id=id, compact=True)
         self.cursor_blink = False  # an idle app does nothing at all

@@ -17,6 +17,8 @@ from arithnet.tui.widgets.controls import Label, TextField, Toolbar, ToolbarButt
 
 
 class Dialog(ModalScreen[None]):
+    """A box in front of the pane, with a title, a body and buttons."""
+
     AUTO_FOCUS = "*"
     OTHER_LINES = 6  # besides the part that scrolls
     BINDINGS = [Binding("escape", "close", "Close")]
@@ -63,6 +65,8 @@ class Dialog(ModalScreen[None]):
 
 
 class MessageDialog(Dialog):
+    """Shows some paragraphs."""
+
     def __init__(self, title: str, paragraphs: Sequence[str]) -> None:
         super().__init__(title)
         self._paragraphs = paragraphs
@@ -73,7 +77,7 @@ class MessageDialog(Dialog):
 
 
 class ChoiceDialog(Dialog):
-    """`options` maps each name to a few words about it."""
+    """Asks for one of `options`, which maps each name to a few words about it."""
 
     def __init__(
         self,
@@ -110,6 +114,8 @@ class ChoiceDialog(Dialog):
 
 
 class InputDialog(Dialog):
+    """Asks for one line of text."""
+
     def __init__(
         self,
         title: str,
@@ -145,7 +151,7 @@ class InputDialog(Dialog):
 
 
 class SaveDialog(InputDialog):
-    """Offers a free name in `folder`, and replaces a file only when told to twice."""
+    """Asks where to save a file, and replaces one only when told to twice."""
 
     def __init__(self, title: str, folder: Path, name: str, content: bytes) -> None:
         self._folder, self._suffix, self._content = folder, Path(name).suffix, content

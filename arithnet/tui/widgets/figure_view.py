@@ -44,7 +44,7 @@ def _background(palette: str) -> Style:
 
 
 class FigureView(Widget):
-    """Fills its space, or with `scrolls` is as tall as its figures, for a scrolling parent."""
+    """Shows figures. It fills its space, or with `scrolls` is as tall as they are."""
 
     def __init__(self, *, scrolls: bool = False, id: str | None = None) -> None:
         super().__init__(id=id, classes="scrolls" if scrolls else "")

@@ -21,6 +21,8 @@ class _Matches(OptionList, can_focus=False):
 
 
 class Palette(Dialog):
+    """A searchable list of commands."""
+
     OTHER_LINES = 8
     BINDINGS = [Binding("down", "move(1)", show=False), Binding("up", "move(-1)", show=False)]
 

@@ -1,4 +1,4 @@
-"""The text half of a lesson step: its prose, its choices, and what the student has earned."""
+"""The left half of the Lessons pane."""
 
 from collections.abc import Iterator
 
@@ -16,6 +16,8 @@ _PLAIN_CODE = Theme({"markdown.code": "bold", "markdown.item.bullet": "bold"})
 
 
 class OptionLabel(Label):
+    """One choice of a question, which can be clicked."""
+
     def __init__(self, index: int) -> None:
         super().__init__(classes="choice")
         self.index = index
@@ -27,6 +29,8 @@ class OptionLabel(Label):
 
 
 class Page(VerticalScroll, can_focus=False):
+    """A step's prose, choices and feedback."""
+
     def compose(self) -> ComposeResult:
         yield Label(id="heading")
         yield Static(id="prose")

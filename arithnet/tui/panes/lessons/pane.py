@@ -25,6 +25,8 @@ from arithnet.tui.widgets.dialogs import InputDialog, MessageDialog
 
 
 class LessonsPane(Pane):
+    """The Lessons pane: a `Page` beside an `ActivityPanel`."""
+
     TITLE = "Lessons"
     HELP = (
         "Each lesson asks you to guess, and then lets a real run settle it. A prediction is never "
@@ -113,7 +115,7 @@ class LessonsPane(Pane):
             self.redraw()
 
     def _arrive(self, from_step_before: bool = False) -> None:
-        """A question about a run keeps that run in view."""
+        """Show the current step. A question about a run keeps that run in view."""
         step, self._remark = self.lesson_session.step, ""
         if not (from_step_before and step.kind in (StepKind.QUESTION, StepKind.EXPLAIN)):
             self.panel.open(step)

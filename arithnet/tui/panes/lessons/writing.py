@@ -14,6 +14,8 @@ SAVE_SECONDS = 1
 
 
 class WritingDialog(Dialog):
+    """A text area that saves itself every second."""
+
     def __init__(self, title: str, prompt: str, text: str, save: Callable[[str], None]) -> None:
         super().__init__(title)
         self._prompt, self._saved, self._save = prompt, text, save
@@ -31,7 +33,7 @@ class WritingDialog(Dialog):
         self.set_interval(SAVE_SECONDS, self._keep)
 
     def on_unmount(self) -> None:
-        """The app is ending, or the browser has gone."""
+        """Save once more, as the app may be ending or the browser gone."""
         with suppress(ArithnetError):
             if self._box.text != self._saved:
                 self._save(self._box.text)

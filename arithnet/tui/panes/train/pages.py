@@ -14,6 +14,8 @@ MIN_TABLE_WIDTH = 60
 
 
 class Grid(NamedTuple):
+    """How many figures fit on a page."""
+
     columns: int
     rows: int
     fits_tables: bool
@@ -27,7 +29,7 @@ class Grid(NamedTuple):
 def run_figures(
     recipe: Recipe, snapshot: Snapshot, pinned: Sequence[Pinned], log: bool
 ) -> list[Figure]:
-    """The loss and the experiment's main figure come first, then any comparison, then the rest."""
+    """A run's figures: the loss, the experiment's main one, any comparison, then the rest."""
     loss, *curves = curve_charts(snapshot.curves, log)
     main, others = snapshot.figures[:1], snapshot.figures[1:]
     comparison: list[Figure] = []
@@ -48,7 +50,7 @@ def run_figures(
 
 
 def paginate(figures: Sequence[Figure], grid: Grid) -> list[list[Figure]]:
-    """Where cells are too narrow for a table, tables come last, with a page each."""
+    """Split figures into pages. Where cells are too narrow for a table, each gets a page."""
     alone = [] if grid.fits_tables else [each for each in figures if isinstance(each, Table)]
     shared = [each for each in figures if grid.fits_tables or not isinstance(each, Table)]
     size = grid.columns * grid.rows

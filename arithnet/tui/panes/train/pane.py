@@ -23,6 +23,8 @@ PACES = (None, 100, 30, 10, 2)  # steps a second
 
 
 class TrainPane(Pane):
+    """The Train pane: the current run's figures and controls."""
+
     TITLE = "Train"
     HELP = (
         "A network is a formula with adjustable numbers, its weights. Each step of training nudges "

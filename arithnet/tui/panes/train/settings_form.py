@@ -29,6 +29,8 @@ class _Menu(Select[str], inherit_bindings=False):
 
 
 class SettingsForm(Dialog):
+    """A dialog with a row for each setting."""
+
     OTHER_LINES = 10
     BINDINGS = [
         Binding("up", "app.focus_previous", show=False),

@@ -10,7 +10,11 @@ from arithnet.tui.widgets.figure_view import on_background, style_of
 
 
 class Timeline(Widget):
+    """Shows how far a run has got, and which step is on screen."""
+
     class Dragged(Message):
+        """The mouse chose this share of the run."""
+
         def __init__(self, share: float) -> None:
             super().__init__()
             self.share = share
@@ -18,7 +22,7 @@ class Timeline(Widget):
     _done = _shown = 0.0
 
     def move(self, done: float, shown: float) -> None:
-        """Both are shares of the whole run."""
+        """Set how much is done, and which point is shown, as shares of the whole run."""
         self._done, self._shown = done, shown
         self.refresh()
 
