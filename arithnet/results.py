@@ -94,7 +94,7 @@ class Spread(NamedTuple):
 
     @classmethod
     def of(cls, values: Iterable[float]) -> "Spread":
-        """Summarise values. A NaN counts as the highest, so diverged runs are not quietly dropped."""
+        """Summarise values. A NaN counts as the highest, so that diverged runs still count."""
         ordered = sorted(values, key=lambda value: (math.isnan(value), value)) or [math.nan]
 
         def quantile(share: float) -> float:

@@ -11,7 +11,7 @@ from arithnet.storage.paths import exists, shipped_folder
 
 
 class ShippedModel(NamedTuple):
-    """How a shipped checkpoint is trained, from seed 0, and whether answering with it loads torch."""
+    """How a shipped checkpoint is trained, from seed 0, and whether its answers need torch."""
 
     experiment: str
     preset: str = "class"

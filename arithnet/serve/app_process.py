@@ -55,7 +55,7 @@ class AppProcess(AppService):
             self._leaving.set()
 
     async def serve(self, size: tuple[int, int]) -> None:
-        """Until the app ends, the tab closes, or it is dismissed. The process is then gone."""
+        """Run the app until it ends, the tab closes, or it is disconnected."""
         if not self._leaving.is_set():
             await self.start(*size)
             assert self._task
@@ -70,7 +70,7 @@ class AppProcess(AppService):
         await self._close_socket()
 
     async def _open_app_process(self, width: int = 80, height: int = 24) -> Process:
-        """As textual-serve does, but with no shell."""
+        """Start the process as textual-serve does, but with no shell."""
         environment = self._build_environment(width, height) | dict(self._environment)
         environment.pop("NO_COLOR", None)  # that is about the teacher's terminal
         self._process = await asyncio.create_subprocess_exec(

@@ -36,14 +36,16 @@ class CodeChecker:
         self.normalised = _normalise(self.code)
         if not (self.normalised and len(self.code) <= MAX_CODE_LENGTH and self.code.isprintable()):
             raise ArithnetError(
-                f"The code {quote(self.code)} needs letters or digits, and at most {MAX_CODE_LENGTH}."
+                f"The code {quote(self.code)} needs letters or digits, "
+                f"and at most {MAX_CODE_LENGTH}."
             )
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._waiting: Counter[str] = Counter()
 
     async def accepts(self, typed: str, address: str) -> bool:
-        """An address's guesses wait in line, and a wrong one holds the line up. If right ones
-        went straight through, a guesser could send thousands at once and take the quick answer.
+        """Whether this is the code. An address's guesses queue, and a wrong one delays the rest.
+
+        If right ones skipped the queue, a guesser could send thousands and take the quick answer.
         """
         if self._waiting[address] >= MAX_WAITING:
             raise TooManyGuessesError("Too many tries are waiting. Try again in a minute.")

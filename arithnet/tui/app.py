@@ -147,7 +147,7 @@ class ArithnetApp(ThemedApp):
             )
 
     def on_app_blur(self, event: events.AppBlur) -> None:
-        """Keep the focus, and so the pane's keys, which Textual would drop. A tab starts blurred."""
+        """Keep the focus, which Textual would drop with the pane's keys. Tabs start blurred."""
         event.prevent_default()
 
     def on_worker_replied(self, message: WorkerReplied) -> None:

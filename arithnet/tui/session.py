@@ -39,7 +39,7 @@ class Pinned(NamedTuple):
 
 
 class Session:
-    """Controls the current run. `deliver` must bring each reply to `receive` on the app's thread."""
+    """Controls the current run. `deliver` must bring replies to `receive` on the app's thread."""
 
     def __init__(
         self,

@@ -19,7 +19,7 @@ TRAINING_PER_SNAPSHOT = 3  # where snapshots are slow, frames give way to traini
 
 
 class LiveRun:
-    """A run as a worker's job. Controls wait for its turn, so a flood of them slows no other job."""
+    """A run as a worker's job. Controls wait for its turn, so a flood slows no other job."""
 
     def __init__(self, job: int, source: Recipe | Checkpoint) -> None:
         self.job, self._source = job, source

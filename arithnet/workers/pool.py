@@ -35,7 +35,7 @@ def affordable_workers(limit: int) -> int:
 
 
 class WorkerPool:
-    """Runs functions in at most `limit` workers, and no more than there are cores and memory for."""
+    """Runs functions in at most `limit` workers, as far as cores and memory allow."""
 
     def __init__(self, limit: int, connect: Connect = WorkerProcess) -> None:
         self._replies: queue.SimpleQueue[tuple[int, Reply] | None] = queue.SimpleQueue()

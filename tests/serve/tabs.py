@@ -1,4 +1,4 @@
-"""A real `arithnet serve` on loopback, and a stand-in for a student's tab. Benchmarks use them too."""
+"""A real `arithnet serve` on loopback, and a stand-in for a student's tab."""
 
 import asyncio
 import subprocess

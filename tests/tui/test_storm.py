@@ -30,8 +30,8 @@ async def test_a_storm_of_keys_clicks_and_resizes_crashes_nothing(monkeypatch):
     def refuse(pool, device):
         raise ArithnetError("No trainers in a storm.")
 
-    monkeypatch.setattr("arithnet.workers.pool.Pool.__init__", no_pool)
-    monkeypatch.setattr("arithnet.workers.pool.Pool.resolve_device", refuse)
+    monkeypatch.setattr("arithnet.workers.pool.WorkerPool.__init__", no_pool)
+    monkeypatch.setattr("arithnet.workers.pool.WorkerPool.resolve_device", refuse)
     monkeypatch.setattr(
         "arithnet.tui.panes.lessons.exercise_drivers.first_failure",
         lambda *args: "No tests either.",

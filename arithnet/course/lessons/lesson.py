@@ -70,7 +70,7 @@ class Step:
 
     @cached_property
     def key(self) -> str:
-        """The hash that answers are filed under. It is of what was asked, so a step can be moved."""
+        """The hash that answers are filed under: of what was asked, so a step can be moved."""
         asked = [self.kind, self.title, self.text, *sorted(each.text for each in self.options)]
         return hashlib.sha256(normalise_text(" ".join(asked)).encode()).hexdigest()[:12]
 

@@ -70,7 +70,7 @@ class Progress:
         )
 
     def last_open_step(self, lesson: Lesson) -> int:
-        """The index of the last visible step. What follows a prediction is hidden until it is made."""
+        """The last visible step. What follows a prediction is hidden until it is made."""
         waiting = (
             index
             for index, step in enumerate(lesson.steps)
