@@ -12,6 +12,10 @@ class CheckpointError(ArithnetError):
     """A checkpoint is missing, damaged, foreign, too new, or of the wrong kind."""
 
 
+class ShapeError(ArithnetError, RuntimeError):
+    """A network was given a tensor of the wrong width. torch's own layers raise a RuntimeError."""
+
+
 def printable(text: str) -> str:
     """Spell out control characters, which a terminal would otherwise obey."""
     if text.isprintable():

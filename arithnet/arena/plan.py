@@ -6,8 +6,9 @@ from typing import NamedTuple
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic import protocol
-from arithnet.experiments.arithmetic.protocol import OPERATIONS, RANGES, UNITS, Interval, Ranges
+from arithnet.experiments.arithmetic.protocol import OPERATIONS, RANGES, Interval, Ranges
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
+from arithnet.experiments.arithmetic.units import UNITS
 from arithnet.results import Recipe
 
 MAX_SEEDS = 1000

@@ -1,13 +1,11 @@
-"""Reading weights and formulas off the networks, for any experiment."""
-
-from collections.abc import Sequence
+"""The networks' weights as labelled matrices, for heat maps."""
 
 import numpy as np
 from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import Tensor
 
-from arithnet.figures.formatting import weighted_terms
-from arithnet.nn import INALU, MLP, NALU, NMU, GoldenNALU, NACMul, RealNPU
+from arithnet.nn import MLP
+from arithnet.nn.layer import Unit
 from arithnet.training.task import to_numpy
 
 Matrices = list[tuple[str, NDArray[np.float32]]]
@@ -24,47 +22,9 @@ def layer_matrices(mlp: MLP, run: int | None = None) -> Matrices:
     return matrices
 
 
-def effective_weights(unit: nn.Module) -> dict[str, Tensor]:
-    """The weights that the unit's formula uses, which should end at −1, 0 or 1. An MLP has none."""
-    if isinstance(unit, NALU | INALU):
-        return dict(zip(("W add", "W multiply"), unit.path_weights(), strict=True))
-    names = {"weight": "W", "imaginary_weight": "V"}
-    return {label: getattr(unit, name) for name, label in names.items() if hasattr(unit, name)}
-
-
-def unit_matrices(unit: nn.Module) -> Matrices:
+def unit_matrices(unit: Unit) -> Matrices:
     """The weights in a unit's formula, and its gate's. A stack of one will do for the unit."""
-    tensors = effective_weights(unit)
-    if isinstance(unit, NALU | INALU | RealNPU):
-        tensors["gate"] = unit.gate_weight
-    return [
-        (label, to_numpy(tensor).reshape(tensor.shape[-2:])) for label, tensor in tensors.items()
-    ]
-
-
-def unit_formula(unit: nn.Module, inputs: Sequence[str]) -> str:
-    """What a unit with one output computes, in terms of its named inputs."""
-    weights = {label: matrix.ravel().tolist() for label, matrix in unit_matrices(unit)}
-
-    def terms(label: str) -> list[tuple[float, str]]:
-        return list(zip(weights[label], inputs, strict=True))
-
-    def powers(label: str) -> str:
-        return "·".join(f"|{name}|^{power:.2f}" for power, name in terms(label))
-
-    if isinstance(unit, NALU | INALU):
-        blend = f"y ≈ g·({weighted_terms(terms('W add'))}) + (1 − g)·{powers('W multiply')}"
-        if isinstance(unit, INALU):
-            return f"{blend}·sign, with g = σ({weights['gate'][0]:.2f})"
-        base = " in base φ" if isinstance(unit, GoldenNALU) else ""
-        return f"{blend}, with g = σ({weighted_terms(terms('gate'))}){base}"
-    if isinstance(unit, NMU):
-        return "y ≈ " + "·".join(
-            f"({weighted_terms([term, (1 - term[0], '')])})" for term in terms("W")
-        )
-    if isinstance(unit, RealNPU):
-        imaginary = [f"{v:+.2f}i" for v in weights.get("V", [])] or [""] * len(inputs)
-        raised = zip(terms("W"), imaginary, strict=True)
-        gates = ", ".join(f"{min(max(gate, 0), 1):.2f}" for gate in weights["gate"])
-        return "y ≈ " + "·".join(f"{x}^({w:.2f}{v})" for (w, x), v in raised) + f", gates {gates}"
-    return f"y ≈ {powers('W') if isinstance(unit, NACMul) else weighted_terms(terms('W'))}"
+    tensors = unit.effective_weights()
+    if isinstance(gate := getattr(unit, "gate_weight", None), Tensor):
+        tensors["gate"] = gate
+    return [(label, to_numpy(each).reshape(each.shape[-2:])) for label, each in tensors.items()]

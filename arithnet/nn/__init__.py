@@ -1,4 +1,8 @@
-"""The networks, as ordinary torch modules. Start with `mlp`, `nac` and `nalu`."""
+"""The networks, as ordinary torch modules. Start with `mlp`, `nac` and `nalu`.
+
+Each `forward` here is the plain formula. The experiments train with equal but faster ones, from
+`training/fast_layers.py`. To try a change there, subclass a unit and name it as a unit of your own.
+"""
 
 from arithnet.nn.digit_reader import DigitReader
 from arithnet.nn.golden_nalu import GoldenNALU

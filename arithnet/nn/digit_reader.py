@@ -2,6 +2,9 @@
 
 import torch
 from torch import Generator, Tensor, nn
+from torch.types import Device
+
+from arithnet.nn.layer import reset
 
 
 class DigitReader(nn.Module):
@@ -12,37 +15,35 @@ class DigitReader(nn.Module):
 
     start: Tensor
 
-    def __init__(self, size: int, *, generator: Generator | None = None) -> None:
+    def __init__(
+        self,
+        size: int,
+        *,
+        generator: Generator | None = None,
+        device: Device = None,
+        dtype: torch.dtype | None = None,
+    ) -> None:
         super().__init__()
-        spread = 0.7 / size**0.5
-        self.matrices = nn.Parameter(spread * torch.randn(10, size, size, generator=generator))
-        self.readout = nn.Parameter(spread * torch.randn(size, generator=generator))
-        self.register_buffer("start", torch.eye(size)[0].clone())
+        self.size = size
+        self.matrices = nn.Parameter(torch.empty(10, size, size, device=device, dtype=dtype))
+        self.readout = nn.Parameter(torch.empty(size, device=device, dtype=dtype))
+        self.register_buffer("start", torch.empty(size, device=device, dtype=dtype))
+        reset(self, generator)
+
+    @torch.no_grad()
+    def reset_parameters(self, generator: Generator | None = None) -> None:
+        for parameter in (self.matrices, self.readout):
+            parameter.copy_(
+                0.7 / self.size**0.5 * torch.randn(parameter.shape, generator=generator)
+            )
+        self.start.copy_(torch.eye(self.size)[0])
 
     def forward(self, digits: Tensor) -> Tensor:
-        """(batch, length) digits, the leftmost first -> (batch,) outputs."""
-        state = self.start.unsqueeze(-2)  # (1, size)
-        for column in digits.T:
-            choice = torch.eye(10, device=digits.device, dtype=state.dtype)[column]  # (batch, 10)
-            after_each_digit = state.unsqueeze(-3) @ self.matrices  # (10, batch, size)
-            state = (choice.T.unsqueeze(-1) * after_each_digit).sum(-3)
-        return (state @ self.readout.unsqueeze(-1)).squeeze(-1)
+        """(..., length) digits, the leftmost first -> (...) outputs."""
+        state = self.start.expand(*digits.shape[:-1], 1, self.size)  # a row vector for each number
+        for digit in digits.unbind(-1):
+            state = state @ self.matrices[digit]
+        return state.squeeze(-2) @ self.readout
 
-    def read_all(self, longest: int) -> list[Tensor]:
-        """For each length 0…longest, the outputs for all 10^length strings, in counting order.
-
-        This equals `forward` on each string. A string is a beginning and an ending, and both are
-        shared with many others: 100,000 outputs take only 1,000 beginnings and 100 endings.
-        """
-        beginnings = [self.start.unsqueeze(-2)]  # s·M⋯M, each (10^length, size)
-        endings = [self.readout.unsqueeze(-2)]  # M⋯M·r, likewise
-        for _ in range(longest - longest // 2):
-            appended = beginnings[-1].unsqueeze(-3) @ self.matrices  # (10, strings, size)
-            beginnings.append(appended.transpose(-3, -2).flatten(-3, -2))
-        for _ in range(longest // 2):
-            prepended = endings[-1].unsqueeze(-3) @ self.matrices.mT
-            endings.append(prepended.flatten(-3, -2))
-        return [
-            (beginnings[length - length // 2] @ endings[length // 2].mT).flatten(-2)
-            for length in range(longest + 1)
-        ]
+    def extra_repr(self) -> str:
+        return f"size={self.size}"

@@ -2,11 +2,11 @@
 Arithmetic Logic Units for Stock Prediction" (2019)."""
 
 import math
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 
-from arithnet.nn.linear import weighted_sum
 from arithnet.nn.nac import NAC
 from arithnet.nn.nalu import NALU
 
@@ -24,8 +24,11 @@ class GoldenNALU(NALU):
         def weight(nac: NAC) -> Tensor:
             return torch.tanh(LOG_PHI * nac.w_hat) * torch.sigmoid(LOG_PHI * nac.m_hat)
 
-        adding = weight(self.adder)
-        return adding, adding if self.multiplier is None else weight(self.multiplier)
+        w_add = weight(self.adder)
+        return w_add, w_add if self.multiplier is None else weight(self.multiplier)
 
     def gate(self, x: Tensor) -> Tensor:
-        return torch.sigmoid(weighted_sum(x, LOG_PHI * self.gate_weight))
+        return torch.sigmoid(LOG_PHI * x @ self.gate_weight.mT)
+
+    def expression(self, names: Sequence[str], output: int) -> str:
+        return f"{super().expression(names, output)} in base φ"

@@ -1,30 +1,32 @@
-"""Ways to draw a starting matrix of (outputs, inputs)."""
+"""Ways to fill a matrix of (outputs, inputs) with starting weights.
+
+They draw on the CPU, so that a seed gives the same start on every device.
+"""
 
 import math
+from functools import cache
 
 import torch
-from torch import Generator, nn
+from torch import Generator, Tensor
 
 
-def uniform_weights(
-    inputs: int, outputs: int, low: float, high: float, generator: Generator | None
-) -> nn.Parameter:
-    return nn.Parameter(torch.empty(outputs, inputs).uniform_(low, high, generator=generator))
+@torch.no_grad()
+def uniform_(weight: Tensor, low: float, high: float, generator: Generator | None) -> None:
+    weight.copy_(torch.empty(weight.shape).uniform_(low, high, generator=generator))
 
 
-def xavier_weights(inputs: int, outputs: int, generator: Generator | None) -> nn.Parameter:
-    bound = (6 / (inputs + outputs)) ** 0.5
-    return uniform_weights(inputs, outputs, -bound, bound, generator)
+def xavier_(weight: Tensor, generator: Generator | None) -> None:
+    bound = (6 / sum(weight.shape[-2:])) ** 0.5
+    uniform_(weight, -bound, bound, generator)
 
 
-def normal_weights(
-    inputs: int, outputs: int, spread: float, generator: Generator | None, mean: float = 0.0
-) -> nn.Parameter:
-    """Drawn one input at a time, as the FizzBuzz post does."""
-    drawn = torch.randn(inputs, outputs, generator=generator)
-    return nn.Parameter(mean + spread * drawn.T.contiguous())
+@torch.no_grad()
+def normal_(weight: Tensor, mean: float, spread: float, generator: Generator | None) -> None:
+    """Fill from a normal distribution, one input at a time as the FizzBuzz post does."""
+    weight.copy_(mean + spread * torch.randn(weight.mT.shape, generator=generator).mT)
 
 
+@cache
 def nac_bound(inputs: int, outputs: int) -> float:
     """The r for which Ŵ and M̂ uniform in ±r give max(inputs + outputs, 5) · Var(W) = 2."""
     low, high = 0.0, 100.0

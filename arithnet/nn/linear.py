@@ -1,54 +1,46 @@
 """The weighted sum that every other layer is built on."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 import torch
 from torch import Generator, Tensor, nn
+from torch.types import Device
 
-FEW_INPUTS = 3  # up to here, general matrix routines spend most of their time setting up
-
-
-def weighted_sum(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """Wx + b: (batch, inputs) -> (batch, outputs), for a weight of (outputs, inputs).
-
-    A weight of (runs, outputs, inputs) is many networks at once, and gives (runs, batch, outputs).
-    Every branch works out the same sum; each is the fastest way for its shapes.
-    """
-    few_inputs = weight.shape[-1] <= FEW_INPUTS
-    if weight.dim() == 2:
-        return nn.functional.linear(x, weight.T.contiguous().T if few_inputs else weight, bias)
-    total = None if bias is None else bias.unsqueeze(-1)
-    if few_inputs:
-        for w, column in by_input(weight, x):
-            total = w * column if total is None else torch.addcmul(total, w, column)
-        assert total is not None
-        return total.mT
-    columns = x.mT.expand(len(weight), -1, -1)  # (runs, inputs, batch)
-    return (weight @ columns if total is None else torch.baddbmm(total, weight, columns)).mT
+from arithnet.figures.formatting import weighted_terms
+from arithnet.nn.init import uniform_
+from arithnet.nn.layer import Unit, checks_width, reset, terms
 
 
-def by_input(weight: Tensor, x: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
-    """For each input, its weights as (..., outputs, 1) and its values as (..., 1, batch).
-
-    With the long batch axis innermost, a CPU can fill its vector registers.
-    """
-    return zip(weight.unsqueeze(-2).unbind(-1), x.mT.unsqueeze(-3).unbind(-2), strict=True)
-
-
-class Linear(nn.Module):
-    """y = Wx + b. Like torch's own, but it starts from a given generator and can be stacked."""
+class Linear(Unit):
+    """y = Wx + b. It is torch's own layer, but can start from a given generator."""
 
     def __init__(
-        self, inputs: int, outputs: int, *, bias: bool = True, generator: Generator | None = None
+        self,
+        inputs: int,
+        outputs: int,
+        *,
+        bias: bool = True,
+        generator: Generator | None = None,
+        device: Device = None,
+        dtype: torch.dtype | None = None,
     ) -> None:
-        super().__init__()
-        bound = inputs**-0.5
+        super().__init__(inputs, outputs)
+        self.weight = nn.Parameter(torch.empty(outputs, inputs, device=device, dtype=dtype))
+        self.bias = nn.Parameter(torch.empty(outputs, device=device, dtype=dtype)) if bias else None
+        reset(self, generator)
 
-        def uniform(*shape: int) -> nn.Parameter:
-            return nn.Parameter(torch.empty(shape).uniform_(-bound, bound, generator=generator))
+    def reset_parameters(self, generator: Generator | None = None) -> None:
+        bound = self.in_features**-0.5
+        for parameter in self.parameters():
+            uniform_(parameter, -bound, bound, generator)
 
-        self.weight = uniform(outputs, inputs)
-        self.bias = uniform(outputs) if bias else None
-
+    @checks_width
     def forward(self, x: Tensor) -> Tensor:
-        return weighted_sum(x, self.weight, self.bias)
+        return x @ self.weight.mT + (0 if self.bias is None else self.bias)
+
+    def extra_repr(self) -> str:
+        return f"{super().extra_repr()}, bias={self.bias is not None}"
+
+    def expression(self, names: Sequence[str], output: int) -> str:
+        constant = [] if self.bias is None else [(self.bias[output].item(), "")]
+        return weighted_terms(terms(self.weight[output], names) + constant)

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+import torch
 from torch import Generator, Tensor, nn
+from torch.types import Device
 
+from arithnet.nn.layer import Layer, checks_width
 from arithnet.nn.linear import Linear
 
 
-class MLP(nn.Module):
+class MLP(Layer):
     """Linear layers with an activation (ReLU unless given) between each and the next.
 
     `MLP([1, 8, 8, 1])` takes one number, through two hidden layers of eight, to one number.
@@ -20,13 +23,17 @@ class MLP(nn.Module):
         activation: nn.Module | None = None,
         *,
         generator: Generator | None = None,
+        device: Device = None,
+        dtype: torch.dtype | None = None,
     ) -> None:
-        super().__init__()
+        super().__init__(sizes[0], sizes[-1])
         self.layers = nn.ModuleList(
-            Linear(inputs, outputs, generator=generator) for inputs, outputs in pairwise(sizes)
+            Linear(inputs, outputs, generator=generator, device=device, dtype=dtype)
+            for inputs, outputs in pairwise(sizes)
         )
         self.activation = nn.ReLU() if activation is None else activation
 
+    @checks_width
     def forward(self, x: Tensor) -> Tensor:
         *hidden_layers, last_layer = self.layers
         for layer in hidden_layers:

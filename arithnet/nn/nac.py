@@ -1,13 +1,17 @@
 """The neural accumulator, from Trask et al., "Neural Arithmetic Logic Units" (2018)."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Generator, Tensor, nn
+from torch.types import Device
 
-from arithnet.nn.init import nac_bound, normal_weights, uniform_weights
-from arithnet.nn.linear import weighted_sum
+from arithnet.figures.formatting import powers, weighted_terms
+from arithnet.nn.init import nac_bound, normal_, uniform_
+from arithnet.nn.layer import Unit, checks_width, reset, terms
 
 
-class NAC(nn.Module):
+class NAC(Unit):
     """a = Wx, where W = tanh(Ŵ) ⊙ σ(M̂).
 
     Large values of Ŵ and M̂ put a weight at 1, −1 or 0: add that input, subtract it, or ignore it.
@@ -15,30 +19,57 @@ class NAC(nn.Module):
     """
 
     def __init__(
-        self, inputs: int, outputs: int, *, wide: bool = False, generator: Generator | None = None
+        self,
+        inputs: int,
+        outputs: int,
+        *,
+        wide: bool = False,
+        generator: Generator | None = None,
+        device: Device = None,
+        dtype: torch.dtype | None = None,
     ) -> None:
-        super().__init__()
+        super().__init__(inputs, outputs)
+        self.wide = wide
+        self.w_hat = nn.Parameter(torch.empty(outputs, inputs, device=device, dtype=dtype))
+        self.m_hat = nn.Parameter(torch.empty(outputs, inputs, device=device, dtype=dtype))
+        reset(self, generator)
 
-        def start() -> nn.Parameter:
-            if not wide:
-                return normal_weights(inputs, outputs, 0.1, generator)
-            bound = nac_bound(inputs, outputs)
-            return uniform_weights(inputs, outputs, -bound, bound, generator)
-
-        self.w_hat = start()
-        self.m_hat = start()
+    def reset_parameters(self, generator: Generator | None = None) -> None:
+        for matrix in (self.w_hat, self.m_hat):
+            if self.wide:
+                bound = nac_bound(self.in_features, self.out_features)
+                uniform_(matrix, -bound, bound, generator)
+            else:
+                normal_(matrix, 0, 0.1, generator)
 
     @property
     def weight(self) -> Tensor:
         # Worked out on every use: a stored W would cut Ŵ and M̂ off from the gradient.
         return torch.tanh(self.w_hat) * torch.sigmoid(self.m_hat)
 
+    @checks_width
     def forward(self, x: Tensor) -> Tensor:
-        return weighted_sum(x, self.weight)
+        return x @ self.weight.mT
+
+    def expression(self, names: Sequence[str], output: int) -> str:
+        return weighted_terms(terms(self.weight[output], names))
 
 
 class NACMul(NAC):
     """m = exp(W log(|x| + ε)): a NAC that adds logarithms, and so multiplies and divides."""
 
+    epsilon = 1e-7
+
+    @checks_width
     def forward(self, x: Tensor) -> Tensor:
-        return torch.exp(super().forward(torch.log(x.abs() + 1e-7)))
+        return torch.exp(torch.log(x.abs() + self.epsilon) @ self.weight.mT)
+
+    def expression(self, names: Sequence[str], output: int) -> str:
+        return powers(terms(self.weight[output], names))
+
+
+def blank_nac(
+    inputs: int, outputs: int, wide: bool, device: Device, dtype: torch.dtype | None
+) -> NAC:
+    """A NAC for a unit that will reset it, made without using up anyone's random numbers."""
+    return NAC(inputs, outputs, wide=wide, generator=Generator(), device=device, dtype=dtype)

@@ -1,42 +1,79 @@
 """The neural addition and multiplication units, from Madsen and Johansen, "Neural Arithmetic
-Units" (2020). Their weights are plain numbers, which training clamps to `bounds`."""
+Units" (2020)."""
 
-from functools import reduce
+from collections.abc import Sequence
 
 import torch
 from torch import Generator, Tensor, nn
+from torch.types import Device
 
-from arithnet.nn.init import uniform_weights
-from arithnet.nn.linear import by_input, weighted_sum
-
-
-def weighted_product(x: Tensor, weight: Tensor) -> Tensor:
-    """Π(Wx + 1 − W): a weight of 1 multiplies by that input, and a weight of 0 by one."""
-    factors = ((w * column).add_(1 - w) for w, column in by_input(weight, x))
-    return reduce(torch.mul, factors).mT  # torch.prod's gradient is several times slower
+from arithnet.figures.formatting import weighted_terms
+from arithnet.nn.init import uniform_
+from arithnet.nn.layer import Unit, checks_width, reset, terms
 
 
-class NAU(nn.Module):
+class ClampedUnit(Unit):
+    """A unit whose weights are plain numbers, kept within `bounds`.
+
+    To train one, add a multiple of `penalty()` to the loss, and call `clamp_weights()` after
+    each step of the optimiser.
+    """
+
+    bounds: tuple[float, float]
+    start_range: tuple[float, float]
+
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        *,
+        generator: Generator | None = None,
+        device: Device = None,
+        dtype: torch.dtype | None = None,
+    ) -> None:
+        super().__init__(inputs, outputs)
+        self.weight = nn.Parameter(torch.empty(outputs, inputs, device=device, dtype=dtype))
+        reset(self, generator)
+
+    def reset_parameters(self, generator: Generator | None = None) -> None:
+        uniform_(self.weight, *self.start_range, generator)
+
+    def clamp_weights(self) -> None:
+        """Move any weight that has left `bounds` back to the nearer one."""
+        self.weight.detach().clamp_(*self.bounds)
+
+    def penalty(self) -> Tensor:
+        """The mean distance of a weight from −1, 0 or 1."""
+        size = self.weight.abs()
+        return torch.minimum(size, 1 - size).mean((-2, -1))
+
+
+class NAU(ClampedUnit):
     """y = Wx, with W in [−1, 1]."""
 
-    bounds = (-1.0, 1.0)
+    bounds, start_range = (-1.0, 1.0), (-0.5, 0.5)
 
-    def __init__(self, inputs: int, outputs: int, *, generator: Generator | None = None) -> None:
-        super().__init__()
-        self.weight = uniform_weights(inputs, outputs, -0.5, 0.5, generator)
-
+    @checks_width
     def forward(self, x: Tensor) -> Tensor:
-        return weighted_sum(x, self.weight)
+        return x @ self.weight.mT
+
+    def expression(self, names: Sequence[str], output: int) -> str:
+        return weighted_terms(terms(self.weight[output], names))
 
 
-class NMU(nn.Module):
-    """y = Π(Wx + 1 − W), with W in [0, 1]. It takes no logarithm, so it keeps signs."""
+class NMU(ClampedUnit):
+    """y = Π(Wx + 1 − W), with W in [0, 1].
 
-    bounds = (0.0, 1.0)
+    A weight of 1 multiplies by that input, and a weight of 0 by one. It takes no logarithm, so it
+    keeps signs.
+    """
 
-    def __init__(self, inputs: int, outputs: int, *, generator: Generator | None = None) -> None:
-        super().__init__()
-        self.weight = uniform_weights(inputs, outputs, 0.25, 0.75, generator)
+    bounds, start_range = (0.0, 1.0), (0.25, 0.75)
 
+    @checks_width
     def forward(self, x: Tensor) -> Tensor:
-        return weighted_product(x, self.weight)
+        return (self.weight * x.unsqueeze(-2) + 1 - self.weight).prod(-1)
+
+    def expression(self, names: Sequence[str], output: int) -> str:
+        factors = ([(w, name), (1 - w, "")] for w, name in terms(self.weight[output], names))
+        return "·".join(f"({weighted_terms(each)})" for each in factors)

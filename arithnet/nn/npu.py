@@ -4,47 +4,99 @@ A negative x has the complex logarithm log|x| + iπ, so these raise any number t
 """
 
 import math
+from collections.abc import Sequence
 
 import torch
 from torch import Generator, Tensor, nn
+from torch.types import Device
 
-from arithnet.nn.init import xavier_weights
-from arithnet.nn.linear import weighted_sum
+from arithnet.nn.init import xavier_
+from arithnet.nn.layer import Unit, checks_width, reset
 
 
-class RealNPU(nn.Module):
+class RealNPU(Unit):
     """y = exp(W log r) · cos(Wk).
 
     r = g(|x| + ε) + 1 − g,   k = πg where x < 0, else 0. A gate g of 0 turns its input into 1.
     """
 
-    def __init__(self, inputs: int, outputs: int, *, generator: Generator | None = None) -> None:
-        super().__init__()
-        self.weight = xavier_weights(inputs, outputs, generator)
-        self.gate_weight = nn.Parameter(torch.full((inputs, 1), 0.5))
+    epsilon = 1.2e-7
+
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        *,
+        generator: Generator | None = None,
+        device: Device = None,
+        dtype: torch.dtype | None = None,
+    ) -> None:
+        super().__init__(inputs, outputs)
+        self.weight = nn.Parameter(torch.empty(outputs, inputs, device=device, dtype=dtype))
+        self.gate_weight = nn.Parameter(torch.empty(inputs, 1, device=device, dtype=dtype))
+        reset(self, generator)
+
+    def reset_parameters(self, generator: Generator | None = None) -> None:
+        xavier_(self.weight, generator)
+        nn.init.constant_(self.gate_weight, 0.5)
 
     def complex_logarithm(self, x: Tensor) -> tuple[Tensor, Tensor]:
         """log r and k, each shaped like x."""
-        gate, columns = self.gate_weight.clamp(0, 1), x.mT  # (inputs, 1), (inputs, batch)
-        r = torch.addcmul(1 - gate, gate, columns.abs() + 1.2e-7)
-        is_negative = (-columns).sign().relu()  # as 1.0 or 0.0, which multiplies faster than a bool
-        return torch.log(r).mT, (math.pi * gate * is_negative).mT
+        g = self.gate_weight.clamp(0, 1).squeeze(-1)
+        r = g * (x.abs() + self.epsilon) + 1 - g
+        return torch.log(r), math.pi * g * (x < 0)
 
+    @checks_width
     def forward(self, x: Tensor) -> Tensor:
         log_r, k = self.complex_logarithm(x)
-        return torch.exp(weighted_sum(log_r, self.weight)) * torch.cos(weighted_sum(k, self.weight))
+        return torch.exp(log_r @ self.weight.mT) * torch.cos(k @ self.weight.mT)
+
+    def penalty(self) -> Tensor:
+        """The sum of all parameters' sizes: L1 regularisation."""
+        return torch.stack([p.abs().sum((-2, -1)) for p in self.parameters()]).sum(0)
+
+    def expression(self, names: Sequence[str], output: int) -> str:
+        raised = (f"{x}^({w})" for x, w in zip(names, self._exponents(output), strict=True))
+        gates = (f"{g:.2f}" for g in self.gate_weight.clamp(0, 1).flatten().tolist())
+        return f"{'·'.join(raised)}, gates {', '.join(gates)}"
+
+    def _exponents(self, output: int) -> list[str]:
+        return [f"{w:.2f}" for w in self.weight[output].flatten().tolist()]
 
 
 class NPU(RealNPU):
     """y = exp(W log r − Vk) · cos(Wk + V log r): the real part of x to the power W + iV."""
 
-    def __init__(self, inputs: int, outputs: int, *, generator: Generator | None = None) -> None:
-        super().__init__(inputs, outputs, generator=generator)
-        self.imaginary_weight = nn.Parameter(torch.zeros(outputs, inputs))
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        *,
+        generator: Generator | None = None,
+        device: Device = None,
+        dtype: torch.dtype | None = None,
+    ) -> None:
+        super().__init__(inputs, outputs, generator=generator, device=device, dtype=dtype)
+        self.imaginary_weight = nn.Parameter(torch.zeros_like(self.weight))
 
+    def reset_parameters(self, generator: Generator | None = None) -> None:
+        super().reset_parameters(generator)
+        if hasattr(self, "imaginary_weight"):  # it is made after the first reset
+            nn.init.zeros_(self.imaginary_weight)
+
+    @checks_width
     def forward(self, x: Tensor) -> Tensor:
         log_r, k = self.complex_logarithm(x)
-        w, v = self.weight, self.imaginary_weight
-        size = weighted_sum(log_r, w) - weighted_sum(k, v)
-        angle = weighted_sum(k, w) + weighted_sum(log_r, v)
-        return torch.exp(size) * torch.cos(angle)
+        w, v = self.weight.mT, self.imaginary_weight.mT
+        return torch.exp(log_r @ w - k @ v) * torch.cos(k @ w + log_r @ v)
+
+    def effective_weights(self) -> dict[str, Tensor]:
+        return {"W": self.weight, "V": self.imaginary_weight}
+
+    def _exponents(self, output: int) -> list[str]:
+        pairs = zip(
+            self.weight[output].flatten().tolist(),
+            self.imaginary_weight[output].flatten().tolist(),
+            strict=True,
+        )
+        return [f"{w:.2f}{v:+.2f}i" for w, v in pairs]

@@ -2,27 +2,66 @@
 
 import copy
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.func import functional_call, vmap
 
-ModuleT = TypeVar("ModuleT", bound=nn.Module)
+from arithnet.nn import MLP
+from arithnet.training.fast_layers import FAST_FORWARDS, ModuleT, use_fast_forwards
 
 
 def stack(networks: Sequence[ModuleT]) -> ModuleT:
     """One module that runs all of `networks`: its tensors and outputs gain a first axis, `runs`.
 
-    Adam treats every weight on its own, so each run follows the path that it would alone.
+    It takes one (batch, inputs) for all runs, or (runs, batch, inputs). Adam treats every weight
+    on its own, so each run follows the path that it would alone.
     """
-    stacked = copy.deepcopy(networks[0])
-    states = [network.state_dict() for network in networks]
-    for name, first in stacked.state_dict(keep_vars=True).items():
-        owner, _, attribute = name.rpartition(".")
-        tensor = torch.stack([state[name] for state in states])
-        value = nn.Parameter(tensor) if isinstance(first, nn.Parameter) else tensor
-        setattr(stacked.get_submodule(owner), attribute, value)
+    if type(networks[0]) in (*FAST_FORWARDS, MLP):
+        return use_fast_forwards(_stack_tensors(networks))
+    return use_fast_forwards(stack_with_vmap(networks))
+
+
+def stack_with_vmap(networks: Sequence[ModuleT]) -> ModuleT:
+    """A stack of any modules, with their own `forward` mapped over the runs."""
+    stacked = _stack_tensors(networks)
+    stacked.forward = partial(_vmapped_forward, stacked)
     return stacked
+
+
+def _stack_tensors(networks: Sequence[ModuleT]) -> ModuleT:
+    """A copy of the first network, holding the stacked tensors of all."""
+    replacements: dict[int, Tensor] = {}  # by the id of the tensor replaced, as deepcopy takes them
+    for tensors in zip(*(_tensors(each).values() for each in networks), strict=True):
+        first, stacked = tensors[0], torch.stack(tensors).detach()
+        is_weight = isinstance(first, nn.Parameter)
+        replacements[id(first)] = (
+            nn.Parameter(stacked, first.requires_grad) if is_weight else stacked
+        )
+    return copy.deepcopy(networks[0], replacements)
+
+
+def _tensors(network: nn.Module) -> dict[str, Tensor]:
+    return {**dict(network.named_parameters()), **dict(network.named_buffers())}
+
+
+def _vmapped_forward(stacked: nn.Module, *inputs: Any) -> Any:
+    single = copy.copy(stacked)
+    del single.forward  # which leaves its class's own, written for one run
+
+    def one_run(tensors: dict[str, Tensor], *inputs: Any) -> Any:
+        return functional_call(single, tensors, inputs)
+
+    tensors = _tensors(stacked)
+    runs = len(next(iter(tensors.values())))
+    axes = [0 if isinstance(x, Tensor) and x.dim() == 3 else None for x in inputs]
+    per_run = [
+        x if at is None else x.expand(runs, -1, -1) for x, at in zip(inputs, axes, strict=True)
+    ]
+    # With the same noise in every run, such as dropout's, a run is the same in any stack.
+    return vmap(one_run, (0, *axes), randomness="same")(tensors, *per_run)
 
 
 class OnePerRun(nn.Module):

@@ -10,10 +10,10 @@ from arithnet.arena.results import wilson_interval
 from arithnet.arena.runner import ArenaRunner, Shard
 from arithnet.arena.store import load_row, row_path, save_row
 from arithnet.experiments import catalogue
-from arithnet.experiments.arithmetic.protocol import RANGES, UNITS, Outcome, Ranges
+from arithnet.experiments.arithmetic.protocol import RANGES, Outcome, Ranges
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.experiments.arithmetic.stacked_runs import StackedRuns
-from arithnet.experiments.arithmetic.train_configs import TRAIN_CONFIGS
+from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS, UNITS
 
 SOME_RANGES = (RANGES[1], RANGES[4], RANGES[6])
 

@@ -122,14 +122,95 @@ def test_gradients_match_finite_differences(name):
 
 
 @every_unit
-@every_size
-def test_a_stack_computes_what_its_members_do(name, inputs, outputs):
-    units, xs = zip(*(randomised(name, inputs, outputs, seed) for seed in range(3)), strict=True)
-    stacked = stack(units)
-    torch.testing.assert_close(
-        stacked(torch.stack(xs)), torch.stack([*map(lambda u, x: u(x), units, xs)])
-    )
-    torch.testing.assert_close(stacked(xs[0]), torch.stack([unit(xs[0]) for unit in units]))
+@pytest.mark.parametrize("leading", [(), (0,), (4,), (2, 4), (3, 1, 2)])
+def test_any_leading_dimensions_or_none(name, leading):
+    unit, _ = randomised(name, 3, 2)
+    x = torch.randn(*leading, 3, generator=torch.Generator().manual_seed(0), dtype=torch.double)
+    torch.testing.assert_close(unit(x), unit(x.reshape(-1, 3)).reshape(*leading, 2))
+
+
+@every_unit
+@pytest.mark.parametrize("shape", [(4, 1), (4, 2), (3, 4), ()])
+def test_a_wrong_width_is_named(name, shape):
+    unit, _ = randomised(name, 3, 2)
+    for module in (unit, stack([unit, unit])):
+        with pytest.raises(RuntimeError, match=r"takes inputs of shape \(\.\.\., 3\), and got"):
+            module(torch.ones(shape, dtype=torch.double))
+
+
+@every_unit
+def test_sizes_are_shown(name):
+    unit, _ = randomised(name, 3, 2)
+    assert (unit.in_features, unit.out_features) == (3, 2)
+    assert "in_features=3, out_features=2" in repr(unit)
+
+
+MODULES = {name: partial(make, 3, 2) for name, (make, _) in UNITS.items()} | {
+    "wide nalu": partial(nn.NALU, 3, 2, wide=True),
+    "digit reader": partial(nn.DigitReader, 4),
+    "a-module": nn.AModule,
+    "c-module": partial(nn.CModule, 1),
+    "product c-module": nn.ProductCModule,
+}
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_a_reset_gives_what_a_new_module_starts_with(name):
+    new = MODULES[name](generator=torch.Generator().manual_seed(5))
+    used = MODULES[name](device="meta").to_empty(device="cpu")
+    for tensor in used.state_dict().values():
+        tensor.fill_(7)
+    used.reset_parameters(torch.Generator().manual_seed(5))
+    torch.testing.assert_close(used.state_dict(), new.state_dict(), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_device_and_dtype(name):
+    tensors = MODULES[name](device="meta", dtype=torch.double).state_dict().values()
+    assert {(each.device.type, each.dtype) for each in tensors} == {("meta", torch.double)}
+
+
+def test_a_subclass_may_choose_its_own_start_as_in_torch():
+    class Ones(nn.NAU):
+        def reset_parameters(self):
+            torch.nn.init.ones_(self.weight)
+
+    assert Ones(2, 1)(torch.tensor([3.0, 4.0])).item() == 7
+
+
+@pytest.mark.parametrize(
+    ("unit", "clamped", "penalty"),
+    [(nn.NAU, [-1, -0.25, 0.9, 1], 0.35 / 4), (nn.NMU, [0, 0, 0.9, 1], 0.1 / 4)],
+)
+def test_clamp_and_penalty(unit, clamped, penalty):
+    unit = unit(4, 1)
+    unit.weight.detach().copy_(torch.tensor([-3, -0.25, 0.9, 2]))
+    unit.clamp_weights()
+    assert unit.weight[0].tolist() == pytest.approx(clamped)
+    assert unit.penalty().item() == pytest.approx(penalty)
+    unit.penalty().backward()
+    assert unit.weight.grad[0, 2] < 0
+
+
+@pytest.mark.parametrize(
+    ("make", "formula"),
+    [
+        (nn.Linear, "0.50·a + 0.50·b + 0.50"),
+        (nn.NAC, "0.29·a + 0.29·b"),
+        (nn.NACMul, "|a|^0.29·|b|^0.29"),
+        (nn.NALU, "g·(0.29·a + 0.29·b) + (1 − g)·|a|^0.29·|b|^0.29, with g = σ(0.50·a + 0.50·b)"),
+        (nn.INALU, "g·(0.29·a + 0.29·b) + (1 − g)·|a|^0.29·|b|^0.29·sign, with g = σ(0.50)"),
+        (nn.NMU, "(0.50·a + 0.50)·(0.50·b + 0.50)"),
+        (nn.NPU, "a^(0.50+0.50i)·b^(0.50+0.50i), gates 0.50, 0.50"),
+    ],
+)
+def test_a_unit_writes_the_formula_of_any_output(make, formula):
+    unit = make(2, 2)
+    for parameter in unit.parameters():
+        parameter.detach().fill_(0.5)
+    unit.get_parameter(next(iter(unit.state_dict()))).detach()[0] = 9  # only the other output
+    assert unit.formula("ab", output=1) == f"y ≈ {formula}"
+    assert "x2" in unit.formula()
 
 
 def test_one_step_moves_both_of_a_nacs_matrices():
@@ -163,11 +244,16 @@ def test_digit_reader_multiplies_its_matrices_in_reading_order():
     check_gradients(reader, torch.tensor([[4, 0, 7], [1, 1, 2]]))
 
 
-def test_reading_all_strings_at_once_equals_reading_each():
-    reader = nn.DigitReader(4, generator=torch.Generator().manual_seed(0)).double()
-    for length, outputs in enumerate(reader.read_all(4)[1:], start=1):
-        strings = torch.tensor([[*map(int, f"{n:0{length}}")] for n in range(10**length)])
-        torch.testing.assert_close(outputs, reader(strings))
+def test_digit_reader_takes_any_leading_dimensions_or_none():
+    reader = nn.DigitReader(4)
+    digits = torch.arange(24).reshape(2, 4, 3) % 10
+    torch.testing.assert_close(reader(digits)[1, 2], reader(digits[1, 2]))
+
+
+@pytest.mark.parametrize("make", [partial(nn.CModule, 1), nn.ProductCModule])
+def test_a_c_module_checks_both_codes(make):
+    with pytest.raises(RuntimeError, match=r"and got \(4, 1\)"):
+        make()(torch.ones(4, 16), torch.ones(4, 1))
 
 
 def test_qnet_has_the_papers_sizes():

@@ -10,7 +10,7 @@ from torch.overrides import TorchFunctionMode
 
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
-from arithnet.experiments.arithmetic.train_configs import TRAIN_CONFIGS
+from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS
 from arithnet.training.cuda_graphs import CudaGraphStage
 from arithnet.training.device import available_devices, pick_device
 from arithnet.training.stage import Stage, adam

@@ -14,8 +14,9 @@ from arithnet.cli.options import (
 from arithnet.cli.output import note, print_records
 from arithnet.cli.progress import progress_bar
 from arithnet.cli.recipe_options import device_option
-from arithnet.experiments.arithmetic.protocol import OPERATIONS, UNITS, Interval
+from arithnet.experiments.arithmetic.protocol import OPERATIONS, Interval
 from arithnet.experiments.arithmetic.settings import RANGE
+from arithnet.experiments.arithmetic.units import UNITS
 from arithnet.experiments.settings import STEPS
 from arithnet.figures.formatting import duration
 from arithnet.figures.printing import print_figures

@@ -14,7 +14,8 @@ from arithnet.cards import MAX_NUMBER, cards_for
 from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
-from arithnet.experiments.arithmetic.protocol import OPERATIONS, UNITS
+from arithnet.experiments.arithmetic.protocol import OPERATIONS
+from arithnet.experiments.arithmetic.units import UNITS
 from arithnet.figures.data import CardGrid
 from arithnet.inference.latent import CODE_KINDS, project_kind, scatter
 from arithnet.inference.qnet import SavedQNet

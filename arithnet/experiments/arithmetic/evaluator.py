@@ -9,7 +9,7 @@ from torch import nn
 
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, Outcome, Ranges
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
-from arithnet.experiments.views import effective_weights
+from arithnet.nn.layer import Unit
 from arithnet.training.task import to_numpy
 
 VALUES_AT_ONCE = 100_000  # runs × points; this much stays in the processor's cache
@@ -61,7 +61,8 @@ class Evaluator:
         seen, unseen = self.errors()
         better = seen <= self.best_seen
         self.best_seen[better], self.unseen_at_best[better] = seen[better], unseen[better]
-        if weights := list(effective_weights(self.unit).values()):
+        if isinstance(self.unit, Unit):
+            weights = self.unit.effective_weights().values()
             sizes = np.abs(to_numpy(torch.cat([each.flatten(1) for each in weights], dim=1)))
             self.sparsity_at_best[better] = np.minimum(sizes, np.abs(1 - sizes)).max(axis=1)[better]
         self.solved_at[(self.solved_at == 0) & (unseen < self.thresholds)] = step

@@ -1,5 +1,5 @@
 """The single-module task of Mistry, Farrahi and Hare, "A Primer for Neural Arithmetic Logic
-Modules" (arXiv 2101.09530): its units, ranges and standard of success. Needs no torch."""
+Modules" (arXiv 2101.09530): its operations, ranges and standard of success. Needs no torch."""
 
 import operator
 from collections.abc import Callable
@@ -33,20 +33,6 @@ OPERATIONS = {
     "div": Operation(
         "÷", operator.truediv, lambda a, b: (1 - (1 - EPSILON) / (1 + EPSILON)) * a / b
     ),
-}
-
-# Unit -> the operations that it is built for.
-UNITS = {
-    "nac": ("add", "sub"),
-    "nac-mul": ("mul", "div"),
-    "nalu": tuple(OPERATIONS),
-    "g-nalu": tuple(OPERATIONS),
-    "inalu": tuple(OPERATIONS),
-    "nau": ("add", "sub"),
-    "nmu": ("mul",),
-    "real-npu": ("mul", "div"),
-    "npu": ("mul", "div"),
-    "mlp": tuple(OPERATIONS),
 }
 
 Interval = tuple[float, float]

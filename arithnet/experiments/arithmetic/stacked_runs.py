@@ -1,7 +1,8 @@
 """Ranges × seeds runs of one unit, trained as one stacked model."""
 
-from collections.abc import Sequence
-from functools import partial
+import pkgutil
+from collections.abc import Callable, Sequence
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -11,7 +12,7 @@ from torch import Tensor, nn
 from arithnet.experiments.arithmetic.evaluator import Evaluator
 from arithnet.experiments.arithmetic.protocol import BATCH, OPERATIONS, SCORINGS, STEPS, Ranges
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
-from arithnet.experiments.arithmetic.train_configs import TRAIN_CONFIGS
+from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS
 from arithnet.training.cuda_graphs import CudaGraphStage
 from arithnet.training.stacking import stack
 from arithnet.training.stage import Stage, adam
@@ -36,12 +37,8 @@ class StackedRuns:
     ) -> None:
         self.settings, self.device = settings, device
         self.config = TRAIN_CONFIGS[settings.unit]
-        if settings.small_start and self.config.build.keywords.get("wide"):
-            self.config = self.config._replace(build=partial(self.config.build, wide=False))
         self.generators = [torch.Generator().manual_seed(seed) for _ in ranges for seed in seeds]
-        self.unit: nn.Module = stack(
-            [self.config.build(generator=each) for each in self.generators]
-        ).to(device)
+        self.unit = stack([self._build(each) for each in self.generators]).to(device)
         self.evaluator = Evaluator(self.unit, settings, ranges, seeds, device)
 
         self._rngs = [np.random.default_rng(seed) for seed in seeds]
@@ -59,8 +56,8 @@ class StackedRuns:
         optimiser = adam(self.unit.parameters())
         if self.config.gradient_limit:
             optimiser.register_step_pre_hook(lambda *_: self._clip_gradients())
-        if bounds := getattr(self.unit, "bounds", None):
-            optimiser.register_step_post_hook(lambda *_: self._clamp_weights(*bounds))
+        if clamp_weights := getattr(self.unit, "clamp_weights", None):
+            optimiser.register_step_post_hook(lambda *_: clamp_weights())
         stage_type = CudaGraphStage if self.device.type == "cuda" else Stage
         return stage_type(
             f"a {OPERATIONS[self.settings.op].symbol} b",
@@ -72,6 +69,13 @@ class StackedRuns:
             before_step=self._prepare,
             after_step=self._after_step,
         )
+
+    def _build(self, generator: torch.Generator) -> nn.Module:
+        unit_class, options = f"arithnet.nn.{self.config.unit_class}", dict(self.config.options)
+        if self.settings.small_start:
+            options.pop("wide", None)
+        make: Callable[..., nn.Module] = pkgutil.resolve_name(unit_class)
+        return make(*self.config.sizes, generator=generator, **options)
 
     def _prepare(self, steps_done: int) -> bool:
         if steps_done % STEPS_DRAWN_AT_ONCE == 0:
@@ -97,17 +101,13 @@ class StackedRuns:
             *columns.unbind(1)
         )
         losses: Tensor = torch.linalg.vecdot(errors, errors) / BATCH
-        if self._has_penalty and self.config.penalty:
-            losses = torch.addcmul(losses, self._penalty_weights, self.config.penalty(self.unit))
+        if self._has_penalty:
+            losses = torch.addcmul(losses, self._penalty_weights, cast(Any, self.unit).penalty())
         return losses
 
     def _clip_gradients(self) -> None:
         assert self.config.gradient_limit
         torch.nn.utils.clip_grad_value_(self.unit.parameters(), self.config.gradient_limit)
-
-    def _clamp_weights(self, low: float, high: float) -> None:
-        for parameter in self.unit.parameters():
-            parameter.detach().clamp_(low, high)
 
     @torch.no_grad()
     def _after_step(self, steps_done: int) -> bool:
@@ -126,7 +126,7 @@ class StackedRuns:
         self._scorings_stalled = np.where(improved, 0, self._scorings_stalled + 1)
         stalled = (self._scorings_stalled >= STALLED_AFTER) & (validation > STALLED_ABOVE)
         for run in np.flatnonzero(stalled).tolist():
-            fresh = self.config.build(generator=self.generators[run])
+            fresh = self._build(self.generators[run])
             for stacked, start in zip(self.unit.parameters(), fresh.parameters(), strict=True):
                 stacked[run].copy_(start)
             self._best_since_restart[run], self._scorings_stalled[run] = np.inf, 0

@@ -11,10 +11,11 @@ from arithnet.checkpoint import Checkpoint
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.experiments.arithmetic.stacked_runs import StackedRuns
-from arithnet.experiments.views import layer_matrices, unit_formula, unit_matrices
+from arithnet.experiments.views import layer_matrices, unit_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table
 from arithnet.figures.formatting import number
 from arithnet.nn import MLP, NALU, NACMul
+from arithnet.nn.layer import Unit
 from arithnet.results import Score
 from arithnet.training.snapshot import Report
 from arithnet.training.stage import Stage
@@ -103,13 +104,14 @@ class ArithmeticTask(Task[ArithmeticSettings]):
         )
 
     def _formula(self) -> list[Figure]:
-        if isinstance(self.model, MLP):
+        if not isinstance(self.model, Unit):
             return []
-        return [Table("Formula read off the weights", [""], [[unit_formula(self.model, "ab")]])]
+        return [Table("Formula read off the weights", [""], [[self.model.formula("ab")]])]
 
     def inside(self) -> list[Figure]:
         if isinstance(self.model, MLP):
             return [HeatMap("MLP: weights", layer_matrices(self.model, 0))]
+        assert isinstance(self.model, Unit)
         return [*self._formula(), HeatMap(f"{self.name}: weights", unit_matrices(self.model))]
 
     def restore(self, checkpoint: Checkpoint) -> None:

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from arithnet.experiments.fizzbuzz_digits.settings import FizzBuzzDigitsSettings
 from arithnet.inference.fizzbuzz.reader import YES_ABOVE, Reader, StateTable
 from arithnet.nn import DigitReader
+from arithnet.training.fast_layers import read_all
 from arithnet.training.stacking import stack
 from arithnet.training.task import to_numpy
 
@@ -56,7 +57,9 @@ class Candidates:
         """(candidates,): squared error, with each length counting the same."""
         by_length = [
             nn.functional.mse_loss(outputs, labels.expand_as(outputs), reduction="none").mean(-1)
-            for outputs, labels in zip(self.readers.read_all(self.digits), self.labels, strict=True)
+            for outputs, labels in zip(
+                read_all(self.readers, self.digits), self.labels, strict=True
+            )
         ]
         return torch.stack(by_length).mean(0)
 

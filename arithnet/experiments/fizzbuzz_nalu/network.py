@@ -7,6 +7,7 @@ from torch import Generator, Tensor, nn
 
 from arithnet.experiments.fizzbuzz_nalu.settings import FizzBuzzNaluSettings
 from arithnet.nn import NALU
+from arithnet.training.fast_layers import use_fast_forwards
 
 CLASSES = ("FizzBuzz", "Fizz", "Buzz", "the number")
 THE_NUMBER = 3
@@ -21,6 +22,7 @@ class FizzBuzzNALU(nn.Module):
         units, shared = settings.units, settings.shared
         self.hidden = NALU(3, units, shared=shared, generator=generator)
         self.output = NALU(units, len(CLASSES), shared=shared, generator=generator)
+        use_fast_forwards(self)
 
     def forward(self, x: Tensor) -> Tensor:
         """(batch, 3) -> (batch, 4), the logarithm of each class's probability."""

@@ -8,11 +8,13 @@ import torch
 from torch import Tensor, nn
 
 from arithnet.experiments.identity.settings import ACTIVATIONS, IdentitySettings
-from arithnet.experiments.views import layer_matrices, unit_formula, unit_matrices
+from arithnet.experiments.views import layer_matrices, unit_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table
 from arithnet.figures.formatting import number, weighted_terms
 from arithnet.nn import MLP, NAC, NALU
+from arithnet.nn.layer import Unit
 from arithnet.results import Score, finite_mean
+from arithnet.training.fast_layers import use_fast_forwards
 from arithnet.training.snapshot import Report
 from arithnet.training.stacking import OnePerRun, stack
 from arithnet.training.stage import SCHEDULES, Stage, adam
@@ -35,7 +37,7 @@ class IdentityTask(Task[IdentitySettings]):
         # All ten are drawn, so that each starts the same whichever others train beside it.
         sizes = [1, *[settings.width] * settings.layers, 1]
         mlps = {name: MLP(sizes, generator=self.generator) for name in ACTIVATIONS}
-        units: dict[str, NAC | NALU] = {
+        units: dict[str, Unit] = {
             "NAC": NAC(1, 1, generator=self.generator),
             "NALU": NALU(1, 1, generator=self.generator),
         }
@@ -49,7 +51,7 @@ class IdentityTask(Task[IdentitySettings]):
             self.mlps.activation = OnePerRun(getattr(nn, name)() for name in self.mlp_names)
             self.networks["mlps"] = self.mlps
         self.networks.update(self.units)
-        return self.networks
+        return use_fast_forwards(self.networks)
 
     def predict(self, x: Tensor) -> Tensor:
         """(points, 1) -> (networks, points)."""
@@ -114,7 +116,7 @@ class IdentityTask(Task[IdentitySettings]):
         )
 
     def inside(self) -> list[Figure]:
-        formulas = [(name, unit_formula(unit, ["x"])) for name, unit in self.units.items()]
+        formulas = [(name, unit.formula("x")) for name, unit in self.units.items()]
         figures: list[Figure] = [
             HeatMap(f"{name}: weights", unit_matrices(unit)) for name, unit in self.units.items()
         ]

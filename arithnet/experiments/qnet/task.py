@@ -6,10 +6,8 @@ from arithnet.experiments.qnet.settings import QNetSettings
 from arithnet.experiments.qnet.training import QNetTask
 from arithnet.experiments.views import layer_matrices
 from arithnet.figures.data import Figure, HeatMap, Table
-from arithnet.figures.formatting import weighted_terms
 from arithnet.inference.operations import OPERATIONS
 from arithnet.nn import MLP, AModule, CModule, Linear, QNet
-from arithnet.training.task import to_numpy
 
 
 class PaperQNetTask(QNetTask[QNetSettings]):
@@ -36,8 +34,7 @@ class PaperQNetTask(QNetTask[QNetSettings]):
         return {"linear sums": ("add", self.linear), "MLP products": ("mul", self.mlp)}
 
     def inside(self) -> list[Figure]:
-        formula = weighted_terms(zip(to_numpy(self.linear.weight)[0].tolist(), "ab", strict=True))
-        rows = [["linear sums", f"y ≈ {formula}"]]
+        rows = [["linear sums", self.linear.formula("ab")]]
         return [
             Table("Formula read off the weights", ["network", "formula"], rows),
             *super().inside(),

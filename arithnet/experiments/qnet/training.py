@@ -20,6 +20,7 @@ from arithnet.nn import QNet
 from arithnet.results import Score
 from arithnet.training.batches import Batches
 from arithnet.training.epochs import EpochTrainer, joint_stage
+from arithnet.training.fast_layers import use_fast_forwards
 from arithnet.training.snapshot import Report
 from arithnet.training.stage import SCHEDULES, Stage
 from arithnet.training.task import Task, to_numpy
@@ -49,7 +50,7 @@ class QNetTask(Task[SettingsT]):
         self.data = QNetData(self.problem_specs(), self.settings.cards, self.rng, self.device)
         self.evaluator = QNetEvaluator(self.qnet, self.baselines, self.data)
         baselines = nn.ModuleDict(dict(self.baselines.values()))
-        return nn.ModuleDict({"qnet": self.qnet, "baselines": baselines})
+        return use_fast_forwards(nn.ModuleDict({"qnet": self.qnet, "baselines": baselines}))
 
     def stages(self) -> Iterator[Stage]:
         settings, a_module = self.settings, self.qnet.a_module

@@ -58,7 +58,7 @@ class Calculator:
 
     @staticmethod
     def _refuse_subtraction(expression: Expression, truths: list[Fraction]) -> None:
-        """Refuse what needs differences: on paper 3 + (−4) and division do, but not 3 − (−4)."""
+        """Refuse what needs differences: 3 + (−4) and division do, but not 3 − (−4)."""
         for node in expression.nodes:
             if node.kind in ("+", "−", "÷"):
                 a, b = (truths[index] for index in node.operands)

@@ -9,7 +9,8 @@ from arithnet.arena.plan import QUICK_UNITS, ArenaPlan, interval_text, plan_aren
 from arithnet.arena.results import all_cells, detail_tables, rate_charts
 from arithnet.arena.runner import ArenaRunner
 from arithnet.errors import ArithnetError
-from arithnet.experiments.arithmetic.protocol import OPERATIONS, UNITS
+from arithnet.experiments.arithmetic.protocol import OPERATIONS
+from arithnet.experiments.arithmetic.units import UNITS
 from arithnet.figures.data import Figure, message_table
 from arithnet.figures.formatting import number
 from arithnet.storage.tables import csv_file

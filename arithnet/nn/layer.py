@@ -1,0 +1,86 @@
+"""What our modules share, so that they behave as torch's own do."""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+from torch import Generator, Tensor, nn
+
+from arithnet.errors import ShapeError
+
+ForwardT = TypeVar("ForwardT", bound=Callable[..., Tensor])
+
+
+class Layer(nn.Module):
+    """A module from (..., in_features) to (..., out_features)."""
+
+    __call__: Callable[..., Tensor]
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.in_features, self.out_features = inputs, outputs
+
+    def extra_repr(self) -> str:
+        return f"in_features={self.in_features}, out_features={self.out_features}"
+
+    def reset_parameters(self, generator: Generator | None = None) -> None:
+        """Draw new starting weights, from torch's global generator unless one is given."""
+        reset_children(self, generator)
+
+
+class Unit(Layer):
+    """A single layer whose weights can be read off as a formula."""
+
+    def effective_weights(self) -> dict[str, Tensor]:
+        """The matrices in the formula, by name. In an exact solution they hold −1, 0 or 1."""
+        return {"W": cast(Tensor, self.weight)}
+
+    def formula(self, names: Sequence[str] | None = None, output: int = 0) -> str:
+        """What one output computes now, such as `y ≈ 1.00·a − 1.00·b` for the names "ab"."""
+        names = names or [f"x{n}" for n in range(1, self.in_features + 1)]
+        if len(names) != self.in_features:
+            raise ShapeError(f"Give a name for each of the {self.in_features} inputs.")
+        return f"y ≈ {self.expression(names, output)}"
+
+    def expression(self, names: Sequence[str], output: int) -> str:
+        """The right-hand side of the formula."""
+        raise NotImplementedError
+
+
+def terms(weight: Tensor, names: Sequence[str]) -> list[tuple[float, str]]:
+    """One row of weights, each with the name of its input."""
+    return list(zip(weight.flatten().tolist(), names, strict=True))
+
+
+def checks_width(forward: ForwardT) -> ForwardT:
+    """Make a `forward` refuse an input of the wrong width, which could otherwise broadcast."""
+
+    @wraps(forward)
+    def checked(layer: Layer, *inputs: Tensor, **named: Tensor) -> Any:
+        for x in (*inputs, *named.values()):
+            if x.shape[-1:] != (layer.in_features,):
+                raise ShapeError(
+                    f"{type(layer).__name__} takes inputs of shape (..., {layer.in_features}), "
+                    f"and got {tuple(x.shape)}."
+                )
+        return forward(layer, *inputs, **named)
+
+    return cast(ForwardT, checked)
+
+
+def reset(module: Any, generator: Generator | None) -> None:
+    """Call `reset_parameters`, whose overrides need not take a generator unless one is used."""
+    if generator is None:
+        module.reset_parameters()
+    else:
+        module.reset_parameters(generator)
+
+
+def reset_children(parent: nn.Module, generator: Generator | None) -> None:
+    for child in parent.children():
+        if isinstance(child, Layer):
+            reset(child, generator)
+        elif hasattr(child, "reset_parameters"):  # torch's own, such as a PReLU
+            reset(child, None)
+        else:
+            reset_children(child, generator)

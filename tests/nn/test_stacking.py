@@ -1,0 +1,87 @@
+"""The fast forwards and the stacks, against the plain formulas."""
+
+import copy
+import pickle
+
+import pytest
+import torch
+
+from arithnet import nn
+from arithnet.training.fast_layers import FAST_FORWARDS, read_all, use_fast_forwards
+from arithnet.training.stacking import stack
+from tests.nn.test_units import UNITS, every_size, every_unit, randomised
+
+
+def assert_equal_with_gradients(stacked, members, x):
+    per_run = x if x.dim() == 3 else [x] * len(members)
+    expected = torch.stack([member(each) for member, each in zip(members, per_run, strict=True)])
+    given = stacked(x)
+    torch.testing.assert_close(given, expected)
+    theirs = [
+        torch.autograd.grad(y.square().sum(), [*m.parameters()], retain_graph=True)
+        for m, y in zip(members, expected, strict=True)
+    ]
+    ours = torch.autograd.grad(given.square().sum(), [*stacked.parameters()])
+    torch.testing.assert_close(
+        list(ours), [torch.stack(each) for each in zip(*theirs, strict=True)]
+    )
+
+
+def test_every_fast_forward_is_compared():
+    assert set(FAST_FORWARDS) <= {type(randomised(name, 2, 1)[0]) for name in UNITS}
+
+
+@every_unit
+@every_size
+def test_a_stack_computes_what_its_members_do(name, inputs, outputs):
+    units, xs = zip(*(randomised(name, inputs, outputs, seed) for seed in range(3)), strict=True)
+    stacked = stack(units)
+    assert type(stacked) is type(units[0])
+    for x in (torch.stack(xs), xs[0]):
+        assert_equal_with_gradients(stacked, units, x)
+
+
+@every_unit
+@every_size
+def test_a_fast_forward_equals_the_plain_one(name, inputs, outputs):
+    unit, x = randomised(name, inputs, outputs)
+    torch.testing.assert_close(use_fast_forwards(copy.deepcopy(unit))(x), unit(x))
+
+
+class Doubled(nn.NMU):
+    def forward(self, x):
+        return 2 * super().forward(x)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: Doubled(2, 1),
+        lambda: torch.nn.Sequential(nn.NALU(2, 4), nn.NMU(4, 1)),
+        lambda: torch.nn.Sequential(torch.nn.Linear(2, 4), torch.nn.BatchNorm1d(4)),
+    ],
+)
+def test_any_other_module_is_stacked_by_its_own_forward(make):
+    torch.manual_seed(0)
+    members = [make().double() for _ in range(3)]
+    for shape in ((3, 5, 2), (5, 2)):
+        assert_equal_with_gradients(stack(members), members, torch.rand(shape).double())
+
+
+@pytest.mark.parametrize("unit", [nn.NMU, Doubled])
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda each: pickle.loads(pickle.dumps(each))])
+def test_a_copy_of_a_stack_uses_its_own_weights(unit, clone):
+    stacked, x = stack([unit(2, 1) for _ in range(3)]), torch.rand(4, 2)
+    before, copied = stacked(x), clone(stacked)
+    stacked.weight.detach().zero_()
+    assert torch.equal(copied(x), before)
+
+
+def test_reading_all_strings_at_once_equals_reading_each():
+    generator = torch.Generator().manual_seed(0)
+    readers = [nn.DigitReader(4, generator=generator).double() for _ in range(2)]
+    stacked = stack(readers)
+    for length, outputs in enumerate(read_all(stacked, 4)[1:], start=1):
+        strings = torch.tensor([[*map(int, f"{n:0{length}}")] for n in range(10**length)])
+        torch.testing.assert_close(outputs, torch.stack([each(strings) for each in readers]))
+        torch.testing.assert_close(outputs, stacked(strings))
