@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from arithnet.training.batches import Batches
+from arithnet.training.modes import evaluating
 from arithnet.training.stage import Stage, adam
 
 
@@ -40,7 +41,7 @@ class EpochTrainer:
         epoch, into_epoch = divmod(steps_done, self.batches.per_epoch)
         if self.stopped or into_epoch or not self.patience:
             return
-        with torch.no_grad():
+        with evaluating(self.network):
             loss = self.loss(*self.validation).item()
         if loss < self._best_loss:
             self._best_loss, self._best_epoch = loss, epoch

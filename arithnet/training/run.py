@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from arithnet.figures.data import Figure
 from arithnet.parsing import parse_float, parse_int
 from arithnet.results import RATE_LIMITS, Recipe, Score, Status, as_metrics, finite_mean
 from arithnet.training.history import History
+from arithnet.training.modes import evaluating, keeping_global_rng, seed_global_rng
 from arithnet.training.snapshot import Snapshot
 from arithnet.training.stage import Stage
 from arithnet.training.task import Task, to_numpy
@@ -59,19 +61,22 @@ class Run:
 
     def step(self, count: int = 1) -> None:
         """Take `count` steps, even while paused, or fewer if the run ends first."""
-        for _ in range(parse_int(count)):
-            if self.status.over:
-                return
-            self._take_step()
+        count = parse_int(count)
+        with self._training():
+            for _ in range(count):
+                if self.status.over:
+                    return
+                self._take_step()
 
     def advance(self, seconds: float, most_steps: float = math.inf) -> None:
         """Train for about this long, unless the run is paused or ends."""
         deadline = time.perf_counter() + seconds
         last_step = self.steps_done + most_steps
-        while self.status is Status.RUNNING and self.steps_done < last_step:
-            self._take_step()
-            if time.perf_counter() >= deadline:
-                return
+        with self._training():
+            while self.status is Status.RUNNING and self.steps_done < last_step:
+                self._take_step()
+                if time.perf_counter() >= deadline:
+                    return
 
     def watch(self, seconds: float = 0.5) -> Iterator[Snapshot]:
         """Train, with a snapshot at about this interval, until the run is paused or ends."""
@@ -115,7 +120,7 @@ class Run:
 
     def snapshot(self) -> Snapshot:
         tracked = self._track()
-        with torch.no_grad(), np.errstate(all="ignore"):
+        with self._looking():
             report = self.task.report(tracked)
         scores = (*tracked, *report.scores)
         loss = finite_mean(score.seen for score in tracked if score.measure == "loss")
@@ -135,7 +140,7 @@ class Run:
         )
 
     def inside(self) -> list[Figure]:
-        with torch.no_grad(), np.errstate(all="ignore"):
+        with self._looking():
             return self.task.inside()
 
     def checkpoint(self, snapshot: Snapshot | None = None) -> Checkpoint:
@@ -150,6 +155,8 @@ class Run:
 
     def _take_step(self) -> None:
         stage = self._stage
+        # Noise such as dropout's depends on the step alone, not on what else has drawn numbers.
+        seed_global_rng(self.steps_done + 1, self.task.device)
         self._unchecked_losses.append(stage.take_step(self._stage_steps, self.learning_rate))
         self._stage_steps += 1
         self.steps_done += 1
@@ -192,9 +199,28 @@ class Run:
 
     def _track(self) -> list[Score]:
         if self._tracked is None:
-            with torch.no_grad(), np.errstate(all="ignore"):
+            with self._looking():
                 self._tracked = self.task.track()
         return self._tracked
+
+    @contextmanager
+    def _isolated(self) -> Iterator[None]:
+        """Surrounds every use of the networks, so that the caller's random numbers are unharmed."""
+        with keeping_global_rng(self.task.device):
+            yield
+
+    @contextmanager
+    def _training(self) -> Iterator[None]:
+        with self._isolated():
+            if not self.task.model.training:  # the caller has been trying it out
+                self.task.model.train()
+            yield
+
+    @contextmanager
+    def _looking(self) -> Iterator[None]:
+        with self._isolated(), evaluating(self.task.model):
+            seed_global_rng(0, self.task.device)
+            yield
 
     def _set_status(self, status: Status) -> None:
         if not self.status.over:

@@ -30,6 +30,22 @@ def test_a_seed_gives_the_same_run_however_it_is_watched(experiment):
     assert small_run(experiment, seed=1).finish().metrics["loss"] != unwatched.metrics["loss"]
 
 
+def test_dropout_is_on_in_training_off_in_scores_and_the_same_watched_or_not():
+    def with_dropout(rate):
+        run = small_run("qnet")
+        run.task.qnet.a_module.encoder.activation = torch.nn.Dropout(rate)
+        return run
+
+    unwatched, watched, without = with_dropout(0.5), with_dropout(0.5), with_dropout(0)
+    assert watched.task.model.training
+    assert watched.snapshot().metrics["pc1_share"] == without.snapshot().metrics["pc1_share"]
+    while not watched.status.over:
+        watched.step()
+        watched.snapshot(), watched.inside(), torch.rand(3)
+    losses = [run.finish().metrics["a_module_loss_seen"] for run in (watched, unwatched, without)]
+    assert losses[0] == losses[1] != losses[2]
+
+
 @every_experiment
 def test_a_run_leaves_the_global_generator_alone(experiment):
     before = torch.get_rng_state()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import nn
+from torch import Tensor, nn
 
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, Outcome, Ranges
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
@@ -41,6 +41,12 @@ class Evaluator:
         self.solved_at = np.zeros(runs, dtype=int)  # 0 for not yet
         self.diverged = np.zeros(runs, dtype=bool)
 
+    def residuals(self, columns: Tensor) -> Tensor:
+        """Each answer less the true one: (runs, 2, points) of a and b -> (runs, points)."""
+        answers: Tensor = self.unit(columns.mT).squeeze(-1)
+        truths: Tensor = self.operation.result(*columns.unbind(1))
+        return answers - truths
+
     @torch.no_grad()
     def errors(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """Each run's MSE now, on the seen points and on the unseen ones."""
@@ -48,10 +54,7 @@ class Evaluator:
         chunk = max(VALUES_AT_ONCE // len(self.seeds), 1)
         for total, points in zip(totals, self.points, strict=True):
             for some in torch.split(points, chunk, dim=-1):
-                columns = some.repeat_interleave(self._per_range, dim=0)  # (runs, 2, chunk)
-                errors = self.unit(columns.mT).squeeze(-1) - self.operation.result(
-                    *columns.unbind(1)
-                )
+                errors = self.residuals(some.repeat_interleave(self._per_range, dim=0))
                 total += torch.linalg.vecdot(errors, errors)
         seen, unseen = to_numpy(totals) / self.points.shape[-1]
         return seen, unseen

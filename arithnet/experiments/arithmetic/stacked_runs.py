@@ -14,6 +14,7 @@ from arithnet.experiments.arithmetic.protocol import BATCH, OPERATIONS, SCORINGS
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS
 from arithnet.training.cuda_graphs import CudaGraphStage
+from arithnet.training.modes import evaluating
 from arithnet.training.stacking import stack
 from arithnet.training.stage import Stage, adam
 
@@ -96,10 +97,7 @@ class StackedRuns:
         return self._has_penalty
 
     def _losses(self) -> Tensor:
-        columns = self._columns.flatten(0, 1)  # (runs, 2, batch)
-        errors = self.unit(columns.mT).squeeze(-1) - OPERATIONS[self.settings.op].result(
-            *columns.unbind(1)
-        )
+        errors = self.evaluator.residuals(self._columns.flatten(0, 1))
         losses: Tensor = torch.linalg.vecdot(errors, errors) / BATCH
         if self._has_penalty:
             losses = torch.addcmul(losses, self._penalty_weights, cast(Any, self.unit).penalty())
@@ -113,7 +111,8 @@ class StackedRuns:
     def _after_step(self, steps_done: int) -> bool:
         steps = self.settings.steps
         if steps_done * SCORINGS // steps > (steps_done - 1) * SCORINGS // steps:
-            validation = self.evaluator.score(steps_done)
+            with evaluating(self.unit):
+                validation = self.evaluator.score(steps_done)
             if self.config.penalise_below is not None:
                 self._penalised.copy_(torch.from_numpy(validation < self.config.penalise_below))
             if self.config.restarts and steps_done < steps:

@@ -21,6 +21,7 @@ from arithnet.results import Score
 from arithnet.training.batches import Batches
 from arithnet.training.epochs import EpochTrainer, joint_stage
 from arithnet.training.fast_layers import use_fast_forwards
+from arithnet.training.modes import evaluating
 from arithnet.training.snapshot import Report
 from arithnet.training.stage import SCHEDULES, Stage
 from arithnet.training.task import Task, to_numpy
@@ -70,7 +71,8 @@ class QNetTask(Task[SettingsT]):
             yield stage("arithmetic", settings.steps - settings.a_steps, trainers)
 
     def freeze_codes(self) -> None:
-        self.data.encode(self.qnet.a_module.requires_grad_(False))
+        with evaluating(self.qnet):
+            self.data.encode(self.qnet.a_module.requires_grad_(False))
 
     def c_module_loss(self, operation: str, a: Tensor, b: Tensor, results: Tensor) -> Tensor:
         return mse_loss(self.qnet.a_module.decode(self.qnet.c_modules[operation](a, b)), results)

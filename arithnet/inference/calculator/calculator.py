@@ -93,8 +93,8 @@ class Calculator:
 
         values = self.model.decode(on_codes.node_codes(expression, self.model, self.seed)).tolist()
         notes = [
-            f"The {node.kind} at character {node.at + 1:,} leaves 0 to {MAX_NUMBER}, the only numbers "
-            "that the network has codes for."
+            f"The {node.kind} at character {node.at + 1:,} leaves 0 to {MAX_NUMBER}, the only "
+            "numbers that the network has codes for."
             for node, truth in zip(expression.nodes, truths, strict=True)
             if not 0 <= truth <= MAX_NUMBER
         ]
