@@ -50,9 +50,9 @@ def train(
     return run
 
 
-def load(path: str | os.PathLike[str]) -> "Run":
-    """A saved run, with its networks and figures."""
-    return catalogue.reopen(checkpoint.load(path))
+def load(path: str | os.PathLike[str], *, device: str = "cpu") -> "Run":
+    """A saved run, with its networks and figures. If it was stopped, `finish` continues it."""
+    return catalogue.reopen(checkpoint.load(path), device)
 
 
 def show(what: "Run | Figure | list[Figure]") -> None:

@@ -22,6 +22,11 @@ from arithnet.storage.paths import user_path
 FORMAT = "arithnet"
 FORMAT_VERSION = 1
 SUFFIX = ".safetensors"
+STATE_PREFIX = "training_state/"
+CANNOT_CONTINUE = (
+    "This run cannot go on from where it stopped: it was saved without the optimiser's state, "
+    "as earlier versions of arithnet did."
+)
 _MAX_HEADER_BYTES = 100_000_000  # safetensors' own limit
 
 
@@ -35,6 +40,11 @@ class Checkpoint(NamedTuple):
     scores: tuple[Score, ...]
     curves: tuple[Curve, ...]
     weights: Mapping[str, NDArray[np.float32]]
+    training_state: Mapping[str, NDArray[Any]] | None = None  # of an unfinished run, to continue it
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.status not in (Status.FINISHED, Status.DIVERGED)
 
     def weight(self, name: str, *shape: int | None) -> NDArray[np.float32]:
         """The named tensor, which must have this shape; None stands for any length."""
@@ -68,8 +78,11 @@ class Checkpoint(NamedTuple):
             "scores": _to_json([score._asdict() for score in self.scores]),
             "curves": _to_json([curve._asdict() for curve in self.curves]),
         }
+        state = {STATE_PREFIX + name: array for name, array in (self.training_state or {}).items()}
         # safetensors writes an array's memory as it lies, which scrambles a transposed one.
-        tensors = {name: np.array(array, order="C") for name, array in self.weights.items()}
+        tensors = {
+            name: np.array(each, order="C") for name, each in {**self.weights, **state}.items()
+        }
         return safetensors.numpy.save(tensors, metadata)
 
 
@@ -82,8 +95,13 @@ def load(path: str | os.PathLike[str]) -> Checkpoint:
         with safe_open(path, framework="numpy") as file, np.errstate(all="ignore"):
             metadata = file.metadata() or {}
             _check_format(metadata, name)
-            weights = {key: np.asarray(file.get_tensor(key), np.float32) for key in file.keys()}  # noqa: SIM118
-        return _from_metadata(metadata, weights)
+            weights, state = {}, {}
+            for key in file.keys():  # noqa: SIM118
+                if key.startswith(STATE_PREFIX):
+                    state[key.removeprefix(STATE_PREFIX)] = file.get_tensor(key)
+                else:
+                    weights[key] = np.asarray(file.get_tensor(key), np.float32)
+        return _from_metadata(metadata, weights)._replace(training_state=state or None)
     except OSError as error:
         raise CheckpointError(f"Cannot read {name}: {error.strerror or error}.") from error
     except SafetensorError as error:

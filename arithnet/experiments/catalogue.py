@@ -124,13 +124,13 @@ def start(recipe: Recipe) -> "Run":
     return Run(_build_task(recipe), recipe)
 
 
-def reopen(checkpoint: Checkpoint) -> "Run":
-    """A saved run, on the CPU, for its figures and its networks."""
+def reopen(checkpoint: Checkpoint, device: str = "cpu") -> "Run":
+    """A saved run, to look at or to continue."""
     require_torch()
     from arithnet.training.run import Run
 
     recipe = stored_recipe(checkpoint)
-    task = _build_task(recipe._replace(device="cpu"))
+    task = _build_task(recipe._replace(device=device))
     return Run.reopened(task, checkpoint._replace(recipe=recipe))
 
 

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from arithnet.training.batches import Batches
 from arithnet.training.modes import evaluating
 from arithnet.training.stage import Stage, adam
+from arithnet.training.state import State
 
 
 @dataclass
@@ -50,6 +51,22 @@ class EpochTrainer:
         if self.stopped and self._best_weights:
             self.network.load_state_dict(self._best_weights)
 
+    def state_dict(self) -> State:
+        best = self._best_weights or self.network.state_dict()  # a stand-in until there is a best
+        return {
+            "batches": self.batches.state_dict(),
+            "stopped": self.stopped,
+            "best_loss": self._best_loss,
+            "best_epoch": self._best_epoch,
+            "best_weights": best if self.patience else {},
+        }
+
+    def load_state_dict(self, state: State) -> None:
+        self.batches.load_state_dict(state["batches"])
+        self.stopped, self._best_loss = state["stopped"], state["best_loss"]
+        self._best_epoch = state["best_epoch"]
+        self._best_weights = state["best_weights"] if self._best_epoch else {}
+
 
 def joint_stage(
     name: str,
@@ -74,4 +91,5 @@ def joint_stage(
         optimiser=adam(parameters, betas=(0.9, beta2)),
         schedule=schedule,
         after_step=all_stopped,
+        stateful={trainer.name: trainer for trainer in trainers},
     )

@@ -33,6 +33,11 @@ class History:
                 thinned = True
         return thinned
 
+    def cut_back_to(self, step: int) -> None:
+        """Drop the points after `step`."""
+        for points in self._points.values():
+            points[1:] = [point for point in points[1:] if point[0] <= step]
+
     def curves(self, step: int, latest: Iterable[Score]) -> tuple[Curve, ...]:
         """The recorded curves, drawn on to `latest` without recording it."""
         now = {(s.network, s.measure): (step, s.seen, s.unseen) for s in latest}

@@ -1,17 +1,19 @@
 """The training loop."""
 
+import copy
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
-from arithnet.checkpoint import Checkpoint
-from arithnet.errors import ArithnetError
+from arithnet.checkpoint import CANNOT_CONTINUE, Checkpoint, damaged
+from arithnet.errors import ArithnetError, CheckpointError
 from arithnet.figures.data import Figure
 from arithnet.parsing import parse_float, parse_int
 from arithnet.results import RATE_LIMITS, Recipe, Score, Status, as_metrics, finite_mean
@@ -19,6 +21,7 @@ from arithnet.training.history import History
 from arithnet.training.modes import evaluating, keeping_global_rng, seed_global_rng
 from arithnet.training.snapshot import Snapshot
 from arithnet.training.stage import Stage
+from arithnet.training.state import State, flatten, unflatten
 from arithnet.training.task import Task, to_numpy
 
 POINTS_PER_STAGE = 64
@@ -39,14 +42,17 @@ class Run:
         self.total_steps: int = recipe.settings["steps"]
         self.diverged: dict[str, int] = {}
         self._history = History()
+        self._saved: Checkpoint | None = None  # of a reopened run, until it is continued
+        self._stage_index = -1
+        self._first_failure: dict[str, int] = {}  # each network's step, or 0 for none so far
         self._unchecked_losses: list[Tensor] = []
         self._tracked: list[Score] | None = None
-        self._stages = task.stages()
+        self._stages = self._plan_stages()
         self._begin_next_stage()
 
     @classmethod
     def reopened(cls, task: Task[Any], checkpoint: Checkpoint) -> Self:
-        """A saved run, to look at. It cannot go on, since the optimiser's state is not saved."""
+        """A saved run. If it is unfinished, it counts as stopped until it is told to train."""
         run = cls(task, checkpoint.recipe)
         task.restore(checkpoint)
         run.recipe = checkpoint.recipe
@@ -55,6 +61,7 @@ class Run:
         if run.status is Status.FINISHED:
             run.total_steps = checkpoint.steps
         run._history, run._tracked = History(checkpoint.curves), None
+        run._saved = checkpoint if checkpoint.is_unfinished else None
         return run
 
     # Driving
@@ -62,6 +69,7 @@ class Run:
     def step(self, count: int = 1) -> None:
         """Take `count` steps, even while paused, or fewer if the run ends first."""
         count = parse_int(count)
+        self._continue_saved(Status.PAUSED)
         with self._training():
             for _ in range(count):
                 if self.status.over:
@@ -70,6 +78,7 @@ class Run:
 
     def advance(self, seconds: float, most_steps: float = math.inf) -> None:
         """Train for about this long, unless the run is paused or ends."""
+        self._continue_saved(Status.RUNNING)
         deadline = time.perf_counter() + seconds
         last_step = self.steps_done + most_steps
         with self._training():
@@ -80,6 +89,7 @@ class Run:
 
     def watch(self, seconds: float = 0.5) -> Iterator[Snapshot]:
         """Train, with a snapshot at about this interval, until the run is paused or ends."""
+        self._continue_saved(Status.RUNNING)
         while self.status is Status.RUNNING:
             self.advance(seconds)
             yield self.snapshot()
@@ -96,6 +106,8 @@ class Run:
         self._set_status(Status.PAUSED)
 
     def resume(self) -> None:
+        """Go on after a pause, or from where a saved run stopped."""
+        self._continue_saved(Status.RUNNING)
         self._set_status(Status.RUNNING)
 
     def stop(self) -> None:
@@ -112,6 +124,7 @@ class Run:
         rate, (lowest, highest) = parse_float(str(rate)), RATE_LIMITS
         if not lowest <= rate <= highest:
             raise ArithnetError(f"A learning rate must be from {lowest:g} to {highest:g}.")
+        self._continue_saved(Status.RUNNING)
         if not self.status.over:
             earlier = [change for change in self.recipe.rate_changes if change[0] < self.steps_done]
             self.recipe = self.recipe._replace(rate_changes=(*earlier, (self.steps_done, rate)))
@@ -146,10 +159,76 @@ class Run:
     def checkpoint(self, snapshot: Snapshot | None = None) -> Checkpoint:
         """The run as it stands. Pass this step's snapshot, if at hand, to save taking another."""
         now = snapshot or self.snapshot()
-        weights = self.task.weights()
-        return Checkpoint(
-            self.recipe, now.status, now.step, now.metrics, now.scores, now.curves, weights
+        saved = Checkpoint(
+            self.recipe,
+            now.status,
+            now.step,
+            now.metrics,
+            now.scores,
+            now.curves,
+            self.task.weights(),
         )
+        if self._saved:
+            return saved._replace(training_state=self._saved.training_state)
+        return (
+            saved._replace(training_state=flatten(self._state())) if saved.is_unfinished else saved
+        )
+
+    # Stopping and going on
+
+    def _state(self) -> State:
+        self._read_losses()
+        return {
+            "stage_index": self._stage_index,
+            "stage_steps": self._stage_steps,
+            "total_steps": self.total_steps,
+            "record_every": self._record_every,
+            "recorded_at": self._recorded_at,
+            "first_failure": self._first_failure,
+            "diverged": {name: name in self.diverged for name in self._first_failure},
+            "generator": self.task.generator.get_state(),
+            "stage": self._stage.state_dict(),
+        }
+
+    def _continue_saved(self, status: Status) -> None:
+        """If this is a reopened, unfinished run, put it back as it was when it was saved."""
+        if self._saved is None:
+            return
+        if self._saved.training_state is None:
+            raise CheckpointError(CANNOT_CONTINUE)
+        try:
+            self._load_state(self._saved.training_state)
+        except (
+            KeyError,
+            ValueError,
+            TypeError,
+            OverflowError,
+            RuntimeError,
+            StopIteration,
+        ) as error:
+            raise damaged("its training state does not fit its settings") from error
+        self.recipe = self.recipe._replace(device=self.task.device.type)
+        self.status, self._saved = status, None
+
+    def _load_state(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        # Starting a stage may set weights, as when a Q-Net is calibrated. The saved ones stand.
+        weights = copy.deepcopy(self.task.model.state_dict())
+        self._stages, self._stage_index = self._plan_stages(), -1
+        for _ in range(int(arrays["stage_index"].item()) + 1):
+            self._enter(next(self._stages))
+        self.task.model.load_state_dict(weights)
+
+        state = unflatten(arrays, like=self._state())
+        if not 0 <= state["stage_steps"] < self._stage.steps or state["record_every"] < 1:
+            raise ValueError("no run is ever at such a step")
+        self._stage.load_state_dict(state["stage"])
+        self.task.generator.set_state(state["generator"])
+        self._stage_steps, self.total_steps = state["stage_steps"], state["total_steps"]
+        self._record_every, self._recorded_at = state["record_every"], state["recorded_at"]
+        self._first_failure = state["first_failure"]
+        self.diverged = {k: step for k, step in self._first_failure.items() if state["diverged"][k]}
+        self._history.cut_back_to(self._recorded_at)  # a checkpoint's curves run on to its own step
+        self._tracked = None
 
     # The loop itself
 
@@ -171,29 +250,43 @@ class Run:
             self.total_steps -= stage.steps - self._stage_steps
             self._begin_next_stage()
 
+    def _plan_stages(self) -> Iterator[Stage]:
+        return (stage for stage in self.task.stages() if stage.steps > 0)
+
     def _begin_next_stage(self) -> None:
-        stage = next((stage for stage in self._stages if stage.steps > 0), None)
         self._tracked = None
-        if stage is None:
+        if stage := next(self._stages, None):
+            self._enter(stage)
+            self._record()
+        else:
             self.status = Status.FINISHED
-            return
-        self._stage: Stage = stage
-        self._stage_steps = 0
+
+    def _enter(self, stage: Stage) -> None:
+        self._stage, self._stage_steps = stage, 0
+        self._stage_index += 1
         self._check_every = min(max(stage.steps // POINTS_PER_STAGE, 1), MAX_UNCHECKED_STEPS)
         self._record_every = self._check_every
-        self._record()
+        self._first_failure = dict.fromkeys(stage.networks, 0) | self._first_failure
 
-    def _check_for_divergence(self) -> None:
+    def _read_losses(self) -> None:
+        """Fetch the losses from the device, and note the first step at which each was no number."""
+        if not self._unchecked_losses:
+            return
         failed = ~np.isfinite(to_numpy(torch.stack(self._unchecked_losses)))  # (steps, networks)
         self._unchecked_losses.clear()
         first_step = self.steps_done - len(failed) + 1
         for network, failures in zip(self._stage.networks, failed.T, strict=True):
-            if failures.any():
-                self.diverged.setdefault(network, first_step + int(failures.argmax()))
+            if failures.any() and not self._first_failure[network]:
+                self._first_failure[network] = first_step + int(failures.argmax())
+
+    def _check_for_divergence(self) -> None:
+        self._read_losses()
+        self.diverged = {name: step for name, step in self._first_failure.items() if step}
         if all(network in self.diverged for network in self._stage.networks):
             self.status = Status.DIVERGED
 
     def _record(self) -> None:
+        self._recorded_at = self.steps_done
         if self._history.record(self.steps_done, self._track()):
             self._record_every *= 2
 
@@ -234,7 +327,7 @@ class Run:
                 "Try a lower learning rate."
             )
         if self.diverged:
-            network, step = next(iter(self.diverged.items()))
+            network, step = min(self.diverged.items(), key=lambda each: each[1])
             others = f" and {len(self.diverged) - 1} more" if len(self.diverged) > 1 else ""
             return f"{verdict} ({network}{others} diverged, from step {step:,}.)"
         return verdict

@@ -1,11 +1,13 @@
 """One stretch of training: which weights move, against which loss, for how long."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor, nn
+
+from arithnet.training.state import State, Stateful
 
 # The share of the learning rate to use, by the share of the stage that is done.
 SCHEDULES: dict[str, Callable[[float], float]] = {
@@ -39,11 +41,26 @@ class Stage:
     # follows (see `cuda_graphs`), and the second returns True to end the stage early.
     before_step: Callable[[int], Hashable] = lambda steps_done: None
     after_step: Callable[[int], bool] = lambda steps_done: False
+    # Whatever else changes as it trains, and so must be saved for it to be continued.
+    stateful: Mapping[str, Stateful] = field(default_factory=dict)
 
     def take_step(self, steps_done: int, learning_rate: float) -> Tensor:
         """Move every weight a little downhill, and return the losses from before the move."""
         variant = self.before_step(steps_done)
         return self._update(learning_rate * self.schedule(steps_done / self.steps), variant)
+
+    def state_dict(self) -> State:
+        moments = {}
+        for index, weights in enumerate(self.optimiser.param_groups[0]["params"]):
+            zeros = torch.zeros_like(weights)
+            fresh = {"step": torch.zeros(()), "exp_avg": zeros, "exp_avg_sq": zeros}
+            moments[index] = self.optimiser.state.get(weights) or fresh
+        return {"adam": moments} | {name: each.state_dict() for name, each in self.stateful.items()}
+
+    def load_state_dict(self, state: State) -> None:
+        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": state["adam"]})
+        for name, each in self.stateful.items():
+            each.load_state_dict(state[name])
 
     def _update(self, rate: float, variant: Hashable) -> Tensor:
         for group in self.optimiser.param_groups:

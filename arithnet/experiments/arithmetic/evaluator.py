@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, Outcome, Ranges
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.nn.layer import Unit
+from arithnet.training.state import State
 from arithnet.training.task import to_numpy
 
 VALUES_AT_ONCE = 100_000  # runs × points; this much stays in the processor's cache
@@ -71,6 +72,13 @@ class Evaluator:
         self.solved_at[(self.solved_at == 0) & (unseen < self.thresholds)] = step
         self.diverged = ~np.isfinite(seen)
         return seen
+
+    def state_dict(self) -> State:
+        names = ("best_seen", "unseen_at_best", "sparsity_at_best", "solved_at", "diverged")
+        return {name: getattr(self, name) for name in names}
+
+    def load_state_dict(self, state: State) -> None:
+        vars(self).update(state)
 
     def outcomes(self) -> list[Outcome]:
         solved = (self.unseen_at_best < self.thresholds).tolist()

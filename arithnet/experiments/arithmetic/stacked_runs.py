@@ -1,5 +1,6 @@
 """Ranges × seeds runs of one unit, trained as one stacked model."""
 
+import math
 import pkgutil
 from collections.abc import Callable, Sequence
 from typing import Any, cast
@@ -17,6 +18,7 @@ from arithnet.training.cuda_graphs import CudaGraphStage
 from arithnet.training.modes import evaluating
 from arithnet.training.stacking import stack
 from arithnet.training.stage import Stage, adam
+from arithnet.training.state import State
 
 STEPS_DRAWN_AT_ONCE = 50
 STALLED_AFTER = 5  # scorings with no new best: 5,000 steps of 50,000
@@ -42,7 +44,8 @@ class StackedRuns:
         self.unit = stack([self._build(each) for each in self.generators]).to(device)
         self.evaluator = Evaluator(self.unit, settings, ranges, seeds, device)
 
-        self._rngs = [np.random.default_rng(seed) for seed in seeds]
+        self._seeds = seeds
+        self._block = -1  # which `STEPS_DRAWN_AT_ONCE` steps' inputs are at hand
         low, high = torch.tensor([each.train for each in ranges], dtype=torch.float32).T
         self._low, self._width = (t.reshape(-1, 1, 1, 1).to(device) for t in (low, high - low))
         # A step reads its inputs from these same tensors every time, so a GPU can replay it.
@@ -69,7 +72,23 @@ class StackedRuns:
             schedule=lambda done: self.config.rate_factor,
             before_step=self._prepare,
             after_step=self._after_step,
+            stateful={"runs": self, "evaluator": self.evaluator},
         )
+
+    def state_dict(self) -> State:
+        return {
+            "generators": {run: each.get_state() for run, each in enumerate(self.generators)},
+            "penalised": self._penalised,
+            "best_since_restart": self._best_since_restart,
+            "scorings_stalled": self._scorings_stalled,
+        }
+
+    def load_state_dict(self, state: State) -> None:
+        for run, generator in enumerate(self.generators):
+            generator.set_state(state["generators"][run])
+        self._penalised = state["penalised"]
+        self._best_since_restart = state["best_since_restart"]
+        self._scorings_stalled = state["scorings_stalled"]
 
     def _build(self, generator: torch.Generator) -> nn.Module:
         unit_class, options = f"arithnet.nn.{self.config.unit_class}", dict(self.config.options)
@@ -78,14 +97,23 @@ class StackedRuns:
         make: Callable[..., nn.Module] = pkgutil.resolve_name(unit_class)
         return make(*self.config.sizes, generator=generator, **options)
 
+    def _draw_block(self, block: int) -> None:
+        """Draw the inputs of some steps, as shares of the way along a range."""
+        shape = (STEPS_DRAWN_AT_ONCE, 2, BATCH)
+        earlier = block * math.prod(shape) // 2  # one draw makes two float32s
+        rngs = (np.random.Generator(np.random.PCG64(seed).advance(earlier)) for seed in self._seeds)
+        drawn = np.stack([rng.random(shape, dtype=np.float32) for rng in rngs], axis=1)
+        # Never exactly one half, which would make a divisor zero on a range such as −2…2.
+        drawn[drawn == 0.5] = 0.5 + 2**-20
+        self._shares = torch.from_numpy(drawn).to(self.device)  # (steps, seeds, 2, batch)
+        self._block = block
+
     def _prepare(self, steps_done: int) -> bool:
-        if steps_done % STEPS_DRAWN_AT_ONCE == 0:
-            shape = (STEPS_DRAWN_AT_ONCE, 2, BATCH)
-            drawn = np.stack([rng.random(shape, dtype=np.float32) for rng in self._rngs], axis=1)
-            # Never exactly one half, which would make a divisor zero on a range such as −2…2.
-            drawn[drawn == 0.5] = 0.5 + 2**-20
-            self._shares = torch.from_numpy(drawn).to(self.device)  # (steps, seeds, 2, batch)
-        shares = self._shares[steps_done % STEPS_DRAWN_AT_ONCE]
+        """Set this step's inputs and penalty. True if there is a penalty."""
+        block, within = divmod(steps_done, STEPS_DRAWN_AT_ONCE)
+        if block != self._block:
+            self._draw_block(block)
+        shares = self._shares[within]
         torch.mul(shares, self._width, out=self._columns).add_(self._low)
 
         # A shorter or longer run keeps the published schedules in proportion.

@@ -42,6 +42,7 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
             losses=lambda: torch.cat([group.losses() for group in self.groups]),
             optimiser=adam(self.model.parameters(), betas=(0.9, 0.99), decay=self.settings.decay),
             schedule=SCHEDULES[self.settings.schedule],
+            stateful={"candidates": self.model},  # the saved weights are only the best one's
         )
 
     def track(self) -> list[Score]:
