@@ -85,7 +85,11 @@ class Session:
             self.toggle()
 
     def open(self, checkpoint: Checkpoint) -> None:
-        self._begin(catalogue.stored_recipe(checkpoint)._replace(device="auto"), checkpoint)
+        """Show a saved run. If it can be continued, that will be on this session's device."""
+        recipe = catalogue.stored_recipe(checkpoint)._replace(device=self.recipe.device)
+        if checkpoint.training_state:
+            checkpoint = checkpoint._replace(recipe=recipe)
+        self._begin(recipe, checkpoint)
 
     def toggle(self) -> None:
         """Play or pause; a run that is over starts again."""

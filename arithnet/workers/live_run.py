@@ -26,7 +26,6 @@ class LiveRun:
         self.due_at = 0.0  # by time.perf_counter
         self._controls: deque[Control] = deque()
         self._has_begun = self._wants_inside = False
-        self._skip_to = 0
         self._pace: float | None = None
         self._snapshot_seconds = 0.0
         self._recent: deque[tuple[float, int]] = deque(maxlen=20)  # (time, steps done)
@@ -34,7 +33,13 @@ class LiveRun:
     @cached_property
     def run(self) -> "Run":
         source = self._source
-        run = catalogue.start(source) if isinstance(source, Recipe) else catalogue.reopen(source)
+        if isinstance(source, Recipe):
+            run = catalogue.start(source)
+        elif source.training_state is None:
+            run = catalogue.reopen(source)
+        else:
+            run = catalogue.reopen(source, source.recipe.device)
+            run.resume()
         run.pause()
         return run
 
@@ -45,14 +50,15 @@ class LiveRun:
     def take_turn(self) -> Frame:
         """Train briefly and report. The first turn takes no step, so a run is seen at its start."""
         run = self.run
-        while self._has_begun and self._controls and not self._skipping:
+        while self._has_begun and self._controls:
             self._apply(self._controls.popleft())
         self._has_begun = True
 
         began, before = time.perf_counter(), run.steps_done
         if not self._recent:
             self._recent.append((began, before))
-        self._train()
+        if run.status is Status.RUNNING:
+            self._train()
         trained = time.perf_counter()
         running = run.status is Status.RUNNING
         snapshot = run.snapshot()
@@ -62,15 +68,11 @@ class LiveRun:
         self._snapshot_seconds = min(now - trained, 2 * self._snapshot_seconds or FRAME_SECONDS / 4)
 
         if not running:
-            self.due_at = 0.0 if self._controls or self._skipping else math.inf
+            self.due_at = 0.0 if self._controls else math.inf
         elif self._pace:
             self.due_at = began + (run.steps_done - before) / self._pace
         speed = self._speed(max(now, self.due_at)) if running else 0.0
         return Frame(self.job, snapshot, checkpoint, inside, speed)
-
-    @property
-    def _skipping(self) -> bool:
-        return self.run.steps_done < self._skip_to and not self.run.status.over
 
     def _apply(self, control: Control) -> None:
         match control.action:
@@ -81,8 +83,6 @@ class LiveRun:
             case "step":
                 self.run.pause()
                 self.run.step()
-            case "skip":
-                self._skip_to = control.value
             case "rate":
                 self.run.set_learning_rate(control.value)
             case "pace":
@@ -93,16 +93,9 @@ class LiveRun:
             self._recent.clear()
 
     def _train(self) -> None:
-        run = self.run
-        seconds = max(
-            FRAME_SECONDS - self._snapshot_seconds, TRAINING_PER_SNAPSHOT * self._snapshot_seconds
-        )
-        if self._skipping:
-            run.resume()
-            run.advance(seconds, self._skip_to - run.steps_done)
-            run.pause()
-        else:
-            run.advance(seconds, math.ceil(self._pace * FRAME_SECONDS) if self._pace else math.inf)
+        took = self._snapshot_seconds
+        seconds = max(FRAME_SECONDS - took, TRAINING_PER_SNAPSHOT * took)
+        self.run.advance(seconds, math.ceil(self._pace * FRAME_SECONDS) if self._pace else math.inf)
 
     def _speed(self, now: float) -> float:
         self._recent.append((now, self.run.steps_done))

@@ -9,20 +9,26 @@ from arithnet.figures.data import Figure
 from arithnet.results import Recipe
 from arithnet.training.snapshot import Snapshot
 
-Action = Literal["resume", "pause", "step", "skip", "rate", "pace", "inside"]
+Action = Literal["resume", "pause", "step", "rate", "pace", "inside"]
 
 
 class StartRun(NamedTuple):
-    """A new run, paused at step 0, or a saved one. Either is answered with `Frame`s."""
+    """A new run or a saved one, paused. It is answered with `Frame`s."""
 
     job: int
     source: Recipe | Checkpoint
 
+    @property
+    def recipe(self) -> Recipe:
+        return self.source if isinstance(self.source, Recipe) else self.source.recipe
+
+    @property
+    def continues(self) -> bool:
+        return isinstance(self.source, Checkpoint) and self.source.training_state is not None
+
 
 class Control(NamedTuple):
-    """A command for a run. `value` is the step to skip to, the learning rate, the steps a
-    second or None, or whether frames should have inside views.
-    """
+    """A command for a run. `value` is the rate, the steps a second, or whether to look inside."""
 
     job: int
     action: Action

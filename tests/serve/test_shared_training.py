@@ -104,6 +104,7 @@ def test_a_step_and_a_new_rate_apply_at_ones_own_place_and_to_nobody_else(hub, m
     steering.step()
     eventually(lambda: step_of(steering) != place)
     assert step_of(steering) == place + 1
+    assert hub.workers[0].jobs[-1].source.steps == place  # continued, not trained again
     steering.set_rate(0.5)
     steering.toggle()
     assert result(steering) == alone(recipe._replace(rate_changes=((place + 1, 0.5),)))
@@ -120,6 +121,17 @@ def test_whoever_is_alone_with_a_run_steers_it_without_training_it_again(hub):
     later = start(hub, ENDLESS)
     eventually(lambda: step_of(later) > 0)
     assert later.frame.checkpoint.recipe.rate_changes == ()
+
+
+def test_a_saved_run_continues_from_its_step(hub):
+    run = catalogue.start(SHORT)
+    run.step(40)
+    session = start(hub, SHORT, play=False)
+    session.open(run.checkpoint())
+    eventually(lambda: step_of(session) == 40)
+    session.toggle()
+    assert result(session) == alone(SHORT)
+    assert session.snapshots[0].step == 40
 
 
 def test_a_fault_in_one_job_stops_no_other(hub):

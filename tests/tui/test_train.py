@@ -153,6 +153,32 @@ async def test_save_reopen_and_export(home):
     assert "Finished" in Path("arithnet-train.svg").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("experiment", catalogue.all_experiments())
+async def test_space_continues_a_run_that_was_saved_part_way(experiment):
+    async with at_the_app(small_recipe(experiment)) as student:
+        await student.press(*"sssss")
+        await student.sees("step 5 of")
+        await student.press("ctrl+s", "enter", "r", "ctrl+o", "end", "up", "enter")
+        await student.sees("Paused · step 5 of 12")
+        await student.train()
+        assert student.session.snapshots[0].step == 5
+        metrics = student.snapshot.metrics
+    assert metrics == pytest.approx(
+        small_run(experiment).finish().metrics, abs=0, rel=0, nan_ok=True
+    )
+
+
+async def test_a_run_saved_without_training_state_says_why_space_starts_it_again():
+    run = small_run("arithmetic")
+    run.step(5)
+    async with at_the_app() as student:
+        student.session.open(run.checkpoint()._replace(training_state=None))
+        await student.sees("Space trains it again from step 0.")
+        assert "without the optimiser's state" in student.words
+        await student.press("space")
+        await student.sees("Finished · step 12")
+
+
 async def test_a_run_that_cannot_start_is_a_message(monkeypatch):
     monkeypatch.setattr("torch.cuda.is_available", lambda: False)
     async with at_the_app(small_recipe("identity", device="cuda")) as student:

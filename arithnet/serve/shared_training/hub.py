@@ -91,8 +91,8 @@ class Hub:
         with self._reporting(key):
             match request:
                 case StartRun(_, source):
-                    if isinstance(source, Recipe):
-                        check_size(source)
+                    if isinstance(source, Recipe) or request.continues:
+                        check_size(request.recipe)
                     self._viewers[key] = RunViewer(request, self._cache)
                 case Call():
                     self._viewers[key] = CallViewer(request, self._cache)

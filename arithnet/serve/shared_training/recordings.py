@@ -35,8 +35,11 @@ class Recording:
     @property
     def size(self) -> int:
         """Its memory in bytes, roughly. The inside views hold the weights a second time."""
-        weights = self.frames[-1].checkpoint.weights.values() if self.frames else ()
-        frame = BYTES_BESIDE_WEIGHTS + 2 * sum(each.nbytes for each in weights)
+        frame = BYTES_BESIDE_WEIGHTS
+        if self.frames:
+            saved = self.frames[0].checkpoint  # the last has no training state, if it is finished
+            frame += 2 * sum(each.nbytes for each in saved.weights.values())
+            frame += sum(each.nbytes for each in (saved.training_state or {}).values())
         return frame * max(len(self.frames), 1)
 
     def frame_at(self, step: float) -> Frame:

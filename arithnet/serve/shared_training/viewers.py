@@ -4,11 +4,11 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from arithnet.results import Recipe, Status
+from arithnet.results import Status
 from arithnet.serve.shared_training.recordings import MIN_REPLAY_SECONDS, RecordingCache
 from arithnet.workers.messages import Call, Control, Failed, Frame, Item, Reply, StartRun
 
-MAX_REPLAY_SECONDS = 10  # seconds; any slower, and a recording's frames would be too far apart
+MAX_REPLAY_SECONDS = 10  # any slower, and a recording's frames would be too far apart
 
 
 class Viewer:
@@ -19,9 +19,11 @@ class Viewer:
 
     playing = False
 
-    def __init__(self, request: StartRun | Call, cache: RecordingCache) -> None:
+    def __init__(
+        self, request: StartRun | Call, cache: RecordingCache, shared: bool = True
+    ) -> None:
         self._job, self._cache = request.job, cache
-        self._recording = cache.acquire(request, self)
+        self._recording = cache.acquire(request, self, shared)
 
     def control(self, control: Control) -> None: ...
 
@@ -50,14 +52,13 @@ class RunViewer(Viewer):
     """The viewer of a run. It keeps its own position, so that a pause holds nobody else up.
 
     A control that a shared recording cannot follow gives it a private run: the same one if it is
-    alone at the newest frame, and otherwise one that is trained again up to its position.
+    alone at the newest frame, and otherwise one that continues from the frame on its screen.
     """
 
     def __init__(self, request: StartRun, cache: RecordingCache) -> None:
-        super().__init__(request, cache)
+        super().__init__(request, cache, shared=not request.continues)
         self._request = request
         self._shown: Frame | None = None
-        self._caught_up_to: Frame | None = None
         self._step, self._moved_at = 0.0, time.monotonic()
         self._pace: float | None = None
         self._wants_inside = self._answer_due = False
@@ -80,11 +81,7 @@ class RunViewer(Viewer):
         frames, ending = self._recording.frames, self._recording.ending
         frame = (self._advance(now) if self._recording.key else frames[-1]) if frames else None
         at_end = ending is not None and (frame is None or frame is frames[-1])
-        if frame and self._shown and frame.snapshot.step < self._shown.snapshot.step:
-            if its_turn and frame is not self._caught_up_to:
-                self._caught_up_to = frame
-                yield self._while_catching_up(self._shown, frame)
-        elif frame and (frame is not self._shown or self._answer_due):
+        if frame and (frame is not self._shown or self._answer_due):
             if not (its_turn or self._answer_due or not self.playing):
                 return
             self._shown, self._answer_due = frame, False
@@ -96,8 +93,7 @@ class RunViewer(Viewer):
 
     @property
     def _steps(self) -> int:
-        source = self._request.source
-        return int(source.settings["steps"] if isinstance(source, Recipe) else source.steps)
+        return int(self._request.recipe.settings["steps"])
 
     @property
     def _speed(self) -> float:
@@ -106,12 +102,11 @@ class RunViewer(Viewer):
     def _needs_private_run(self, control: Control) -> bool:
         if self._shown and self._shown.snapshot.status.over:
             return False
-        too_slow = (
-            control.action == "pace" and 0 < (control.value or 0) * MAX_REPLAY_SECONDS < self._steps
-        )
         if control.action == "pause":  # by the time a step is asked for, the run would be past it
             return self._is_alone_at_the_front
-        return too_slow or control.action in ("step", "rate")
+        if control.action == "pace":
+            return 0 < (control.value or 0) * MAX_REPLAY_SECONDS < self._steps
+        return control.action in ("step", "rate")
 
     @property
     def _is_alone_at_the_front(self) -> bool:
@@ -127,8 +122,8 @@ class RunViewer(Viewer):
             self._cache.make_private(self._recording)
         else:
             self.close()
-            self._recording = self._cache.acquire(self._request, self, shared=False)
-            self._recording.control("skip", self._shown.snapshot.step if self._shown else 0)
+            source = self._shown.checkpoint if self._shown else self._request.source
+            self._recording = self._cache.acquire(StartRun(self._job, source), self, shared=False)
         own = self._recording
         own.control("inside", self._wants_inside)
         own.control("pace", self._pace)
@@ -143,13 +138,6 @@ class RunViewer(Viewer):
             return self._shown
         self._moved_at = now
         return self._recording.frame_at(self._step)
-
-    def _while_catching_up(self, shown: Frame, own: Frame) -> Frame:
-        frame, stage = (
-            self._for_this_viewer(shown),
-            f"your own copy is at step {own.snapshot.step:,}",
-        )
-        return frame._replace(snapshot=replace(frame.snapshot, stage=stage), steps_per_second=0)
 
     def _for_this_viewer(self, frame: Frame) -> Frame:
         status = frame.snapshot.status
