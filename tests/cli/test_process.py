@@ -33,6 +33,7 @@ def test_ctrl_c_keeps_the_weights_so_far(tmp_path):
     saved = checkpoint.load("run.safetensors")
     assert (process.returncode, saved.status) == (130, "stopped")
     assert 0 < saved.steps < 10**7
+    assert saved.training_state
     assert f"Stopped at step {saved.steps:,}" in err
     assert [path.name for path in tmp_path.iterdir()] == ["run.safetensors"]
 

@@ -1,6 +1,8 @@
 """A run that is saved, reopened and continued ends as one that never stopped."""
 
+import json
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -148,3 +150,41 @@ def test_damaged_training_state_still_opens_and_is_named(change):
         with pytest.raises(CheckpointError, match="damaged: its training state"):
             run.finish()
     assert run.snapshot().metrics["loss"] == pytest.approx(saved.metrics["loss"])
+
+
+def test_the_command_continues_and_leaves_the_file_unless_told(cli):
+    stopped_at_five().save(FILE)
+    before = Path(FILE).read_bytes()
+    code, out, err = cli("train", "--resume", FILE, "--device=cpu", "--format=json")
+    assert code == 0
+    assert json.loads(out)["metrics"] == small_run("qnet").finish().metrics
+    assert "from step 5 on cpu. Without --out" in err
+    assert Path(FILE).read_bytes() == before
+    assert "--resume' continues it" in cli("inspect", FILE).out
+
+    assert cli("train", "qnet", "--resume", FILE, "--out", FILE).code == 0
+    assert checkpoint.load(FILE).steps == 12
+    code, _, err = cli("train", "--resume", FILE)
+    assert code == 0
+    assert "finished already" in err
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (f"--resume {FILE} --steps 99", "Leave out --steps"),
+        (f"--resume {FILE} --seed 0", "Leave out --seed."),
+        (f"--resume {FILE} --seeds 2", "Leave out --seeds"),
+        (f"--resume {FILE} --set cards=20", "Leave out --set"),
+        (f"identity --resume {FILE}", "is a run of qnet"),
+        ("--resume old", "without the optimiser's state"),
+        ("--resume gone", "There is no file"),
+        ("", "Missing argument 'EXPERIMENT'"),
+    ],
+)
+def test_the_command_refuses_what_it_cannot_continue(cli, words, message):
+    stopped_at_five().save(FILE)
+    stopped_at_five()._replace(training_state=None).save("old")
+    code, out, err = cli("train", *words.split())
+    assert (code, out) == (2, "")
+    assert message in err

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from arithnet.checkpoint import FORMAT_VERSION, load
+from arithnet.checkpoint import CANNOT_CONTINUE, FORMAT_VERSION, load
 from arithnet.cli.options import command, output_options
 from arithnet.cli.output import print_json, print_records
 from arithnet.experiments import catalogue
@@ -38,6 +38,7 @@ def inspect(checkpoint: str, inside: bool, form: str, ascii: bool) -> None:
                 **recipe._asdict(),
                 "steps": saved.steps,
                 "status": saved.status,
+                "can_resume": saved.training_state is not None,
                 "command": catalogue.command_line(recipe),
                 "metrics": saved.metrics,
                 "scores": [score._asdict() for score in saved.scores],
@@ -62,3 +63,7 @@ def inspect(checkpoint: str, inside: bool, form: str, ascii: bool) -> None:
     ]
     print_figures(figures + (catalogue.reopen(saved).inside() if inside else []), ascii=ascii)
     print(f"\nTo repeat it: {catalogue.command_line(recipe)}")
+    if saved.is_unfinished:
+        print(
+            "'arithnet train --resume' continues it." if saved.training_state else CANNOT_CONTINUE
+        )

@@ -1,13 +1,11 @@
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
-from arithnet.cli.options import (
-    command,
-    int_option,
-    output_options,
-)
+from arithnet.checkpoint import CANNOT_CONTINUE, load
+from arithnet.cli.options import command, int_option, output_options
 from arithnet.cli.output import CHECK_FAILED, INTERRUPTED, note, print_json, print_records
 from arithnet.cli.progress import on_ctrl_c, train_with_bar
 from arithnet.cli.recipe_options import EXPERIMENT, read_recipe, recipe_options
@@ -20,29 +18,48 @@ from arithnet.storage.atomic import check_writable
 from arithnet.storage.paths import user_path
 from arithnet.training.snapshot import Snapshot
 
+if TYPE_CHECKING:
+    from arithnet.training.run import Run
+
+_FIXED_BY_THE_FILE = ("preset", "seed", "steps", "changes", "rate_changes", "seeds")
+
 
 @command(
     "train identity",
     "train qnet --seed 3 --set learning_rate=0.001 --out qnet.safetensors",
+    "train --resume qnet.safetensors --out qnet.safetensors",
 )
-@click.argument("experiment", type=EXPERIMENT, metavar="EXPERIMENT")
+@click.argument("experiment", type=EXPERIMENT, required=False, metavar="EXPERIMENT")
 @recipe_options
 @int_option("--seeds", 1, 1000, "Train this many seeds; report median and spread.")
+@click.option("--resume", metavar="FILE", help="Continue this stopped run, with its own settings.")
 @click.option("--out", metavar="FILE", help="Save the run here, also when Ctrl-C cuts it short.")
 @output_options
-def train(seeds: int | None, out: str | None, form: str, ascii: bool, **described: Any) -> None:
+def train(
+    seeds: int | None, resume: str | None, out: str | None, form: str, ascii: bool, **described: Any
+) -> None:
     """Train an experiment, then print its charts and scores."""
-    recipe = read_recipe(**described)
+    if resume is None and described["experiment"] is None:
+        raise click.UsageError("Missing argument 'EXPERIMENT'.")
     if seeds and out is not None:
         raise ArithnetError("--out saves one run. Leave out --seeds, and choose one with --seed.")
-    if seeds:
-        train_seeds(recipe, seeds, form, ascii)
+    if seeds and resume is None:
+        train_seeds(read_recipe(**described), seeds, form, ascii)
         return
     if out is not None:
         check_writable(user_path(out))
-    run = catalogue.start(recipe)
+    run = (
+        catalogue.start(read_recipe(**described)) if resume is None else _reopen(resume, described)
+    )
+    recipe = run.recipe
     with on_ctrl_c(run.stop):
-        note(f"Training {recipe.experiment} with seed {recipe.seed} on {run.recipe.device}.")
+        if resume is None:
+            note(f"Training {recipe.experiment} with seed {recipe.seed} on {recipe.device}.")
+        elif run.status.over:
+            note(f"This run has {run.status} already, so there is nothing to continue.")
+        else:
+            unsaved = "" if out else " Without --out, the result is not saved."
+            note(f"Continuing from step {run.steps_done:,} on {recipe.device}.{unsaved}")
         train_with_bar(run, recipe.experiment)
         snapshot = run.snapshot()
         try:
@@ -56,8 +73,31 @@ def train(seeds: int | None, out: str | None, form: str, ascii: bool, **describe
         note(snapshot.summary + (" Nothing was saved." if out else ""))
         sys.exit(CHECK_FAILED)
     if snapshot.status is Status.STOPPED:
-        note(f"Stopped at step {snapshot.step:,} of {snapshot.total_steps:,}.")
+        advice = f" 'arithnet train --resume' continues {quote(out)}." if out else ""
+        note(f"Stopped at step {snapshot.step:,} of {snapshot.total_steps:,}.{advice}")
         sys.exit(INTERRUPTED)
+
+
+def _reopen(path: str, described: dict[str, Any]) -> "Run":
+    """The saved run, ready to go on. Options that would make it another run are refused."""
+    context = click.get_current_context()
+    for option in context.command.params:
+        source = context.get_parameter_source(option.name or "")
+        if option.name in _FIXED_BY_THE_FILE and source is ParameterSource.COMMANDLINE:
+            raise ArithnetError(
+                f"--resume continues a run with its own settings. Leave out {option.opts[0]}."
+            )
+    saved = load(path)
+    recipe = catalogue.stored_recipe(saved)
+    if described["experiment"] not in (None, recipe.experiment):
+        raise ArithnetError(
+            f"{quote(path)} is a run of {recipe.experiment}. Leave out the experiment."
+        )
+    if saved.is_unfinished and saved.training_state is None:
+        raise ArithnetError(f"{CANNOT_CONTINUE}\nTrain it again: {catalogue.command_line(recipe)}")
+    run = catalogue.reopen(saved, described["device"])
+    run.resume()
+    return run
 
 
 def _print_result(recipe: Recipe, snapshot: Snapshot, form: str, ascii: bool) -> None:
