@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from arithnet import checkpoint
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
+from arithnet.experiments.arithmetic.own_unit import read_unit, read_unit_setting
 from arithnet.experiments.experiment import DEFAULT_PRESET
 from arithnet.experiments.players import make_player
 from arithnet.experiments.settings import SEED
@@ -32,7 +33,9 @@ def start(
     **settings: object,
 ) -> "Run":
     """A run at step 0, to iterate over or to step."""
-    recipe = catalogue.plan(experiment, settings, preset=preset, seed=seed, device=device)
+    recipe = catalogue.plan(
+        experiment, read_unit_setting(settings), preset=preset, seed=seed, device=device
+    )
     return catalogue.start(recipe)
 
 
@@ -50,9 +53,12 @@ def train(
     return run
 
 
-def load(path: str | os.PathLike[str], *, device: str = "cpu") -> "Run":
-    """A saved run, with its networks and figures. If it was stopped, `finish` continues it."""
-    return catalogue.reopen(checkpoint.load(path), device)
+def load(path: str | os.PathLike[str], *, device: str = "cpu", unit: object = None) -> "Run":
+    """A saved run, with its networks and figures. If it was stopped, `finish` continues it.
+
+    A run of your own unit needs that `unit` again, as a class or as "my_unit.py:MyUnit".
+    """
+    return catalogue.reopen(catalogue.with_unit(checkpoint.load(path), read_unit(unit)), device)
 
 
 def show(what: "Run | Figure | list[Figure]") -> None:

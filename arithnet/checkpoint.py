@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
 from arithnet.errors import CheckpointError, quote
-from arithnet.results import Curve, Recipe, Score, Status, json_ready
+from arithnet.results import UNIT_FILE_PLACEHOLDER, Curve, Recipe, Score, Status, json_ready
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import user_path
 
@@ -68,7 +68,7 @@ class Checkpoint(NamedTuple):
             "format_version": str(FORMAT_VERSION),
             "experiment": recipe.experiment,
             "preset": recipe.preset,
-            "settings": _to_json(recipe.settings),
+            "settings": _to_json(_without_unit_file(recipe.settings)),
             "seed": str(recipe.seed),
             "device": recipe.device,
             "rate_changes": _to_json(recipe.rate_changes),
@@ -160,7 +160,7 @@ def _from_metadata(
     recipe = Recipe(
         metadata["experiment"],
         metadata["preset"],
-        dict(json.loads(metadata["settings"])),
+        _without_unit_file(dict(json.loads(metadata["settings"]))),
         int(metadata["seed"]),
         metadata["device"],
         tuple((int(step), float(rate)) for step, rate in json.loads(metadata["rate_changes"])),
@@ -173,6 +173,12 @@ def _from_metadata(
     metrics = {key: _number(value) for key, value in dict(json.loads(metadata["metrics"])).items()}
     status = Status(metadata["status"])
     return Checkpoint(recipe, status, _step(metadata["steps"]), metrics, scores, curves, weights)
+
+
+def _without_unit_file(settings: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Settings that name no file of code, even to a program that passes them on to `start`."""
+    _, colon, name = str(settings.get("unit")).rpartition(":")
+    return {**settings, "unit": f"{UNIT_FILE_PLACEHOLDER}:{name}"} if colon else settings
 
 
 def _curve(stored: Mapping[str, Any]) -> Curve:

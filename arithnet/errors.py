@@ -16,6 +16,16 @@ class ShapeError(ArithnetError, RuntimeError):
     """A network was given a tensor of the wrong width. torch's own layers raise a RuntimeError."""
 
 
+class UnitError(ArithnetError):
+    """A user's own unit raised an error. After its first line, the message is the traceback."""
+
+
+def split_traceback(message: str) -> tuple[str, list[str]]:
+    """An error's message, and the lines of the traceback that follows it, if one does."""
+    summary, heading, rest = message.partition("\nTraceback")
+    return summary, (heading + rest).strip().splitlines()
+
+
 def printable(text: str) -> str:
     """Spell out control characters, which a terminal would otherwise obey."""
     if text.isprintable():

@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 MAX_SEED = 2**32 - 1
+UNIT_FILE_PLACEHOLDER = "YOUR_FILE.py"  # stands for the file of a user's unit, and is never opened
 RATE_LIMITS = (1e-9, 1000)  # of a learning rate
 
 
@@ -24,7 +25,7 @@ class Recipe(NamedTuple):
     @property
     def key(self) -> str:
         """Equal for two recipes only if they give the same run, so results can be cached by it."""
-        return json.dumps(self, sort_keys=True)
+        return json.dumps(json_ready(self), sort_keys=True)
 
 
 class Status(StrEnum):
@@ -106,11 +107,11 @@ class Spread(NamedTuple):
 
 
 def json_ready(value: Any) -> Any:
-    """`value` with None for NaN and infinity, which JSON does not have."""
+    """`value` in JSON's types: NaN and infinity become None, and other objects text."""
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if isinstance(value, Mapping):
         return {key: json_ready(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [json_ready(item) for item in value]
-    return value
+    return value if isinstance(value, str | int | None) else str(value)

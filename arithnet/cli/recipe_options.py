@@ -13,8 +13,9 @@ from arithnet.cli.options import (
     seed_option,
 )
 from arithnet.cli.output import note
-from arithnet.errors import ArithnetError
+from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
+from arithnet.experiments.arithmetic.own_unit import read_unit_setting
 from arithnet.experiments.experiment import DEFAULT_PRESET
 from arithnet.results import Recipe
 from arithnet.training.device import DEVICES
@@ -53,6 +54,23 @@ def recipe_options(function: Callable[..., Any]) -> Callable[..., Any]:
     return function
 
 
+def read_changes(changes: Sequence[str]) -> dict[str, object]:
+    """The --set options. Being the user's own words, they may name a unit's file."""
+    return read_unit_setting(
+        dict(key_and_value(each, "--set learning_rate=0.01") for each in changes)
+    )
+
+
+def read_stored_unit(changes: Sequence[str]) -> object:
+    """The --set options beside a checkpoint, which can only name its own unit again."""
+    settings = read_changes(changes)
+    if others := settings.keys() - {"unit"}:
+        raise ArithnetError(
+            f"A saved run keeps its settings. Leave out --set {quote(min(others))}."
+        )
+    return settings.get("unit")
+
+
 def read_recipe(
     experiment: str,
     preset: str,
@@ -62,7 +80,7 @@ def read_recipe(
     rate_changes: Sequence[str],
     device: str,
 ) -> Recipe:
-    settings = dict(key_and_value(change, "--set learning_rate=0.01") for change in changes)
+    settings = read_changes(changes)
     if steps is not None and settings.setdefault("steps", steps) != steps:
         raise ArithnetError("--steps and --set steps disagree. Give one of them.")
     rates = [key_and_value(change, "--rate-at 500=0.001") for change in rate_changes]

@@ -1,8 +1,10 @@
 """Find an experiment, plan a run of it, and start or reopen that run."""
 
-import dataclasses
 import importlib
+import os
 import pkgutil
+import re
+import shlex
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -10,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from arithnet.checkpoint import Checkpoint, damaged
 from arithnet.errors import ArithnetError
+from arithnet.experiments.arithmetic.own_unit import OwnUnit, own_unit_in
 from arithnet.experiments.experiment import DEFAULT_PRESET, Experiment
 from arithnet.experiments.settings import LEARNING_RATE, SEED, STEPS, Int, Setting, Settings
 from arithnet.inference.shipped import SHIPPED_MODELS
@@ -61,7 +64,7 @@ def plan(
     return Recipe(
         found.name,
         choose(preset, found.preset_names, "preset"),
-        dataclasses.asdict(found.settings(preset, changes)),
+        dict(vars(found.settings(preset, changes))),
         SEED.check(seed),
         choose(device, DEVICES, "device"),
         tuple(sorted(rates.items())),
@@ -77,12 +80,15 @@ def shipped_recipes() -> dict[str, Recipe]:
 
 
 def stored_recipe(checkpoint: Checkpoint) -> Recipe:
-    """A checkpoint's recipe, checked as strictly as a typed one."""
+    """A checkpoint's recipe, checked as strictly as a typed one. An own unit has only its name."""
     stored = checkpoint.recipe
+    settings, unit = dict(stored.settings), stored.settings.get("unit")
+    if isinstance(unit, str) and ":" in unit and (name := unit.rpartition(":")[2]).isidentifier():
+        settings["unit"] = OwnUnit(name)
     try:
         return plan(
             stored.experiment,
-            stored.settings,
+            settings,
             preset=stored.preset,
             seed=stored.seed,
             device=stored.device,
@@ -91,6 +97,19 @@ def stored_recipe(checkpoint: Checkpoint) -> Recipe:
     except ArithnetError as error:
         cause = str(error).splitlines()[0].rstrip(".")
         raise damaged(f"its settings are not valid ({cause})") from error
+
+
+def with_unit(checkpoint: Checkpoint, unit: object) -> Checkpoint:
+    """A checkpoint of a user's own unit, with that unit named again. None changes nothing."""
+    if unit is None:
+        return checkpoint
+    recipe = stored_recipe(checkpoint)
+    stored = own_unit_in(recipe.settings)
+    if stored is None:
+        raise ArithnetError("That run did not train a unit of your own, so do not name one.")
+    if not isinstance(unit, OwnUnit) or unit.name != stored.name:
+        raise ArithnetError(f"That run trained your own {stored.name}. Name it as in {stored}.")
+    return checkpoint._replace(recipe=recipe._replace(settings={**recipe.settings, "unit": unit}))
 
 
 def settings_of(recipe: Recipe) -> Settings:
@@ -105,15 +124,23 @@ def changed_settings(recipe: Recipe) -> dict[str, str]:
 
 
 def command_line(recipe: Recipe) -> str:
-    """The command that repeats a run. It needs no quoting: every word is checked and plain."""
+    """The command that repeats a run. Only the path of an own unit can need quoting."""
     words = ["arithnet train", recipe.experiment, f"--seed {recipe.seed}"]
     if recipe.preset != DEFAULT_PRESET:
         words.append(f"--preset {recipe.preset}")
     if recipe.device != "auto":
         words.append(f"--device {recipe.device}")
-    words += [f"--set {name}={value}" for name, value in changed_settings(recipe).items()]
+    words += [
+        f"--set {name}={_for_shell(value)}" for name, value in changed_settings(recipe).items()
+    ]
     words += [f"--rate-at {step}={rate}" for step, rate in recipe.rate_changes]
     return " ".join(words)
+
+
+def _for_shell(word: str) -> str:
+    if os.name == "nt":
+        return word if re.fullmatch(r"[\w.,:/\\+-]+", word) else f'"{word}"'
+    return shlex.quote(word)
 
 
 def start(recipe: Recipe) -> "Run":

@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 
 from arithnet.nn import MLP
 from arithnet.nn.layer import Unit
@@ -28,3 +28,9 @@ def unit_matrices(unit: Unit) -> Matrices:
     if isinstance(gate := getattr(unit, "gate_weight", None), Tensor):
         tensors["gate"] = gate
     return [(label, to_numpy(each).reshape(each.shape[-2:])) for label, each in tensors.items()]
+
+
+def parameter_matrices(module: nn.Module) -> Matrices:
+    """Every parameter of any module, under its own name."""
+    arrays = ((name, np.atleast_2d(to_numpy(each))) for name, each in module.named_parameters())
+    return [(name, each.reshape(-1, each.shape[-1])) for name, each in arrays if each.size]

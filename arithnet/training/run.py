@@ -299,7 +299,7 @@ class Run:
     @contextmanager
     def _isolated(self) -> Iterator[None]:
         """Surrounds every use of the networks, so that the caller's random numbers are unharmed."""
-        with keeping_global_rng(self.task.device):
+        with keeping_global_rng(self.task.device), self.task.reporting_errors():
             yield
 
     @contextmanager

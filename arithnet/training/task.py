@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -60,8 +61,12 @@ class Task(ABC, Generic[SettingsT]):
     def inside(self) -> list[Figure]:
         """Views of the weights."""
 
+    def reporting_errors(self) -> AbstractContextManager[None]:
+        """Surrounds every use of the networks, for a task that explains their errors."""
+        return nullcontext()
+
     def weights(self) -> dict[str, NDArray[np.float32]]:
-        return {name: to_numpy(tensor) for name, tensor in self.model.state_dict().items()}
+        return {name: to_numpy(tensor.float()) for name, tensor in self.model.state_dict().items()}
 
     def restore(self, checkpoint: Checkpoint) -> None:
         load_weights(self.model, checkpoint)

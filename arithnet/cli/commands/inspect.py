@@ -3,8 +3,9 @@ from pathlib import Path
 import click
 
 from arithnet.checkpoint import CANNOT_CONTINUE, FORMAT_VERSION, load
-from arithnet.cli.options import command, output_options
+from arithnet.cli.options import command, output_options, repeatable_option
 from arithnet.cli.output import print_json, print_records
+from arithnet.cli.recipe_options import read_stored_unit
 from arithnet.experiments import catalogue
 from arithnet.figures.data import Figure, Table
 from arithnet.figures.printing import print_figures
@@ -17,8 +18,13 @@ from arithnet.storage.paths import exists
 @command("inspect nalu", "inspect my-run.safetensors --inside")
 @click.argument("checkpoint", type=click.Path())
 @click.option("--inside", is_flag=True, help="Also draw the weights, formulas and states.")
+@repeatable_option(
+    "--set", "changes", "unit=FILE.py:CLASS", "Name a unit of your own, for --inside."
+)
 @output_options
-def inspect(checkpoint: str, inside: bool, form: str, ascii: bool) -> None:
+def inspect(
+    checkpoint: str, inside: bool, changes: tuple[str, ...], form: str, ascii: bool
+) -> None:
     """Show how a checkpoint was trained, its scores and its weights.
 
     CHECKPOINT is a file, or a shipped model: digits, nalu, product or paper.
@@ -31,6 +37,7 @@ def inspect(checkpoint: str, inside: bool, form: str, ascii: bool) -> None:
     else:
         saved = load(checkpoint)
     recipe = catalogue.stored_recipe(saved)
+    saved = catalogue.with_unit(saved, read_stored_unit(changes))
     if form == "json":
         print_json(
             {

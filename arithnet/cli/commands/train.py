@@ -1,4 +1,5 @@
 import sys
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -8,7 +9,7 @@ from arithnet.checkpoint import CANNOT_CONTINUE, load
 from arithnet.cli.options import command, int_option, output_options
 from arithnet.cli.output import CHECK_FAILED, INTERRUPTED, note, print_json, print_records
 from arithnet.cli.progress import on_ctrl_c, train_with_bar
-from arithnet.cli.recipe_options import EXPERIMENT, read_recipe, recipe_options
+from arithnet.cli.recipe_options import EXPERIMENT, read_recipe, read_stored_unit, recipe_options
 from arithnet.cli.train_seeds import train_seeds
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
@@ -21,12 +22,13 @@ from arithnet.training.snapshot import Snapshot
 if TYPE_CHECKING:
     from arithnet.training.run import Run
 
-_FIXED_BY_THE_FILE = ("preset", "seed", "steps", "changes", "rate_changes", "seeds")
+_FIXED_BY_THE_FILE = ("preset", "seed", "steps", "rate_changes", "seeds")
 
 
 @command(
     "train identity",
     "train qnet --seed 3 --set learning_rate=0.001 --out qnet.safetensors",
+    "train arithmetic --set unit=my_unit.py:MyUnit",
     "train --resume qnet.safetensors --out qnet.safetensors",
 )
 @click.argument("experiment", type=EXPERIMENT, required=False, metavar="EXPERIMENT")
@@ -48,9 +50,11 @@ def train(
         return
     if out is not None:
         check_writable(user_path(out))
-    run = (
-        catalogue.start(read_recipe(**described)) if resume is None else _reopen(resume, described)
-    )
+    with redirect_stdout(sys.stderr):  # where a user's unit may print
+        if resume is None:
+            run = catalogue.start(read_recipe(**described))
+        else:
+            run = _reopen(resume, described)
     recipe = run.recipe
     with on_ctrl_c(run.stop):
         if resume is None:
@@ -60,8 +64,9 @@ def train(
         else:
             unsaved = "" if out else " Without --out, the result is not saved."
             note(f"Continuing from step {run.steps_done:,} on {recipe.device}.{unsaved}")
-        train_with_bar(run, recipe.experiment)
-        snapshot = run.snapshot()
+        with redirect_stdout(sys.stderr):
+            train_with_bar(run, recipe.experiment)
+            snapshot = run.snapshot()
         try:
             if out is not None and snapshot.status is not Status.DIVERGED:
                 run.checkpoint(snapshot).save(out)
@@ -87,7 +92,7 @@ def _reopen(path: str, described: dict[str, Any]) -> "Run":
             raise ArithnetError(
                 f"--resume continues a run with its own settings. Leave out {option.opts[0]}."
             )
-    saved = load(path)
+    saved = catalogue.with_unit(load(path), read_stored_unit(described["changes"]))
     recipe = catalogue.stored_recipe(saved)
     if described["experiment"] not in (None, recipe.experiment):
         raise ArithnetError(

@@ -2,6 +2,7 @@ from dataclasses import dataclass
 
 from arithnet.errors import ArithnetError
 from arithnet.experiments.arithmetic import protocol
+from arithnet.experiments.arithmetic.own_unit import OwnUnit, UnitChoice
 from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS
 from arithnet.experiments.experiment import Experiment
 from arithnet.experiments.settings import (
@@ -24,7 +25,9 @@ class ArithmeticSettings(Settings):
 
     steps: int = steps_setting(3000)
     learning_rate: float = rate_setting(0.02)
-    unit: str = setting("nalu", Choice(tuple(TRAIN_CONFIGS)), "linear is two plain weights")
+    unit: str | OwnUnit = setting(
+        "nalu", UnitChoice(tuple(TRAIN_CONFIGS)), "linear is two plain weights"
+    )
     op: str = setting("mul", Choice(tuple(protocol.OPERATIONS)), "The operation on a and b")
     train_range: tuple[float, float] = setting((1.0, 2.0), RANGE, "Where a and b lie in training")
     test_range: tuple[float, float] = setting(

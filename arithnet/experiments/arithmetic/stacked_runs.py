@@ -3,6 +3,7 @@
 import math
 import pkgutil
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, cast
 
 import numpy as np
@@ -11,9 +12,11 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from arithnet.experiments.arithmetic.evaluator import Evaluator
+from arithnet.experiments.arithmetic.own_stack import stack_own_unit
+from arithnet.experiments.arithmetic.own_unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import BATCH, OPERATIONS, SCORINGS, STEPS, Ranges
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
-from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS
+from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS, TrainConfig
 from arithnet.training.cuda_graphs import CudaGraphStage
 from arithnet.training.modes import evaluating
 from arithnet.training.stacking import stack
@@ -39,9 +42,17 @@ class StackedRuns:
         device: torch.device,
     ) -> None:
         self.settings, self.device = settings, device
-        self.config = TRAIN_CONFIGS[settings.unit]
         self.generators = [torch.Generator().manual_seed(seed) for _ in ranges for seed in seeds]
-        self.unit = stack([self._build(each) for each in self.generators]).to(device)
+        self.own = settings.unit if isinstance(settings.unit, OwnUnit) else None
+        self.vmap_obstacle = ""  # why an own unit's runs take turns, if they do
+        self.unit: nn.Module
+        if self.own:
+            self.config = TrainConfig()
+            self.unit, self.vmap_obstacle = stack_own_unit(self.own, [*seeds] * len(ranges))
+        else:
+            self.config = TRAIN_CONFIGS[str(settings.unit)]
+            self.unit = stack([self._build(each) for each in self.generators])
+        self.unit.to(device)
         self.evaluator = Evaluator(self.unit, settings, ranges, seeds, device)
 
         self._seeds = seeds
@@ -62,7 +73,8 @@ class StackedRuns:
             optimiser.register_step_pre_hook(lambda *_: self._clip_gradients())
         if clamp_weights := getattr(self.unit, "clamp_weights", None):
             optimiser.register_step_post_hook(lambda *_: clamp_weights())
-        stage_type = CudaGraphStage if self.device.type == "cuda" else Stage
+        # A graph would replay a user's unit without running its Python.
+        stage_type = CudaGraphStage if self.device.type == "cuda" and not self.own else Stage
         return stage_type(
             f"a {OPERATIONS[self.settings.op].symbol} b",
             self.settings.steps,
@@ -74,6 +86,9 @@ class StackedRuns:
             after_step=self._after_step,
             stateful={"runs": self, "evaluator": self.evaluator},
         )
+
+    def reporting_errors(self) -> AbstractContextManager[None]:
+        return self.own.reporting_errors() if self.own else nullcontext()
 
     def state_dict(self) -> State:
         return {

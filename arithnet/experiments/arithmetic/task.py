@@ -1,6 +1,7 @@
 """One run of the benchmark, with figures."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,15 @@ from numpy.typing import NDArray
 from torch import nn
 
 from arithnet.checkpoint import Checkpoint
+from arithnet.errors import CheckpointError, quote
+from arithnet.experiments.arithmetic.own_stack import OwnStack
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.experiments.arithmetic.stacked_runs import StackedRuns
-from arithnet.experiments.views import layer_matrices, unit_matrices
+from arithnet.experiments.views import layer_matrices, parameter_matrices, unit_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table
 from arithnet.figures.formatting import number
-from arithnet.nn import MLP, NALU, NACMul
+from arithnet.nn import MLP, NALU, GoldenNALU, NACMul
 from arithnet.nn.layer import Unit
 from arithnet.results import Score
 from arithnet.training.snapshot import Report
@@ -22,6 +25,7 @@ from arithnet.training.stage import Stage
 from arithnet.training.task import Task, to_numpy
 
 POINTS_SHOWN = 150
+BY_LOGARITHM = (NALU, GoldenNALU, NACMul)  # not their subclasses, which may have mended it
 CLOSE = 0.05  # a mean error under this share of the results' mean size counts as learned
 
 
@@ -30,8 +34,12 @@ class ArithmeticTask(Task[ArithmeticSettings]):
 
     def build(self) -> nn.Module:
         self.runs = StackedRuns(self.settings, [self.settings.ranges], [self.seed], self.device)
-        self.name = self.settings.unit
-        return self.runs.unit
+        self.name = self.runs.own.name if self.runs.own else str(self.settings.unit)
+        stack = self.runs.unit
+        return stack.units[0] if isinstance(stack, OwnStack) else stack
+
+    def reporting_errors(self) -> AbstractContextManager[None]:
+        return self.runs.reporting_errors()
 
     def stages(self) -> Iterator[Stage]:
         yield self.runs.stage([self.name])
@@ -42,7 +50,7 @@ class ArithmeticTask(Task[ArithmeticSettings]):
 
     def _answers(self, columns: NDArray[np.float32]) -> tuple[NDArray[Any], NDArray[Any]]:
         """For a and b as (2, count): the true results, and the unit's."""
-        given = to_numpy(self.model(self.tensor(columns.T[None])))[0, :, 0]
+        given = to_numpy(self.runs.unit(self.tensor(columns.T[None])))[0, :, 0]
         return OPERATIONS[self.settings.op].result(*columns), given
 
     def report(self, tracked: list[Score]) -> Report:
@@ -80,7 +88,7 @@ class ArithmeticTask(Task[ArithmeticSettings]):
         return Report(summary, [Score(self.name, "error", *errors.values())], figures, metrics)
 
     def _loses_sign(self, true: NDArray[Any], given: NDArray[Any]) -> bool:
-        by_logarithm = isinstance(self.model, NALU | NACMul) and self.settings.op in ("mul", "div")
+        by_logarithm = type(self.model) in BY_LOGARITHM and self.settings.op in ("mul", "div")
         return by_logarithm and bool((true < 0).any() and (given[true < 0] > 0).mean() > 0.25)
 
     def _against_truth(self, answers: dict[str, tuple[NDArray[Any], NDArray[Any]]]) -> Chart:
@@ -104,19 +112,41 @@ class ArithmeticTask(Task[ArithmeticSettings]):
         )
 
     def _formula(self) -> list[Figure]:
-        if not isinstance(self.model, Unit):
+        unit: Any = self.model
+        if not _writes_own_formula(unit):
             return []
-        return [Table("Formula read off the weights", [""], [[self.model.formula("ab")]])]
+        return [Table("Formula read off the weights", [""], [[str(unit.formula("ab"))]])]
 
     def inside(self) -> list[Figure]:
-        if isinstance(self.model, MLP):
+        if isinstance(self.model, Unit) and _is_ours(type(self.model)):
+            matrices = unit_matrices(self.model)
+        elif isinstance(self.model, MLP) and not self.runs.own:
             return [HeatMap("MLP: weights", layer_matrices(self.model, 0))]
-        assert isinstance(self.model, Unit)
-        return [*self._formula(), HeatMap(f"{self.name}: weights", unit_matrices(self.model))]
+        else:
+            matrices = parameter_matrices(self.model)
+        return [*self._formula(), HeatMap(f"{self.name}: weights", matrices)]
 
     def restore(self, checkpoint: Checkpoint) -> None:
+        saved, ours = (
+            {k: v.shape for k, v in w.items()} for w in (checkpoint.weights, self.weights())
+        )
+        if self.runs.own and saved != ours:
+            misfit = min(name for name, _ in saved.items() ^ ours.items())
+            raise CheckpointError(
+                f"The saved weights do not fit {self.name} as it is now: {quote(misfit)} differs."
+            )
         super().restore(checkpoint)
         # The verdict belongs to the best step, which need not be the one whose weights were saved.
         evaluator = self.runs.evaluator
         evaluator.unseen_at_best[0] = checkpoint.metrics.get("test_mse_at_best", np.nan)
         evaluator.sparsity_at_best[0] = checkpoint.metrics.get("sparsity_error", np.nan)
+
+
+def _is_ours(definition: object) -> bool:
+    return str(getattr(definition, "__module__", "")).startswith("arithnet.nn.")
+
+
+def _writes_own_formula(unit: nn.Module) -> bool:
+    """Whether it has a formula to trust. One inherited from our units may no longer be true."""
+    formula = getattr(unit, "formula", None)
+    return callable(formula) and (_is_ours(type(unit)) or not _is_ours(formula))

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TypeVar
 
-import numpy as np
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
@@ -13,7 +12,7 @@ from arithnet.checkpoint import Checkpoint
 from arithnet.experiments.qnet.data import ProblemSpec, QNetData
 from arithnet.experiments.qnet.evaluator import A_MODULE, Baselines, QNetEvaluator, c_module_name
 from arithnet.experiments.qnet.settings import QNetSettings
-from arithnet.experiments.views import layer_matrices
+from arithnet.experiments.views import layer_matrices, parameter_matrices
 from arithnet.figures.data import Figure, HeatMap
 from arithnet.inference.operations import OPERATIONS
 from arithnet.nn import QNet
@@ -24,7 +23,7 @@ from arithnet.training.fast_layers import use_fast_forwards
 from arithnet.training.modes import evaluating
 from arithnet.training.snapshot import Report
 from arithnet.training.stage import SCHEDULES, Stage
-from arithnet.training.task import Task, to_numpy
+from arithnet.training.task import Task
 
 SettingsT = TypeVar("SettingsT", bound=QNetSettings)
 
@@ -120,10 +119,7 @@ class QNetTask(Task[SettingsT]):
             HeatMap("A-module: encoder", layer_matrices(a_module.encoder)),
         ]
         for operation, c_module in self.qnet.c_modules.items():
-            matrices = [
-                (name.removeprefix("mlp.layers."), np.atleast_2d(to_numpy(weights)))
-                for name, weights in c_module.named_parameters()
-            ]
+            matrices = [(k.removeprefix("mlp.layers."), v) for k, v in parameter_matrices(c_module)]
             figures.append(HeatMap(f"C-module for {OPERATIONS[operation].plural}", matrices))
         return figures
 
