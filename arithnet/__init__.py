@@ -12,10 +12,20 @@ from typing import TYPE_CHECKING, Any
 from arithnet.errors import ArithnetError, CheckpointError
 
 if TYPE_CHECKING:
-    from arithnet.api import calc, fizzbuzz, load, show, start, train
+    from arithnet.api import calc, fizzbuzz, load, run_arena, show, start, train
 
 __version__ = "0.1.0"
-__all__ = ["ArithnetError", "CheckpointError", "calc", "fizzbuzz", "load", "show", "start", "train"]
+__all__ = [
+    "ArithnetError",
+    "CheckpointError",
+    "calc",
+    "fizzbuzz",
+    "load",
+    "run_arena",
+    "show",
+    "start",
+    "train",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,16 +1,22 @@
 """The few calls that a notebook needs. All are also names of the `arithnet` package."""
 
 import os
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from arithnet import checkpoint
+from arithnet.arena.plan import MAX_SEEDS, plan_arena, read_arena_unit
+from arithnet.arena.results import Cell, arena_figures
+from arithnet.arena.runner import ArenaRunner
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.own_unit import read_unit, read_unit_setting
+from arithnet.experiments.arithmetic.protocol import OPERATIONS
+from arithnet.experiments.arithmetic.settings import RANGE
 from arithnet.experiments.experiment import DEFAULT_PRESET
 from arithnet.experiments.players import make_player
-from arithnet.experiments.settings import SEED
+from arithnet.experiments.settings import SEED, STEPS, Int, Setting
 from arithnet.figures.data import Figure
 from arithnet.figures.printing import print_figures
 from arithnet.inference.calculator.calculator import Calculator
@@ -18,7 +24,8 @@ from arithnet.inference.fizzbuzz.player import numbers_between
 from arithnet.inference.fizzbuzz.rules import parse_rules
 from arithnet.inference.qnet import SavedQNet
 from arithnet.inference.shipped import FIZZBUZZ_MODELS, open_model
-from arithnet.parsing import parse_int
+from arithnet.parsing import choose, parse_int
+from arithnet.training.device import DEVICES
 
 if TYPE_CHECKING:
     from arithnet.training.run import Run
@@ -61,12 +68,52 @@ def load(path: str | os.PathLike[str], *, device: str = "cpu", unit: object = No
     return catalogue.reopen(catalogue.with_unit(checkpoint.load(path), read_unit(unit)), device)
 
 
-def show(what: "Run | Figure | list[Figure]") -> None:
-    """Print figures, or a run's charts, scores and verdict."""
+def run_arena(
+    units: object = (),
+    ops: str | Iterable[str] = (),
+    *,
+    ranges: Iterable[object] = (),
+    test_ranges: Iterable[object] = (),
+    seeds: int | None = None,
+    steps: int | None = None,
+    quick: bool = False,
+    fresh: bool = False,
+    device: str = "auto",
+) -> list[Cell]:
+    """What `arithnet arena` does. A unit is a name, a class, or "my_unit.py:MyUnit"."""
+    plan = plan_arena(
+        [read_arena_unit(each) for each in _one_or_many(units)],
+        [choose(str(each), OPERATIONS, "operation") for each in _one_or_many(ops)],
+        [RANGE.check(each) for each in ranges],
+        [RANGE.check(each) for each in test_ranges],
+        seeds=None if seeds is None else Setting("seeds", Int(1, MAX_SEEDS), "").check(seeds),
+        steps=None if steps is None else Setting("steps", STEPS, "").check(steps),
+        quick=quick,
+        device=choose(device, DEVICES, "device"),
+    )
+    runner = ArenaRunner(plan, fresh)
+    cells = runner.finish()
+    for note in runner.notes:
+        warnings.warn(note, stacklevel=2)
+    return cells
+
+
+def _one_or_many(given: object) -> list[object]:
+    if isinstance(given, str) or callable(given) or not isinstance(given, Iterable):
+        return [given]
+    return list(given)
+
+
+def show(what: "Run | Figure | list[Figure] | list[Cell]") -> None:
+    """Print figures, an arena's results, or a run's charts, scores and verdict."""
     if isinstance(what, Figure):
         print_figures([what])
     elif isinstance(what, list):
-        print_figures(what)
+        print_figures(each for each in what if not isinstance(each, Cell))
+        if cells := [each for each in what if isinstance(each, Cell)]:
+            kind = "the" if cells[0].published_protocol else "NOT the"
+            label = f"{cells[0].seeds} seeds, {cells[0].steps:,} steps: {kind} published protocol"
+            print_figures(arena_figures(cells, label))
     else:
         snapshot = what.snapshot()
         print_figures(snapshot.all_figures())

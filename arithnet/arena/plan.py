@@ -6,9 +6,11 @@ from typing import NamedTuple
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic import protocol
+from arithnet.experiments.arithmetic.own_unit import OwnUnit, read_unit
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, RANGES, Interval, Ranges
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.experiments.arithmetic.units import UNITS
+from arithnet.parsing import choose
 from arithnet.results import Recipe
 
 MAX_SEEDS = 1000
@@ -19,11 +21,22 @@ QUICK_UNITS = ("mlp", "nac", "nalu", "nmu")
 class Row(NamedTuple):
     """One unit with one operation."""
 
-    unit: str
+    unit: str | OwnUnit
     op: str
 
     def __str__(self) -> str:
-        return f"{self.unit} {OPERATIONS[self.op].symbol}"
+        return f"{self.unit_name} {OPERATIONS[self.op].symbol}"
+
+    @property
+    def unit_name(self) -> str:
+        """The unit as the user named it."""
+        unit = self.unit
+        return unit.name if isinstance(unit, OwnUnit) and unit.path is None else str(unit)
+
+    @property
+    def needs_this_process(self) -> bool:
+        """Whether the unit is a class from Python, which no worker could import."""
+        return isinstance(self.unit, OwnUnit) and self.unit.path is None
 
 
 class ArenaPlan(NamedTuple):
@@ -62,7 +75,7 @@ class ArenaPlan(NamedTuple):
 
 
 def plan_arena(
-    units: Sequence[str] = (),
+    units: Sequence[str | OwnUnit] = (),
     ops: Sequence[str] = (),
     train_ranges: Sequence[Interval] = (),
     test_ranges: Sequence[Interval] = (),
@@ -89,12 +102,22 @@ def plan_arena(
     )
 
 
-def _rows(units: Sequence[str], ops: Sequence[str]) -> tuple[Row, ...]:
-    rows = (Row(unit, op) for unit in units for op in ops if op in UNITS[unit])
+def operations_of(unit: str | OwnUnit) -> tuple[str, ...]:
+    return tuple(OPERATIONS) if isinstance(unit, OwnUnit) else UNITS[unit]
+
+
+def read_arena_unit(given: object) -> str | OwnUnit:
+    """A unit as the user gives it on the command line or in Python."""
+    unit = read_unit(given)
+    return unit if isinstance(unit, OwnUnit) else choose(str(unit), UNITS, "unit")
+
+
+def _rows(units: Sequence[str | OwnUnit], ops: Sequence[str]) -> tuple[Row, ...]:
+    rows = (Row(unit, op) for unit in units for op in ops if op in operations_of(unit))
     if chosen := tuple(dict.fromkeys(rows)):
         return chosen
     raise ArithnetError(
-        f"{units[0]} is built for {' and '.join(UNITS[units[0]])} only. Watch it try anyway with:\n"
+        f"{units[0]} is built for {' and '.join(operations_of(units[0]))} only. Watch it try anyway with:\n"
         f"arithnet train arithmetic --set unit={units[0]} --set op={ops[0]}"
     )
 

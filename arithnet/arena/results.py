@@ -8,7 +8,7 @@ from typing import NamedTuple
 from arithnet.arena.plan import ArenaPlan, Row, interval_text
 from arithnet.arena.store import RowOutcomes
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, Interval, Outcome
-from arithnet.figures.data import Chart, Series, Table
+from arithnet.figures.data import Chart, Figure, Series, Table
 from arithnet.figures.formatting import number
 from arithnet.results import median
 
@@ -52,7 +52,8 @@ class Cell(NamedTuple):
 def summarise(plan: ArenaPlan, row: Row, column: int, outcomes: Sequence[Outcome]) -> Cell:
     solved = [each for each in outcomes if each.solved]
     return Cell(
-        *row,
+        row.unit_name,
+        row.op,
         *plan.ranges[column],
         len(outcomes),
         len(solved),
@@ -109,46 +110,51 @@ def detail_tables(cells: Iterable[Cell]) -> list[Table]:
     ]
 
 
-def overview_table(plan: ArenaPlan, cells: Iterable[Cell]) -> Table:
-    header = ["", *("{:g} {:g}".format(*each.train) for each in plan.ranges)]
+def overview_table(cells: Sequence[Cell], label: str) -> Table:
+    seeds = max(cell.seeds for cell in cells)
+    header = ["", *("{:g} {:g}".format(*train) for train in _train_ranges(cells))]
     rows = [
         [
             str(row),
-            *(
-                f"{c.successes}/{c.seeds}" if c.seeds < plan.seeds else str(c.successes)
-                for c in ours
-            ),
+            *(f"{c.successes}/{c.seeds}" if c.seeds < seeds else str(c.successes) for c in ours),
         ]
         for row, ours in _by_row(cells).items()
     ]
-    return Table("Seeds solved, by training range", header, rows, note=f"{plan.label}.")
+    return Table("Seeds solved, by training range", header, rows, note=f"{label}.")
 
 
-def rate_charts(plan: ArenaPlan, cells: Iterable[Cell]) -> list[Chart]:
+def arena_figures(cells: Sequence[Cell], label: str) -> list[Figure]:
+    """Each row's details, a chart for each operation, and the overview."""
+    return [*detail_tables(cells), *rate_charts(cells), overview_table(cells, label)]
+
+
+def _train_ranges(cells: Iterable[Cell]) -> list[Interval]:
+    return [train for train, _ in dict.fromkeys((c.train_range, c.test_range) for c in cells)]
+
+
+def rate_charts(cells: Sequence[Cell]) -> list[Chart]:
     """For each operation, every unit's success rate on each range, with its interval as a bar."""
-    charts, rows = [], _by_row(cells)
+    charts, rows, ranges = [], _by_row(cells), _train_ranges(cells)
     for op in dict.fromkeys(row.op for row in rows):
         ours = [row for row in rows if row.op == op]
         bars, points = [], []
         for colour, row in enumerate(ours):
             x = [
                 1 + column + 0.7 * ((colour + 0.5) / len(ours) - 0.5)
-                for column in range(len(plan.ranges))
+                for column in range(len(ranges))
             ]
             for at, cell in zip(x, rows[row], strict=True):
                 ends = [100 * cell.rate_low, 100 * cell.rate_high]
                 bars.append(Series("", [at, at], ends, "guide"))
             rates = [100 * cell.successes / cell.seeds for cell in rows[row]]
-            points.append(Series(row.unit, x, rates, str(colour), joined=False))
-        key = "  ".join(
-            f"{n}: {interval_text(each.train)}" for n, each in enumerate(plan.ranges, 1)
-        )
+            points.append(Series(row.unit_name, x, rates, str(colour), joined=False))
+        key = "  ".join(f"{n}: {interval_text(each)}" for n, each in enumerate(ranges, 1))
         charts.append(
             Chart(
                 f"% of seeds that solve a {OPERATIONS[op].symbol} b, with 95% intervals",
                 bars + points,
                 "training range",
-                x_range=(0.5, len(plan.ranges) + 0.5),
+                x_range=(0.5, len(ranges) + 0.5),
                 y_range=(0, 100),
                 note=key,
                 integer_x=True,

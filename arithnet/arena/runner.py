@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from arithnet.arena.plan import ArenaPlan, Row
 from arithnet.arena.results import Cell, all_cells
-from arithnet.arena.store import RowOutcomes, load_row, save_row
+from arithnet.arena.store import RowOutcomes, load_row, row_path, save_row
 from arithnet.errors import ArithnetError
+from arithnet.experiments.arithmetic.own_unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import Outcome
-from arithnet.workers.pool import WorkerPool
+from arithnet.workers.pool import InlinePool, WorkerPool
 
 MAX_SHARD_SEEDS = 25  # larger shards outgrow the processor's cache; this also keeps memory flat
 MIN_SHARD_SEEDS = 5  # a smaller shard is no faster, so it is not worth another core
@@ -27,10 +29,12 @@ class Shard(NamedTuple):
 
         return ShardTask(*self).train()
 
-    def estimate_seconds(self) -> float:
+    def estimate(self) -> tuple[float, str]:
+        """The seconds that it will take, and a warning if that is far more than it could be."""
         from arithnet.arena.shard_task import ShardTask
 
-        return ShardTask(*self).estimate_seconds()
+        task = ShardTask(*self)
+        return task.estimate_seconds(), task.runs.vmap_obstacle
 
 
 class ArenaRunner:
@@ -42,9 +46,10 @@ class ArenaRunner:
         self.finished: dict[Row, RowOutcomes] = {row: {} for row in plan.rows}
         self.in_progress: dict[Row, RowOutcomes] = {row: {} for row in plan.rows}
         self._saved: dict[Row, RowOutcomes] = {}  # a row is missing if its file must be left alone
-        for row in plan.rows:
+        self._paths: dict[Row, Path] = {}
+        for row in (row for row in plan.rows if not row.needs_this_process):
             try:
-                self._saved[row] = load_row(plan, row)
+                self._paths[row], self._saved[row] = row_path(plan, row), load_row(plan, row)
             except ArithnetError as error:
                 self.notes.append(str(error))
             if not fresh:
@@ -70,9 +75,13 @@ class ArenaRunner:
         self.plan = self.plan._replace(device=pool.resolve_device(self.plan.device))
         rows = [row for row in self.plan.rows if self._missing(row)]
         self._shards = [shard for row in rows for shard in self._split(row, len(pool) // len(rows))]
-        samples = {shard.row.unit: shard.estimate_seconds for shard in reversed(self._shards)}
+        samples = {shard.row.unit: shard.estimate for shard in reversed(self._shards)}
         per_unit = dict(zip(samples, pool.map([*samples.values()]), strict=True))
-        self._seconds = [per_unit[shard.row.unit] for shard in self._shards]
+        self._seconds = [per_unit[shard.row.unit][0] for shard in self._shards]
+        for unit, (_, obstacle) in per_unit.items():
+            if obstacle:
+                name = unit.name if isinstance(unit, OwnUnit) else unit
+                self.notes.append(f"{name} is slow, as it cannot use torch.func.vmap: {obstacle}.")
         return max(sum(self._seconds) / len(pool), *self._seconds)
 
     def run(self, pool: WorkerPool) -> Iterator[float]:
@@ -95,7 +104,8 @@ class ArenaRunner:
     def finish(self) -> list[Cell]:
         """Train what is missing in a pool of its own, and return every cell."""
         if self.runs_left:
-            with WorkerPool(self.max_workers) as pool:
+            is_local = any(row.needs_this_process for row in self.plan.rows)
+            with InlinePool() if is_local else WorkerPool(self.max_workers) as pool:
                 self.estimate(pool)
                 list(self.run(pool))
         return all_cells(self.plan, self.finished)
@@ -114,7 +124,9 @@ class ArenaRunner:
 
     def _save(self, row: Row) -> None:
         try:
-            if row in self._saved:
+            if row in self._saved and row_path(self.plan, row) != self._paths[row]:
+                self.notes.append(f"{row} was edited while it trained, so it is not saved.")
+            elif row in self._saved:
                 save_row(self.plan, row, self._saved[row] | self.finished[row])
         except ArithnetError as error:
             self._saved.clear()

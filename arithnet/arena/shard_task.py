@@ -1,7 +1,8 @@
-"""The torch side of a shard, which only a worker imports."""
+"""The torch side of a shard, imported only where it trains."""
 
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 
 from torch import nn
 
@@ -12,6 +13,7 @@ from arithnet.experiments.arithmetic.stacked_runs import StackedRuns
 from arithnet.figures.data import Figure
 from arithnet.results import Score
 from arithnet.training.device import pick_device, prepare_process
+from arithnet.training.modes import keeping_global_rng
 from arithnet.training.run import Run
 from arithnet.training.snapshot import Report
 from arithnet.training.stage import Stage
@@ -32,6 +34,9 @@ class ShardTask(Task[ArithmeticSettings]):
 
     def build(self) -> nn.Module:
         return self.runs.unit
+
+    def reporting_errors(self) -> AbstractContextManager[None]:
+        return self.runs.reporting_errors()
 
     def stages(self) -> Iterator[Stage]:
         yield self.runs.stage(self.names)
@@ -59,11 +64,12 @@ class ShardTask(Task[ArithmeticSettings]):
     def estimate_seconds(self) -> float:
         """How long training will take, from a few steps of its second half and one scoring."""
         stage, steps, rate = next(self.stages()), self.settings.steps, self.settings.learning_rate
-        stage.take_step(0, rate)  # the first is slow
-        began = time.perf_counter()
-        for step in range(TIMED_STEPS):
-            stage.take_step(steps // 2 + step, rate)
-        stepped = time.perf_counter()
-        self.runs.evaluator.errors()
-        scoring = time.perf_counter() - stepped
+        with self.reporting_errors(), keeping_global_rng(self.device):
+            stage.take_step(0, rate)  # the first is slow
+            began = time.perf_counter()
+            for step in range(TIMED_STEPS):
+                stage.take_step(steps // 2 + step, rate)
+            stepped = time.perf_counter()
+            self.runs.evaluator.errors()
+            scoring = time.perf_counter() - stepped
         return (stepped - began) / TIMED_STEPS * steps + scoring * min(SCORINGS, steps)

@@ -11,6 +11,7 @@ from msgspec.structs import asdict
 
 from arithnet.arena.plan import ArenaPlan, Row
 from arithnet.errors import ArithnetError, quote
+from arithnet.experiments.arithmetic.own_unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import Outcome
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.documents import Format, NewerFormatError
@@ -42,7 +43,7 @@ class _StoredRow(Struct):
 
 def _description(plan: ArenaPlan, row: Row) -> dict[str, Any]:
     return {
-        "unit": row.unit,
+        "unit": row.unit.fingerprint() if isinstance(row.unit, OwnUnit) else row.unit,
         "op": row.op,
         "ranges": [[list(map(float, ends)) for ends in each] for each in plan.ranges],
         "steps": plan.steps,
@@ -52,8 +53,10 @@ def _description(plan: ArenaPlan, row: Row) -> dict[str, Any]:
 
 
 def row_path(plan: ArenaPlan, row: Row) -> Path:
+    """The row's file. Its name changes with the protocol, and with the code of an own unit."""
     digest = hashlib.sha256(json.dumps(_description(plan, row)).encode()).hexdigest()[:12]
-    return data_folder() / "arena" / f"{row.unit}-{row.op}-{digest}.json"
+    unit = "own" if isinstance(row.unit, OwnUnit) else row.unit
+    return data_folder() / "arena" / f"{unit}-{row.op}-{digest}.json"
 
 
 def save_row(plan: ArenaPlan, row: Row, outcomes: RowOutcomes) -> None:

@@ -113,3 +113,16 @@ class WorkerPool:
 
     def _receive(self, index: int, reply: Reply) -> None:
         self._replies.put((index, reply))
+
+
+class InlinePool(WorkerPool):
+    """Runs the jobs in this process, one by one, for functions that cannot be sent to another."""
+
+    def __init__(self) -> None:
+        self._replies, self._workers = queue.SimpleQueue(), []
+
+    def __len__(self) -> int:
+        return 1
+
+    def stream(self, generators: Sequence[Callable[[], Iterator[T]]]) -> Iterator[tuple[int, T]]:
+        return ((job, value) for job, each in enumerate(generators) for value in each())

@@ -1,7 +1,10 @@
 import click
 
-from arithnet.arena.plan import MAX_SEEDS, plan_arena
-from arithnet.arena.results import all_cells, detail_tables, overview_table, rate_charts
+from arithnet.arena.plan import MAX_SEEDS, plan_arena, read_arena_unit
+from arithnet.arena.results import (
+    all_cells,
+    arena_figures,
+)
 from arithnet.arena.runner import ArenaRunner
 from arithnet.cli.options import (
     Parsed,
@@ -14,6 +17,7 @@ from arithnet.cli.options import (
 from arithnet.cli.output import note, print_records
 from arithnet.cli.progress import progress_bar
 from arithnet.cli.recipe_options import device_option
+from arithnet.experiments.arithmetic.own_unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, Interval
 from arithnet.experiments.arithmetic.settings import RANGE
 from arithnet.experiments.arithmetic.units import UNITS
@@ -23,10 +27,16 @@ from arithnet.figures.printing import print_figures
 from arithnet.workers.pool import WorkerPool
 
 _RANGE = Parsed("LO,HI", RANGE.parse)
+_UNIT = Parsed("NAME", read_arena_unit, list(UNITS))
+_UNIT_HELP = f"{', '.join(UNITS)}; or your own, as FILE.py:CLASS."
 
 
-@command("arena --quick", "arena --unit nmu --unit nalu --op mul --range 1,2 --range -2,2")
-@repeatable_option("--unit", "units", "NAME", f"{', '.join(UNITS)}.", type=one_of(UNITS, "unit"))
+@command(
+    "arena --quick",
+    "arena --unit my_unit.py:MyUnit --unit nalu",
+    "arena --unit nmu --unit nalu --op mul --range 1,2 --range -2,2",
+)
+@repeatable_option("--unit", "units", "NAME", _UNIT_HELP, type=_UNIT)
 @repeatable_option(
     "--op", "ops", "|".join(OPERATIONS), "The operation.", type=one_of(OPERATIONS, "operation")
 )
@@ -41,7 +51,7 @@ _RANGE = Parsed("LO,HI", RANGE.parse)
 @device_option
 @output_options
 def arena(
-    units: tuple[str, ...],
+    units: tuple[str | OwnUnit, ...],
     ops: tuple[str, ...],
     ranges: tuple[Interval, ...],
     tests: tuple[Interval, ...],
@@ -77,8 +87,7 @@ def arena(
 
     cells = all_cells(plan, runner.finished)
     if form == "text":
-        overview = overview_table(plan, cells)
-        print_figures([*detail_tables(cells), *rate_charts(plan, cells), overview], ascii=ascii)
+        print_figures(arena_figures(cells, plan.label), ascii=ascii)
     else:
         print_records(form, (cell._asdict() for cell in cells))
 
@@ -86,6 +95,8 @@ def arena(
 def _run(runner: ArenaRunner) -> None:
     with WorkerPool(runner.max_workers) as pool:
         seconds = runner.estimate(pool)
+        while runner.notes:
+            note(runner.notes.pop(0))
         where = f"{runner.plan.device}, {len(pool)} at a time"
         note(f"{runner.runs_left:,} runs will take about {duration(seconds)} on {where}.")
         with progress_bar("arena") as update:

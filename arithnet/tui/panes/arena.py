@@ -107,7 +107,7 @@ class ArenaPane(Pane):
 
         def figures() -> list[Figure]:
             cells = all_cells(plan, finished)
-            drawn = detail_tables(cells) if view == "Table" else rate_charts(plan, cells)
+            drawn = detail_tables(cells) if view == "Table" else rate_charts(cells)
             return [*drawn] or [message_table("No row has finished yet")]
 
         return figures

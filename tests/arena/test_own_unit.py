@@ -1,0 +1,129 @@
+"""A unit of the user's own, in the arena."""
+
+import json
+from pathlib import Path
+
+import pytest
+import torch
+
+import arithnet
+from arithnet.arena.plan import plan_arena, read_arena_unit
+from arithnet.arena.runner import ArenaRunner
+from arithnet.arena.shard_task import ShardTask
+from arithnet.experiments import catalogue
+from arithnet.workers.pool import InlinePool
+from tests.experiments.test_own_unit import BROKEN, CLASSES
+
+TAKE_TURNS = {"Branching", "Averaging", "Unregistered", "Rescaled", "Recurrent"}
+UNIT = "from torch import nn\nfrom widths import WIDTH\nclass Mine(nn.Linear):\n    width = WIDTH\n"
+
+
+def small_plan(unit):
+    plan = plan_arena(
+        [read_arena_unit(unit)], ["add"], [(1, 2), (-2, 2)], seeds=2, steps=30, device="cpu"
+    )
+    return plan._replace(points=50, learning_rate=0.02)
+
+
+@pytest.mark.filterwarnings("ignore:There is a performance drop")
+@pytest.mark.parametrize("name", CLASSES)
+def test_a_run_in_the_arena_goes_as_it_would_alone(name):
+    plan = small_plan(CLASSES[name])
+    task = ShardTask(plan, plan.rows[0], [0, 1])
+    assert task.runs.unit.vectorised is (name not in TAKE_TURNS)
+    *_, (_, outcomes) = task.train()
+    alone = catalogue.start(plan.recipe(plan.rows[0], plan.ranges[1], 1)).finish()
+    assert outcomes[3].test_error == pytest.approx(alone.metrics["test_mse_at_best"], rel=1e-3)
+    assert outcomes[2].test_error != outcomes[3].test_error
+
+
+def test_the_library_takes_a_class_that_exists_only_here(home, capsys):
+    class Exact(torch.nn.Linear):
+        def forward(self, x):
+            return x.sum(-1) + 0 * super().forward(x)[:, 0]
+
+    cells = arithnet.run_arena(
+        [Exact, "NAU"], "add", ranges=[(1, 2)], seeds=3, steps=20, device="cpu"
+    )
+    assert [(cell.unit, cell.successes, cell.seeds) for cell in cells] == [
+        ("Exact", 3, 3),
+        ("nau", 0, 3),
+    ]
+    assert [path.name[:3] for path in (home / "arena").iterdir()] == ["nau"]
+    arithnet.show(cells)
+    out = capsys.readouterr().out
+    assert "Exact: a + b" in out
+    assert "NOT the published protocol" in out
+
+
+def test_a_unit_that_must_take_turns_gets_a_warning():
+    with pytest.warns(UserWarning, match=r"Branching is slow.*data-dependent control flow"):
+        arithnet.run_arena(CLASSES["Branching"], "add", ranges=["1,2"], seeds=2, steps=2)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"units": "nalo"},
+        {"ops": 3},
+        {"seeds": 0},
+        {"steps": 2.5},
+        {"ranges": (1, 2)},
+        {"device": "x"},
+    ],
+)
+def test_the_library_refuses_with_its_own_error(options):
+    with pytest.raises(arithnet.ArithnetError):
+        arithnet.run_arena(**options)
+
+
+@pytest.fixture
+def my_unit():
+    Path("mine.py").write_text(UNIT)
+    Path("widths.py").write_text("WIDTH = 1")
+
+
+@pytest.mark.usefixtures("my_unit")
+def test_the_command_saves_its_rows_until_it_is_edited(cli):
+    words = [
+        "arena",
+        "--unit=mine.py:Mine",
+        "--unit=nalu",
+        "--op=add",
+        "--range=1,2",
+        "--seeds=2",
+        "--steps=30",
+    ]
+    first = cli(*words, "--format=json")
+    assert [cell["unit"] for cell in json.loads(first.out)] == ["mine.py:Mine", "nalu"]
+    assert "4 runs were saved earlier" in cli(*words).err
+
+    def runs_left():
+        units = [read_arena_unit("./mine.py:Mine"), "nalu"]
+        return ArenaRunner(plan_arena(units, ["add"], [(1, 2)], seeds=2, steps=30)).runs_left
+
+    assert runs_left() == 0
+    for file in map(Path, ("mine.py", "widths.py")):
+        original = file.read_text()
+        file.write_text(original + "\n# edited")
+        assert runs_left() == 2
+        file.write_text(original)
+
+
+@pytest.mark.usefixtures("my_unit")
+def test_a_row_whose_unit_was_edited_meanwhile_is_not_saved(home):
+    runner = ArenaRunner(small_plan("mine.py:Mine"))
+    Path("mine.py").write_text(UNIT + "\n# edited")
+    with InlinePool() as pool:
+        runner.estimate(pool)
+        list(runner.run(pool))
+    assert "edited while it trained" in runner.notes[0]
+    assert not (home / "arena").exists()
+
+
+def test_an_error_in_a_worker_shows_its_traceback(cli):
+    Path("broken.py").write_text(BROKEN.format(build="", forward="1 / (len(x) - 128)", top=""))
+    code, out, err = cli("arena", "--unit=broken.py:Unit", "--op=add", "--seeds=2")
+    assert (code, out) == (2, "")
+    assert 'broken.py", line 7, in forward' in err
+    assert "ZeroDivisionError" in err
