@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from arithnet.arena.runner import ArenaRunner
-from arithnet.errors import ArithnetError, one_line
+from arithnet.errors import ArithnetError, one_line, split_traceback
 from arithnet.figures.formatting import duration
 from arithnet.workers.pool import Cancelled, WorkerPool
 
@@ -18,6 +18,7 @@ class BackgroundArena:
     ) -> None:
         self._ends_at: float | None = None  # by time.monotonic, once there is an estimate
         self.problem = ""
+        self.traceback: list[str] = []  # of an error in the user's own unit
         self._pool = make_pool(runner.max_workers)
         self._thread = threading.Thread(target=self._run, args=(runner,), daemon=True)
         self._thread.start()
@@ -44,6 +45,7 @@ class BackgroundArena:
                     if share > 0.1:  # by now the pace so far is the better guide
                         self._ends_at = began + (time.monotonic() - began) / share
         except ArithnetError as error:
-            self.problem = one_line(error)
+            summary, self.traceback = split_traceback(str(error))
+            self.problem = one_line(summary)
         except Cancelled:
             pass

@@ -79,6 +79,7 @@ class Preformatted(NamedTuple):
 
     title: str
     lines: Sequence[str]
+    keep_end: bool = False  # if they do not fit, drop the first lines instead of the last
 
 
 Figure = Chart | MarkGrid | HeatMap | CardGrid | Table | Preformatted

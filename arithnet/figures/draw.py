@@ -39,7 +39,8 @@ def draw(
             lines += _draw_table(figure, width, style)
         case Preformatted():
             pieces = (chop_cells(printable(line), width) or [""] for line in figure.lines)
-            lines += [[Segment(piece, style.text("text"))] for line in pieces for piece in line]
+            body = [[Segment(piece, style.text("text"))] for line in pieces for piece in line]
+            lines += body[-max(room, 1) :] if height and figure.keep_end else body
     if height and len(lines) > height:
         hidden = Segment(f"({len(lines) - height + 1} more lines)", style.text("guide"))
         lines[height - 1 :] = [[hidden]]

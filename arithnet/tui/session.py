@@ -7,7 +7,9 @@ from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
 from arithnet.checkpoint import Checkpoint
+from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
+from arithnet.experiments.arithmetic.own_unit import own_unit_in
 from arithnet.results import Recipe, Status
 from arithnet.training.history import most_redundant
 from arithnet.training.snapshot import Snapshot
@@ -49,6 +51,7 @@ class Session:
         on_change: Callable[[], None],
     ) -> None:
         self.recipe = recipe
+        self.own_unit = own_unit_in(recipe.settings)  # the one named on the command line, if any
         self.frame: Frame | None = None
         self.problem = ""
         self.playing = False  # as asked for; the worker follows within a frame
@@ -86,6 +89,13 @@ class Session:
 
     def open(self, checkpoint: Checkpoint) -> None:
         """Show a saved run. If it can be continued, that will be on this session's device."""
+        if stored := own_unit_in(catalogue.stored_recipe(checkpoint).settings):
+            if not (self.own_unit and self.own_unit.name == stored.name):
+                raise ArithnetError(
+                    "That run trained a unit of your own. To open it, start the app with: "
+                    f"arithnet tui --set unit={stored}"
+                )
+            checkpoint = catalogue.with_unit(checkpoint, self.own_unit)
         recipe = catalogue.stored_recipe(checkpoint)._replace(device=self.recipe.device)
         if checkpoint.training_state:
             checkpoint = checkpoint._replace(recipe=recipe)

@@ -7,14 +7,14 @@ import click
 from arithnet.cli.course_options import lessons_option, student_option
 from arithnet.cli.options import ascii_option, command
 from arithnet.cli.output import has_terminal
-from arithnet.cli.recipe_options import EXPERIMENT, read_recipe, recipe_options
+from arithnet.cli.recipe_options import EXPERIMENT, read_changes, read_recipe, recipe_options
 from arithnet.course.students.context import CourseContext
 from arithnet.errors import ArithnetError
 from arithnet.tui import DEFAULT_EXPERIMENT
 
 
 @command("tui", "tui --lesson 1 --student Sam", "tui qnet --seed 3 --set learning_rate=0.001")
-@click.argument("experiment", type=EXPERIMENT, default=DEFAULT_EXPERIMENT, metavar="[EXPERIMENT]")
+@click.argument("experiment", type=EXPERIMENT, required=False, metavar="[EXPERIMENT]")
 @recipe_options
 @click.option("--lesson", default="", metavar="ID", help="Open this lesson, by id or number.")
 @lessons_option
@@ -24,6 +24,9 @@ def tui(
     lesson: str, folders: tuple[Path, ...], student: str, ascii: bool, **described: Any
 ) -> None:
     """Open the app: train, look inside, and ask the networks."""
+    if described["experiment"] is None:
+        names_unit = "unit" in read_changes(described["changes"])
+        described["experiment"] = "arithmetic" if names_unit else DEFAULT_EXPERIMENT
     recipe = read_recipe(**described)
     course = CourseContext(folders, student, lesson)
     if not has_terminal():

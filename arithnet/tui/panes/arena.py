@@ -5,13 +5,14 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 
 from arithnet.arena.background import BackgroundArena
-from arithnet.arena.plan import QUICK_UNITS, ArenaPlan, interval_text, plan_arena
+from arithnet.arena.plan import QUICK_UNITS, ArenaPlan, interval_text, operations_of, plan_arena
 from arithnet.arena.results import all_cells, detail_tables, rate_charts
 from arithnet.arena.runner import ArenaRunner
 from arithnet.errors import ArithnetError
+from arithnet.experiments.arithmetic.own_unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.units import UNITS
-from arithnet.figures.data import Figure, message_table
+from arithnet.figures.data import Figure, Preformatted, message_table
 from arithnet.figures.formatting import number
 from arithnet.storage.tables import csv_file
 from arithnet.tui.pane import Pane, hidden
@@ -56,9 +57,13 @@ class ArenaPane(Pane):
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self._units, self._ops, self._quick = list(QUICK_UNITS), ["add", "mul"], True
+        own = [self.session.own_unit] if self.session.own_unit else []
+        offered: list[str | OwnUnit] = [*own, *UNITS]
+        self._all_units = {str(each): each for each in offered}
+        self._units = [*map(str, own), *QUICK_UNITS]
+        self._ops, self._quick = ["add", "mul"], True
         self._view = VIEWS[0]
-        self.runner = ArenaRunner(plan_arena(quick=True))
+        self.runner = ArenaRunner(self._plan())
         self.running: BackgroundArena | None = None
 
     def compose(self) -> ComposeResult:
@@ -89,17 +94,19 @@ class ArenaPane(Pane):
     def redraw(self) -> None:
         busy = self.running is not None and self.running.busy
         (self._watching.resume if busy else self._watching.pause)()
-        grid = self.query_one(SeedGrid)
+        grid, traceback = self.query_one(SeedGrid), self.running.traceback if self.running else []
         start = "■ Stop" if busy else "▶ Start" if self.runner.runs_left else "▶ Again"
         protocol = "Quick" if self._quick else "Published"
         status = f"{self._progress()} {self.runner.plan.label}."
         set_texts(self, start=start, protocol=protocol, view=f"{self._view} ▶")
         set_texts(self, status=status, header=grid.header, seed=self._about_seed())
-        grid.display = self.query_one("#header").display = self._view == "Grid"
+        grid.display = self.query_one("#header").display = self._view == "Grid" and not traceback
         results = self.query_one(Scroller)
         results.display = not grid.display or self.size.width >= WIDE_ENOUGH_FOR_BOTH
         grid.refresh()
-        if results.display:
+        if traceback:
+            self.query_one(FigureView).show(lambda: [Preformatted(traceback[0], traceback[1:])])
+        elif results.display:
             self.query_one(FigureView).show(self._figures(self._view))
 
     def _figures(self, view: str) -> Callable[[], list[Figure]]:
@@ -132,6 +139,11 @@ class ArenaPane(Pane):
             f"MSE {number(outcome.test_error)}, needs {number(outcome.threshold)}"
         )
 
+    def _plan(self) -> ArenaPlan:
+        return plan_arena(
+            [self._all_units[each] for each in self._units], self._ops, quick=self._quick
+        )
+
     def _stop(self) -> None:
         if self.running:
             self.running.cancel()
@@ -158,11 +170,12 @@ class ArenaPane(Pane):
             )
             return
         self._quick = not self._quick
-        self._replan(plan_arena(self._units, self._ops, quick=self._quick))
+        self._replan(self._plan())
 
     def action_units(self) -> None:
         options = {
-            unit: " ".join(OPERATIONS[op].symbol for op in ops) for unit, ops in UNITS.items()
+            name: " ".join(OPERATIONS[op].symbol for op in operations_of(unit))
+            for name, unit in self._all_units.items()
         }
         self._toggle_one("Add or remove a unit", options, self._units)
 
@@ -174,12 +187,13 @@ class ArenaPane(Pane):
         def chosen(name: str) -> None:
             before = list(in_use)
             in_use[:] = [each for each in options if (each in before) != (each == name)]
-            if not any(set(UNITS[unit]) & set(self._ops) for unit in self._units):
+            possible = {op for each in self._units for op in operations_of(self._all_units[each])}
+            if possible.isdisjoint(self._ops):
                 in_use[:] = before
                 raise ArithnetError(
                     "That would leave no unit with an operation that it is built for."
                 )
-            self._replan(plan_arena(self._units, self._ops, quick=self._quick))
+            self._replan(self._plan())
 
         self.app.push_screen(ChoiceDialog(title, options, chosen, list(in_use)))
 
@@ -188,7 +202,7 @@ class ArenaPane(Pane):
         self.redraw()
 
     def action_move(self, lines: int, seeds: int) -> None:
-        if self._view == "Grid":
+        if self.query_one(SeedGrid).display:
             self.query_one(SeedGrid).move(lines, seeds)
             self.redraw()
         else:

@@ -1,6 +1,7 @@
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 
+from arithnet.errors import split_traceback
 from arithnet.tui.pane import PLAY, Pane
 from arithnet.tui.widgets.controls import Label
 from arithnet.tui.widgets.figure_view import FigureView
@@ -35,7 +36,8 @@ class InsidePane(Pane):
         session, frame = self.session, self.session.frame
         step = f"step {frame.snapshot.step:,}" if frame else "getting ready…"
         status = (
-            session.problem or f"{session.recipe.experiment}, seed {session.recipe.seed}, {step}"
+            split_traceback(session.problem)[0]
+            or f"{session.recipe.experiment}, seed {session.recipe.seed}, {step}"
         )
         self.query_one(Label).set_text(status)
         if frame is None or frame.inside is not None:

@@ -13,7 +13,7 @@ from textual.strip import Strip
 from arithnet.arena.plan import Row, interval_text
 from arithnet.arena.results import summarise
 from arithnet.arena.runner import ArenaRunner
-from arithnet.experiments.arithmetic.protocol import Outcome
+from arithnet.experiments.arithmetic.protocol import OPERATIONS, Outcome
 from arithnet.figures.formatting import number
 from arithnet.tui.widgets.figure_view import on_background, style_of
 
@@ -88,7 +88,8 @@ class SeedGrid(ScrollView, can_focus=False):
         if index >= len(self._cells):
             return on_background([], self)
         row, column = self._cells[index]
-        label = f"{'' if column else str(row):<11}{interval_text(plan.ranges[column].train):<10}"
+        name = f"{row.unit_name.rpartition(':')[2][:8]} {OPERATIONS[row.op].symbol}"
+        label = f"{'' if column else name:<11}{interval_text(plan.ranges[column].train):<10}"
         line, begun = [Segment(label, style.text("text", bold=not column))], []
         for seed in range(plan.seeds):
             outcome, final = self.outcome(SeedPosition(row, column, seed))

@@ -1,11 +1,14 @@
 """Watch a run, steer it, and look back through it."""
 
+from typing import Any
+
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from arithnet.errors import ArithnetError
+from arithnet.errors import ArithnetError, split_traceback
 from arithnet.experiments import catalogue
 from arithnet.experiments.settings import LEARNING_RATE
+from arithnet.figures.data import Preformatted
 from arithnet.results import MAX_SEED
 from arithnet.training.snapshot import Snapshot
 from arithnet.tui.pane import PLAY, Pane, hidden
@@ -129,6 +132,8 @@ class TrainPane(Pane):
         grid = Grid(1, 1, True) if self._zoomed else Grid.for_size(width, height - 7)
         figures = run_figures(session.recipe, shown, session.pinned, self._log) if shown else []
         pages = paginate(figures, grid) or [[]]
+        if traceback := split_traceback(session.problem)[1]:
+            pages = [[Preformatted(traceback[0], traceback[1:], keep_end=True)]]
         self._page %= len(pages)
         page = pages[self._page]
         columns = 2 if len(page) == 4 else grid.columns  # not three and one
@@ -158,12 +163,14 @@ class TrainPane(Pane):
         )
 
     def action_settings(self) -> None:
-        def accepted(typed: dict[str, str]) -> None:
+        def accepted(typed: dict[str, Any]) -> None:
             preset, seed, device = typed.pop("preset"), typed.pop("seed"), typed.pop("device")
             name = self.session.recipe.experiment
             self.session.start(catalogue.plan(name, typed, preset=preset, seed=seed, device=device))
 
-        self.app.push_screen(SettingsForm(self.session.recipe, accepted))
+        self.app.push_screen(
+            SettingsForm(self.session.recipe, accepted, own_unit=self.session.own_unit)
+        )
 
     def action_pace(self) -> None:
         self.session.set_pace(PACES[(PACES.index(self.session.pace) + 1) % len(PACES)])

@@ -1,7 +1,9 @@
 """A form made from an experiment's declared settings."""
 
 from collections.abc import Callable, Collection
+from typing import Any
 
+from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -9,6 +11,7 @@ from textual.containers import HorizontalGroup, VerticalScroll
 from textual.widgets import Select
 
 from arithnet.experiments import catalogue
+from arithnet.experiments.arithmetic.own_unit import OwnUnit
 from arithnet.experiments.settings import SEED, Choice, Setting
 from arithnet.results import Recipe
 from arithnet.training.device import DEVICES
@@ -39,12 +42,16 @@ class SettingsForm(Dialog):
     ]
 
     def __init__(
-        self, recipe: Recipe, accepted: Callable[[dict[str, str]], None], only: Collection[str] = ()
+        self,
+        recipe: Recipe,
+        accepted: Callable[[dict[str, Any]], None],
+        only: Collection[str] = (),
+        own_unit: OwnUnit | None = None,
     ) -> None:
         """`accepted` gets the text of every row. There are rows for `only`, or for everything."""
         super().__init__(f"Settings for {recipe.experiment}")
         self._recipe, self._accepted = recipe, accepted
-        self._preset = recipe.preset
+        self._preset, self._own_unit = recipe.preset, own_unit
         self._experiment = catalogue.find(recipe.experiment)
         presets = Choice(self._experiment.preset_names)
         preset = Setting("preset", presets, "Fills in the rest; source may take minutes")
@@ -60,7 +67,8 @@ class SettingsForm(Dialog):
                 with HorizontalGroup():
                     yield Label(name, classes="name")
                     text = kind.show(values[name])
-                    if options := [(each, each) for each in kind.options]:
+                    own = [str(self._own_unit)] if name == "unit" and self._own_unit else []
+                    if options := [(Text(each), each) for each in (*kind.options, *own)]:
                         yield _Menu(options, value=text, allow_blank=False, compact=True, id=name)
                     else:
                         yield TextField(text, id=name)
@@ -86,7 +94,10 @@ class SettingsForm(Dialog):
         self.action_accept()
 
     def action_accept(self) -> None:
-        self.attempt(lambda: self._accepted({k: str(self._control(k).value) for k in self._rows}))
+        values: dict[str, object] = {name: str(self._control(name).value) for name in self._rows}
+        if self._own_unit and values.get("unit") == str(self._own_unit):
+            values["unit"] = self._own_unit
+        self.attempt(lambda: self._accepted(values))
 
     def _control(self, name: str) -> TextField | _Menu:
         control = self.query_one(f"#{name}")

@@ -1,7 +1,7 @@
 """The Train pane's line of facts, and its sentence."""
 
 from arithnet.checkpoint import CANNOT_CONTINUE
-from arithnet.errors import one_line
+from arithnet.errors import one_line, split_traceback
 from arithnet.experiments import catalogue
 from arithnet.figures.formatting import duration, number
 from arithnet.results import Status
@@ -26,7 +26,7 @@ def status_line(session: Session, shown: Snapshot | None, looking_back: bool) ->
 
 def sentence(session: Session, shown: Snapshot | None) -> str:
     if session.problem:
-        return f"{one_line(session.problem)} Press Space to start again."
+        return f"{one_line(split_traceback(session.problem)[0])} Press Space to start again."
     if session.frame and session.frame.snapshot.status is Status.STOPPED:
         return f"{CANNOT_CONTINUE} Space trains it again from step 0."
     if shown is None or (shown.step == 0 and len(session.snapshots) < 2):
