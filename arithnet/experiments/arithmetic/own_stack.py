@@ -30,7 +30,8 @@ class OwnStack(nn.Module):
         if self.vectorised:
             y: Tensor = self.units[0](x)
         else:
-            y = torch.stack([_with_same_noise(*each) for each in zip(self.units, x, strict=True)])
+            *earlier, (last, its_x) = zip(self.units, map(torch.clone, x), strict=True)
+            y = torch.stack([*(_with_same_noise(*each) for each in earlier), last(its_x)])
         return y.reshape(*x.shape[:-1], 1)
 
     @torch.no_grad()
@@ -55,7 +56,7 @@ def stack_own_unit(own: OwnUnit, seeds: Sequence[int]) -> tuple[OwnStack, str]:
 def _with_same_noise(unit: nn.Module, x: Tensor) -> Tensor:
     """Call a unit, leaving the same random numbers for the next, as `vmap` does."""
     with keeping_global_rng(x.device):
-        y: Tensor = unit(x.clone())
+        y: Tensor = unit(x)
     return y
 
 
