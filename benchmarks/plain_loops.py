@@ -65,6 +65,26 @@ def fizzbuzz_nalu() -> Step:
     return _trainer(model, lambda: cross_entropy(model(x), classes, reduction="sum"), 1e-6)
 
 
+def own_unit_run(unit: nn.Module) -> Step:
+    """One run of the arena's protocol, for a unit that needs no penalty or clamp."""
+    optimiser = torch.optim.Adam(unit.parameters(), 1e-3)
+    scored_on = [1 + torch.rand(10_000, 2), 2 + 4 * torch.rand(10_000, 2)]
+    calls = count()
+
+    def error(x: Tensor) -> Tensor:
+        return mse_loss(unit(x), x[:, :1] * x[:, 1:])
+
+    def step() -> None:
+        optimiser.zero_grad()
+        torch.autograd.backward(error(1 + torch.rand(128, 2)))
+        optimiser.step()
+        if next(calls) % 1000 == 0:
+            with torch.no_grad():
+                [error(x).item() for x in scored_on]
+
+    return step
+
+
 def nmu_run(stride: int) -> Step:
     """One run of the arena's protocol. It does every `stride`th step, to sample all its phases."""
     weight = nn.Parameter(torch.empty(2).uniform_(0.25, 0.75))
