@@ -11,6 +11,7 @@ from arithnet.arena.plan import plan_arena, read_arena_unit
 from arithnet.arena.runner import ArenaRunner
 from arithnet.arena.shard_task import ShardTask
 from arithnet.experiments import catalogue
+from arithnet.experiments.arithmetic.own_stack import Method
 from arithnet.workers.pool import InlinePool
 from tests.experiments.test_own_unit import BROKEN, CLASSES
 
@@ -30,7 +31,7 @@ def small_plan(unit):
 def test_a_run_in_the_arena_goes_as_it_would_alone(name):
     plan = small_plan(CLASSES[name])
     task = ShardTask(plan, plan.rows[0], [0, 1])
-    assert task.runs.unit.vectorised is (name not in TAKE_TURNS)
+    assert (task.runs.unit.method is Method.IN_TURN) == (name in TAKE_TURNS)
     *_, (_, outcomes) = task.train()
     alone = catalogue.start(plan.recipe(plan.rows[0], plan.ranges[1], 1)).finish()
     assert outcomes[3].test_error == pytest.approx(alone.metrics["test_mse_at_best"], rel=1e-3)

@@ -2,6 +2,8 @@
 
 import random
 from collections.abc import Callable, Sequence
+from enum import Enum, auto
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from torch import Tensor, nn
 
 from arithnet.errors import UnitError
 from arithnet.experiments.arithmetic.own_unit import OwnUnit
+from arithnet.nn import Linear
 from arithnet.training.modes import evaluating, keeping_global_rng, seed_global_rng
 from arithnet.training.stacking import stack_with_vmap
 
@@ -17,20 +20,33 @@ CPU = torch.device("cpu")
 TRIAL_BATCH = 8
 
 
-class OwnStack(nn.Module):
-    """(runs, batch, 2) -> (runs, batch, 1), by `vmap` or else by calling each unit in turn."""
+class Method(Enum):
+    """Ways to run many copies of a unit, the fastest first."""
 
-    def __init__(self, units: Sequence[nn.Module], vectorised: bool) -> None:
+    BATCH_INNERMOST = auto()  # `vmap`, with the memory layout that our own layers use
+    VMAP = auto()
+    IN_TURN = auto()
+
+
+class OwnStack(nn.Module):
+    """Many copies of a unit: (runs, batch, 2) -> (runs, batch, 1)."""
+
+    def __init__(self, units: Sequence[nn.Module], method: Method) -> None:
         super().__init__()
-        self.vectorised = vectorised
-        self.units = nn.ModuleList([stack_with_vmap(units)] if vectorised else units)
+        self.method = method
+        self.units = nn.ModuleList(units if method is Method.IN_TURN else [stack_with_vmap(units)])
+        if method is Method.BATCH_INNERMOST:
+            for layer in (each for each in self.modules() if type(each) in (nn.Linear, Linear)):
+                layer.forward = partial(_batch_innermost_linear, layer)
 
     def forward(self, x: Tensor) -> Tensor:
-        x = x.clone(memory_format=torch.contiguous_format)  # the unit may view it, or change it
-        if self.vectorised:
-            y: Tensor = self.units[0](x)
+        # A copy, since a unit may change its input. If it calls `view`, that must be contiguous.
+        if self.method is Method.BATCH_INNERMOST:
+            y: Tensor = self.units[0](_contiguous_copy(x.mT).mT)
+        elif self.method is Method.VMAP:
+            y = self.units[0](_contiguous_copy(x))
         else:
-            *earlier, (last, its_x) = zip(self.units, map(torch.clone, x), strict=True)
+            *earlier, (last, its_x) = zip(self.units, map(_contiguous_copy, x), strict=True)
             y = torch.stack([*(_with_same_noise(*each) for each in earlier), last(its_x)])
         return y.reshape(*x.shape[:-1], 1)
 
@@ -49,8 +65,20 @@ def stack_own_unit(own: OwnUnit, seeds: Sequence[int]) -> tuple[OwnStack, str]:
         def build(seed: int) -> nn.Module:
             return _checked(own.name, _seeded(seed, lambda: unit_class(2, 1)))
 
-        obstacle = _obstacle_to_vmap(build) if len(seeds) > 1 else ""
-        return OwnStack([*map(build, seeds)], len(seeds) > 1 and not obstacle), obstacle
+        method, obstacle = _fastest_method(build) if len(seeds) > 1 else (Method.IN_TURN, "")
+        return OwnStack([*map(build, seeds)], method), obstacle
+
+
+def _contiguous_copy(x: Tensor) -> Tensor:
+    return x.clone(memory_format=torch.contiguous_format)
+
+
+def _batch_innermost_linear(layer: Any, x: Tensor) -> Tensor:
+    """Wx + b, worked out as (outputs, batch). Under `vmap` that fills a CPU's vector registers."""
+    if x.dim() != 2:
+        return nn.functional.linear(x, layer.weight, layer.bias)
+    y: Tensor = layer.weight @ x.mT
+    return (y if layer.bias is None else y.add_(layer.bias.unsqueeze(-1))).mT
 
 
 def _with_same_noise(unit: nn.Module, x: Tensor) -> Tensor:
@@ -91,16 +119,19 @@ def _checked(name: str, unit: object) -> nn.Module:
     return unit
 
 
-def _obstacle_to_vmap(build: Callable[[int], nn.Module]) -> str:
-    """Why `vmap` cannot stand in for calling each unit, or nothing if a short trial agrees."""
-    expected = _trial(OwnStack([build(0), build(1)], vectorised=False))
-    try:
-        found = _trial(OwnStack([build(0), build(1)], vectorised=True))
-    except Exception as error:  # the unit itself has just worked, so the fault is vmap's
-        return str(error).partition(". ")[0].partition("\n")[0] or type(error).__name__
-    if not torch.allclose(found, expected, rtol=1e-3, atol=1e-4, equal_nan=True):
-        return "it answers differently there, perhaps from state outside its parameters"
-    return ""
+def _fastest_method(build: Callable[[int], nn.Module]) -> tuple[Method, str]:
+    """The first method that agrees with plain calls in a short trial, and what ruled out `vmap`."""
+    expected = _trial(OwnStack([build(0), build(1)], Method.IN_TURN))
+    for method in (Method.BATCH_INNERMOST, Method.VMAP):
+        try:
+            found = _trial(OwnStack([build(0), build(1)], method))
+        except Exception as error:  # the unit itself has just worked, so the method is at fault
+            obstacle = str(error).partition(". ")[0].partition("\n")[0] or type(error).__name__
+            continue
+        if torch.allclose(found, expected, rtol=1e-3, atol=1e-4, equal_nan=True):
+            return method, ""
+        obstacle = "it answers differently there, perhaps from state outside its parameters"
+    return Method.IN_TURN, obstacle
 
 
 def _trial(runs: OwnStack) -> Tensor:
