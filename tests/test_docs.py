@@ -44,6 +44,10 @@ def typed_commands(text):
     return [shlex.split(line.partition(" < ")[0], comments=True) for line in lines]
 
 
+def own_unit_on(page):
+    return re.search(r"(?s)```python\n(.*?)```", page.read_text("utf-8"))[1]
+
+
 def blocks(page):
     return "".join(re.findall(r"(?s)```\w*\n(.*?)```", page.read_text("utf-8")))
 
@@ -57,9 +61,13 @@ def test_the_commands_on_a_page_run_in_order(cli, monkeypatch, page):
     shutil.copytree(ROOT / "tests/fixtures/v1/hand-ins", "FOLDER")
     Path("class.csv").write_text("Name\nSam Lee\n")
     Path("my-lessons").mkdir()
+    Path("my_unit.py").write_text(own_unit_on(ROOT / "docs/own-unit.md"))
     StudentRegistry(Path("year-12")).sign_in("Sam Lee", "token", "code")
     for words in typed_commands(blocks(page)):
-        code, _, err = cli(*words, *(small_options(words[1]) if words[0] == "train" else []))
+        code, _, err = cli(
+            *words,
+            *(small_options(words[1]) if words[0] == "train" and "--resume" not in words else []),
+        )
         if words[0] == "tui":
             assert "needs a terminal" in err
         else:
@@ -73,6 +81,7 @@ def test_the_examples_in_help_and_in_the_prose_are_understood():
         quoted = re.findall(r"`(arithnet [^`]*)`", page.read_text("utf-8"))
         examples += typed_commands("\n".join(" ".join(each.split()) for each in quoted))
     assert len(examples) > 50
+    Path("my_unit.py").touch()
     for words in examples:
         command = arithnet
         while isinstance(command, click.Group) and words:

@@ -18,7 +18,7 @@ FIXTURES = Path(__file__).parent / "fixtures"
 
 def pinned(file):
     lines = (FIXTURES / file).read_text("utf-8").splitlines()
-    return {name: rest.split() for name, _, rest in (line.partition(" | ") for line in lines)}
+    return [(name, rest.split()) for name, _, rest in (line.partition(" | ") for line in lines)]
 
 
 def parameters(function):
@@ -41,7 +41,7 @@ def commands(group=command_line, path=""):
             yield from commands(command, f"{path}{name} ")
 
 
-@pytest.mark.parametrize(("name", "promised"), pinned("public-names.txt").items())
+@pytest.mark.parametrize(("name", "promised"), pinned("public-names.txt"))
 def test_a_python_name_can_still_be_used_in_the_same_way(name, promised):
     found = pkgutil.resolve_name(name)
     if promised:
@@ -54,7 +54,7 @@ def test_a_python_name_can_still_be_used_in_the_same_way(name, promised):
 
 def test_every_exported_name_is_pinned():
     exported = {f"{m.__name__}:{name}" for m in (arithnet, arithnet.nn) for name in m.__all__}
-    assert exported - set(pinned("public-names.txt")) == set()
+    assert exported - set(dict(pinned("public-names.txt"))) == set()
 
 
 def test_a_run_keeps_its_attributes():
@@ -67,5 +67,5 @@ def test_commands_flags_and_settings_remain():
     now = {name: {flag for each in c.params for flag in each.opts} for name, c in commands()}
     for name, experiment in all_experiments().items():
         now[f"--set {name}"] = {each.name for each in dataclasses.fields(experiment.defaults)}
-    lost = {k: set(flags) - now.get(k, set()) for k, flags in pinned("public-flags.txt").items()}
-    assert {name: flags for name, flags in lost.items() if flags} == {}
+    lost = [(k, set(flags) - now.get(k, set())) for k, flags in pinned("public-flags.txt")]
+    assert [(name, flags) for name, flags in lost if flags] == []

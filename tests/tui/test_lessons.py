@@ -3,9 +3,11 @@ from pathlib import Path
 
 import pytest
 
+from arithnet.course.lessons.activities import ACTIVITIES
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.students.context import CourseContext
 from arithnet.course.students.progress import Progress
+from arithnet.tui.panes.lessons.drivers import DRIVERS
 from tests.tui.driving import at_the_app
 
 pytestmark = pytest.mark.usefixtures("thread_worker")
@@ -14,6 +16,10 @@ pytestmark = pytest.mark.usefixtures("thread_worker")
 @pytest.fixture(autouse=True)
 def _no_slowing(monkeypatch):
     monkeypatch.setattr("arithnet.tui.panes.lessons.drivers.MIN_RUN_SECONDS", 1e-3)
+
+
+def test_every_activity_has_a_driver():
+    assert set(DRIVERS) == set(ACTIVITIES.values())
 
 
 def own_lesson(steps):
