@@ -117,7 +117,8 @@ def _rows(units: Sequence[str | OwnUnit], ops: Sequence[str]) -> tuple[Row, ...]
     if chosen := tuple(dict.fromkeys(rows)):
         return chosen
     raise ArithnetError(
-        f"{units[0]} is built for {' and '.join(operations_of(units[0]))} only. Watch it try anyway with:\n"
+        f"{units[0]} is built for {' and '.join(operations_of(units[0]))} only. "
+        "Watch it try anyway with:\n"
         f"arithnet train arithmetic --set unit={units[0]} --set op={ops[0]}"
     )
 

@@ -143,7 +143,8 @@ def test_a_checkpoint_never_gets_its_file_imported(cli, monkeypatch, named):
     [
         "Run\nOpen: train arithmetic unit=trap.py:Plain",
         "Run\nOpen: arena trap.py:Plain add",
-        "Challenge\nOpen: train arithmetic\nControls: unit\nGoal: loss < 1\nSolution: unit=trap.py:Plain",
+        "Challenge\nOpen: train arithmetic\nControls: unit\n"
+        "Goal: loss < 1\nSolution: unit=trap.py:Plain",
     ],
 )
 def test_a_lesson_cannot_name_a_file(step):

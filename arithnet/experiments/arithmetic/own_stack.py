@@ -114,7 +114,7 @@ def _checked(name: str, unit: object) -> nn.Module:
     found = tuple(y.shape) if isinstance(y, Tensor) else f"a {type(y).__name__}"
     if found not in ((TRIAL_BATCH, 1), (TRIAL_BATCH,)):
         raise UnitError(
-            f"{name} must turn (batch, 2) into (batch, 1), but for ({TRIAL_BATCH}, 2) it gave {found}."
+            f"{name} must give (batch, 1), but for an input of ({TRIAL_BATCH}, 2) it gave {found}."
         )
     return unit
 

@@ -1,7 +1,7 @@
 """Naming a unit of the user's own. Nothing here imports torch, or the unit until it is built.
 
-Only `read_unit` makes an `OwnUnit` that can be imported, and only the command line and the library's
-functions call it. Text from a checkpoint, a lesson or the app's form stays text, and is refused.
+Only `read_unit` makes an `OwnUnit` that can be imported, and only the commands and the library
+call it. Text from a checkpoint, a lesson or the app's form stays text, and is refused.
 """
 
 import hashlib
