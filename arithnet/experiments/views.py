@@ -23,11 +23,11 @@ def layer_matrices(mlp: MLP, run: int | None = None) -> Matrices:
 
 
 def unit_matrices(unit: Unit) -> Matrices:
-    """The weights in a unit's formula, and its gate's. A stack of one will do for the unit."""
+    """The weights in a unit's formula, and its gate's if it has one."""
     tensors = unit.effective_weights()
     if isinstance(gate := getattr(unit, "gate_weight", None), Tensor):
         tensors["gate"] = gate
-    return [(label, to_numpy(each).reshape(each.shape[-2:])) for label, each in tensors.items()]
+    return [(label, to_numpy(each)) for label, each in tensors.items()]
 
 
 def parameter_matrices(module: nn.Module) -> Matrices:

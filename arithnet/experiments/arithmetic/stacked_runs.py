@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from arithnet.experiments.arithmetic.evaluator import Evaluator
-from arithnet.experiments.arithmetic.own_stack import stack_own_unit
+from arithnet.experiments.arithmetic.own_stack import OwnStack, stack_own_unit
 from arithnet.experiments.arithmetic.own_unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import BATCH, OPERATIONS, SCORINGS, STEPS, Ranges
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
@@ -86,6 +86,14 @@ class StackedRuns:
             after_step=self._after_step,
             stateful={"runs": self, "evaluator": self.evaluator},
         )
+
+    def first_unit(self) -> nn.Module:
+        """The first run's unit as it stands, with no axis of runs."""
+        if isinstance(self.unit, OwnStack):
+            return self.unit.units[0]
+        unit = self._build(torch.Generator())
+        unit.load_state_dict({name: each[0] for name, each in self.unit.state_dict().items()})
+        return unit
 
     def reporting_errors(self) -> AbstractContextManager[None]:
         return self.own.reporting_errors() if self.own else nullcontext()

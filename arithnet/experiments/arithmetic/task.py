@@ -10,7 +10,6 @@ from torch import nn
 
 from arithnet.checkpoint import Checkpoint
 from arithnet.errors import CheckpointError, quote
-from arithnet.experiments.arithmetic.own_stack import OwnStack
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.experiments.arithmetic.stacked_runs import StackedRuns
@@ -35,8 +34,7 @@ class ArithmeticTask(Task[ArithmeticSettings]):
     def build(self) -> nn.Module:
         self.runs = StackedRuns(self.settings, [self.settings.ranges], [self.seed], self.device)
         self.name = self.runs.own.name if self.runs.own else str(self.settings.unit)
-        stack = self.runs.unit
-        return stack.units[0] if isinstance(stack, OwnStack) else stack
+        return self.runs.first_unit() if self.runs.own else self.runs.unit
 
     def reporting_errors(self) -> AbstractContextManager[None]:
         return self.runs.reporting_errors()
@@ -112,18 +110,19 @@ class ArithmeticTask(Task[ArithmeticSettings]):
         )
 
     def _formula(self) -> list[Figure]:
-        unit: Any = self.model
+        unit: Any = self.runs.first_unit()
         if not _writes_own_formula(unit):
             return []
         return [Table("Formula read off the weights", [""], [[str(unit.formula("ab"))]])]
 
     def inside(self) -> list[Figure]:
-        if isinstance(self.model, Unit) and _is_ours(type(self.model)):
-            matrices = unit_matrices(self.model)
-        elif isinstance(self.model, MLP) and not self.runs.own:
-            return [HeatMap("MLP: weights", layer_matrices(self.model, 0))]
+        unit = self.runs.first_unit()
+        if type(unit) is MLP:
+            return [HeatMap("MLP: weights", layer_matrices(unit))]
+        if isinstance(unit, Unit) and _is_ours(type(unit)):
+            matrices = unit_matrices(unit)
         else:
-            matrices = parameter_matrices(self.model)
+            matrices = parameter_matrices(unit)
         return [*self._formula(), HeatMap(f"{self.name}: weights", matrices)]
 
     def restore(self, checkpoint: Checkpoint) -> None:
