@@ -122,6 +122,22 @@ def test_a_row_whose_unit_was_edited_meanwhile_is_not_saved(home):
     assert not (home / "arena").exists()
 
 
+@pytest.mark.parametrize("helper", ["layers.py", "parts/layers.py"])
+def test_each_unit_gets_its_own_helpers_as_they_are_now(helper):
+    def write(folder, width):
+        Path(folder, helper).parent.mkdir(parents=True, exist_ok=True)
+        Path(folder, helper).write_text(f"WIDTH = {width}")
+        module = helper.removesuffix(".py").replace("/", ".")
+        Path(folder, "mine.py").write_text(UNIT.replace("widths", module))
+        return read_arena_unit(f"{folder}/mine.py:Mine")
+
+    first, second = write("a", 1), write("b", 2)
+    assert [each.load().width for each in (first, second, first)] == [1, 2, 1]
+    before = first.fingerprint()
+    assert write("a", 300).load().width == 300
+    assert first.fingerprint() != before
+
+
 def test_an_error_in_a_worker_shows_its_traceback(cli):
     Path("broken.py").write_text(BROKEN.format(build="", forward="1 / (len(x) - 128)", top=""))
     code, out, err = cli("arena", "--unit=broken.py:Unit", "--op=add", "--seeds=2")

@@ -9,12 +9,13 @@ import runpy
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from arithnet.errors import ArithnetError, UnitError, quote
+from arithnet.experiments.arithmetic.own_imports import import_from, sources_of
 from arithnet.experiments.settings import Choice
 from arithnet.results import UNIT_FILE_PLACEHOLDER
 from arithnet.storage.paths import exists, user_path
@@ -43,8 +44,7 @@ class OwnUnit:
                 f"This run trained a unit of your own, {self.name}, and a checkpoint never imports "
                 f"code.\nName it again with --set unit={self}, or in Python with unit={self.name}."
             )
-        if str(self.path.parent) not in sys.path:
-            sys.path.append(str(self.path.parent))  # last, so that a torch.py there hides nothing
+        import_from(self.path.parent)
         with self.reporting_errors():
             names = runpy.run_path(str(self.path), run_name=self.path.stem + "_unit")
         if not callable(found := names.get(self.name)):
@@ -55,17 +55,10 @@ class OwnUnit:
 
     def fingerprint(self) -> str:
         """A hash of the class's name, its file, and the modules that it imports from beside it."""
-        from modulefinder import ModuleFinder
-
         assert self.path
-        finder = ModuleFinder([str(self.path.parent)], excludes=["arithnet", "numpy", "torch"])
-        with suppress(Exception):  # loading it will say what is wrong
-            finder.run_script(str(self.path))
-        found = (vars(module)["__file__"] for module in finder.modules.values())
         digest = hashlib.sha256(self.name.encode())
-        for file in sorted({str(self.path), *filter(None, found)}):
-            with suppress(OSError):
-                digest.update(Path(file).read_bytes())
+        for source in sources_of(self.path).values():
+            digest.update(source)
         return digest.hexdigest()
 
     @contextmanager

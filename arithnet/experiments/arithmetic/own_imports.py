@@ -1,0 +1,58 @@
+"""The modules that a user's unit imports from its own folder."""
+
+import ast
+import importlib
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+_added_folders: list[Path] = []  # to sys.path: none, or the last unit's
+
+
+def import_from(folder: Path) -> None:
+    """Let a unit import from its folder, and forget what was imported from the last unit's."""
+    for earlier in _added_folders:
+        sys.path[:] = [each for each in sys.path if each != str(earlier)]
+        for name in [
+            name for name, module in sys.modules.items() if _is_from(earlier, name, module)
+        ]:
+            del sys.modules[name]
+    _added_folders.clear()
+    if str(folder) not in sys.path:
+        _added_folders.append(folder)
+        sys.path.append(str(folder))  # last, so that a torch.py there hides nothing
+    importlib.invalidate_caches()
+
+
+def _is_from(folder: Path, name: str, module: object) -> bool:
+    """Whether a module was found in `folder`: as name.py, or in a package of that name."""
+    spec, top = getattr(module, "__dict__", {}).get("__spec__"), folder / name.partition(".")[0]
+    if spec is None or top.name == "arithnet":
+        return False
+    if spec.origin is None:  # a folder with no __init__.py
+        return top.is_dir()
+    return Path(spec.origin) == top.with_suffix(".py") or Path(spec.origin).is_relative_to(top)
+
+
+def sources_of(path: Path) -> dict[Path, bytes]:
+    """A file's content, and that of each file beside it or package below it that it imports."""
+    sources: dict[Path, bytes] = {}
+    waiting = [path]
+    while waiting:
+        if (file := waiting.pop()) in sources:
+            continue
+        with suppress(OSError, SyntaxError, ValueError):  # loading it will say what is wrong
+            sources[file] = file.read_bytes()
+            for name in sorted(_imported_names(sources[file]) - {"arithnet", ""}):
+                waiting += [path.parent / f"{name}.py", *sorted((path.parent / name).rglob("*.py"))]
+    return sources
+
+
+def _imported_names(source: bytes) -> set[str]:
+    names = []
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            names += [each.name for each in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            names.append(node.module or "")
+    return {name.partition(".")[0] for name in names}
