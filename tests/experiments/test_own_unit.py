@@ -113,7 +113,8 @@ def test_a_copied_command_quotes_the_path():
 @pytest.mark.parametrize(
     "named", ["trap.py:Plain", "YOUR_FILE.py:Plain", "trap:Plain", "trap.py", "trap.py:a;b"]
 )
-def test_a_checkpoint_never_gets_its_file_imported(cli, monkeypatch, named):
+@pytest.mark.parametrize("key", ["unit", " Unit"])
+def test_a_checkpoint_never_gets_its_file_imported(cli, monkeypatch, named, key):
     for file in ("trap.py", "YOUR_FILE.py"):
         Path(file).write_text(TRAP)
     run = start(CLASSES["Plain"])
@@ -121,7 +122,9 @@ def test_a_checkpoint_never_gets_its_file_imported(cli, monkeypatch, named):
     saved = run.checkpoint()
     with monkeypatch.context() as forging:
         forging.setattr(
-            checkpoint, "_without_unit_file", lambda settings: {**settings, "unit": named}
+            checkpoint,
+            "_without_unit_file",
+            lambda settings: {**settings, "unit": "nau", key: named},
         )
         saved.save("run")
 
