@@ -30,9 +30,7 @@ CANNOT_CONTINUE = (
 _MAX_HEADER_BYTES = 100_000_000  # safetensors' own limit
 
 
-class Checkpoint(NamedTuple):
-    """A run as plain data: its recipe, its results and its weights."""
-
+class _Fields(NamedTuple):
     recipe: Recipe
     status: Status
     steps: int
@@ -40,7 +38,19 @@ class Checkpoint(NamedTuple):
     scores: tuple[Score, ...]
     curves: tuple[Curve, ...]
     weights: Mapping[str, NDArray[np.float32]]
-    training_state: Mapping[str, NDArray[Any]] | None = None  # of an unfinished run, to continue it
+
+
+class Checkpoint(_Fields):
+    """A run as plain data: its recipe, its results and its weights."""
+
+    # What an unfinished run needs to continue. It is no field, as programs may unpack the seven.
+    training_state: Mapping[str, NDArray[Any]] | None = None
+
+    def _replace(self, **changes: Any) -> Checkpoint:
+        state = changes.pop("training_state", self.training_state)
+        changed = Checkpoint(**self._asdict() | changes)
+        changed.training_state = state
+        return changed
 
     @property
     def is_unfinished(self) -> bool:
