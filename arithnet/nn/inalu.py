@@ -9,7 +9,7 @@ from torch.types import Device
 
 from arithnet.figures.formatting import powers, weighted_terms
 from arithnet.nn.init import normal_
-from arithnet.nn.layer import Unit, checks_width, reset, reset_children, terms
+from arithnet.nn.layer import Unit, layer_forward, reset, reset_children, terms
 from arithnet.nn.nac import blank_nac
 
 
@@ -49,7 +49,7 @@ class INALU(Unit):
         """W for the sum, and W for the product."""
         return self.adder.weight, self.multiplier.weight
 
-    @checks_width
+    @layer_forward
     def forward(self, x: Tensor) -> Tensor:
         w_add, w_multiply = self.path_weights()
         a = x @ w_add.mT

@@ -1,6 +1,6 @@
 """What our modules share, so that they behave as torch's own do."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from typing import Any, TypeVar, cast
 
@@ -15,6 +15,7 @@ class Layer(nn.Module):
     """A module from (..., in_features) to (..., out_features)."""
 
     __call__: Callable[..., Tensor]
+    fast_forwards: Mapping[str, Callable[..., Tensor]] = {}  # by class; see training/fast_layers.py
 
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
@@ -52,18 +53,19 @@ def terms(weight: Tensor, names: Sequence[str]) -> list[tuple[float, str]]:
     return list(zip(weight.flatten().tolist(), names, strict=True))
 
 
-def checks_width(forward: ForwardT) -> ForwardT:
-    """Make a `forward` refuse an input of the wrong width, which could otherwise broadcast."""
+def layer_forward(forward: ForwardT) -> ForwardT:
+    """Decorates a `forward`: it checks the input's width, and gives way to a fast form if set."""
+    class_name = forward.__qualname__.partition(".")[0]
 
     @wraps(forward)
     def checked(layer: Layer, *inputs: Tensor, **named: Tensor) -> Any:
         for x in (*inputs, *named.values()):
-            if x.shape[-1:] != (layer.in_features,):
+            if x.shape[-1:] != (layer.in_features,):  # which could otherwise broadcast
                 raise ShapeError(
                     f"{type(layer).__name__} takes inputs of shape (..., {layer.in_features}), "
                     f"and got {tuple(x.shape)}."
                 )
-        return forward(layer, *inputs, **named)
+        return layer.fast_forwards.get(class_name, forward)(layer, *inputs, **named)
 
     return cast(ForwardT, checked)
 

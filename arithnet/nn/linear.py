@@ -8,7 +8,7 @@ from torch.types import Device
 
 from arithnet.figures.formatting import weighted_terms
 from arithnet.nn.init import uniform_
-from arithnet.nn.layer import Unit, checks_width, reset, terms
+from arithnet.nn.layer import Unit, layer_forward, reset, terms
 
 
 class Linear(Unit):
@@ -34,7 +34,7 @@ class Linear(Unit):
         for parameter in self.parameters():
             uniform_(parameter, -bound, bound, generator)
 
-    @checks_width
+    @layer_forward
     def forward(self, x: Tensor) -> Tensor:
         return x @ self.weight.mT + (0 if self.bias is None else self.bias)
 

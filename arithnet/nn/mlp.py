@@ -7,7 +7,7 @@ import torch
 from torch import Generator, Tensor, nn
 from torch.types import Device
 
-from arithnet.nn.layer import Layer, checks_width
+from arithnet.nn.layer import Layer, layer_forward
 from arithnet.nn.linear import Linear
 
 
@@ -33,7 +33,7 @@ class MLP(Layer):
         )
         self.activation = nn.ReLU() if activation is None else activation
 
-    @checks_width
+    @layer_forward
     def forward(self, x: Tensor) -> Tensor:
         *hidden_layers, last_layer = self.layers
         for layer in hidden_layers:

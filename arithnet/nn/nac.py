@@ -8,7 +8,7 @@ from torch.types import Device
 
 from arithnet.figures.formatting import powers, weighted_terms
 from arithnet.nn.init import nac_bound, normal_, uniform_
-from arithnet.nn.layer import Unit, checks_width, reset, terms
+from arithnet.nn.layer import Unit, layer_forward, reset, terms
 
 
 class NAC(Unit):
@@ -47,7 +47,7 @@ class NAC(Unit):
         # Worked out on every use: a stored W would cut Ŵ and M̂ off from the gradient.
         return torch.tanh(self.w_hat) * torch.sigmoid(self.m_hat)
 
-    @checks_width
+    @layer_forward
     def forward(self, x: Tensor) -> Tensor:
         return x @ self.weight.mT
 
@@ -60,7 +60,7 @@ class NACMul(NAC):
 
     epsilon = 1e-7
 
-    @checks_width
+    @layer_forward
     def forward(self, x: Tensor) -> Tensor:
         return torch.exp(torch.log(x.abs() + self.epsilon) @ self.weight.mT)
 

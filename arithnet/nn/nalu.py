@@ -8,7 +8,7 @@ from torch.types import Device
 
 from arithnet.figures.formatting import powers, weighted_terms
 from arithnet.nn.init import normal_, xavier_
-from arithnet.nn.layer import Unit, checks_width, reset, terms
+from arithnet.nn.layer import Unit, layer_forward, reset, terms
 from arithnet.nn.nac import blank_nac
 
 
@@ -58,7 +58,7 @@ class NALU(Unit):
         """g: near 1 where the unit adds, and near 0 where it multiplies."""
         return torch.sigmoid(x @ self.gate_weight.mT)
 
-    @checks_width
+    @layer_forward
     def forward(self, x: Tensor) -> Tensor:
         w_add, w_multiply = self.path_weights()
         a = x @ w_add.mT

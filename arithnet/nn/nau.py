@@ -9,7 +9,7 @@ from torch.types import Device
 
 from arithnet.figures.formatting import weighted_terms
 from arithnet.nn.init import uniform_
-from arithnet.nn.layer import Unit, checks_width, reset, terms
+from arithnet.nn.layer import Unit, layer_forward, reset, terms
 
 
 class ClampedUnit(Unit):
@@ -53,7 +53,7 @@ class NAU(ClampedUnit):
 
     bounds, start_range = (-1.0, 1.0), (-0.5, 0.5)
 
-    @checks_width
+    @layer_forward
     def forward(self, x: Tensor) -> Tensor:
         return x @ self.weight.mT
 
@@ -70,7 +70,7 @@ class NMU(ClampedUnit):
 
     bounds, start_range = (0.0, 1.0), (0.25, 0.75)
 
-    @checks_width
+    @layer_forward
     def forward(self, x: Tensor) -> Tensor:
         return (self.weight * x.unsqueeze(-2) + 1 - self.weight).prod(-1)
 

@@ -11,7 +11,7 @@ from torch import Generator, Tensor, nn
 from torch.types import Device
 
 from arithnet.nn.init import xavier_
-from arithnet.nn.layer import Unit, checks_width, reset
+from arithnet.nn.layer import Unit, layer_forward, reset
 
 
 class RealNPU(Unit):
@@ -46,7 +46,7 @@ class RealNPU(Unit):
         r = g * (x.abs() + self.epsilon) + 1 - g
         return torch.log(r), math.pi * g * (x < 0)
 
-    @checks_width
+    @layer_forward
     def forward(self, x: Tensor) -> Tensor:
         log_r, k = self.complex_logarithm(x)
         return torch.exp(log_r @ self.weight.mT) * torch.cos(k @ self.weight.mT)
@@ -84,7 +84,7 @@ class NPU(RealNPU):
         if hasattr(self, "imaginary_weight"):  # it is made after the first reset
             nn.init.zeros_(self.imaginary_weight)
 
-    @checks_width
+    @layer_forward
     def forward(self, x: Tensor) -> Tensor:
         log_r, k = self.complex_logarithm(x)
         w, v = self.weight.mT, self.imaginary_weight.mT

@@ -11,7 +11,7 @@ from torch import Generator, Tensor, nn
 from torch.types import Device
 
 from arithnet.cards import CELLS, CODE_SIZE
-from arithnet.nn.layer import Layer, checks_width, reset_children
+from arithnet.nn.layer import Layer, layer_forward, reset_children
 from arithnet.nn.linear import Linear
 from arithnet.nn.mlp import MLP
 
@@ -51,7 +51,7 @@ class AModule(Layer):
     def decode(self, codes: Tensor) -> Tensor:
         return self.decoder(codes).squeeze(-1)  # (..., 16) -> (...)
 
-    @checks_width
+    @layer_forward
     def forward(self, cards: Tensor) -> Tensor:
         return self.decode(self.encode(cards))
 
@@ -81,7 +81,7 @@ class CModule(Layer):
         super().reset_parameters(generator)
         self.instruction.copy_(torch.eye(CODE_SIZE)[self.operation])
 
-    @checks_width
+    @layer_forward
     def forward(self, a: Tensor, b: Tensor) -> Tensor:
         return self.mlp(torch.cat([a, b, self.instruction.expand_as(a)], dim=-1))
 
@@ -134,7 +134,7 @@ class ProductCModule(Layer):
         self.whitening = (directions / (variances + floor).sqrt()).to(codes.dtype).to(codes.device)
         self.scale = variances.mean().sqrt().reshape(1).to(codes.dtype).to(codes.device)
 
-    @checks_width
+    @layer_forward
     def forward(self, a: Tensor, b: Tensor) -> Tensor:
         a, b = (a - self.centre) @ self.whitening, (b - self.centre) @ self.whitening
         product = self.direction * self.left(a) * self.right(b)

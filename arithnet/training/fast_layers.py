@@ -6,7 +6,7 @@ every weight has a first axis of runs, and so does the output: (runs, batch, out
 
 import math
 from collections.abc import Callable, Iterator
-from functools import partial, reduce
+from functools import reduce
 from typing import Any, TypeVar
 
 import torch
@@ -26,7 +26,7 @@ from arithnet.nn import (
     RealNPU,
 )
 from arithnet.nn.golden_nalu import LOG_PHI
-from arithnet.nn.layer import checks_width
+from arithnet.nn.layer import Layer
 
 ModuleT = TypeVar("ModuleT", bound=nn.Module)
 
@@ -34,10 +34,11 @@ FEW_INPUTS = 3  # up to here, general matrix routines spend most of their time s
 
 
 def use_fast_forwards(model: ModuleT) -> ModuleT:
-    """Switch each of our layers in `model` to its fast forward. A subclass keeps its own."""
+    """Have each of our layers in `model` run its fast forward in place of the plain one."""
+    by_name = {each.__name__: forward for each, forward in FAST_FORWARDS.items()}
     for module in model.modules():
-        if forward := FAST_FORWARDS.get(type(module)):
-            module.forward = partial(forward, module)
+        if isinstance(module, Layer):
+            module.fast_forwards = by_name
     return model
 
 
@@ -70,26 +71,26 @@ def _by_input(weight: Tensor, x: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
     return zip(weight.unsqueeze(-2).unbind(-1), x.mT.unsqueeze(-3).unbind(-2), strict=True)
 
 
-@checks_width
 def _linear(unit: Linear | NAC | NAU, x: Tensor) -> Tensor:
     return weighted_sum(x, unit.weight, unit.bias if isinstance(unit, Linear) else None)
 
 
-@checks_width
 def _nac_mul(unit: NACMul, x: Tensor) -> Tensor:
     return torch.exp(weighted_sum(torch.log(x.abs() + unit.epsilon), unit.weight))
 
 
-@checks_width
 def _nalu(unit: NALU, x: Tensor) -> Tensor:
     w_add, w_multiply = unit.path_weights()
     a = weighted_sum(x, w_add)
     m = torch.exp(weighted_sum(torch.log(x.abs() + unit.epsilon), w_multiply))
-    w_gate = LOG_PHI * unit.gate_weight if isinstance(unit, GoldenNALU) else unit.gate_weight
-    return torch.lerp(m, a, torch.sigmoid(weighted_sum(x, w_gate)))  # g·a + (1 − g)·m, in one pass
+    if type(unit) in (NALU, GoldenNALU):
+        w_gate = LOG_PHI * unit.gate_weight if isinstance(unit, GoldenNALU) else unit.gate_weight
+        g = torch.sigmoid(weighted_sum(x, w_gate))
+    else:
+        g = unit.gate(x)  # a subclass may have its own
+    return torch.lerp(m, a, g)  # g·a + (1 − g)·m, in one pass
 
 
-@checks_width
 def _inalu(unit: INALU, x: Tensor) -> Tensor:
     w_add, w_multiply = unit.path_weights()
     logarithm = weighted_sum(torch.log(x.abs().clamp(min=unit.epsilon)), w_multiply)
@@ -98,12 +99,10 @@ def _inalu(unit: INALU, x: Tensor) -> Tensor:
     return torch.lerp(signed, weighted_sum(x, w_add), torch.sigmoid(unit.gate_weight).mT)
 
 
-@checks_width
 def _nmu(unit: NMU, x: Tensor) -> Tensor:
     return weighted_product(x, unit.weight)
 
 
-@checks_width
 def _npu(unit: RealNPU, x: Tensor) -> Tensor:
     g, columns = unit.gate_weight.clamp(0, 1), x.mT  # (inputs, 1), (inputs, batch)
     r = torch.addcmul(1 - g, g, columns.abs() + unit.epsilon)
@@ -118,9 +117,9 @@ def _npu(unit: RealNPU, x: Tensor) -> Tensor:
 
 FAST_FORWARDS: dict[type[nn.Module], Callable[[Any, Tensor], Tensor]] = {
     **dict.fromkeys([Linear, NAC, NAU], _linear),
-    **dict.fromkeys([NALU, GoldenNALU], _nalu),
     **dict.fromkeys([RealNPU, NPU], _npu),
     NACMul: _nac_mul,
+    NALU: _nalu,
     INALU: _inalu,
     NMU: _nmu,
 }

@@ -9,7 +9,6 @@ import torch
 from torch import Tensor, nn
 from torch.func import functional_call, vmap
 
-from arithnet.nn import MLP
 from arithnet.training.fast_layers import FAST_FORWARDS, ModuleT, use_fast_forwards
 
 
@@ -19,15 +18,16 @@ def stack(networks: Sequence[ModuleT]) -> ModuleT:
     It takes one (batch, inputs) for all runs, or (runs, batch, inputs). Adam treats every weight
     on its own, so each run follows the path that it would alone.
     """
-    if type(networks[0]) in (*FAST_FORWARDS, MLP):
+    with_weights = (each for each in networks[0].modules() if _own_tensors(each))
+    if all(isinstance(each, tuple(FAST_FORWARDS)) for each in with_weights):
         return use_fast_forwards(_stack_tensors(networks))
-    return use_fast_forwards(stack_with_vmap(networks))
+    return stack_with_vmap(networks)
 
 
 def stack_with_vmap(networks: Sequence[ModuleT]) -> ModuleT:
     """A stack of any modules, with their own `forward` mapped over the runs."""
     stacked = _stack_tensors(networks)
-    stacked.forward = partial(_vmapped_forward, stacked)
+    stacked.forward = partial(call_per_run, stacked, "forward")
     return stacked
 
 
@@ -43,16 +43,25 @@ def _stack_tensors(networks: Sequence[ModuleT]) -> ModuleT:
     return copy.deepcopy(networks[0], replacements)
 
 
+def _own_tensors(module: nn.Module, prefix: str = "") -> dict[str, Tensor]:
+    parameters = module.named_parameters(prefix, recurse=False)
+    return dict([*parameters, *module.named_buffers(prefix, recurse=False)])
+
+
 def _tensors(network: nn.Module) -> dict[str, Tensor]:
-    return {**dict(network.named_parameters()), **dict(network.named_buffers())}
+    """Parameters and buffers by name. A layer that is used twice is listed once."""
+    each_layers = (_own_tensors(module, name) for name, module in network.named_modules())
+    return {name: tensor for tensors in each_layers for name, tensor in tensors.items()}
 
 
-def _vmapped_forward(stacked: nn.Module, *inputs: Any) -> Any:
-    single = copy.copy(stacked)
-    del single.forward  # which leaves its class's own, written for one run
+def call_per_run(stacked: nn.Module, method: str, *inputs: Any, **named: Any) -> Any:
+    """Call a method that was written for one run on all runs at once, with `vmap`."""
+    single = copy.copy(stacked)  # `functional_call` can only call a module's forward
+    single.forward = partial(getattr(type(stacked), method), copy.copy(stacked))
 
     def one_run(tensors: dict[str, Tensor], *inputs: Any) -> Any:
-        return functional_call(single, tensors, inputs)
+        result = functional_call(single, tensors, inputs, named, tie_weights=False)
+        return () if result is None else result
 
     tensors = _tensors(stacked)
     runs = len(next(iter(tensors.values())))

@@ -48,6 +48,29 @@ def test_a_fast_forward_equals_the_plain_one(name, inputs, outputs):
     torch.testing.assert_close(use_fast_forwards(copy.deepcopy(unit))(x), unit(x))
 
 
+class HalfOpen(nn.NALU):
+    def gate(self, x):
+        return super().gate(x) / 2
+
+
+class Watched(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.layer = nn.Linear(2, 50)
+
+    def forward(self, x):
+        self.hidden = self.layer(x)
+        assert self.hidden.isfinite().all()
+        return torch.nn.functional.dropout(self.hidden)
+
+
+def test_a_module_of_our_layers_runs_its_own_python_once_on_the_whole_stack():
+    stacked = stack([Watched(), Watched()])
+    first, second = stacked(x=torch.rand(4, 2)) == 0
+    assert stacked.hidden.shape == (2, 4, 50)
+    assert not torch.equal(first, second)
+
+
 class Doubled(nn.NMU):
     def forward(self, x):
         return 2 * super().forward(x)
@@ -57,6 +80,9 @@ class Doubled(nn.NMU):
     "make",
     [
         lambda: Doubled(2, 1),
+        lambda: HalfOpen(2, 2),
+        lambda: torch.nn.Sequential(*[nn.NAC(2, 2)] * 2),
+        lambda: torch.nn.Sequential(*[torch.nn.Linear(2, 2)] * 2),
         lambda: torch.nn.Sequential(nn.NALU(2, 4), nn.NMU(4, 1)),
         lambda: torch.nn.Sequential(torch.nn.Linear(2, 4), torch.nn.BatchNorm1d(4)),
     ],
@@ -68,7 +94,7 @@ def test_any_other_module_is_stacked_by_its_own_forward(make):
         assert_equal_with_gradients(stack(members), members, torch.rand(shape).double())
 
 
-@pytest.mark.parametrize("unit", [nn.NMU, Doubled])
+@pytest.mark.parametrize("unit", [nn.NMU, Doubled, torch.nn.Linear])
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda each: pickle.loads(pickle.dumps(each))])
 def test_a_copy_of_a_stack_uses_its_own_weights(unit, clone):
     stacked, x = stack([unit(2, 1) for _ in range(3)]), torch.rand(4, 2)
