@@ -15,7 +15,7 @@ from arithnet.experiments.arithmetic.own_stack import Method
 from arithnet.workers.pool import InlinePool
 from tests.experiments.test_own_unit import BROKEN, CLASSES
 
-TAKE_TURNS = {"Branching", "Averaging", "Unregistered", "Rescaled", "Recurrent"}
+TAKE_TURNS = {"Branching", "Averaging", "Unregistered", "Rescaled", "Hooked", "Recurrent"}
 UNIT = "from torch import nn\nfrom widths import WIDTH\nclass Mine(nn.Linear):\n    width = WIDTH\n"
 
 

@@ -13,8 +13,9 @@ from torch import Tensor, nn
 from arithnet.errors import UnitError
 from arithnet.experiments.arithmetic.own_unit import OwnUnit
 from arithnet.nn import Linear
+from arithnet.nn.nau import ClampedUnit
 from arithnet.training.modes import evaluating, keeping_global_rng, seed_global_rng
-from arithnet.training.stacking import stack_with_vmap
+from arithnet.training.stacking import call_per_run, stack_with_vmap
 
 CPU = torch.device("cpu")
 TRIAL_BATCH = 8
@@ -53,8 +54,13 @@ class OwnStack(nn.Module):
     @torch.no_grad()
     def clamp_weights(self) -> None:
         for unit in self.units:
-            if clamp_weights := getattr(unit, "clamp_weights", None):
+            clamp_weights = getattr(unit, "clamp_weights", None)
+            # Ours clamps each weight alone. Another may use a norm, which must not span the runs.
+            is_elementwise = getattr(clamp_weights, "__func__", None) is ClampedUnit.clamp_weights
+            if clamp_weights and (is_elementwise or self.method is Method.IN_TURN):
                 clamp_weights()
+            elif clamp_weights:
+                call_per_run(unit, "clamp_weights")
 
 
 def stack_own_unit(own: OwnUnit, seeds: Sequence[int]) -> tuple[OwnStack, str]:
@@ -109,6 +115,8 @@ def _checked(name: str, unit: object) -> nn.Module:
         raise UnitError(f"{name} has nothing to train. Wrap its weights in torch.nn.Parameter.")
     if any(each.dtype is not torch.float32 for each in unit.parameters()):
         raise UnitError(f"{name}'s parameters must be float32.")
+    if not all(isinstance(each, Tensor) for each in unit.state_dict().values()):
+        raise UnitError(f"{name}'s state_dict must hold only tensors, so that it can be saved.")
     with evaluating(unit):
         y = unit(torch.linspace(1, 2, 2 * TRIAL_BATCH).view(TRIAL_BATCH, 2))
     found = tuple(y.shape) if isinstance(y, Tensor) else f"a {type(y).__name__}"
@@ -122,6 +130,8 @@ def _checked(name: str, unit: object) -> nn.Module:
 def _fastest_method(build: Callable[[int], nn.Module]) -> tuple[Method, str]:
     """The first method that agrees with plain calls in a short trial, and what ruled out `vmap`."""
     expected = _trial(OwnStack([build(0), build(1)], Method.IN_TURN))
+    if any(each._backward_hooks for each in build(0).parameters()):
+        return Method.IN_TURN, "a parameter has a hook"
     for method in (Method.BATCH_INNERMOST, Method.VMAP):
         try:
             found = _trial(OwnStack([build(0), build(1)], method))

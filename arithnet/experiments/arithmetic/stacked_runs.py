@@ -101,6 +101,7 @@ class StackedRuns:
     def state_dict(self) -> State:
         return {
             "generators": {run: each.get_state() for run, each in enumerate(self.generators)},
+            "buffers": dict(self.unit.named_buffers()),  # not all are among the saved weights
             "penalised": self._penalised,
             "best_since_restart": self._best_since_restart,
             "scorings_stalled": self._scorings_stalled,
@@ -109,6 +110,8 @@ class StackedRuns:
     def load_state_dict(self, state: State) -> None:
         for run, generator in enumerate(self.generators):
             generator.set_state(state["generators"][run])
+        for name, buffer in self.unit.named_buffers():
+            buffer.detach().copy_(state["buffers"][name])
         self._penalised = state["penalised"]
         self._best_since_restart = state["best_since_restart"]
         self._scorings_stalled = state["scorings_stalled"]
