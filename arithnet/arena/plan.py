@@ -1,6 +1,8 @@
 """Which runs an arena is to do."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, count
 from typing import NamedTuple
 
 from arithnet.errors import ArithnetError
@@ -87,7 +89,7 @@ def plan_arena(
 ) -> ArenaPlan:
     """A checked plan. What is left out means all of it; with `quick`, what fits in a lesson."""
     rows = _rows(
-        units or (QUICK_UNITS if quick else tuple(UNITS)),
+        _numbered(units) or (QUICK_UNITS if quick else tuple(UNITS)),
         ops or (("add", "mul") if quick and not units else tuple(OPERATIONS)),
     )
     plan = ArenaPlan(rows, device=device)
@@ -110,6 +112,19 @@ def read_arena_unit(given: object) -> str | OwnUnit:
     """A unit as the user gives it on the command line or in Python."""
     unit = read_unit(given)
     return unit if isinstance(unit, OwnUnit) else choose(str(unit), UNITS, "unit")
+
+
+def _numbered(units: Sequence[str | OwnUnit]) -> list[str | OwnUnit]:
+    """The units, with a number after any class from Python whose name is taken."""
+    by_name: dict[str, str | OwnUnit] = {}
+    for unit in dict.fromkeys(units):
+        if isinstance(unit, OwnUnit) and unit.given_class:
+            names = chain([unit.name], (f"{unit.name}_{n}" for n in count(2)))
+            name = next(each for each in names if each not in by_name and each not in UNITS)
+            by_name[name] = replace(unit, name=name)
+        else:
+            by_name[str(unit)] = unit
+    return list(by_name.values())
 
 
 def _rows(units: Sequence[str | OwnUnit], ops: Sequence[str]) -> tuple[Row, ...]:

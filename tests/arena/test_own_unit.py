@@ -1,6 +1,7 @@
 """A unit of the user's own, in the arena."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -55,6 +56,14 @@ def test_the_library_takes_a_class_that_exists_only_here(home, capsys):
     out = capsys.readouterr().out
     assert "Exact: a + b" in out
     assert "NOT the published protocol" in out
+
+
+def test_variants_of_one_class_are_told_apart(capsys):
+    variants = [partial(torch.nn.Linear, bias=each) for each in (True, False)]
+    cells = arithnet.run_arena(variants, "add", ranges=[(1, 2)], seeds=1, steps=1)
+    arithnet.show(cells)
+    assert [cell.unit for cell in cells] == ["Linear", "Linear_2"]
+    assert "Linear_2: a + b" in capsys.readouterr().out
 
 
 def test_a_unit_that_must_take_turns_gets_a_warning():
