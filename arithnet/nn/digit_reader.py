@@ -4,7 +4,7 @@ import torch
 from torch import Generator, Tensor, nn
 from torch.types import Device
 
-from arithnet.nn.layer import reset
+from arithnet.nn.layer import initialise
 
 
 class DigitReader(nn.Module):
@@ -28,7 +28,7 @@ class DigitReader(nn.Module):
         self.matrices = nn.Parameter(torch.empty(10, size, size, device=device, dtype=dtype))
         self.readout = nn.Parameter(torch.empty(size, device=device, dtype=dtype))
         self.register_buffer("start", torch.empty(size, device=device, dtype=dtype))
-        reset(self, generator)
+        initialise(self, DigitReader, generator)
 
     @torch.no_grad()
     def reset_parameters(self, generator: Generator | None = None) -> None:

@@ -9,7 +9,7 @@ from torch.types import Device
 
 from arithnet.figures.formatting import powers, weighted_terms
 from arithnet.nn.init import normal_
-from arithnet.nn.layer import Unit, layer_forward, reset, reset_children, terms
+from arithnet.nn.layer import Unit, initialise, layer_forward, reset_children, terms
 from arithnet.nn.nac import blank_nac
 
 
@@ -36,7 +36,7 @@ class INALU(Unit):
         self.adder = blank_nac(inputs, outputs, False, device, dtype)
         self.multiplier = blank_nac(inputs, outputs, False, device, dtype)
         self.gate_weight = nn.Parameter(torch.empty(outputs, 1, device=device, dtype=dtype))
-        reset(self, generator)
+        initialise(self, INALU, generator)
 
     def reset_parameters(self, generator: Generator | None = None) -> None:
         reset_children(self, generator)  # replaced below, but each seed's start counts these draws

@@ -70,19 +70,26 @@ def layer_forward(forward: ForwardT) -> ForwardT:
     return cast(ForwardT, checked)
 
 
-def reset(module: Any, generator: Generator | None) -> None:
-    """Call `reset_parameters`, whose overrides need not take a generator unless one is used."""
-    if generator is None:
+def initialise(module: Any, our_class: Any, generator: Generator | None) -> None:
+    """End `our_class.__init__` by drawing the weights.
+
+    A subclass's `reset_parameters` is applied too, unless it has an `__init__` that is yet to end.
+    """
+    our_class.reset_parameters(module, generator)
+    own = type(module)
+    if (
+        own.__init__ is our_class.__init__
+        and own.reset_parameters is not our_class.reset_parameters
+    ):
         module.reset_parameters()
-    else:
-        module.reset_parameters(generator)
 
 
 def reset_children(parent: nn.Module, generator: Generator | None) -> None:
     for child in parent.children():
-        if isinstance(child, Layer):
-            reset(child, generator)
-        elif hasattr(child, "reset_parameters"):  # torch's own, such as a PReLU
-            reset(child, None)
+        reset: Any = getattr(child, "reset_parameters", None)
+        if isinstance(child, Layer) and generator is not None:
+            reset(generator)
+        elif reset:  # perhaps torch's own, such as a PReLU's
+            reset()
         else:
             reset_children(child, generator)

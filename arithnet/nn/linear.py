@@ -8,7 +8,7 @@ from torch.types import Device
 
 from arithnet.figures.formatting import weighted_terms
 from arithnet.nn.init import uniform_
-from arithnet.nn.layer import Unit, layer_forward, reset, terms
+from arithnet.nn.layer import Unit, initialise, layer_forward, terms
 
 
 class Linear(Unit):
@@ -27,7 +27,7 @@ class Linear(Unit):
         super().__init__(inputs, outputs)
         self.weight = nn.Parameter(torch.empty(outputs, inputs, device=device, dtype=dtype))
         self.bias = nn.Parameter(torch.empty(outputs, device=device, dtype=dtype)) if bias else None
-        reset(self, generator)
+        initialise(self, Linear, generator)
 
     def reset_parameters(self, generator: Generator | None = None) -> None:
         bound = self.in_features**-0.5

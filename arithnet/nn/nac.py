@@ -8,7 +8,7 @@ from torch.types import Device
 
 from arithnet.figures.formatting import powers, weighted_terms
 from arithnet.nn.init import nac_bound, normal_, uniform_
-from arithnet.nn.layer import Unit, layer_forward, reset, terms
+from arithnet.nn.layer import Unit, initialise, layer_forward, terms
 
 
 class NAC(Unit):
@@ -32,7 +32,7 @@ class NAC(Unit):
         self.wide = wide
         self.w_hat = nn.Parameter(torch.empty(outputs, inputs, device=device, dtype=dtype))
         self.m_hat = nn.Parameter(torch.empty(outputs, inputs, device=device, dtype=dtype))
-        reset(self, generator)
+        initialise(self, NAC, generator)
 
     def reset_parameters(self, generator: Generator | None = None) -> None:
         for matrix in (self.w_hat, self.m_hat):

@@ -8,7 +8,7 @@ from torch.types import Device
 
 from arithnet.figures.formatting import powers, weighted_terms
 from arithnet.nn.init import normal_, xavier_
-from arithnet.nn.layer import Unit, layer_forward, reset, terms
+from arithnet.nn.layer import Unit, initialise, layer_forward, terms
 from arithnet.nn.nac import blank_nac
 
 
@@ -38,7 +38,7 @@ class NALU(Unit):
         self.adder = blank_nac(inputs, outputs, wide, device, dtype)
         self.gate_weight = nn.Parameter(torch.empty(outputs, inputs, device=device, dtype=dtype))
         self.multiplier = None if shared else blank_nac(inputs, outputs, wide, device, dtype)
-        reset(self, generator)
+        initialise(self, NALU, generator)
 
     def reset_parameters(self, generator: Generator | None = None) -> None:
         self.adder.reset_parameters(generator)

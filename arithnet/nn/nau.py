@@ -9,7 +9,7 @@ from torch.types import Device
 
 from arithnet.figures.formatting import weighted_terms
 from arithnet.nn.init import uniform_
-from arithnet.nn.layer import Unit, layer_forward, reset, terms
+from arithnet.nn.layer import Unit, initialise, layer_forward, terms
 
 
 class ClampedUnit(Unit):
@@ -33,7 +33,7 @@ class ClampedUnit(Unit):
     ) -> None:
         super().__init__(inputs, outputs)
         self.weight = nn.Parameter(torch.empty(outputs, inputs, device=device, dtype=dtype))
-        reset(self, generator)
+        initialise(self, ClampedUnit, generator)
 
     def reset_parameters(self, generator: Generator | None = None) -> None:
         uniform_(self.weight, *self.start_range, generator)

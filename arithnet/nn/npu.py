@@ -11,7 +11,7 @@ from torch import Generator, Tensor, nn
 from torch.types import Device
 
 from arithnet.nn.init import xavier_
-from arithnet.nn.layer import Unit, layer_forward, reset
+from arithnet.nn.layer import Unit, initialise, layer_forward
 
 
 class RealNPU(Unit):
@@ -34,7 +34,7 @@ class RealNPU(Unit):
         super().__init__(inputs, outputs)
         self.weight = nn.Parameter(torch.empty(outputs, inputs, device=device, dtype=dtype))
         self.gate_weight = nn.Parameter(torch.empty(inputs, 1, device=device, dtype=dtype))
-        reset(self, generator)
+        initialise(self, RealNPU, generator)
 
     def reset_parameters(self, generator: Generator | None = None) -> None:
         xavier_(self.weight, generator)
@@ -81,8 +81,7 @@ class NPU(RealNPU):
 
     def reset_parameters(self, generator: Generator | None = None) -> None:
         super().reset_parameters(generator)
-        if hasattr(self, "imaginary_weight"):  # it is made after the first reset
-            nn.init.zeros_(self.imaginary_weight)
+        nn.init.zeros_(self.imaginary_weight)
 
     @layer_forward
     def forward(self, x: Tensor) -> Tensor:

@@ -175,7 +175,20 @@ def test_a_subclass_may_choose_its_own_start_as_in_torch():
         def reset_parameters(self):
             torch.nn.init.ones_(self.weight)
 
-    assert Ones(2, 1)(torch.tensor([3.0, 4.0])).item() == 7
+    class Scaled(nn.NAU):
+        def __init__(self, *sizes, **options):
+            super().__init__(*sizes, **options)
+            self.scale = torch.nn.Parameter(torch.empty(()))
+            self.reset_parameters()
+
+        def reset_parameters(self):
+            torch.nn.init.ones_(self.scale)
+
+    def built(unit):
+        return unit(2, 1, generator=torch.Generator().manual_seed(0))
+
+    assert built(Ones)(torch.tensor([3.0, 4.0])).item() == 7
+    assert torch.equal(built(Scaled).weight, built(nn.NAU).weight)
 
 
 @pytest.mark.parametrize(
