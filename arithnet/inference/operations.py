@@ -10,7 +10,7 @@ from arithnet.cards import MAX_NUMBER
 Pairs = list[tuple[int, int]]
 
 
-class Operation(NamedTuple):
+class QNetOperation(NamedTuple):
     """An operation that a C-module learns."""
 
     symbol: str
@@ -28,7 +28,7 @@ class Operation(NamedTuple):
 
 
 OPERATIONS = {
-    "add": Operation("+", "sums", operator.add, range(25)),
-    "sub": Operation("−", "differences", operator.sub, range(25)),
-    "mul": Operation("×", "products", operator.mul, range(1, 6)),
+    "add": QNetOperation("+", "sums", operator.add, range(25)),
+    "sub": QNetOperation("−", "differences", operator.sub, range(25)),
+    "mul": QNetOperation("×", "products", operator.mul, range(1, 6)),
 }

@@ -86,7 +86,7 @@ async def _serve(config: ServerConfig, library: Library) -> None:
 
 
 def _advice(running: RunningServer) -> list[str]:
-    """The first is also the board's hint."""
+    """What to tell the teacher. The first line is also the board's hint."""
     work = f"Work is kept in {running.auth.registry.folder}, which 'arithnet lessons grade' reads."
     if running.is_local_only:
         return ["Only this computer can join. For a class, add --host 0.0.0.0.", work]

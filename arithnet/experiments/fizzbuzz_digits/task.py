@@ -123,7 +123,7 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
         return figures
 
     def weights(self) -> dict[str, NDArray[np.float32]]:
-        """Only the best candidate for each divisor is kept."""
+        """The weights of the best candidate for each divisor."""
         return {
             f"{group.divisor}.{name}": values
             for group in self.groups
