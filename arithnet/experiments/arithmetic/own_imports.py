@@ -13,10 +13,9 @@ def import_from(folder: Path) -> None:
     """Let a unit import from its folder, and forget what was imported from the last unit's."""
     for earlier in _added_folders:
         sys.path[:] = [each for each in sys.path if each != str(earlier)]
-        for name in [
-            name for name, module in sys.modules.items() if _is_from(earlier, name, module)
-        ]:
-            del sys.modules[name]
+        for name, module in sys.modules.copy().items():  # another thread may be importing
+            if _is_from(earlier, name, module):
+                del sys.modules[name]
     _added_folders.clear()
     if str(folder) not in sys.path:
         _added_folders.append(folder)
