@@ -65,7 +65,10 @@ def load(path: str | os.PathLike[str], *, device: str = "cpu", unit: object = No
 
     A run of your own unit needs that `unit` again, as a class or as "my_unit.py:MyUnit".
     """
-    return catalogue.reopen(catalogue.with_unit(checkpoint.load(path), read_unit(unit)), device)
+    run = catalogue.reopen(catalogue.with_unit(checkpoint.load(path), read_unit(unit)), device)
+    if run.task.warning:
+        warnings.warn(run.task.warning, stacklevel=2)
+    return run
 
 
 def run_arena(

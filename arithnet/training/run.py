@@ -144,7 +144,7 @@ class Run:
             stage=self._stage.name,
             learning_rate=self.learning_rate,
             device=self.recipe.device,
-            summary=self._summary(report.summary),
+            summary=f"{self._summary(report.summary)} {self.task.warning}".strip(),
             metrics={"loss": loss, **as_metrics(scores), **report.extra_metrics},
             scores=scores,
             curves=self._history.curves(self.steps_done, tracked),

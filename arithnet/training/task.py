@@ -39,6 +39,7 @@ class Task(ABC, Generic[SettingsT]):
         self.device = device
         self.generator = torch.Generator().manual_seed(seed)
         self.rng = np.random.default_rng(seed)
+        self.warning = ""  # about a run that was reopened, for whoever opened it
         self.model = self.build().to(device)
 
     @abstractmethod

@@ -42,6 +42,7 @@ def test_it_learns_and_is_the_runs_model():
     assert run.task.model.weight[0].tolist() == pytest.approx([1, -1], abs=0.01)
 
 
+@pytest.mark.filterwarnings("error:.*Was it edited")
 @pytest.mark.parametrize("name", CLASSES)
 def test_it_ends_the_same_watched_stopped_or_left_alone(name):
     before = torch.get_rng_state()
@@ -214,6 +215,24 @@ def test_an_error_in_it_shows_its_traceback(cli, parts, expected):
 def test_a_slip_is_named(unit, message):
     with pytest.raises(ArithnetError, match=message):
         start(unit)
+
+
+def test_a_changed_formula_gets_a_warning_and_cannot_replace_the_saved_run(cli):
+    start("mine.py:Halved").checkpoint().save("run")
+    before, resume = (
+        Path("run").read_bytes(),
+        ["train", "--resume=run", "--set=unit=mine.py:Halved"],
+    )
+    Path("mine.py").write_text(UNITS_FILE.read_text("utf-8") + "# a comment", "utf-8")
+    assert "edited" not in cli(*resume).err
+    Path("mine.py").write_text(UNITS_FILE.read_text("utf-8").replace("/ 2", "* 9"), "utf-8")
+    assert cli(*resume, "--out=./run").code == 2
+    assert Path("run").read_bytes() == before
+    code, _, err = cli(*resume, "--out=other")
+    assert code == 0
+    assert "Halved answers differently" in err
+    with pytest.warns(UserWarning, match="Was it edited"):
+        arithnet.load("run", unit="mine.py:Halved")
 
 
 def test_weights_that_no_longer_fit_are_named():

@@ -4,7 +4,7 @@ import click
 
 from arithnet.checkpoint import CANNOT_CONTINUE, FORMAT_VERSION, load
 from arithnet.cli.options import command, output_options, repeatable_option
-from arithnet.cli.output import print_json, print_records
+from arithnet.cli.output import note, print_json, print_records
 from arithnet.cli.recipe_options import read_stored_unit
 from arithnet.experiments import catalogue
 from arithnet.figures.data import Figure, Table
@@ -68,7 +68,12 @@ def inspect(
         *curve_charts(saved.curves),
         weights_table(saved.weights),
     ]
-    print_figures(figures + (catalogue.reopen(saved).inside() if inside else []), ascii=ascii)
+    if inside:
+        run = catalogue.reopen(saved)
+        figures += run.inside()
+        if run.task.warning:
+            note(run.task.warning)
+    print_figures(figures, ascii=ascii)
     print(f"\nTo repeat it: {catalogue.command_line(recipe)}")
     if saved.is_unfinished:
         print(

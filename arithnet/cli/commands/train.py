@@ -16,7 +16,7 @@ from arithnet.experiments import catalogue
 from arithnet.figures.printing import print_figures
 from arithnet.results import Recipe, Status
 from arithnet.storage.atomic import check_writable
-from arithnet.storage.paths import user_path
+from arithnet.storage.paths import exists, user_path
 from arithnet.training.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def train(
         if resume is None:
             run = catalogue.start(read_recipe(**described))
         else:
-            run = _reopen(resume, described)
+            run = _reopen(resume, out, described)
     recipe = run.recipe
     with on_ctrl_c(run.stop):
         if resume is None:
@@ -83,7 +83,7 @@ def train(
         sys.exit(INTERRUPTED)
 
 
-def _reopen(path: str, described: dict[str, Any]) -> "Run":
+def _reopen(path: str, out: str | None, described: dict[str, Any]) -> "Run":
     """The saved run, ready to go on. Options that would make it another run are refused."""
     context = click.get_current_context()
     for option in context.command.params:
@@ -101,6 +101,10 @@ def _reopen(path: str, described: dict[str, Any]) -> "Run":
     if saved.is_unfinished and saved.training_state is None:
         raise ArithnetError(f"{CANNOT_CONTINUE}\nTrain it again: {catalogue.command_line(recipe)}")
     run = catalogue.reopen(saved, described["device"])
+    if warning := run.task.warning:
+        if out and exists(user_path(out)) and user_path(out).samefile(user_path(path)):
+            raise ArithnetError(f"{warning}\nTo go on anyway, give --out another file.")
+        note(warning)
     run.resume()
     return run
 

@@ -19,6 +19,7 @@ from arithnet.figures.formatting import number
 from arithnet.nn import MLP, NALU, GoldenNALU, NACMul
 from arithnet.nn.layer import Unit
 from arithnet.results import Score
+from arithnet.training.modes import evaluating, keeping_global_rng, seed_global_rng
 from arithnet.training.snapshot import Report
 from arithnet.training.stage import Stage
 from arithnet.training.task import Task, to_numpy
@@ -135,10 +136,22 @@ class ArithmeticTask(Task[ArithmeticSettings]):
                 f"The saved weights do not fit {self.name} as it is now: {quote(misfit)} differs."
             )
         super().restore(checkpoint)
+        if self.runs.own and self._answers_have_changed(checkpoint):
+            self.warning = f"{self.name} answers differently than when it was saved. Was it edited?"
         # The verdict belongs to the best step, which need not be the one whose weights were saved.
         evaluator = self.runs.evaluator
         evaluator.unseen_at_best[0] = checkpoint.metrics.get("test_mse_at_best", np.nan)
         evaluator.sparsity_at_best[0] = checkpoint.metrics.get("sparsity_error", np.nan)
+
+    def _answers_have_changed(self, checkpoint: Checkpoint) -> bool:
+        if not dict(self.model.named_buffers()).keys() <= checkpoint.weights.keys():
+            return False  # some of its state is not among the weights, so there is no telling
+        with self.reporting_errors(), keeping_global_rng(self.device), evaluating(self.model):
+            seed_global_rng(0, self.device)
+            loss = self.track()[0].seen
+        return not np.isclose(
+            loss, checkpoint.metrics.get("loss", loss), 0.05, 1e-6, equal_nan=True
+        )
 
 
 def _is_ours(definition: object) -> bool:
