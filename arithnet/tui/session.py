@@ -155,6 +155,8 @@ class Session:
             self.worker.close()
 
     def _begin(self, recipe: Recipe, source: Recipe | Checkpoint) -> None:
+        if self.started and own_unit_in(self.recipe.settings) and not (self.frame or self.problem):
+            self.close()  # the unit's file may be in a loop that never ends
         self._send(Cancel(self._job))
         self.recipe, self.frame, self.problem, self.playing = recipe, None, "", False
         self.snapshots = []

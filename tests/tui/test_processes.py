@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from arithnet.experiments.arithmetic.own_unit import read_unit
 from tests.helpers import eventually, is_gone, small_recipe, small_run
 from tests.tui.driving import at_the_app
 
@@ -26,6 +27,19 @@ async def test_killing_the_trainer_is_a_message_and_the_next_run_works():
         assert student.snapshot.metrics == small_run("identity").finish().metrics
         worker = psutil.Process(student.session.worker.pid)
     assert is_gone(worker)
+
+
+async def test_reset_recovers_from_a_units_file_that_never_ends():
+    unit = "from torch.nn import Linear"
+    Path("mine.py").write_text(unit)
+    async with at_the_app(small_recipe("arithmetic", unit=read_unit("mine.py:Linear"))) as student:
+        Path("mine.py").write_text("open('looping', 'w').close()\nwhile True: pass")
+        await student.press("r")
+        await student.until(Path("looping").exists)
+        assert "running mine.py" in student.words
+        Path("mine.py").write_text(unit)
+        await student.press("r")
+        await student.sees("Ready")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a POSIX pseudo-terminal")

@@ -3,6 +3,7 @@
 from arithnet.checkpoint import CANNOT_CONTINUE
 from arithnet.errors import one_line, split_traceback
 from arithnet.experiments import catalogue
+from arithnet.experiments.arithmetic.own_unit import own_unit_in
 from arithnet.figures.formatting import duration, number
 from arithnet.results import Status
 from arithnet.training.snapshot import Snapshot
@@ -11,7 +12,11 @@ from arithnet.tui.session import Session
 
 def status_line(session: Session, shown: Snapshot | None, looking_back: bool) -> str:
     if session.frame is None or shown is None:
-        return "Stopped." if session.problem else "Getting ready: the trainer is loading torch…"
+        own = own_unit_in(session.recipe.settings)
+        loading = f"torch and running {own.typed_path}" if own else "torch"
+        return (
+            "Stopped." if session.problem else f"Getting ready: the trainer is loading {loading}…"
+        )
     state = "Training" if session.playing else shown.status.capitalize()
     if looking_back or session.problem:
         state = "Looking back" if looking_back else "Stopped"
