@@ -20,7 +20,7 @@ def deal(low: int, high: int, count: int) -> tuple[torch.Tensor, torch.Tensor]:
     return torch.tensor(deal_cards(numbers, rng)), torch.tensor(numbers).float()
 
 
-a_module, c_module = AModule(), CModule(operation=0)
+a_module, c_module = AModule(), CModule(operation=0)  # each operation gets a number
 a_module.start_safely()  # or some seeds switch off a whole layer for good
 qnet = QNet(a_module, {"add": c_module})
 

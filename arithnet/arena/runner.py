@@ -9,7 +9,6 @@ from arithnet.arena.plan import ArenaPlan, Row
 from arithnet.arena.results import Cell, all_cells
 from arithnet.arena.store import RowOutcomes, load_row, row_path, save_row
 from arithnet.errors import ArithnetError
-from arithnet.experiments.arithmetic.own_unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import Outcome
 from arithnet.workers.pool import InlinePool, WorkerPool
 
@@ -80,7 +79,7 @@ class ArenaRunner:
         self._seconds = [per_unit[shard.row.unit][0] for shard in self._shards]
         for unit, (_, obstacle) in per_unit.items():
             if obstacle:
-                name = unit.name if isinstance(unit, OwnUnit) else unit
+                name = Row(unit, "").unit_name
                 self.notes.append(f"{name} is slow, as it cannot use torch.func.vmap: {obstacle}.")
         return max(sum(self._seconds) / len(pool), *self._seconds)
 

@@ -61,6 +61,11 @@ def read_changes(changes: Sequence[str]) -> dict[str, object]:
     )
 
 
+def implied_experiment(changes: Sequence[str]) -> str | None:
+    """The experiment that --set options can only be for, if there is one."""
+    return "arithmetic" if "unit" in read_changes(changes) else None
+
+
 def read_stored_unit(changes: Sequence[str]) -> object:
     """The --set options beside a checkpoint, which can only name its own unit again."""
     settings = read_changes(changes)

@@ -137,6 +137,13 @@ def command_line(recipe: Recipe) -> str:
     return " ".join(words)
 
 
+def resume_command(recipe: Recipe, path: str) -> str:
+    """The command that continues the run saved at `path`, and saves it there again."""
+    line = f"arithnet train --resume {_for_shell(path)} --out {_for_shell(path)}"
+    own = own_unit_in(recipe.settings)
+    return f"{line} --set unit={_for_shell(str(own))}" if own else line
+
+
 def _for_shell(word: str) -> str:
     if os.name == "nt":
         return word if re.fullmatch(r"[\w.,:/\\+-]+", word) else f'"{word}"'

@@ -34,6 +34,7 @@ def test_ctrl_c_keeps_the_weights_so_far(tmp_path):
     assert (process.returncode, saved.status) == (130, "stopped")
     assert 0 < saved.steps < 10**7
     assert saved.training_state
+    assert "arithnet train --resume run.safetensors --out run.safetensors" in err
     assert f"Stopped at step {saved.steps:,}" in err
     assert [path.name for path in tmp_path.iterdir()] == ["run.safetensors"]
 

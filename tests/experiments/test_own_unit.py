@@ -186,7 +186,7 @@ class Unit(torch.nn.Linear):
 )
 def test_an_error_in_it_shows_its_traceback(cli, parts, expected):
     Path("broken.py").write_text(BROKEN.format(**{"build": "", "forward": "", "top": ""} | parts))
-    code, out, err = cli("train", "arithmetic", "--set=unit=broken.py:Unit")
+    code, out, err = cli("train", "--set=unit=broken.py:Unit")
     assert (code, out) == (2, "")
     for text in ("Traceback (most recent call last)", *expected):
         assert text in err
@@ -201,7 +201,7 @@ def test_an_error_in_it_shows_its_traceback(cli, parts, expected):
     [
         ("mine.py", "needs a file and a class"),
         ("mine.py:", "needs a file and a class"),
-        ("mine:Plain", "There is no file 'mine'"),
+        ("mine:Plain", "There is no file 'mine'. Name a unit as in mine.py:Plain"),
         (".:Plain", "There is no file"),
         ("mine.py:plain", "has no class plain. It has NAU, Plain"),
         (torch.nn.Linear(2, 1), "the class Linear, not an instance"),

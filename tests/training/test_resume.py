@@ -165,7 +165,7 @@ def test_the_command_continues_and_leaves_the_file_unless_told(cli):
     assert json.loads(out)["metrics"] == small_run("qnet").finish().metrics
     assert "from step 5 on cpu. Without --out" in err
     assert Path(FILE).read_bytes() == before
-    assert "--resume' continues it" in cli("inspect", FILE).out
+    assert f"arithnet train --resume {FILE} --out {FILE}" in cli("inspect", FILE).out
 
     assert cli("train", "qnet", "--resume", FILE, "--out", FILE).code == 0
     assert checkpoint.load(FILE).steps == 12

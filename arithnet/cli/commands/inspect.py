@@ -75,7 +75,7 @@ def inspect(
             note(run.task.warning)
     print_figures(figures, ascii=ascii)
     print(f"\nTo repeat it: {catalogue.command_line(recipe)}")
-    if saved.is_unfinished:
-        print(
-            "'arithnet train --resume' continues it." if saved.training_state else CANNOT_CONTINUE
-        )
+    if saved.training_state:
+        print(f"To continue it: {catalogue.resume_command(recipe, checkpoint)}")
+    elif saved.is_unfinished:
+        print(CANNOT_CONTINUE)

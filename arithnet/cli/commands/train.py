@@ -9,7 +9,13 @@ from arithnet.checkpoint import CANNOT_CONTINUE, load
 from arithnet.cli.options import command, int_option, output_options
 from arithnet.cli.output import CHECK_FAILED, INTERRUPTED, note, print_json, print_records
 from arithnet.cli.progress import on_ctrl_c, train_with_bar
-from arithnet.cli.recipe_options import EXPERIMENT, read_recipe, read_stored_unit, recipe_options
+from arithnet.cli.recipe_options import (
+    EXPERIMENT,
+    implied_experiment,
+    read_recipe,
+    read_stored_unit,
+    recipe_options,
+)
 from arithnet.cli.train_seeds import train_seeds
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
@@ -42,7 +48,9 @@ def train(
 ) -> None:
     """Train an experiment, then print its charts and scores."""
     if resume is None and described["experiment"] is None:
-        raise click.UsageError("Missing argument 'EXPERIMENT'.")
+        described["experiment"] = implied_experiment(described["changes"])
+        if described["experiment"] is None:
+            raise click.UsageError("Missing argument 'EXPERIMENT'.")
     if seeds and out is not None:
         raise ArithnetError("--out saves one run. Leave out --seeds, and choose one with --seed.")
     if seeds and resume is None:
@@ -78,8 +86,9 @@ def train(
         note(snapshot.summary + (" Nothing was saved." if out else ""))
         sys.exit(CHECK_FAILED)
     if snapshot.status is Status.STOPPED:
-        advice = f" 'arithnet train --resume' continues {quote(out)}." if out else ""
-        note(f"Stopped at step {snapshot.step:,} of {snapshot.total_steps:,}.{advice}")
+        note(f"Stopped at step {snapshot.step:,} of {snapshot.total_steps:,}.")
+        if out:
+            note(f"To continue: {catalogue.resume_command(recipe, out)}")
         sys.exit(INTERRUPTED)
 
 

@@ -7,7 +7,12 @@ import click
 from arithnet.cli.course_options import lessons_option, student_option
 from arithnet.cli.options import ascii_option, command
 from arithnet.cli.output import has_terminal
-from arithnet.cli.recipe_options import EXPERIMENT, read_changes, read_recipe, recipe_options
+from arithnet.cli.recipe_options import (
+    EXPERIMENT,
+    implied_experiment,
+    read_recipe,
+    recipe_options,
+)
 from arithnet.course.students.context import CourseContext
 from arithnet.errors import ArithnetError
 from arithnet.tui import DEFAULT_EXPERIMENT
@@ -25,8 +30,7 @@ def tui(
 ) -> None:
     """Open the app: train, look inside, and ask the networks."""
     if described["experiment"] is None:
-        names_unit = "unit" in read_changes(described["changes"])
-        described["experiment"] = "arithmetic" if names_unit else DEFAULT_EXPERIMENT
+        described["experiment"] = implied_experiment(described["changes"]) or DEFAULT_EXPERIMENT
     recipe = read_recipe(**described)
     course = CourseContext(folders, student, lesson)
     if not has_terminal():

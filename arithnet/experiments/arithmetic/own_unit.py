@@ -106,7 +106,8 @@ def read_unit(given: object) -> Any:
     if file == UNIT_FILE_PLACEHOLDER:
         raise ArithnetError(f"Put the path of the file that has {name} in place of {file}.")
     if not (exists(path := user_path(file)) and path.is_file()):
-        raise ArithnetError(f"There is no file {quote(file)}. Name a unit as in {EXAMPLE}.")
+        example = f"{file}.py:{name}" if exists(f"{path}.py") else EXAMPLE
+        raise ArithnetError(f"There is no file {quote(file)}. Name a unit as in {example}.")
     return OwnUnit(name, path.absolute(), file)
 
 
