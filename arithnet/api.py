@@ -11,11 +11,11 @@ from arithnet.arena.results import Cell, arena_figures
 from arithnet.arena.runner import ArenaRunner
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
-from arithnet.experiments.arithmetic.own_unit import read_unit, read_unit_setting
+from arithnet.experiments.arithmetic.own.unit import read_unit, read_unit_setting
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.settings import RANGE
 from arithnet.experiments.experiment import DEFAULT_PRESET
-from arithnet.experiments.players import make_player
+from arithnet.experiments.fizzbuzz_players import make_player
 from arithnet.experiments.settings import SEED, STEPS, Int, Setting
 from arithnet.figures.data import Figure
 from arithnet.figures.printing import print_figures

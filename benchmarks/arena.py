@@ -6,7 +6,7 @@ import time
 import psutil
 import torch
 
-from arithnet.experiments.arithmetic.own_unit import read_unit
+from arithnet.experiments.arithmetic.own.unit import read_unit
 from benchmarks import plain_loops
 from benchmarks.measuring import ARITHNET, peak_megabytes, prepare, report, seconds
 

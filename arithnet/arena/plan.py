@@ -8,7 +8,7 @@ from typing import NamedTuple
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic import protocol
-from arithnet.experiments.arithmetic.own_unit import OwnUnit, read_unit
+from arithnet.experiments.arithmetic.own.unit import OwnUnit, read_unit
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, RANGES, Interval, Ranges
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.experiments.arithmetic.units import UNITS

@@ -1,4 +1,4 @@
-"""The torch side of a shard, imported only where it trains."""
+"""Training one shard: the part of an arena that one worker does at a time. This loads torch."""
 
 import time
 from collections.abc import Iterator, Sequence

@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 
 from arithnet.arena.plan import ArenaPlan, Row
 from arithnet.errors import ArithnetError, quote
-from arithnet.experiments.arithmetic.own_unit import OwnUnit
+from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import Outcome
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.documents import Format, NewerFormatError

@@ -15,7 +15,7 @@ from arithnet.cli.options import (
 from arithnet.cli.output import note
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
-from arithnet.experiments.arithmetic.own_unit import read_unit_setting
+from arithnet.experiments.arithmetic.own.unit import read_unit_setting
 from arithnet.experiments.experiment import DEFAULT_PRESET
 from arithnet.results import Recipe
 from arithnet.training.device import DEVICES

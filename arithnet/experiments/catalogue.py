@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from arithnet.checkpoint import Checkpoint, damaged
 from arithnet.errors import ArithnetError
-from arithnet.experiments.arithmetic.own_unit import OwnUnit, own_unit_in
+from arithnet.experiments.arithmetic.own.unit import OwnUnit, own_unit_in
 from arithnet.experiments.experiment import DEFAULT_PRESET, Experiment
 from arithnet.experiments.settings import LEARNING_RATE, SEED, STEPS, Int, Setting, Settings
 from arithnet.inference.shipped import SHIPPED_MODELS

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
-from arithnet.experiments.arithmetic.own_unit import own_unit_in
+from arithnet.experiments.arithmetic.own.unit import own_unit_in
 from arithnet.results import Recipe, Status
 from arithnet.training.history import most_redundant
 from arithnet.training.snapshot import Snapshot

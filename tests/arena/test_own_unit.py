@@ -12,7 +12,7 @@ from arithnet.arena.plan import plan_arena, read_arena_unit
 from arithnet.arena.runner import ArenaRunner
 from arithnet.arena.shard_task import ShardTask
 from arithnet.experiments import catalogue
-from arithnet.experiments.arithmetic.own_stack import Method
+from arithnet.experiments.arithmetic.own.stack import Method
 from arithnet.workers.pool import InlinePool
 from tests.experiments.test_own_unit import BROKEN, CLASSES
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from arithnet.experiments import catalogue
-from arithnet.experiments.arithmetic.own_unit import read_unit
+from arithnet.experiments.arithmetic.own.unit import read_unit
 from arithnet.serve.host import ServedHost
 from arithnet.workers.pool import InlinePool
 from tests.experiments.test_own_unit import BROKEN, TRAP, UNITS_FILE

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from arithnet.experiments.arithmetic.own_unit import read_unit
+from arithnet.experiments.arithmetic.own.unit import read_unit
 from tests.helpers import eventually, is_gone, small_recipe, small_run
 from tests.tui.driving import at_the_app
 

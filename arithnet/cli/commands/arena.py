@@ -17,7 +17,7 @@ from arithnet.cli.options import (
 from arithnet.cli.output import note, print_records
 from arithnet.cli.progress import progress_bar
 from arithnet.cli.recipe_options import device_option
-from arithnet.experiments.arithmetic.own_unit import OwnUnit
+from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, Interval
 from arithnet.experiments.arithmetic.settings import RANGE
 from arithnet.experiments.arithmetic.units import UNITS

@@ -11,7 +11,7 @@ from arithnet.cli.options import (
 )
 from arithnet.cli.output import CHECK_FAILED, note, print_records
 from arithnet.errors import quote
-from arithnet.experiments.players import make_player
+from arithnet.experiments.fizzbuzz_players import make_player
 from arithnet.inference.fizzbuzz.player import Marked, Player, Tally, numbers_between
 from arithnet.inference.fizzbuzz.rules import parse_rules
 from arithnet.inference.shipped import FIZZBUZZ_MODELS, open_model

@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 from arithnet.errors import ArithnetError
 from arithnet.experiments.arithmetic import protocol
-from arithnet.experiments.arithmetic.own_unit import OwnUnit, UnitChoice
+from arithnet.experiments.arithmetic.own.unit import OwnUnit, UnitChoice
 from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS
 from arithnet.experiments.experiment import Experiment
 from arithnet.experiments.settings import (

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from arithnet.experiments.arithmetic.evaluator import Evaluator
-from arithnet.experiments.arithmetic.own_stack import OwnStack, stack_own_unit
-from arithnet.experiments.arithmetic.own_unit import OwnUnit
+from arithnet.experiments.arithmetic.own.stack import OwnStack, stack_own_unit
+from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import BATCH, OPERATIONS, SCORINGS, STEPS, Ranges
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS, TrainConfig

@@ -13,7 +13,7 @@ from arithnet.errors import CheckpointError, quote
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.experiments.arithmetic.stacked_runs import StackedRuns
-from arithnet.experiments.views import layer_matrices, parameter_matrices, unit_matrices
+from arithnet.experiments.weight_matrices import layer_matrices, parameter_matrices, unit_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table
 from arithnet.figures.formatting import number
 from arithnet.nn import MLP, NALU, GoldenNALU, NACMul

@@ -15,7 +15,7 @@ from arithnet.experiments.fizzbuzz_nalu.network import (
     true_classes,
 )
 from arithnet.experiments.fizzbuzz_nalu.settings import ROWS_AT_ONCE, FizzBuzzNaluSettings
-from arithnet.experiments.views import unit_matrices
+from arithnet.experiments.weight_matrices import unit_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, MarkGrid, MarkSection, Series
 from arithnet.figures.formatting import percent
 from arithnet.results import Score

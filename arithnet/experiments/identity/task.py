@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from arithnet.experiments.identity.settings import ACTIVATIONS, IdentitySettings
-from arithnet.experiments.views import layer_matrices, unit_matrices
+from arithnet.experiments.weight_matrices import layer_matrices, unit_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table
 from arithnet.figures.formatting import number, weighted_terms
 from arithnet.nn import MLP, NAC, NALU

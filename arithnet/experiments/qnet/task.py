@@ -4,7 +4,7 @@ from arithnet.experiments.qnet.data import ProblemSpec
 from arithnet.experiments.qnet.evaluator import Baselines
 from arithnet.experiments.qnet.settings import QNetSettings
 from arithnet.experiments.qnet.training import QNetTask
-from arithnet.experiments.views import layer_matrices
+from arithnet.experiments.weight_matrices import layer_matrices
 from arithnet.figures.data import Figure, HeatMap, Table
 from arithnet.inference.operations import OPERATIONS
 from arithnet.nn import MLP, AModule, CModule, Linear, QNet

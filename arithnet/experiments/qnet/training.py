@@ -12,7 +12,7 @@ from arithnet.checkpoint import Checkpoint
 from arithnet.experiments.qnet.data import ProblemSpec, QNetData
 from arithnet.experiments.qnet.evaluator import A_MODULE, Baselines, QNetEvaluator, c_module_name
 from arithnet.experiments.qnet.settings import QNetSettings
-from arithnet.experiments.views import layer_matrices, parameter_matrices
+from arithnet.experiments.weight_matrices import layer_matrices, parameter_matrices
 from arithnet.figures.data import Figure, HeatMap
 from arithnet.inference.operations import OPERATIONS
 from arithnet.nn import QNet

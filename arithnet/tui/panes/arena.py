@@ -9,7 +9,7 @@ from arithnet.arena.plan import QUICK_UNITS, ArenaPlan, interval_text, operation
 from arithnet.arena.results import all_cells, detail_tables, rate_charts
 from arithnet.arena.runner import ArenaRunner
 from arithnet.errors import ArithnetError
-from arithnet.experiments.arithmetic.own_unit import OwnUnit
+from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.units import UNITS
 from arithnet.figures.data import Figure, Preformatted, message_table

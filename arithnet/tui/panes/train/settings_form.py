@@ -11,7 +11,7 @@ from textual.containers import HorizontalGroup, VerticalScroll
 from textual.widgets import Select
 
 from arithnet.experiments import catalogue
-from arithnet.experiments.arithmetic.own_unit import OwnUnit
+from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.experiments.settings import SEED, Choice, Setting
 from arithnet.results import Recipe
 from arithnet.training.device import DEVICES

@@ -3,7 +3,7 @@
 from arithnet.checkpoint import CANNOT_CONTINUE
 from arithnet.errors import one_line, split_traceback
 from arithnet.experiments import catalogue
-from arithnet.experiments.arithmetic.own_unit import own_unit_in
+from arithnet.experiments.arithmetic.own.unit import own_unit_in
 from arithnet.figures.formatting import duration, number
 from arithnet.results import Status
 from arithnet.training.snapshot import Snapshot

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from arithnet.errors import UnitError
-from arithnet.experiments.arithmetic.own_unit import OwnUnit
+from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.nn import Linear
 from arithnet.nn.nau import ClampedUnit
 from arithnet.training.modes import evaluating, keeping_global_rng, seed_global_rng
