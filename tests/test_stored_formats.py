@@ -28,6 +28,13 @@ def test_checkpoint():
     assert run.inside()[0].rows == [["y ≈ 1.00·a − 1.00·b"]]
 
 
+def test_a_stopped_checkpoint_opens_and_says_why_it_cannot_go_on():
+    run = arithnet.load(FIXTURES / "stopped.safetensors")
+    assert (run.snapshot().step, run.status) == (40, "stopped")
+    with pytest.raises(arithnet.CheckpointError, match="without the optimiser's state"):
+        run.finish()
+
+
 @pytest.mark.usefixtures("stored_home")
 def test_progress():
     progress = Progress("Zoë")
