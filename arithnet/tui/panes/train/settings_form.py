@@ -94,10 +94,13 @@ class SettingsForm(Dialog):
         self.action_accept()
 
     def action_accept(self) -> None:
+        self.attempt(self._accept)
+
+    def _accept(self) -> None:
         values: dict[str, object] = {name: str(self._control(name).value) for name in self._rows}
         if self._own_unit and values.get("unit") == str(self._own_unit):
             values["unit"] = self._own_unit
-        self.attempt(lambda: self._accepted(values))
+        self._accepted(values)
 
     def _control(self, name: str) -> TextField | _Menu:
         control = self.query_one(f"#{name}")
