@@ -39,7 +39,7 @@ def cli(capsys, monkeypatch):
     """Runs `arithnet WORDS...` in this process."""
 
     def run(*words, stdin=b""):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin))))
         with pytest.raises(SystemExit) as exit_info:
             main([str(word) for word in words])
         return Result(exit_info.value.code, *capsys.readouterr())

@@ -49,6 +49,8 @@ class _LazyGroup(click.Group):
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0].lower() == "help":
+            args = [*args[1:], "--help"]
         with _exit_codes(ctx):  # --help and --version print from here
             return super().parse_args(ctx, args)
 

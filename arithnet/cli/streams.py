@@ -4,7 +4,10 @@ import codecs
 import io
 import os
 import sys
-from typing import TextIO
+from collections.abc import Iterator
+from typing import TextIO, cast
+
+from arithnet.storage.text import encoding_from_bom
 
 
 def prepare_streams() -> None:
@@ -15,6 +18,21 @@ def prepare_streams() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="arithnet")
+
+
+def input_lines(limit: int) -> Iterator[str]:
+    """Standard input's lines as they come, each cut at `limit` characters.
+
+    It is UTF-8, or UTF-16 with its mark, which is what PowerShell saves.
+    """
+    source = cast(io.BufferedReader, sys.stdin.buffer)
+    text = io.TextIOWrapper(source, encoding_from_bom(source.peek(2)), errors="replace")
+    while line := text.readline(limit):
+        rest = line
+        while rest and not rest.endswith("\n"):  # far too long: skip it without holding it
+            rest = text.readline(limit)
+        yield line
+        sys.stdout.flush()  # the answer goes out before the next line is waited for
 
 
 def discard(stream: TextIO) -> None:

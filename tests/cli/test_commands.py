@@ -27,6 +27,29 @@ def test_fizzbuzz(cli, start, end):
     assert cli("fizzbuzz", start, end) == (0, lines, "")
 
 
+def test_one_number_plays_up_to_it(cli):
+    assert cli("fizzbuzz", 100) == cli("fizzbuzz", 1, 100)
+
+
+def test_fizzbuzz_answers_each_line_and_names_a_bad_one(cli):
+    assert cli("fizzbuzz", "-", stdin=b"1\n2\n3\n") == (0, "1\n2\nFizz\n", "")
+    assert cli("fizzbuzz", "-", "--check") == (0, "", "")
+    lines = b" -10\r\n\r\nten\r\n" + b"0" * 5000 + b"7\n1,005"
+    code, out, err = cli("fizzbuzz", "-", "--check", stdin=lines)
+    assert (code, out) == (2, "Buzz\nFizzBuzz\n")
+    assert "line 3: 'ten' is not a whole number" in err
+    assert "line 4: It is past the limit" in err
+
+
+def test_calc_reads_a_pipe_without_being_told(cli):
+    assert cli("calc", stdin=b"1+2\n") == (0, "3\n", "")
+
+
+@pytest.mark.parametrize("words", [[], ["calc"], ["lessons", "grade"]], ids=str)
+def test_help_is_a_command_too(cli, words):
+    assert cli("help", *words) == cli(*words, "--help")
+
+
 def test_rules_replace_the_usual_ones_and_join_in_order(cli):
     assert cli("fizzbuzz", 14, 15, "--rule", "7=[b]", "--rule=2=Two").out == "[b]Two\n15\n"
 
@@ -213,7 +236,8 @@ def test_every_help_has_an_example(cli, words):
     ("line", "message"),
     [
         ("fizbuzz", "Did you mean 'fizzbuzz'"),
-        ("fizzbuzz 1", "Missing argument 'END'"),
+        ("fizzbuzz", "Missing argument 'START'"),
+        ("fizzbuzz - 5", "Leave out the end"),
         ("fizzbuzz 5 1", "is above the end"),
         ("fizzbuzz 1 ten", "END: 'ten' is not a whole number"),
         ("fizzbuzz -1 5 --chek", "--check"),

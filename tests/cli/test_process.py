@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -19,6 +20,23 @@ def test_a_closed_pipe_ends_the_command_quietly(words):
         assert process.stdout.readline().strip() in ("1", "Cards for 5")
         process.stdout.close()
         assert (process.wait(60), process.stderr.read()) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("words", "line", "answer"),
+    [("calc -", "1+2", "3"), ("fizzbuzz -", "9", "Fizz"), ("calc --format=csv", "7", "expression")],
+)
+def test_a_line_in_gives_a_line_out_while_the_input_is_still_open(words, line, answer):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
+    with (
+        spawn(*words.split(), stdin=subprocess.PIPE, env=environment) as process,
+        ThreadPoolExecutor() as pool,
+    ):
+        print(line, file=process.stdin, flush=True)
+        try:
+            assert pool.submit(process.stdout.readline).result(60).startswith(answer)
+        finally:
+            process.stdin.close()
 
 
 @posix_only

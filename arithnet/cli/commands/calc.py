@@ -1,4 +1,3 @@
-import io
 import sys
 from collections.abc import Iterable, Iterator
 
@@ -6,12 +5,12 @@ import click
 
 from arithnet.cli.options import choice_option, command, format_option, int_option, seed_option
 from arithnet.cli.output import BAD_INPUT, CHECK_FAILED, note, print_json, print_records
+from arithnet.cli.streams import input_lines
 from arithnet.errors import ArithnetError, quote
 from arithnet.inference.calculator.calculator import METHODS, Calculation, Calculator
 from arithnet.inference.calculator.syntax import MAX_LENGTH
 from arithnet.inference.qnet import SavedQNet
 from arithnet.parsing import MAX_DIGITS
-from arithnet.storage.text import encoding_from_bom
 
 
 @command(
@@ -19,7 +18,7 @@ from arithnet.storage.text import encoding_from_bom
     'calc "7*8+5" --method latent --model paper --check',
     "calc - < homework.txt",
 )
-@click.argument("words", nargs=-1, required=True, metavar="EXPRESSION")
+@click.argument("words", nargs=-1, metavar="EXPRESSION")
 @choice_option("--method", METHODS, "As on paper, or all at once on number codes.")
 @click.option(
     "--model", default="product", show_default=True, help="product, paper or a checkpoint."
@@ -42,12 +41,16 @@ def calc(
     """Work out an expression with a Q-Net.
 
     With the columns method every digit fact comes from the network, while the columns, signs and
-    decimal point are ordinary code. An EXPRESSION of - reads one a line from standard input.
+    decimal point are ordinary code. With - or a pipe, it reads an expression a line.
     """
+    if not words and sys.stdin.isatty():
+        raise click.UsageError("Missing argument 'EXPRESSION'.")
     worksheet = _Worksheet(Calculator(SavedQNet.open(model), method, seed, places), explain, check)
-    many = words == ("-",)
+    many = words in ((), ("-",))
     results = (
-        worksheet.answer_lines(_standard_input()) if many else worksheet.answer(" ".join(words))
+        worksheet.answer_lines(input_lines(2 * MAX_LENGTH))
+        if many
+        else worksheet.answer(" ".join(words))
     )
     if form == "text":
         for result in results:
@@ -89,17 +92,6 @@ class _Worksheet:
             except ArithnetError as error:
                 note(f"Error: line {number}: {error}")
                 self.exit_code = BAD_INPUT
-
-
-def _standard_input() -> Iterator[str]:
-    """Lines of UTF-8, or of UTF-16 with its mark, which is what PowerShell saves."""
-    source = io.BufferedReader(sys.stdin.buffer)  # type: ignore[type-var]
-    text = io.TextIOWrapper(source, encoding_from_bom(source.peek(2)), errors="replace")
-    while line := text.readline(2 * MAX_LENGTH):
-        rest = line
-        while rest and not rest.endswith("\n"):  # far too long: skip it without holding it
-            rest = text.readline(2 * MAX_LENGTH)
-        yield line
 
 
 def _record(result: Calculation, explain: bool) -> dict[str, object]:
