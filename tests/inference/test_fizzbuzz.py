@@ -86,4 +86,4 @@ def test_seen_means_seen_by_any_reader():
 
 @pytest.mark.parametrize("typed", ["3=Fizz, 5=Buzz", " 3 = Fizz;5=Buzz; ", "3=Fizz 5＝Buzz"])
 def test_a_list_of_rules_as_typed(typed):
-    assert parse_rules([typed.strip(",; ")]) == CLASSIC
+    assert parse_rules([typed]) == CLASSIC

@@ -47,7 +47,9 @@ def parse_rule(typed: str) -> Rule:
 
 def parse_rules(typed: Iterable[str]) -> tuple[Rule, ...]:
     """Read rules. A text may hold several, with commas, semicolons or spaces between."""
-    rules = tuple(parse_rule(part) for text in typed for part in _NEXT_RULE.split(text.strip()))
+    rules = tuple(
+        parse_rule(part) for text in typed for part in _NEXT_RULE.split(text.strip(",; \t\n"))
+    )
     if len(rules) > MAX_DIVISOR:
         raise ArithnetError(f"That is past the limit of {MAX_DIVISOR} rules.")
     return rules

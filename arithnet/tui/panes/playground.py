@@ -143,7 +143,7 @@ class PlaygroundPane(Pane):
 
     def action_rules(self) -> None:
         def answered(typed: str) -> None:
-            self._rules = parse_rules([typed.strip(",; ")]) if typed else CLASSIC
+            self._rules = parse_rules([typed]) if typed else CLASSIC
             self._ask_again()
 
         prompt = "Divisors from 2 to 20 and their words, as in 3=Fizz, 5=Buzz, 7=Bazz:"
