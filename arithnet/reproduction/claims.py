@@ -4,6 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from arithnet.experiments.identity.settings import ACTIVATIONS
 from arithnet.figures.formatting import number, percent
 from arithnet.parsing import choose
@@ -44,8 +47,9 @@ class Claim(NamedTuple):
         )
 
 
-def _mlp_errors(metrics: Metrics, side: str) -> list[float]:
-    return [metrics[f"{name.lower()}_error_{side}"] for name in ACTIVATIONS]
+def _mlp_errors(metrics: Metrics, side: str) -> NDArray[np.float64]:
+    """Each MLP's error, as an array: Python's own `max` and `min` can skip a NaN."""
+    return np.array([metrics[f"{name.lower()}_error_{side}"] for name in ACTIVATIONS])
 
 
 CLAIMS = (
@@ -55,7 +59,7 @@ CLAIMS = (
         "MLPs learn to copy the numbers −5…5",
         "shown in a chart",
         "mean error of the worst of eight",
-        lambda metrics: max(_mlp_errors(metrics, "seen")),
+        lambda metrics: float(_mlp_errors(metrics, "seen").max()),
         holds=0.05,
         partly=0.25,
     ),
@@ -65,12 +69,7 @@ CLAIMS = (
         "Their error grows outside that range",
         "shown in a chart",
         "least ratio of unseen to seen error",
-        lambda metrics: min(
-            unseen / max(seen, 1e-12)
-            for seen, unseen in zip(
-                _mlp_errors(metrics, "seen"), _mlp_errors(metrics, "unseen"), strict=True
-            )
-        ),
+        lambda m: float((_mlp_errors(m, "unseen") / _mlp_errors(m, "seen").clip(1e-12)).min()),
         holds=10,
         partly=2,
     ),

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from arithnet.experiments import catalogue
+from arithnet.experiments.identity.settings import ACTIVATIONS
 from arithnet.inference.latent import project
 from arithnet.reproduction import study
 from arithnet.reproduction.claims import CLAIMS, choose_claims
@@ -26,6 +27,18 @@ BY_ID = {claim.id: claim for claim in CLAIMS}
 )
 def test_verdicts_follow_the_thresholds(claim, value, verdict):
     assert BY_ID[claim].verdict(value) == verdict
+
+
+@pytest.mark.parametrize("claim", ["identity-seen", "identity-unseen"])
+@pytest.mark.parametrize("diverged", ACTIVATIONS)
+def test_one_diverged_mlp_fails_a_claim_about_all_of_them(claim, diverged):
+    claim, errors = BY_ID[claim], {"seen": 0.01, "unseen": 5.0}
+    metrics = {
+        f"{name.lower()}_error_{side}": errors[side] for name in ACTIVATIONS for side in errors
+    }
+    assert claim.verdict(claim.value(metrics)) == "holds"
+    metrics |= {f"{diverged.lower()}_error_{side}": float("nan") for side in errors}
+    assert claim.verdict(claim.value(metrics)) == "does not hold"
 
 
 def test_the_shipped_source_runs_are_judged_by_their_own_numbers():
