@@ -18,10 +18,11 @@ def train_seeds(recipe: Recipe, count: int, form: str, ascii: bool) -> None:
         )
         recipes = [recipe._replace(seed=seed) for seed in seeds]
         results = pool.train_all(recipes, lambda done: update(done, count, f"{count} seeds"))
-        by_seed = {
-            checkpoint.recipe.seed: checkpoint._replace(weights={}, curves=())
-            for _, checkpoint in results
-        }
+        by_seed, faults = {}, {}
+        for snapshot, checkpoint in results:
+            by_seed[checkpoint.recipe.seed] = checkpoint._replace(weights={}, curves=())
+            diverged = f"{', '.join(snapshot.diverged)} diverged" if snapshot.diverged else ""
+            faults[checkpoint.recipe.seed] = snapshot.fault or diverged
     runs = [by_seed[seed] for seed in seeds]
 
     names = dict.fromkeys(name for run in runs for name in run.metrics)
@@ -49,3 +50,5 @@ def train_seeds(recipe: Recipe, count: int, form: str, ascii: bool) -> None:
     for run in runs:
         if run.status != "finished":
             note(f"Seed {run.recipe.seed} {run.status}.")
+        elif fault := faults[run.recipe.seed]:
+            note(f"Seed {run.recipe.seed}: {fault}.")

@@ -150,6 +150,7 @@ class Run:
             curves=self._history.curves(self.steps_done, tracked),
             figures=tuple(report.figures),
             diverged=dict(self.diverged),
+            fault=report.fault,
         )
 
     def inside(self) -> list[Figure]:

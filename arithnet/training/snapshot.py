@@ -17,6 +17,7 @@ class Report:
     scores: list[Score]
     figures: list[Figure]
     extra_metrics: Mapping[str, float] = field(default_factory=dict)
+    fault: str = ""  # a few words, if training has broken down without diverging
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Snapshot:
     curves: tuple[Curve, ...]
     figures: tuple[Figure, ...]
     diverged: Mapping[str, int]  # network -> the step at which its loss stopped being a number
+    fault: str = ""  # as in `Report`
 
     def all_figures(self) -> list[Figure]:
         """The curves, the experiment's own figures, and the table of scores."""

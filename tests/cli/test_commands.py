@@ -187,6 +187,18 @@ def test_many_seeds_give_the_median_of_the_single_runs(cli):
     assert [spread["lowest"], document["metrics"]["loss"], spread["highest"]] == losses
 
 
+def test_a_dead_seed_among_many_is_named(cli):
+    changes = ["--set=safe_start=off", "--steps=300", "--set=a_share=0.99", "--set=cards=20"]
+    err = cli("train", "qnet", *changes, "--seeds=2", "--device=cpu").err
+    assert "Seed 1: its A-module is dead." in err
+
+
+def test_a_checkpoint_under_a_pictures_name_is_called_a_checkpoint(cli):
+    err = cli("train", "arithmetic", "--steps=1", "--out=fig.PNG").err
+    assert "a checkpoint of the weights, not a picture" in err
+    assert "not a picture" not in cli("train", "arithmetic", "--steps=1", "--out=run").err
+
+
 def test_rebuild_trains_the_shipped_recipes(cli, monkeypatch):
     monkeypatch.setattr(
         "arithnet.cli.commands.rebuild.shipped_recipes", lambda: {"qnet": small_recipe("qnet")}

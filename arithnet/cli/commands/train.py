@@ -1,5 +1,6 @@
 import sys
 from contextlib import redirect_stdout
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -78,7 +79,7 @@ def train(
         try:
             if out is not None and snapshot.status is not Status.DIVERGED:
                 run.checkpoint(snapshot).save(out)
-                note(f"Saved {quote(out)}.")
+                note(f"Saved {quote(out)}.{_not_what_it_is_called(out)}")
         finally:  # a full disk should not cost the scores too
             _print_result(run.recipe, snapshot, form, ascii)
 
@@ -90,6 +91,16 @@ def train(
         if out:
             note(f"To continue: {catalogue.resume_command(recipe, out)}")
         sys.exit(INTERRUPTED)
+
+
+def _not_what_it_is_called(path: str) -> str:
+    """A warning for a name that promises another kind of file."""
+    suffix = Path(path).suffix.lower()
+    if suffix in (".png", ".svg", ".jpg", ".jpeg", ".gif", ".pdf"):
+        return " It is a checkpoint of the weights, not a picture. In 'arithnet tui', i saves one."
+    if suffix in (".csv", ".json", ".txt", ".xlsx"):
+        return " It is a checkpoint of the weights, not the scores. For those, use --format and >."
+    return ""
 
 
 def _reopen(path: str, out: str | None, described: dict[str, Any]) -> "Run":

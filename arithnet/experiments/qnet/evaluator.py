@@ -137,11 +137,16 @@ class QNetEvaluator:
             for name, (operation, _) in self.baselines.items():
                 largest = float(results[name].unseen.given.max())
                 metrics[f"baseline_{operation}_largest_answer"] = largest
-        return Report(self._verdict(), scores, figures, metrics)
+        fault = "its A-module is dead" if self._is_dead() else ""
+        return Report(self._verdict(), scores, figures, metrics, fault)
+
+    def _is_dead(self) -> bool:
+        """Whether the A-module gives every card the same answer."""
+        return bool(np.ptp(self.results[A_MODULE].unseen.given) < 1e-6)
 
     def _verdict(self) -> str:
         counting = self.results[A_MODULE].unseen
-        if np.ptp(counting.given) < 1e-6:
+        if self._is_dead():
             return (
                 "The A-module is dead: a whole layer of ReLUs is silent, so every card gets the "
                 "same answer and no gradient passes. Try another seed or a lower learning rate."
