@@ -49,10 +49,15 @@ def train_with_bar(run: "Run", label: str) -> None:
 
 
 @contextmanager
-def on_ctrl_c(action: Callable[[], None]) -> Iterator[None]:
-    """Call `action` instead of raising in the middle of a step or a save."""
-    usual = signal.signal(signal.SIGINT, lambda number, frame: action())
+def on_interrupt(action: Callable[[], None]) -> Iterator[None]:
+    """On Ctrl-C or a request to end, call `action` instead of dying in a step or a save."""
+    signals = [getattr(signal, name, None) for name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    usual = {each: signal.getsignal(each) for each in signals if each}
+    for each, handler in usual.items():
+        if each == signal.SIGINT or handler is not signal.SIG_IGN:  # as under nohup
+            signal.signal(each, lambda *_: action())
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, usual)
+        for each, handler in usual.items():
+            signal.signal(each, handler)

@@ -40,13 +40,14 @@ def test_a_line_in_gives_a_line_out_while_the_input_is_still_open(words, line, a
 
 
 @posix_only
-def test_ctrl_c_keeps_the_weights_so_far(tmp_path):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_an_interruption_keeps_the_weights_so_far(tmp_path, name):
     with spawn("train", "arithmetic", "--steps=1e7", "--out=run.safetensors") as process:
         assert "Training" in process.stderr.readline()
         child = psutil.Process(process.pid)
         began = child.cpu_times().user
         eventually(lambda: child.cpu_times().user > began + 0.3)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(getattr(signal, name))
         _, err = process.communicate(timeout=60)
     saved = checkpoint.load("run.safetensors")
     assert (process.returncode, saved.status) == (130, "stopped")

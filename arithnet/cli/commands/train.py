@@ -9,7 +9,7 @@ from click.core import ParameterSource
 from arithnet.checkpoint import CANNOT_CONTINUE, load
 from arithnet.cli.options import command, int_option, output_options
 from arithnet.cli.output import CHECK_FAILED, INTERRUPTED, note, print_json, print_records
-from arithnet.cli.progress import on_ctrl_c, train_with_bar
+from arithnet.cli.progress import on_interrupt, train_with_bar
 from arithnet.cli.recipe_options import (
     EXPERIMENT,
     implied_experiment,
@@ -65,7 +65,7 @@ def train(
         else:
             run = _reopen(resume, out, described)
     recipe = run.recipe
-    with on_ctrl_c(run.stop):
+    with on_interrupt(run.stop):
         if resume is None:
             note(f"Training {recipe.experiment} with seed {recipe.seed} on {recipe.device}.")
         elif run.status.over:
