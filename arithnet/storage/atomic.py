@@ -8,6 +8,8 @@ from pathlib import Path
 
 from arithnet.errors import ArithnetError, quote
 
+STALE_SECONDS = 600
+
 
 def atomic_write(path: Path, content: bytes) -> None:
     """Write all of `content` or none: a crash or a full disk leaves the old file as it was."""
@@ -17,6 +19,15 @@ def atomic_write(path: Path, content: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         _replace(temporary, path.resolve())
+    _remove_stale(temporary.parent)
+
+
+def _remove_stale(folder: Path) -> None:
+    """Delete the temporary files that killed processes left. A recent one may still be in use."""
+    for each in folder.glob(f".arithnet-{'[0-9a-f]' * 12}.tmp"):
+        with suppress(OSError):
+            if time.time() - each.stat().st_mtime > STALE_SECONDS:
+                each.unlink()
 
 
 def check_writable(path: Path) -> None:

@@ -64,6 +64,18 @@ def test_a_file_that_windows_holds_open_is_replaced_a_moment_later(monkeypatch, 
     assert [(path.name, path.read_bytes()) for path in Path().iterdir()] == [("file", content)]
 
 
+def test_a_save_clears_what_killed_saves_left_and_nothing_else():
+    stale, recent, theirs = (
+        Path(f".arithnet-{name}.tmp") for name in ("0" * 12, "1" * 12, "notes")
+    )
+    for path in (stale, recent, theirs):
+        path.touch()
+    for path in (stale, theirs):
+        os.utime(path, (0, 0))
+    atomic_write(Path("file"), b"new")
+    assert set(Path().iterdir()) == {recent, theirs, Path("file")}
+
+
 def test_a_lesson_has_the_same_id_however_the_system_stores_its_accents():
     assert lesson_id(Path("1 Lec\u0327on.md")) == lesson_id(Path("1 Le\u00e7on.md")) == "leçon"
 
