@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from rich.segment import Segment
+from textual import events
 from textual.app import App
 from textual.color import Color
 from textual.filter import LineFilter
@@ -59,6 +60,12 @@ class ThemedApp(App[None]):
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._ascii_filters]
+
+    async def on_event(self, event: events.Event) -> None:
+        """Treat a capital as its letter's key, for Caps Lock. What it types is unchanged."""
+        if isinstance(event, events.Key) and len(event.key) == 1:
+            event.key = event.key.lower()
+        await super().on_event(event)
 
     def action_switch_theme(self) -> None:
         self.theme = "dark" if self.theme == "light" else "light"

@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 import pytest
+from textual import events
 
 from arithnet.arena.plan import plan_arena
 from arithnet.tui.app import PANES, ArithnetApp
@@ -95,6 +96,23 @@ async def test_playground_marks_each_models_answers():
         assert "[>>b<<old]" in student.words
         await student.answer("1..99999999")
         assert "past the limit of 1,000" in student.words
+
+
+async def test_keys_work_with_caps_lock_and_capitals_are_still_typed():
+    async with at_the_app() as student:
+        await student.press("S")
+        await student.sees("step 1 of")
+        await student.press("5", "A", "b")
+        assert student.app.focused.value == "Ab"
+
+
+async def test_a_paste_of_two_lines_keeps_both():
+    async with at_the_app() as student:
+        await student.press("5")
+        student.app.post_message(events.Paste("7 * 8\r\n+ 5\n"))
+        await student.settle()
+        await student.press("enter")
+        await student.sees("The true answer is 61")
 
 
 async def test_playground_rules_and_models(home):

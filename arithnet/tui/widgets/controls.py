@@ -2,6 +2,7 @@
 
 from typing import Self
 
+from textual import events
 from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
 from textual.dom import DOMNode
@@ -68,3 +69,7 @@ class TextField(Input):
     def __init__(self, value: str = "", *, placeholder: str = "", id: str | None = None) -> None:
         super().__init__(value, placeholder, id=id, compact=True)
         self.cursor_blink = False  # an idle app does nothing at all
+
+    def on_paste(self, event: events.Paste) -> None:
+        """Join the lines, before Textual's own handler keeps only the first."""
+        event.text = " ".join(event.text.strip("\r\n").splitlines())
