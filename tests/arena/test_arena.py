@@ -156,4 +156,5 @@ def test_a_results_file_that_cannot_be_used_is_named_and_left_alone(content):
     runner.finished[row] = outcomes
     runner._save(row)
     assert row_path(plan, row).name[-20:] in runner.notes[0]
+    assert ("newer arithnet" in runner.notes[0]) == (b"99" in content)
     assert row_path(plan, row).read_bytes() == content

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from arithnet.errors import ArithnetError
 from arithnet.inference.calculator.calculator import Calculator
+from arithnet.inference.calculator.facts import DigitFacts
 from arithnet.inference.qnet import SavedQNet
 
 PRODUCT, PAPER = SavedQNet.open("product"), SavedQNet.open("paper")
