@@ -1,4 +1,5 @@
 import random
+import re
 from decimal import Decimal
 from fractions import Fraction
 
@@ -118,6 +119,12 @@ def test_errors_point_at_the_place(typed, place, cause):
     assert len(str(error.value).splitlines()) == 2
 
 
+def test_a_fraction_past_the_limit_is_refused_before_the_network_is_asked(monkeypatch):
+    monkeypatch.setattr(DigitFacts, "ask", lambda *question: pytest.fail("it began to work"))
+    with pytest.raises(ArithnetError, match="unreduced fraction is past the limit of 3,000"):
+        COLUMNS.calculate("+".join(f"1/{n}" for n in range(1, 1300)))
+
+
 @settings(max_examples=400)
 @given(
     st.text("0123456789+-*/(). x=,²é", max_size=14),
@@ -128,7 +135,8 @@ def test_any_text_gets_an_answer_or_a_message(text, model, latent):
     try:
         result = Calculator(model, "latent" if latent else "columns").calculate(text, explain=True)
     except ArithnetError as error:
-        assert str(error)  # noqa: PT017
+        expected = r"At character \d+: \S.*\n  .*>>.+<<|The expression is empty|With this"
+        assert re.match(expected, str(error))  # noqa: PT017
     else:
         assert Decimal(result.answer).is_finite()
 

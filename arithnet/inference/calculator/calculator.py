@@ -7,7 +7,7 @@ from typing import NamedTuple
 from arithnet.cards import MAX_NUMBER
 from arithnet.errors import ArithnetError
 from arithnet.inference.calculator.decimals import DecimalArithmetic
-from arithnet.inference.calculator.exact import true_numeral, true_values
+from arithnet.inference.calculator.exact import true_numeral, true_shape, true_values
 from arithnet.inference.calculator.facts import NO_SUBTRACTION, DigitFacts
 from arithnet.inference.calculator.long_arithmetic import LongArithmetic
 from arithnet.inference.calculator.syntax import Expression, parse
@@ -70,12 +70,12 @@ class Calculator:
     ) -> Calculation:
         if "sub" not in self.model.operations:
             self._refuse_subtraction(expression, truths)
+        divides = true_shape(expression).denominator is not None
         working = Working(write=explain)
         self.facts.take_asked()  # left over if the last expression was refused part-way
         answer, cut = DecimalArithmetic(LongArithmetic(self.facts, working), expression).answer(
             self.places
         )
-        divides = any(node.kind == "÷" for node in expression.nodes)
         expected = true_numeral(truths[-1], self.places if divides else None)
         unseen = sum(not fact.seen for fact in working.facts)
         working.add_note(

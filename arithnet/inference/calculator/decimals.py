@@ -40,9 +40,12 @@ class DecimalArithmetic:
         self.arithmetic = arithmetic
         self.expression = expression
 
+    def value(self) -> Value:
+        return self.expression.evaluate(self._value_of)[-1]
+
     def answer(self, places: int) -> tuple[str, bool]:
         """The numeral, and whether a quotient was cut short."""
-        value = self.expression.evaluate(self._value_of)[-1]
+        value = self.value()
         if value.denominator is None:
             return str(value), False
         divisor = shifted(value.denominator, value.places)

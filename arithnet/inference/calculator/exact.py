@@ -1,15 +1,39 @@
 """The true values, for marking an answer and for refusing bad input at once. Never the answer."""
 
 import operator
-from decimal import Decimal
+from decimal import Context, Decimal
 from fractions import Fraction
 
+from arithnet.inference.calculator.decimals import DecimalArithmetic, Value
+from arithnet.inference.calculator.long_arithmetic import LongArithmetic
 from arithnet.inference.calculator.numerals import with_point
 from arithnet.inference.calculator.syntax import NEGATE, NUMBER, Expression, Node
+from arithnet.inference.calculator.working import Working
 from arithnet.parsing import MAX_DIGITS
 
+_EXACT = Context(prec=10 * MAX_DIGITS)
 _TOO_LARGE = 10**MAX_DIGITS
 _OPERATORS = {"+": operator.add, "−": operator.sub, "×": operator.mul, "÷": operator.truediv}
+
+
+class ExactArithmetic(LongArithmetic):
+    """Long arithmetic with true digits and no waiting, to find in advance what passes a limit."""
+
+    def __init__(self) -> None:
+        self.working = Working(write=False)
+
+    def add(self, a: str, b: str) -> str:
+        return str(_EXACT.add(Decimal(a), Decimal(b)))
+
+    def subtract(self, larger: str, smaller: str) -> str:
+        return str(_EXACT.subtract(Decimal(larger), Decimal(smaller)))
+
+    def multiply(self, a: str, b: str) -> str:
+        return str(_EXACT.multiply(Decimal(a), Decimal(b)))
+
+    def divide(self, dividend: str, divisor: str, places: int) -> tuple[str, int, str]:
+        quotient, remainder = _EXACT.divmod(Decimal(dividend + "0" * places), Decimal(divisor))
+        return str(quotient), places, str(remainder)
 
 
 def true_values(expression: Expression) -> list[Fraction]:
@@ -26,6 +50,11 @@ def true_values(expression: Expression) -> list[Fraction]:
         return value
 
     return expression.evaluate(value_of)
+
+
+def true_shape(expression: Expression) -> Value:
+    """The unreduced value that long arithmetic should reach. It raises if that passes a limit."""
+    return DecimalArithmetic(ExactArithmetic(), expression).value()
 
 
 def true_numeral(value: Fraction, places: int | None) -> str:
