@@ -49,6 +49,28 @@ def test_thousands_of_expressions_match_exact_arithmetic():
         assert result.correct
 
 
+@given(
+    st.integers(-99, 99).filter(bool),
+    st.integers(-9, 30),
+    st.integers(0, 10**30),
+    st.integers(1, 10**9),
+)
+def test_powers_and_remainders_match_exact_arithmetic(base, exponent, dividend, divisor):
+    power, remainder = (
+        COLUMNS.calculate(text) for text in (f"({base})^{exponent}", f"{dividend}%{divisor}")
+    )
+    assert Fraction(power.answer) == Fraction(int(Fraction(base) ** exponent * 10**10), 10**10)
+    assert int(remainder.answer) == dividend % divisor
+    assert power.correct
+    assert remainder.correct
+
+
+def test_powers_and_remainders_come_from_the_network(altered):
+    assert not Calculator(PAPER).calculate("9^2").correct
+    path = altered("qnet-product", lambda name, w: 1.3 * w if ".sub.linear" in name else w)
+    assert not Calculator(SavedQNet.open(path)).calculate("89 % 30").correct
+
+
 def test_thousand_digit_results():
     rng = random.Random(1)
     a, b = rng.randrange(10**499, 10**500), rng.randrange(4 * 10**499, 10**500)
@@ -79,6 +101,15 @@ def test_thousand_digit_results():
         ("-0", "0"),
         ("2*-+3", "-6"),
         ("007.50", "7.5"),
+        ("2^10", "1024"),
+        ("2**3 + 12²", "152"),
+        ("-2^2", "-4"),
+        ("(-2)^3", "-8"),
+        ("2^-2*3", "0.75"),
+        ("0.5^(40/2)", "0.00000095367431640625"),
+        ("7^0", "1"),
+        ("17 % 5", "2"),
+        ("1 + 34/2 % 5 * 3", "7"),
         pytest.param("(" * 100 + "1" + ")" * 100, "1", id="deepest"),
         pytest.param("+".join("1" * 5000), "5000", id="longest"),
         pytest.param("-" * 9999 + "1", "-1", id="signs"),
@@ -99,8 +130,18 @@ def test_what_people_type(typed, answer):
         ("3,5", "3>>,<<", "ambiguous"),
         ("1 000", ">>0<<00", "ambiguous"),
         ("6/2(1+2)", "2>>(<<", "ambiguous"),
-        ("2²", "2>>²<<", "no powers"),
-        ("2**3", "2>>*<<", "no powers"),
+        ("2^3^2", "3>>^<<", "ambiguous"),
+        ("2²^-1", "²>>^<<", "ambiguous"),
+        ("2**0.5", "2>>*<<", "whole number"),
+        ("0^-1", ">>^<<", "division by zero"),
+        ("9^9999999999", ">>^<<", "1,000 digits"),
+        ("10^1000", ">>^<<", "1,000 digits"),
+        ("(2/2)^99999", ">>^<<", "unreduced fraction"),
+        ("5 % 0", ">>%<<", "division by zero"),
+        ("-7 % 2", ">>%<<", "from 0 up"),
+        ("7.5 % 2", ">>%<<", "whole numbers"),
+        ("200 * 10%", ">>%<<", "For a percentage"),
+        ("50%+2", ">>+<<", "For a percentage"),
         ("1.2.3", "2>>.<<", "one point"),
         ("3+", ">>+<<", "missing"),
         ("()", "(>>)<<", "missing"),
@@ -127,7 +168,7 @@ def test_a_fraction_past_the_limit_is_refused_before_the_network_is_asked(monkey
 
 @settings(max_examples=400)
 @given(
-    st.text("0123456789+-*/(). x=,²é", max_size=14),
+    st.text("0123456789+-*/(). x=,²é^%", max_size=14),
     st.sampled_from([PRODUCT, PAPER]),
     st.booleans(),
 )
@@ -207,6 +248,6 @@ def test_the_tree_shows_the_network_beside_the_truth():
 
 def test_latent_warns_outside_its_range_and_refuses_what_has_no_card():
     assert "leaves 0 to 99" in LATENT.calculate("60+60-50").notes[0]
-    for typed in ("100+1", "1.5+1", "-3+5", "6/3"):
+    for typed in ("100+1", "1.5+1", "-3+5", "6/3", "2^3", "7%2"):
         with pytest.raises(ArithnetError, match="columns method"):
             LATENT.calculate(typed)

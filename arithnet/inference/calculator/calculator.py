@@ -60,9 +60,9 @@ class Calculator:
     def _refuse_subtraction(expression: Expression, truths: list[Fraction]) -> None:
         """Refuse what needs differences: 3 + (−4) and division do, but not 3 − (−4)."""
         for node in expression.nodes:
-            if node.kind in ("+", "−", "÷"):
+            if node.kind in ("+", "−", "÷", "%", "^"):
                 a, b = (truths[index] for index in node.operands)
-                if {"+": a * b < 0, "−": a * b > 0, "÷": True}[node.kind]:
+                if {"+": a * b < 0, "−": a * b > 0, "^": b < 0}.get(node.kind, True):
                     raise expression.error(node, NO_SUBTRACTION)
 
     def _by_columns(

@@ -59,20 +59,47 @@ class DecimalArithmetic:
         if node.kind == NEGATE:
             return _negated(operands[0])
         a, b = operands
-        if node.kind == "÷" and b.digits == "0":
+        if node.kind in "÷%" and b.digits == "0":
             raise self.expression.error(node, "the network makes this divisor zero.")
-        if node.kind in "×÷":
+        if node.kind == "^":
+            value = self._power(node, a, b)
+        elif node.kind == "%":
+            value = Value(False, self.arithmetic.divide(self._whole(a), self._whole(b), 0)[2])
+        elif node.kind in "×÷":
             value = self._multiply(a, b) if node.kind == "×" else self._divide(a, b)
         else:
             value = self._add(a, b if node.kind == "+" else _negated(b))
-        value = value.tidy()
+        value = self._within_limit(node, value)
+        left = _bracketed(a) if node.kind == "^" else a
+        self.arithmetic.working.add_note(f"so {left} {node.kind} {_bracketed(b)} = {value}")
+        return value
 
+    def _within_limit(self, node: Node, value: Value) -> Value:
+        value = value.tidy()
         limit = MAX_FRACTION_DIGITS if value.denominator else MAX_DIGITS
         if max(len(value.digits), value.places, len(value.denominator or "")) > limit:
             what = "this unreduced fraction" if value.denominator else "this result"
             raise self.expression.error(node, f"{what} is past the limit of {limit:,} digits.")
-        self.arithmetic.working.add_note(f"so {a} {node.kind} {_bracketed(b)} = {value}")
         return value
+
+    def _whole(self, value: Value) -> str:
+        """The digits of a value that should be a whole number, though it may be written as 6/2."""
+        if value.denominator is None and not value.places:
+            return value.digits
+        divisor = shifted(value.denominator or "1", value.places)
+        return trimmed(self.arithmetic.divide(value.digits, divisor, 0)[0])
+
+    def _power(self, node: Node, base: Value, exponent: Value) -> Value:
+        """Repeated products, by squaring. The exponent only counts them."""
+        bits, one = f"{int(self._whole(exponent)):b}", Value(False, "1")
+        value = base if bits != "0" else one
+        for bit in bits[1:]:
+            value = self._within_limit(node, self._multiply(value, value))
+            if bit == "1":
+                value = self._within_limit(node, self._multiply(value, base))
+        if exponent.negative and value.digits == "0":
+            raise self.expression.error(node, "the network makes this divisor zero.")
+        return self._divide(one, value) if exponent.negative else value
 
     def _add(self, a: Value, b: Value) -> Value:
         top_a, top_b, denominator = a.digits, b.digits, a.denominator

@@ -4,7 +4,7 @@ import operator
 from decimal import Context, Decimal
 from fractions import Fraction
 
-from arithnet.inference.calculator.decimals import DecimalArithmetic, Value
+from arithnet.inference.calculator.decimals import MAX_FRACTION_DIGITS, DecimalArithmetic, Value
 from arithnet.inference.calculator.long_arithmetic import LongArithmetic
 from arithnet.inference.calculator.numerals import with_point
 from arithnet.inference.calculator.syntax import NEGATE, NUMBER, Expression, Node
@@ -14,6 +14,7 @@ from arithnet.parsing import MAX_DIGITS
 _EXACT = Context(prec=10 * MAX_DIGITS)
 _TOO_LARGE = 10**MAX_DIGITS
 _OPERATORS = {"+": operator.add, "−": operator.sub, "×": operator.mul, "÷": operator.truediv}
+_OPERATORS |= {"%": operator.mod, "^": operator.pow}
 
 
 class ExactArithmetic(LongArithmetic):
@@ -42,14 +43,28 @@ def true_values(expression: Expression) -> list[Fraction]:
             return Fraction(node.numeral)
         if node.kind == NEGATE:
             return -operands[0]
-        if node.kind == "÷" and operands[1] == 0:
-            raise expression.error(node, "division by zero.")
+        if cause := _refusal(node.kind, *operands):
+            raise expression.error(node, cause)
         value: Fraction = _OPERATORS[node.kind](*operands)
         if abs(value) >= _TOO_LARGE:
             raise expression.error(node, f"this result is past the limit of {MAX_DIGITS:,} digits.")
         return value
 
     return expression.evaluate(value_of)
+
+
+def _refusal(kind: str, a: Fraction, b: Fraction) -> str:
+    """Why this operation has no value here, if it has none."""
+    if (kind in "÷%" and b == 0) or (kind == "^" and a == 0 and b < 0):
+        return "division by zero."
+    if kind == "%" and (a < 0 or b < 0 or a.denominator != 1 or b.denominator != 1):
+        return "a remainder is of whole numbers from 0 up."
+    if kind == "^" and b.denominator != 1:
+        return "a power must be a whole number."
+    bits = max(a.numerator.bit_length(), a.denominator.bit_length()) - 1
+    if kind == "^" and bits * abs(b) > 4 * MAX_FRACTION_DIGITS:  # too large even to try
+        return f"this result is past the limit of {MAX_DIGITS:,} digits."
+    return ""
 
 
 def true_shape(expression: Expression) -> Value:

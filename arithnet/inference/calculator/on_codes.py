@@ -19,6 +19,7 @@ from arithnet.inference.operations import OPERATIONS
 from arithnet.inference.qnet import SavedQNet
 
 OPERATION_NAMES = {operation.symbol: name for name, operation in OPERATIONS.items()}
+_ONLY_IN_COLUMNS = {NEGATE: "negative numbers", "÷": "division", "%": "remainders", "^": "powers"}
 MAX_INDENT = 60  # characters
 
 
@@ -27,8 +28,7 @@ def node_codes(expression: Expression, model: SavedQNet, seed: int) -> NDArray[n
     rng = np.random.default_rng(seed)
 
     def code_of(node: Node, operands: list[Any]) -> Any:
-        if node.kind in (NEGATE, "÷"):
-            what = "division" if node.kind == "÷" else "negative numbers"
+        if what := _ONLY_IN_COLUMNS.get(node.kind):
             raise expression.error(
                 node, f"the latent method has no {what}. The columns method does."
             )

@@ -14,15 +14,18 @@ MAX_NESTING = 100
 NUMBER, NEGATE = "number", "negate"
 
 _OPERATORS = {"+": "+", "-": "−"} | dict.fromkeys("*×xX·⋅∙✕∗", "×") | dict.fromkeys("/÷:∕", "÷")
-_PRECEDENCE = {"+": 1, "−": 1, "×": 2, "÷": 2, NEGATE: 3}
+_OPERATORS |= {"%": "%", "^": "^", "**": "^"}
+_PRECEDENCE = {"+": 1, "−": 1, "×": 2, "÷": 2, "%": 2, NEGATE: 3, "^": 4}
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_NOT_PER_CENT = "% gives a remainder, as in 17 % 5. For a percentage, divide by 100."
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_TOKEN = re.compile(r"[\d.,]+|\*\*|[^\s\ufeff\u200b]")
+_TOKEN = re.compile(rf"[\d.,]+|[{_SUPERSCRIPTS}]+|\*\*|[^\s\ufeff\u200b]")
 
 
 class Node(NamedTuple):
     """A number or an operator in an expression's tree."""
 
-    kind: str  # NUMBER, NEGATE, or one of + − × ÷
+    kind: str  # NUMBER, NEGATE, or one of + − × ÷ % ^
     at: int  # its place in the text
     numeral: str = ""
     operands: tuple[int, ...] = ()  # indices of earlier nodes
@@ -82,6 +85,8 @@ class _Parser:
                 self._finish(Node(NUMBER, at, self._numeral(token, at)))
             elif token not in _OPERATORS and token not in _CLOSERS.values():
                 raise self._error(at, _stray(token))
+            elif last == "%":
+                raise self._error(at, _NOT_PER_CENT)
             elif token == "-" and not after_value:
                 self.waiting.append(Node(NEGATE, at))
             elif not after_value:
@@ -96,7 +101,9 @@ class _Parser:
         if not last:
             raise ArithnetError("The expression is empty. Try one such as 7*8+5.")
         if not after_value:
-            raise self._error(at, "a number is missing after this.")
+            raise self._error(
+                at, _NOT_PER_CENT if last == "%" else "a number is missing after this."
+            )
         self._finish_waiting(0)
         if self.waiting:
             raise self._error(self.waiting[-1].at, "this bracket is never closed.")
@@ -106,7 +113,10 @@ class _Parser:
         """Each token and its place, less an = at either end, as on a calculator."""
         matches = list(_TOKEN.finditer(ascii_forms(self.text)))
         for index, match in enumerate(matches):
-            if match[0] != "=" or 0 < index < len(matches) - 1:
+            if match[0][0] in _SUPERSCRIPTS:
+                yield "^", match.start()
+                yield "".join(str(_SUPERSCRIPTS.index(each)) for each in match[0]), match.start()
+            elif match[0] != "=" or 0 < index < len(matches) - 1:
                 yield match[0], match.start()
 
     def _numeral(self, token: str, at: int) -> str:
@@ -125,8 +135,9 @@ class _Parser:
         if token not in _CLOSERS and not after_bracket:
             raise self._error(at, "two numbers in a row are ambiguous. Join them, or add a sign.")
         self._finish_waiting(_PRECEDENCE[NEGATE])
-        if self.waiting and self.waiting[-1].kind == "÷":
-            raise self._error(at, "a ÷ b(c) is ambiguous. Write (a ÷ b) × c or a ÷ (b × c).")
+        if self.waiting and (sign := self.waiting[-1].kind) in ("÷", "%"):
+            cause = f"a {sign} b(c) is ambiguous. Write (a {sign} b) × c or a {sign} (b × c)."
+            raise self._error(at, cause)
         self._push(Node("×", at))
 
     def _open(self, bracket: str, at: int) -> None:
@@ -142,6 +153,9 @@ class _Parser:
         self.nesting -= 1
 
     def _push(self, operator: Node) -> None:
+        before = next((each.kind for each in reversed(self.waiting) if each.kind != NEGATE), "")
+        if operator.kind == before == "^":  # calculators and spreadsheets disagree on it
+            raise self._error(operator.at, "a^b^c is ambiguous. Write (a^b)^c or a^(b^c).")
         self._finish_waiting(_PRECEDENCE[operator.kind])
         self.waiting.append(operator)
 
@@ -162,10 +176,8 @@ class _Parser:
 
 
 def _stray(token: str) -> str:
-    if token in ("**", "^", "²", "³"):
-        return "there are no powers. Write the product out."
     if token == "\ufffd":
         return "this byte is not UTF-8 or UTF-16 text. Save the file as UTF-8."
     if token == "=":
         return "an = can only stand at the end. Leave out the result."
-    return f"'{printable(token)}' is not a digit, a bracket or one of + - * /."
+    return f"'{printable(token)}' is not a digit, a bracket or one of + - * / % ^."
