@@ -3,7 +3,8 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from threading import Event
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from arithnet.checkpoint import Checkpoint
@@ -54,6 +55,9 @@ class Question(ABC, Generic[AnswerT]):
 
     def ask_each(self, checkpoints: Mapping[str, Checkpoint]) -> dict[str, AnswerT | str]:
         return {name: self.ask(each) for name, each in checkpoints.items()}
+
+    def drop(self) -> None:
+        """Have an `ask` that is under way on another thread give up soon."""
 
     @abstractmethod
     def ask(self, model: Checkpoint) -> AnswerT | str:
@@ -114,12 +118,17 @@ class ExpressionQuestion(Question[Calculations]):
 
     models = QNET_MODELS
     text: str
+    _dropped: Event = field(default_factory=Event, compare=False)
+
+    def drop(self) -> None:
+        self._dropped.set()
 
     def ask(self, model: Checkpoint) -> Calculations:
         results: Calculations = {}
         for method in METHODS:
             try:
                 calculator = Calculator(SavedQNet(model), method)
+                calculator.is_dropped = self._dropped.is_set
                 results[method] = calculator.calculate(self.text, explain=True)
             except ArithnetError as error:
                 results[method] = str(error).splitlines()[0]

@@ -6,10 +6,14 @@ from functools import partial
 from typing import Any
 
 from arithnet.checkpoint import Checkpoint
+from arithnet.figures.data import message_table
 from arithnet.inference.shipped import needs_torch
 from arithnet.playground import Question
 from arithnet.tui.session import Session
 from arithnet.tui.widgets.figure_view import FigureView
+
+SECONDS_UNANNOUNCED = 0.3
+WORKING = message_table("Working…", "This is a long one. Asking something else drops it.")
 
 
 class AnswerCollector:
@@ -21,7 +25,9 @@ class AnswerCollector:
         self._one_at_a_time = asyncio.Lock()
 
     def cancel(self) -> None:
-        """Ignore any answers that are still to come."""
+        """Drop the question, and ignore any answers that are still to come."""
+        if self._latest:
+            self._latest.drop()
         self._latest = None
 
     def ask(
@@ -31,6 +37,7 @@ class AnswerCollector:
         on_complete: Callable[[Mapping[str, float]], None] = lambda metrics: None,
     ) -> None:
         """Ask each model once: in the worker if it needs torch, and otherwise on a thread here."""
+        self.cancel()
         self._latest, models = question, question.suitable(models)
         local = {name: model for name, model in models.items() if not needs_torch(model)}
         answers: dict[str, Any] = {}
@@ -51,7 +58,15 @@ class AnswerCollector:
             async with self._one_at_a_time:
                 if question is not self._latest:
                     return
-                answers.update(await asyncio.to_thread(question.ask_each, local))
+                asking = asyncio.create_task(asyncio.to_thread(question.ask_each, local))
+                try:
+                    await asyncio.wait([asking], timeout=SECONDS_UNANNOUNCED)
+                    if not asking.done() and question is self._latest:
+                        self._view.show([WORKING].copy)
+                    answers.update(await asking)
+                except asyncio.CancelledError:  # the app is closing, and would wait for the thread
+                    question.drop()
+                    raise
             show()
             for name in models.keys() - local.keys():
                 self._session.call(partial(question.ask, models[name]), partial(add, name))

@@ -1,10 +1,12 @@
 import re
+import time
 from pathlib import Path
 
 import pytest
 from textual import events
 
 from arithnet.arena.plan import plan_arena
+from arithnet.inference.calculator.long_arithmetic import LongArithmetic
 from arithnet.tui.app import PANES, ArithnetApp
 from arithnet.tui.panes.cards import CardEditor
 from arithnet.tui.panes.seed_grid import SeedGrid
@@ -96,6 +98,23 @@ async def test_playground_marks_each_models_answers():
         assert "[>>b<<old]" in student.words
         await student.answer("1..99999999")
         assert "past the limit of 1,000" in student.words
+
+
+async def test_a_long_sum_says_that_it_is_working_and_can_be_dropped(monkeypatch):
+    def endless(arithmetic, a, b):
+        while True:
+            arithmetic.add("1", "1")
+            time.sleep(0.01)
+
+    monkeypatch.setattr(LongArithmetic, "multiply", endless)
+    async with at_the_app() as student:
+        await student.press("5")
+        await student.pilot.press(*"7*8", "enter")
+        await student.sees("Working…")
+        await student.pilot.press(*"1+2", "enter")
+        await student.sees("The true answer is 3")
+        await student.pilot.press(*"7*8", "enter")  # which closing the app must drop too
+        await student.sees("Working…")
 
 
 async def test_keys_work_with_caps_lock_and_capitals_are_still_typed():

@@ -1,5 +1,6 @@
 """An expression's answer by either method, beside the truth."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -45,6 +46,7 @@ class Calculator:
         self.method = choose(method, METHODS, "method")
         self.seed = seed
         self.places = places
+        self.is_dropped: Callable[[], bool] = lambda: False  # asked often during a long sum
 
     @cached_property
     def facts(self) -> DigitFacts:
@@ -55,6 +57,10 @@ class Calculator:
         truths = true_values(expression)
         method = self._by_columns if self.method == "columns" else self._on_codes
         return method(expression, truths, explain)
+
+    def _check_dropped(self) -> None:
+        if self.is_dropped():
+            raise ArithnetError("The sum was dropped.")
 
     @staticmethod
     def _refuse_subtraction(expression: Expression, truths: list[Fraction]) -> None:
@@ -73,9 +79,9 @@ class Calculator:
         divides = true_shape(expression).denominator is not None
         working = Working(write=explain)
         self.facts.take_asked()  # left over if the last expression was refused part-way
-        answer, cut = DecimalArithmetic(LongArithmetic(self.facts, working), expression).answer(
-            self.places
-        )
+        answer, cut = DecimalArithmetic(
+            LongArithmetic(self.facts, working, self._check_dropped), expression
+        ).answer(self.places)
         expected = true_numeral(truths[-1], self.places if divides else None)
         unseen = sum(not fact.seen for fact in working.facts)
         working.add_note(

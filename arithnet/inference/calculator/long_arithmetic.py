@@ -4,6 +4,7 @@ This file only moves digits about. Every sum, difference and product of them is 
 network, and each method ends whatever it answers.
 """
 
+from collections.abc import Callable
 from itertools import zip_longest
 
 from arithnet.inference.calculator.facts import DigitFacts
@@ -21,7 +22,8 @@ def _from_the_right(top: str, bottom: str) -> list[tuple[int, int]]:
 class LongArithmetic:
     """Column addition and subtraction, long multiplication and long division."""
 
-    def __init__(self, facts: DigitFacts, working: Working) -> None:
+    def __init__(self, facts: DigitFacts, working: Working, on_row: Callable[[], None]) -> None:
+        self._on_row = on_row  # which may raise, to give up
         self.facts = facts
         self.working = working
 
@@ -74,6 +76,7 @@ class LongArithmetic:
 
     def _carry(self, columns: list[int]) -> str:
         """Write down the units of each column, from the right, and carry its tens to the next."""
+        self._on_row()
         written, carry = [], 0
         for column in columns:
             carry, units = _TENS_AND_UNITS[
@@ -83,6 +86,7 @@ class LongArithmetic:
         return trimmed(str(carry) + "".join(reversed(written)))
 
     def _subtract(self, larger: str, smaller: str) -> str:
+        self._on_row()
         written, owed = [], False
         for top, bottom in _from_the_right(larger, smaller):
             borrows = top <= bottom if owed else top < bottom
