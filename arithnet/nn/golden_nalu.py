@@ -1,5 +1,5 @@
-"""The golden-ratio NALU, from Rajaa and Sahoo, "Convolutional Feature Extraction and Neural
-Arithmetic Logic Units for Stock Prediction" (2019)."""
+"""The golden-ratio NALU, as the benchmark of Mistry, Farrahi and Hare has it (arXiv 2101.09530).
+That benchmark traces it to IEEE document 8995315."""
 
 import math
 from collections.abc import Sequence
