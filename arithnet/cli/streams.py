@@ -7,8 +7,6 @@ import sys
 from collections.abc import Iterator
 from typing import TextIO, cast
 
-from arithnet.storage.text import encoding_from_bom
-
 
 def prepare_streams() -> None:
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
@@ -26,7 +24,8 @@ def input_lines(limit: int) -> Iterator[str]:
     It is UTF-8, or UTF-16 with its mark, which is what PowerShell saves.
     """
     source = cast(io.BufferedReader, sys.stdin.buffer)
-    text = io.TextIOWrapper(source, encoding_from_bom(source.peek(2)), errors="replace")
+    is_utf16 = source.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = io.TextIOWrapper(source, "utf-16" if is_utf16 else "utf-8-sig", errors="replace")
     while line := text.readline(limit):
         rest = line
         while rest and not rest.endswith("\n"):  # far too long: skip it without holding it

@@ -1,32 +1,54 @@
-"""Reading a text file that a person saved."""
+"""Reading a file that a person saved."""
 
-import codecs
+import logging
 from pathlib import Path
+from typing import NamedTuple
 
 from arithnet.errors import ArithnetError, quote
 
-MAX_TEXT_BYTES = 5_000_000
+MAX_FILE_BYTES = 5_000_000
+
+logging.getLogger("bs4.dammit").disabled = True  # it would print what `decode` raises
 
 
-def encoding_from_bom(start: bytes) -> str:
-    return "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+class Decoded(NamedTuple):
+    """A file's text, with a warning for the user if its letters may be wrong."""
+
+    text: str
+    warnings: list[str]
 
 
-def read_text(path: Path) -> str:
-    """A text file as editors and spreadsheets save it: UTF-8, UTF-16, or else Windows-1252."""
+def read_bytes(path: Path) -> bytes:
     try:
         if path.exists() and not path.is_file():
             raise OSError(0, "it is not an ordinary file")
         with path.open("rb") as file:
-            content = file.read(MAX_TEXT_BYTES + 1)
+            return within_limit(file.read(MAX_FILE_BYTES + 1), path.name)
     except OSError as error:
         raise ArithnetError(f"Cannot read {quote(path)}: {error.strerror}.") from error
-    if len(content) > MAX_TEXT_BYTES:
-        raise ArithnetError(f"{quote(path.name)} is past the limit of 5 MB.")
-    try:
-        text = content.decode(encoding_from_bom(content))
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
-    if "\0" in text:
-        raise ArithnetError(f"{quote(path.name)} is not plain text. Save it as UTF-8 text or CSV.")
-    return text
+
+
+def within_limit(content: bytes, name: str) -> bytes:
+    if len(content) > MAX_FILE_BYTES:
+        raise ArithnetError(f"{quote(name)} is past the limit of 5 MB.")
+    return content
+
+
+def decode(content: bytes, name: str) -> Decoded:
+    """Text as editors and spreadsheets save it: UTF-8, UTF-16, or else Windows-1252."""
+    from bs4 import UnicodeDammit
+
+    read = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    text, encoding = read.unicode_markup or "", read.original_encoding or ""
+    if "\0" in text or (text and read.contains_replacement_characters):
+        raise ArithnetError(
+            f"{quote(name)} is not plain text in a known encoding. Save it as UTF-8 text or CSV."
+        )
+    warning = (
+        f"{quote(name)} was read as {encoding.title()}. If letters look wrong, save it as UTF-8."
+    )
+    return Decoded(text, [] if encoding.startswith("utf") else [warning])
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path), path.name).text

@@ -174,7 +174,8 @@ def check(paths: tuple[str, ...], run: bool, seeds: int, folders: tuple[Path, ..
             )
             problems += map(str, played)
     verb, count = "played" if run else "read", len(library.lessons)
-    print(*problems, f"Lessons {verb}: {count}. Problems: {len(problems)}.", sep="\n")
+    warnings = [warning for each in library.lessons.values() for warning in each.warnings]
+    print(*warnings, *problems, f"Lessons {verb}: {count}. Problems: {len(problems)}.", sep="\n")
     if problems:
         sys.exit(CHECK_FAILED)
 

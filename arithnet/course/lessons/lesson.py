@@ -128,3 +128,4 @@ class Lesson:
     path: Path
     steps: tuple[Step, ...]
     notes: dict[str, str] = field(default_factory=dict)  # for the teacher: aims, minutes, mistakes
+    warnings: tuple[str, ...] = ()  # for its author, each with the file and line

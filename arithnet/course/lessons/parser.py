@@ -13,7 +13,7 @@ from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.lesson import LETTERS, Lesson, Option, Step, StepKind, normalise_text
 from arithnet.errors import ArithnetError, one_line, printable
 from arithnet.parsing import choose, parse_quantity
-from arithnet.storage.text import read_text
+from arithnet.storage.text import decode, read_bytes
 
 _LIVE = ("open", "controls", "try", "figure", "result", "expect")
 FIELDS: dict[StepKind | None, tuple[str, ...]] = {
@@ -90,6 +90,10 @@ def read_lesson(path: Path) -> Lesson:
 class _Reader:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.warnings: list[str] = []
+
+    def warn(self, line: int, cause: str) -> None:
+        self.warnings.append(str(LessonError(self.path, line, f"Warning: {cause}")))
 
     @contextmanager
     def at(self, line: int) -> Iterator[None]:
@@ -100,7 +104,9 @@ class _Reader:
 
     def lesson(self) -> Lesson:
         with self.at(1):
-            text = read_text(self.path)
+            text, warnings = decode(read_bytes(self.path), self.path.name)
+        for warning in warnings:
+            self.warn(1, warning)
         head, *sections = self._sections(text)
         if not sections:
             raise LessonError(
@@ -114,7 +120,9 @@ class _Reader:
             if (first := first_lines.setdefault(step.key, step.line)) != step.line:
                 raise LessonError(self.path, step.line, f"This repeats line {first}. Retitle one.")
         notes = {name: head.value(name) for name in FIELDS[None] if head.named(name)}
-        return Lesson(lesson_id(self.path), head.title, self.path, tuple(steps), notes)
+        return Lesson(
+            lesson_id(self.path), head.title, self.path, tuple(steps), notes, tuple(self.warnings)
+        )
 
     def _sections(self, text: str) -> list[_Section]:
         sections: list[_Section] = []
