@@ -6,8 +6,8 @@ import secrets
 import time
 from typing import NamedTuple, Self
 
-from arithnet.course.students.progress import folder_name
-from arithnet.course.students.registry import NameTakenError, Student, StudentRegistry, clean_name
+from arithnet.course.students.names import clean_name
+from arithnet.course.students.registry import NameTakenError, Student, StudentRegistry
 from arithnet.errors import ArithnetError
 from arithnet.serve.class_code import CodeChecker
 from arithnet.serve.sessions import Sessions
@@ -66,7 +66,7 @@ class Auth:
         if not await self.code_checker.accepts(code, address):
             raise WrongCodeError("That is not the class code. Check it against the board.")
         name = clean_name(typed_name)
-        key = folder_name(name)
+        key = self.registry.key_for(name)
         leaving = cookie.key if self.student(cookie) else ""  # one browser, one seat
         self.sessions.check_room_for(key, instead_of=leaving)
         try:

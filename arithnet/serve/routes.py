@@ -9,7 +9,8 @@ from pathlib import Path
 import jinja2
 from aiohttp import web
 
-from arithnet.course.students.registry import MAX_NAME_LENGTH, NameTakenError, Student
+from arithnet.course.students.names import MAX_NAME_LENGTH
+from arithnet.course.students.registry import NameTakenError, Student
 from arithnet.errors import ArithnetError
 from arithnet.serve.app_process import CloseCode, screen_size
 from arithnet.serve.auth import Auth, SessionCookie, WrongCodeError

@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arithnet.course.lessons.lesson import Lesson, Step
+from arithnet.course.students.names import check_visible, clean_name
 from arithnet.course.students.progress import PROGRESS_FILE, Progress, read_progress
 from arithnet.course.students.records import HAND_IN, Record, Records, StoredWork, encode
-from arithnet.course.students.registry import LOCK, STUDENT_FILE, clean_name, read_student
+from arithnet.course.students.registry import LOCK, STUDENT_FILE, read_student
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.storage.paths import exists
 from arithnet.storage.text import read_text
@@ -28,7 +29,9 @@ def hand_in_file(progress: Progress, name: str) -> bytes:
         raise ArithnetError(
             "There is no progress to hand in. If you started with --student NAME, give it here too."
         )
-    return encode(HAND_IN, progress.records, name=clean_name(name))
+    name = clean_name(name)
+    check_visible(name)
+    return encode(HAND_IN, progress.records, name=name)
 
 
 def collect(folder: Path) -> tuple[list[HandIn], list[str]]:

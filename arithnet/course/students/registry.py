@@ -2,13 +2,13 @@
 
 import hashlib
 import hmac
-import re
 import time
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from arithnet.course.students.names import check_visible, clean_name, loose_keys
 from arithnet.course.students.progress import folder_name
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.storage.atomic import atomic_write
@@ -18,23 +18,12 @@ from arithnet.storage.text import read_text
 
 STUDENT = Format("student", 1)
 STUDENT_FILE, LOCK = "student.json", "serve.lock"
-MAX_NAME_LENGTH = 100
 MAX_STUDENTS = 1000
 ADMISSION_MINUTES = 10
-
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 
 
 class NameTakenError(ArithnetError):
     """The name belongs to another browser."""
-
-
-def clean_name(typed: object) -> str:
-    """A checked name, without the invisible marks that come along when it is pasted."""
-    name = printable(" ".join(_INVISIBLE.sub("", typed).split())) if isinstance(typed, str) else ""
-    if not 0 < len(name) <= MAX_NAME_LENGTH:
-        raise ArithnetError(f"A name is needed, of up to {MAX_NAME_LENGTH} characters.")
-    return name
 
 
 def admission_notice(who: str) -> str:
@@ -113,16 +102,27 @@ class StudentRegistry:
         folder = self.folder / "students" / key
         return read_student(folder) if key and exists(folder / STUDENT_FILE) else None
 
+    def key_for(self, name: str) -> str:
+        """The key of whoever has joined under this name or another spelling of it, or a new one."""
+        key, spellings = folder_name(name), loose_keys(name)
+        if self.by_key(key):
+            return key
+        return next(
+            (each.key for each in self.students() if spellings & loose_keys(each.name)), key
+        )
+
     def find(self, name: str) -> Student:
         listed = (each for each in self.students() if each.name == name)
-        if student := self.by_key(folder_name(clean_name(name))) or next(listed, None):
+        if student := next(listed, None) or self.by_key(self.key_for(clean_name(name))):
             return student
         raise ArithnetError(f"Nobody has joined as {quote(name)}. 'arithnet students' lists them.")
 
     def sign_in(self, name: str, token: str, code: str) -> Student:
         """Register a name, or return to it. It then belongs to the browser with this token."""
-        key = folder_name(name)
+        key = self.key_for(name)
         known = self.by_key(key)
+        if known is None:
+            check_visible(name)
         if known is None and len(self._folders()) >= MAX_STUDENTS:
             raise ArithnetError(f"The class has reached its limit of {MAX_STUDENTS:,} names.")
         if known and not known.is_admitted and not known.owns(token):
