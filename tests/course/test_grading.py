@@ -3,17 +3,14 @@ import io
 import json
 from pathlib import Path
 
-import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from arithnet.course.grading.gradebook import Gradebook
 from arithnet.course.grading.hand_in import hand_in_file
-from arithnet.course.grading.roster import name_key, read_roster
 from arithnet.course.lessons.library import Library
 from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.progress import Progress
-from arithnet.errors import ArithnetError
 
 LESSON = Library().find("1")
 FOLDER = Path("class")
@@ -116,24 +113,29 @@ def test_a_garbled_hand_in_is_marked_or_skipped(field, value):
     assert len(gradebook.marks()) + len(gradebook.skipped) == 2
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Ada King\nLi Wei\n",
-        "King, Ada\n\nWei, Li\n",
-        'Name\n"King, Ada"\nLi Wei\n',
-        "Student,Full Name,Email\n1,Ada King,a@b.example\n,,\n2,Li Wei,c@d.example\n",
-        "sep=;\nSurname;First_Name\nKing;Ada\nLi;Wei\n",
-        "No.\tNAME\n1\tAda  King\n2\tLi Wei\n",
-    ],
-)
-def test_rosters_as_spreadsheets_save_them(text):
-    Path("roster").write_text(text, "utf-16")
-    assert [*map(name_key, read_roster(Path("roster")))] == [("ada", "king"), ("li", "wei")]
+def test_namesakes_each_keep_a_row(cli):
+    hand_in("Tom Berg", "a", ["8"]), hand_in("Müller", "b", ["8"]), hand_in("Muller", "c", ["8"])
+    Path("roster").write_text("Name,ID\nTom Berg,1\nTom Berg,2\nMuller,3\nMüller,4\n", "utf-8")
+    assert {key: row["flag"] for key, row in marks(cli, "--roster=roster").items()} == {
+        "a": "namesakes on the roster",
+        "Tom Berg": "missing; namesakes on the roster",
+        "b": "",
+        "c": "",
+    }
 
 
-@pytest.mark.parametrize("text", ["1;Ada;11b\n2;Li;11b\n", "Name,Class\n,11b\n-,11b\n", ""])
-def test_a_roster_with_no_clear_names_gets_a_message(text):
-    Path("roster").write_text(text)
-    with pytest.raises(ArithnetError, match="heading 'Name'"):
-        read_roster(Path("roster"))
+def test_a_name_that_fits_two_students_clears_neither(cli):
+    hand_in("Rene", "a", ["8"])
+    Path("roster").write_text("Name\nRené\nRenè\n", "utf-8")
+    flags = [row["flag"] for row in marks(cli, "--roster=roster").values()]
+    assert flags == ["namesakes on the roster", "missing", "missing"]
+
+
+def test_near_matches_are_suggested_and_no_match_is_called_out(cli):
+    hand_in("Ana Reyes", "a", ["8"]), hand_in("Tom Berk", "b", ["8"])
+    Path("roster").write_text('Name,ID\n"Reyes, Ana M.",1\nTom Berg,2\nLi Wei,3\n')
+    assert cli("lessons", "grade", FOLDER, "--roster=roster").err.splitlines()[1:] == [
+        "'Ana Reyes' is not on the roster. Is it 'Reyes, Ana M.'?",
+        "'Tom Berk' is not on the roster. Is it 'Tom Berg'?",
+    ]
+    assert "No hand-in matches" in cli("lessons", "grade", FOLDER, "--roster=roster").err

@@ -38,6 +38,10 @@ KEY = (
 @click.argument("folder", type=click.Path())
 @repeatable_option("--lesson", "chosen", "ID", "Mark only this one. Repeatable.")
 @click.option("--roster", type=click.Path(), help="A class list, to show who is missing.")
+@repeatable_option(
+    "--name-column", "headings", "HEADING", "The roster's column of names. Repeatable."
+)
+@click.option("--sheet", default="", metavar="NAME", help="The roster's sheet, in a workbook.")
 @click.option("--written", is_flag=True, help="Print the written answers, question by question.")
 @click.option("--out", type=click.Path(), help="Also save what is printed as a CSV file.")
 @lessons_option
@@ -46,6 +50,8 @@ def grade(
     folder: str,
     chosen: tuple[str, ...],
     roster: str | None,
+    headings: tuple[str, ...],
+    sheet: str,
     written: bool,
     out: str | None,
     folders: tuple[Path, ...],
@@ -54,9 +60,12 @@ def grade(
     """Mark a folder of hand-ins, or a served class's folder, afresh from the answers."""
     library = Library(folders)
     lessons = {each.id: each for each in map(library.find, chosen or library.lessons)}
-    names = read_roster(user_path(roster)) if roster else []
+    if (headings or sheet) and not roster:
+        raise ArithnetError("--name-column and --sheet describe a roster. Give it with --roster.")
+    names, warnings = read_roster(user_path(roster), headings, sheet) if roster else ([], [])
     gradebook = Gradebook(user_path(folder), list(lessons.values()))
-    for problem in (*library.problems, *gradebook.skipped):
+    warnings += gradebook.attendance(names).warnings()
+    for problem in (*library.problems, *gradebook.skipped, *warnings):
         note(problem)
     if not gradebook.hand_ins and not names:
         raise ArithnetError(f"There is no hand-in in {quote(folder)}.")

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from arithnet.course.grading.attendance import Attendance
 from arithnet.course.grading.hand_in import HandIn, collect
-from arithnet.course.grading.roster import name_key
 from arithnet.course.lessons.lesson import Lesson, Step, StepKind
 from arithnet.course.students.records import Record
 
@@ -45,7 +45,9 @@ class Gradebook:
         self.steps = [(lesson, step) for lesson in lessons for step in lesson.steps]
         self.hand_ins, self.skipped = collect(folder)
         self.sources = [folder / each.file for each in self.hand_ins]
-        self._names = Counter(name_key(each.name) for each in self.hand_ins)
+
+    def attendance(self, roster: Sequence[str]) -> Attendance:
+        return Attendance([each.name for each in self.hand_ins], roster)
 
     def _work(self, hand_in: HandIn, *kinds: StepKind) -> list[tuple[Step, Record]]:
         """A student's records of the steps of these kinds."""
@@ -57,15 +59,11 @@ class Gradebook:
 
     def marks(self, roster: Sequence[str] = ()) -> list[StudentMarks]:
         """A row for each hand-in, then one for each student on the roster who has none."""
-        expected = set(map(name_key, roster))
-        rows = [
-            self._mark(each, not roster or name_key(each.name) in expected)
-            for each in self.hand_ins
-        ]
-        missing = [HandIn(name, "", {}) for name in roster if name_key(name) not in self._names]
-        return rows + [self._mark(each, True)._replace(flag="missing") for each in missing]
+        attendance = self.attendance(roster)
+        missing = [HandIn(name, "", {}) for name in attendance.missing()]
+        return [self._mark(each, attendance) for each in (*self.hand_ins, *missing)]
 
-    def _mark(self, hand_in: HandIn, on_roster: bool) -> StudentMarks:
+    def _mark(self, hand_in: HandIn, attendance: Attendance) -> StudentMarks:
         def records(*kinds: StepKind) -> list[Record]:
             return [record for _, record in self._work(hand_in, *kinds)]
 
@@ -81,8 +79,10 @@ class Gradebook:
             for key, record in steps.items()
         )
         flags = {
-            "duplicate name": self._names[name_key(hand_in.name)] > 1,
-            "not on the roster": not on_roster,
+            "missing": not hand_in.file,
+            "duplicate name": hand_in.file and attendance.is_duplicate(hand_in.name),
+            "not on the roster": attendance.is_stranger(hand_in.name),
+            "namesakes on the roster": attendance.has_namesake(hand_in.name),
             "answers to steps since changed": outdated,
         }
         return StudentMarks(

@@ -1,64 +1,88 @@
-"""A class list, as a spreadsheet saves it."""
+"""A class list, as a spreadsheet or a school's system saves it."""
 
-import csv
-import io
 import re
-import unicodedata
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
+from arithnet.course.students.names import exact_key
 from arithnet.errors import ArithnetError, printable, quote
-from arithnet.storage.text import read_text
+from arithnet.storage.table_reader import Row, Section, read_table
 
-_WHOLE_NAME = re.compile(r"(full |student |pupil )?names?|students?|pupils?")
-_NAME_PART = re.compile(r"(first|last|given|family|sur|fore) ?name")
-
-
-def name_key(name: str) -> tuple[str, ...]:
-    """A key to match names by: the same for 'Núñez, José' and 'jose nunez'."""
-    letters = unicodedata.normalize("NFKD", name.casefold())
-    unaccented = re.sub(r"(?<=[a-z])[\u0300-\u036f]+|['’]", "", letters)
-    return tuple(sorted(re.split(r"[\s,.-]+", unaccented.strip(" ,.-"))))
+_WHOLE_NAME = re.compile(r"(full |student |pupil )?names?|students?|pupils?|nom|nome|nombres?|naam")
+_NAME_PART = re.compile(
+    r"(student |pupil )?(first|last|given|family|sur|fore) ?name|(vor|nach|familien)name"
+    r"|pr[ée]nom|nom de famille|apellidos?|cognome|sobrenome|(voor|achter)naam"
+)
+_NOT_STUDENTS = {("points", "possible"), ("student", "test")}  # rows that Canvas adds
 
 
-def read_roster(path: Path) -> list[str]:
-    """The names under a heading such as Name, or First name and Last name; or else one a line."""
-    names = [printable(" ".join(each.split())) for each in _name_cells(path)]
-    if names := [name for name in names if any(map(str.isalpha, name))]:
-        return names
-    raise ArithnetError(f"{quote(path)} has no column of names. Give one the heading 'Name'.")
+class Roster(NamedTuple):
+    """The names on a class list, with namesakes repeated, and warnings for the teacher."""
+
+    names: list[str]
+    warnings: list[str]
 
 
-def _name_cells(path: Path) -> list[str]:
-    text = read_text(path)
-    for delimiter in ",;\t|":
-        try:
-            rows = list(csv.reader(io.StringIO(text, newline=None), delimiter=delimiter))
-        except csv.Error as error:
-            raise ArithnetError(f"{quote(path)} is not CSV: {error}.") from error
-        for at, row in enumerate(rows[:20]):
-            if columns := _name_columns(row):
-                if _ends_inside_quotes(text, delimiter):
-                    cell = quote(rows[-1][-1][:20])
-                    raise ArithnetError(f"In {quote(path)}, the quote before {cell} is not closed.")
-                if len(row) == 1:  # then a comma belongs to the name
-                    return [", ".join(each) for each in rows[at + 1 :]]
-                return [
-                    " ".join(each[c] for c in columns if c < len(each)) for each in rows[at + 1 :]
-                ]
-    lines = [line.strip(' ",;\t') for line in text.splitlines()]
+def read_roster(path: Path, headings: Sequence[str] = (), sheet: str = "") -> Roster:
+    """The names under `headings`, or under ones such as Name; or else one name a line."""
+    columns_in = partial(_chosen_columns, headings) if headings else _name_columns
+    sections, warnings = read_table(path, lambda row: bool(columns_in(row)), sheet)
+    has_heading = bool(sections[0].heading)
+    if headings and not has_heading:
+        raise ArithnetError(f"No row of {quote(path)} has {' and '.join(map(quote, headings))}.")
+    names: list[str] = []
+    for section in sections:  # a later one may list the same people again, as attendance does
+        cells = (
+            _name_cells(section, columns_in(section.heading)) if has_heading else _lines(section)
+        )
+        known = {*map(exact_key, names), *_NOT_STUDENTS}
+        names += [
+            printable(cell)
+            for cell in cells
+            if any(map(str.isalpha, cell)) and exact_key(cell) not in known
+        ]
+    if not names:
+        raise ArithnetError(
+            f"{quote(path)} has no column of names. "
+            "Give one the heading 'Name', or give its heading with --name-column."
+        )
+    if not has_heading:
+        warnings.append(
+            f"Every line of {quote(path.name)} is taken as a name, from {quote(names[0])} on. "
+            "If that is a heading, give it with --name-column."
+        )
+    return Roster(names, warnings)
+
+
+def _name_cells(section: Section, columns: list[int]) -> list[str]:
+    if len(section.heading) == 1:  # then a comma belongs to the name
+        return [", ".join(row) for row in section.rows]
+    return [
+        " ".join(filter(None, (row[at] for at in columns if at < len(row)))) for row in section.rows
+    ]
+
+
+def _lines(section: Section) -> list[str]:
+    """The lines of a file with no heading, unless they seem to hold more than names."""
+    lines = [line.strip(' ",;\t') for (line,) in section.rows]
     has_other_columns = any(re.search(r"[;\t@\d]|,.*,", line) for line in lines)
-    return [] if has_other_columns else lines
+    return [] if has_other_columns else [" ".join(line.split()) for line in lines]
 
 
-def _ends_inside_quotes(text: str, delimiter: str) -> bool:
-    """Whether a quote is never closed, so that the last cell has swallowed the rest."""
-    *_, last = csv.reader(io.StringIO(f"{text}\nmore", newline=None), delimiter=delimiter)
-    return last != ["more"]
+def _plain(heading: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", heading.casefold()))
 
 
-def _name_columns(row: list[str]) -> list[int]:
-    headings = [" ".join(re.findall(r"[^\W_]+", cell.casefold())) for cell in row]
+def _chosen_columns(wanted: Sequence[str], row: Row) -> list[int]:
+    headings, chosen = [*map(_plain, row)], [*map(_plain, wanted)]
+    return [*map(headings.index, chosen)] if all(chosen) and set(chosen) <= set(headings) else []
+
+
+def _name_columns(row: Row) -> list[int]:
+    headings = [*map(_plain, row)]
     parts = [at for at, heading in enumerate(headings) if _NAME_PART.fullmatch(heading)]
     whole = [at for at, heading in enumerate(headings) if _WHOLE_NAME.fullmatch(heading)]
-    whole.sort(key=lambda at: "name" not in headings[at])  # "Student" may be a number
+    whole.sort(key=lambda at: headings[at].rstrip("s") in ("student", "pupil"))  # may be a number
     return parts if len(parts) > 1 else whole[:1] + parts

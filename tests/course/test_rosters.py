@@ -1,0 +1,86 @@
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from arithnet.course.grading.roster import read_roster
+from arithnet.course.students.names import exact_key
+from arithnet.errors import ArithnetError
+
+BOTH = [("ada", "king"), ("li", "wei")]
+ROSTER = Path("roster")
+
+
+def keys(*more):
+    return [*map(exact_key, read_roster(ROSTER, *more).names)]
+
+
+def save_workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(ROSTER)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ada King\nLi Wei\n",
+        "King, Ada\n\nWei, Li\n",
+        'Name\n"King, Ada"\nLi Wei\n',
+        "Name\nKing, Ada\nLi Wei\n",
+        "Student,Full Name,Email\n1,Ada King,a@b.example\n,,\n2,Li Wei,c@d.example\n",
+        "sep=;\nSurname;First_Name\nKing;Ada\nLi;Wei\n",
+        "No.\tNAME\n1\tAda  King\n2\tLi Wei\n",
+        "Student;Name\n1;Ada King\n2;Li Wei\n",
+        "Name;Vorname;Klasse\nKing;Ada;12a\nLi;Wei;12a\n",
+        "Nombre,Apellido\nAda,King\nLi,Wei\n",
+        "Students\n\nName,Role\nAda King,Student\n\nLi Wei,Student\n",
+        'Student,ID\n,\n  Points Possible,\n"King, Ada",1\n"Li, Wei",2\n"Student, Test",3\n',
+        "1. Here\nName\tJoined\nAda King\t9\nLi Wei\t9\n\n2. Later\nName\tLeft\nLi Wei\t9\n",
+        "Class A,\nName,ID\nAda King,1\n,\nClass B,\n,\nName,ID\nLi Wei,2\n",
+        "Name,Lab 1\nAda King,1\n\nName,Lab 2\nLi Wei,2\n",
+        "Name,ID\nAda King,1\n\nLi Wei\n",
+    ],
+)
+def test_rosters_as_they_are_saved(text):
+    ROSTER.write_text(text, "utf-16")
+    assert keys() == BOTH
+
+
+@pytest.mark.parametrize("text", ["1;Ada;11b\n2;Li;11b\n", "Name,Class\n,11b\n-,11b\n", ""])
+def test_a_roster_with_no_clear_names_gets_a_message(text):
+    ROSTER.write_text(text)
+    with pytest.raises(ArithnetError, match=r"heading 'Name', or .* --name-column"):
+        read_roster(ROSTER)
+
+
+def test_headings_in_any_language_can_be_named():
+    ROSTER.write_text("Etunimi,Sukunimi\nAda,King\nLi,Wei\n")
+    assert "'Etunimi,Sukunimi' on. If that is a heading" in read_roster(ROSTER).warnings[0]
+    assert keys(["etunimi", "Sukunimi"]) == BOTH
+    with pytest.raises(ArithnetError, match="has 'Nimi'"):
+        keys(["Nimi"])
+
+
+def test_a_workbook_is_read_a_sheet_at_a_time():
+    rows = [["Year 12"], [], [None, "ID", "Name"], [None, 1, "Ada King"], [None, 2, "Li Wei"]]
+    save_workbook(Blue=rows, Red=[["Tom Berg"]])
+    assert keys() == BOTH
+    assert "Only the sheet 'Blue'" in read_roster(ROSTER).warnings[0]
+    assert keys([], "red") == [("berg", "tom")]
+    with pytest.raises(ArithnetError, match="sheet"):
+        keys([], "Green")
+
+
+def test_a_damaged_or_huge_workbook_is_refused(monkeypatch):
+    save_workbook(Blue=[["Name"], *[["Ada King"]] * 20])
+    monkeypatch.setattr("arithnet.storage.workbooks.MAX_CELLS", 10)
+    with pytest.raises(ArithnetError, match="limit of 10 cells"):
+        keys()
+    ROSTER.write_bytes(ROSTER.read_bytes()[:900])
+    with pytest.raises(ArithnetError, match=r"not a whole \.xlsx"):
+        keys()
