@@ -23,14 +23,11 @@ def read_bytes(path: Path) -> bytes:
         if path.exists() and not path.is_file():
             raise OSError(0, "it is not an ordinary file")
         with path.open("rb") as file:
-            return within_limit(file.read(MAX_FILE_BYTES + 1), path.name)
+            content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise ArithnetError(f"Cannot read {quote(path)}: {error.strerror}.") from error
-
-
-def within_limit(content: bytes, name: str) -> bytes:
     if len(content) > MAX_FILE_BYTES:
-        raise ArithnetError(f"{quote(name)} is past the limit of 5 MB.")
+        raise ArithnetError(f"{quote(path.name)} is past the limit of 5 MB.")
     return content
 
 

@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+import shutil
+import zipfile
 from pathlib import Path
 
 from hypothesis import HealthCheck, given, settings
@@ -139,3 +141,19 @@ def test_near_matches_are_suggested_and_no_match_is_called_out(cli):
         "'Tom Berk' is not on the roster. Is it 'Tom Berg'?",
     ]
     assert "No hand-in matches" in cli("lessons", "grade", FOLDER, "--roster=roster").err
+
+
+def test_a_zip_file_is_marked_like_its_folder(cli, monkeypatch):
+    hand_in("A", "a", ["8"]), hand_in("B", "b", ["7"])
+    shutil.make_archive("all", "zip", FOLDER)
+    with zipfile.ZipFile("all.zip", "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("__MACOSX/._a", b"\0")
+        archive.writestr("../huge", b" " * 5_000_001)
+    result = cli("lessons", "grade", "all.zip", "--format=json")
+    assert result.out == cli("lessons", "grade", FOLDER, "--format=json").out
+    assert result.err == "Skipped '../huge': It is past the limit of 5 MB.\n"
+    assert "being read" in cli("lessons", "grade", "all.zip", "--out=all.zip").err
+    monkeypatch.setattr("arithnet.storage.archives.MAX_FILES", 2)
+    assert "limit of 2 files" in cli("lessons", "grade", "all.zip").err
+    Path("all.zip").write_bytes(Path("all.zip").read_bytes()[:300])
+    assert "not a whole ZIP file" in cli("lessons", "grade", "all.zip").err

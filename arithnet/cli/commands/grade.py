@@ -57,7 +57,7 @@ def grade(
     folders: tuple[Path, ...],
     form: str,
 ) -> None:
-    """Mark a folder of hand-ins, or a served class's folder, afresh from the answers."""
+    """Mark a folder or ZIP file of hand-ins, or a served class's folder, afresh."""
     library = Library(folders)
     lessons = {each.id: each for each in map(library.find, chosen or library.lessons)}
     if (headings or sheet) and not roster:

@@ -44,7 +44,9 @@ class Gradebook:
     def __init__(self, folder: Path, lessons: Sequence[Lesson]) -> None:
         self.steps = [(lesson, step) for lesson in lessons for step in lesson.steps]
         self.hand_ins, self.skipped = collect(folder)
-        self.sources = [folder / each.file for each in self.hand_ins]
+        self.sources = (
+            [folder / each.file for each in self.hand_ins] if folder.is_dir() else [folder]
+        )
 
     def attendance(self, roster: Sequence[str]) -> Attendance:
         return Attendance([each.name for each in self.hand_ins], roster)

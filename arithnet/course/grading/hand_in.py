@@ -1,7 +1,10 @@
 """The one file that a student gives to the teacher, and a folder of them."""
 
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+from zipfile import ZipInfo
 
 from arithnet.course.lessons.lesson import Lesson, Step
 from arithnet.course.students.names import check_visible, clean_name
@@ -9,8 +12,11 @@ from arithnet.course.students.progress import PROGRESS_FILE, Progress, read_prog
 from arithnet.course.students.records import HAND_IN, Record, Records, StoredWork, encode
 from arithnet.course.students.registry import LOCK, STUDENT_FILE, read_student
 from arithnet.errors import ArithnetError, printable, quote
+from arithnet.storage.archives import archived_files, open_archive, read_member
 from arithnet.storage.paths import exists
-from arithnet.storage.text import read_text
+from arithnet.storage.text import decode, read_text
+
+_Source = tuple[str, Callable[[], tuple[str, Records]]]  # a file's name, and how to read it
 
 
 class HandIn(NamedTuple):
@@ -35,23 +41,41 @@ def hand_in_file(progress: Progress, name: str) -> bytes:
 
 
 def collect(folder: Path) -> tuple[list[HandIn], list[str]]:
-    """The work in a folder, at any depth, and a line about each file that was skipped.
+    """The work in a folder or ZIP file, at any depth, and a line about each file that was skipped.
 
     A served student's folder counts as one hand-in.
     """
+    if folder.suffix.lower() == ".zip" and folder.is_file():
+        return _collect(_in_archive(folder))
     if not folder.is_dir():
         raise ArithnetError(f"There is no folder {quote(folder)}.")
     files = sorted(path for path in folder.rglob("*") if not path.is_dir() and path.name != LOCK)
     served = {path.parent for path in files if _is_student_file(path)}
-    hand_ins, skipped = [], []
+    sources: list[_Source] = []
     for path in [*sorted(served), *(path for path in files if served.isdisjoint(path.parents))]:
-        shown = printable(path.relative_to(folder).as_posix())
+        shown = path.relative_to(folder).as_posix()
+        sources.append((shown, partial(_served_work if path in served else _handed_in, path)))
+    return _collect(sources)
+
+
+def _collect(sources: Iterable[_Source]) -> tuple[list[HandIn], list[str]]:
+    hand_ins, skipped = [], []
+    for shown, read in sources:
         try:
-            name, records = _served_work(path) if path in served else _handed_in(path)
-            hand_ins.append(HandIn(name, shown, records))
+            name, records = read()
+            hand_ins.append(HandIn(name, printable(shown), records))
         except ArithnetError as error:
             skipped.append(f"Skipped {quote(shown)}: {error}")
     return sorted(hand_ins, key=lambda each: each.name.casefold()), skipped
+
+
+def _in_archive(path: Path) -> Iterator[_Source]:
+    def read(member: ZipInfo) -> tuple[str, Records]:
+        return _parse(decode(read_member(archive, member), member.filename).text)
+
+    with open_archive(path) as archive:
+        for member in archived_files(archive):
+            yield member.filename, partial(read, member)
 
 
 def _is_student_file(path: Path) -> bool:
@@ -69,7 +93,13 @@ def _is_hand_in(path: Path) -> bool:
 
 
 def _handed_in(path: Path) -> tuple[str, Records]:
-    work = HAND_IN.read(read_text(path), StoredWork)
+    if path.suffix.lower() == ".zip":
+        raise ArithnetError("It is a ZIP file. Unpack it, or grade it in place of the folder.")
+    return _parse(read_text(path))
+
+
+def _parse(text: str) -> tuple[str, Records]:
+    work = HAND_IN.read(text, StoredWork)
     return clean_name(work.name), work.lessons
 
 
