@@ -7,9 +7,11 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TextIO
 
+from arithnet.errors import printable
 from arithnet.results import Curve
 
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_CONTROL = re.compile(r"(?![\t\n]|\r\n)[\x00-\x1f\x7f-\x9f]")  # a terminal would obey them
 
 
 def cell(value: object) -> str:
@@ -21,6 +23,7 @@ def cell(value: object) -> str:
     if value is None or (isinstance(value, float) and not math.isfinite(value)):
         return ""
     if isinstance(value, str) and not _NUMBER.fullmatch(value):
+        value = _CONTROL.sub(lambda found: printable(found[0]), value)
         runs = value.lstrip().startswith(tuple("=+-@＝＋－＠")) or value.startswith(("\t", "\r"))
         return f"'{value}" if runs else value
     return str(value)

@@ -90,6 +90,7 @@ def test_written_answers_are_read_together(cli):
     out = cli("lessons", "grade", FOLDER, "--written").out
     assert out.count("Rubric:") == 1
     assert "  A: It overshoots.\n\n  B: [b]\\x1b[2J\n" in out
+    assert "[b]\\x1b[2J" in cli("lessons", "grade", FOLDER, "--written", "--format=csv").out
 
 
 def test_the_hand_in_command(cli):
