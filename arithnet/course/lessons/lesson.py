@@ -3,6 +3,7 @@
 import hashlib
 import math
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cached_property
@@ -12,7 +13,7 @@ from typing import NamedTuple
 from arithnet.course.lessons.activities import Activity
 from arithnet.course.lessons.conditions import Condition
 from arithnet.errors import ArithnetError, quote
-from arithnet.parsing import parse_quantity
+from arithnet.parsing import parse_int, parse_quantity
 
 LETTERS = "abcdef"
 _STRAIGHT = str.maketrans("“”‘’–—−", "\"\"''---")
@@ -104,7 +105,11 @@ class Step:
             return normalise_text(answer).rstrip(".") == normalise_text(expected).rstrip(".")
         # Where a percentage is asked for, 50 is as good as 50% or 0.5.
         readings = [given, given / 100] if "%" in expected and "%" not in answer else [given]
-        return any(math.isclose(each, wanted, abs_tol=self.within + 1e-12) for each in readings)
+        if not self.within and abs(wanted) > 2**53:  # too long for a float to tell apart
+            with suppress(ArithnetError):
+                return parse_int(answer) == parse_int(expected)
+        rounding = max(min(1e-9 * abs(wanted), 1e-6), 1e-12, math.ulp(wanted) / 2)
+        return any(abs(each - wanted) <= self.within + rounding for each in readings)
 
     @property
     def worked_solution(self) -> str:

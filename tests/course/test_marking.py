@@ -1,0 +1,24 @@
+from pathlib import Path
+
+import pytest
+
+from arithnet.course.lessons.parser import read_lesson
+
+
+def question(lines):
+    Path("a.md").write_text(f"# A\n## Question: B\n{lines}\n")
+    return read_lesson(Path("a.md")).steps[0]
+
+
+@pytest.mark.parametrize(
+    ("lines", "right", "wrong"),
+    [
+        ("Answer: 12193131840", "12193131840.0", "12193131850"),
+        ("Answer: 123456789012345678901", "123456789012345678901", "123456789012345678902"),
+        ("Answer: 1/3", "0.3333333333", "0.333"),
+        ("Answer: 0.3\nWithin: 0.1", "0.4", "0.41"),
+    ],
+)
+def test_numbers_are_marked_as_closely_as_was_asked(lines, right, wrong):
+    assert question(lines).is_right(right)
+    assert not question(lines).is_right(wrong)
