@@ -17,6 +17,9 @@ def question(lines):
         ("Answer: 123456789012345678901", "123456789012345678901", "123456789012345678902"),
         ("Answer: 1/3", "0.3333333333", "0.333"),
         ("Answer: 0.3\nWithin: 0.1", "0.4", "0.41"),
+        ("Answer: 400\nWithin: 5%", "380", "379"),
+        ("Answer: -400\nWithin: 5 %", "-420", "-421"),
+        ("Answer: 50%\nWithin: 5%", "55", "56"),
     ],
 )
 def test_numbers_are_marked_as_closely_as_was_asked(lines, right, wrong):

@@ -59,6 +59,7 @@ class Step:
     options: tuple[Option, ...] = ()
     answers: tuple[str, ...] = ()  # for a question with no options: any of these is right
     within: float = 0.0
+    within_is_percentage: bool = False
     activity: Activity | None = None
     figure: str = ""
     expect: Condition | None = None
@@ -105,11 +106,15 @@ class Step:
             return normalise_text(answer).rstrip(".") == normalise_text(expected).rstrip(".")
         # Where a percentage is asked for, 50 is as good as 50% or 0.5.
         readings = [given, given / 100] if "%" in expected and "%" not in answer else [given]
-        if not self.within and abs(wanted) > 2**53:  # too long for a float to tell apart
+        # Around a percentage, a percentage is points; around any other number, it is a share.
+        within = self.within * (
+            abs(wanted) if self.within_is_percentage and "%" not in expected else 1
+        )
+        if not within and abs(wanted) > 2**53:  # too long for a float to tell apart
             with suppress(ArithnetError):
                 return parse_int(answer) == parse_int(expected)
         rounding = max(min(1e-9 * abs(wanted), 1e-6), 1e-12, math.ulp(wanted) / 2)
-        return any(abs(each - wanted) <= self.within + rounding for each in readings)
+        return any(abs(each - wanted) <= within + rounding for each in readings)
 
     @property
     def worked_solution(self) -> str:

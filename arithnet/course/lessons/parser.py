@@ -177,6 +177,7 @@ class _Reader:
             options=self._options(section),
             answers=tuple(entry.value for entry in section.named("answer")),
             within=within,
+            within_is_percentage="%" in section.value("within"),
             activity=activity,
             figure=section.value("figure"),
             expect=self._condition(section, "expect"),
