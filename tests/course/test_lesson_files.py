@@ -10,7 +10,8 @@ from arithnet.course.lessons.exercise_runner import first_failure
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.lesson import Step
 from arithnet.course.lessons.library import Library, glossary
-from arithnet.course.lessons.parser import LessonError, read_lesson
+from arithnet.course.lessons.parser import read_lesson
+from arithnet.course.lessons.sections import LessonError
 
 TEMPLATE = resources.files("arithnet.course.lessons").joinpath("template.md").read_text("utf-8")
 PLAIN = """# What's "next"?

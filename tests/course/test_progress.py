@@ -50,7 +50,12 @@ def test_editing_and_reordering_keeps_the_unchanged_steps():
     answered(FIRST, "8")
     reading, question, *rest = FIRST.steps
     edited = replace(
-        FIRST, steps=(*rest, replace(question, hints=()), replace(reading, text="New."))
+        FIRST,
+        steps=(
+            *rest,
+            replace(question, hints=()),
+            replace(reading, title="New", text="New.", former_keys=()),
+        ),
     )
     assert [Progress().record(edited, step).done for step in edited.steps[-2:]] == [True, False]
 

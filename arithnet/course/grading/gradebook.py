@@ -73,7 +73,9 @@ class Gradebook:
         unaided = [
             (step, each.tries) for step, each in questions if each.tries and not each.revealed
         ]
-        known = {(lesson.id, step.key) for lesson, step in self.steps}
+        known = {
+            (lesson.id, key) for lesson, step in self.steps for key in (step.key, *step.former_keys)
+        }
         marked = {id for id, _ in known}
         outdated = any(
             record.tries and id in marked and (id, key) not in known

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from zipfile import ZipInfo
 
 from arithnet.course.lessons.lesson import Lesson, Step
+from arithnet.course.students.finding import find_record
 from arithnet.course.students.names import check_visible, clean_name
 from arithnet.course.students.progress import PROGRESS_FILE, Progress, read_progress
 from arithnet.course.students.records import HAND_IN, Record, Records, StoredWork, encode
@@ -27,7 +28,7 @@ class HandIn(NamedTuple):
     records: Records
 
     def record(self, lesson: Lesson, step: Step) -> Record:
-        return self.records.get(lesson.id, {}).get(step.key) or Record()
+        return find_record(lesson, step, self.records.get(lesson.id, {}))[1]
 
 
 def hand_in_file(progress: Progress, name: str) -> bytes:

@@ -13,7 +13,7 @@ from arithnet.course.lessons.conditions import Condition
 from arithnet.course.lessons.exercise_runner import first_failure
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.lesson import Lesson, Step
-from arithnet.course.lessons.parser import LessonError
+from arithnet.course.lessons.sections import LessonError
 from arithnet.results import MAX_SEED
 from arithnet.workers.pool import WorkerPool
 

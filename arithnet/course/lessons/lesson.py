@@ -24,6 +24,14 @@ def normalise_text(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT).casefold().split())
 
 
+def fingerprint(*parts: str) -> str:
+    return hashlib.sha256(normalise_text(" ".join(parts)).encode()).hexdigest()[:12]
+
+
+def step_key(kind: str, title: str, text: str, choices: list[str]) -> str:
+    return fingerprint(kind, title, text, *sorted(choices))
+
+
 class StepKind(StrEnum):
     """What a step asks the student to do."""
 
@@ -46,6 +54,7 @@ class Option(NamedTuple):
     text: str
     right: bool = False
     why: str = ""
+    former_texts: tuple[str, ...] = ()  # which stored answers may still have
 
 
 @dataclass(frozen=True)
@@ -69,12 +78,12 @@ class Step:
     result: str = ""  # shown once the step is done
     rubric: str = ""
     exercise: str = ""
+    former_keys: tuple[str, ...] = ()  # which stored answers may still be under
 
     @cached_property
     def key(self) -> str:
         """The hash that answers are filed under: of what was asked, so a step can be moved."""
-        asked = [self.kind, self.title, self.text, *sorted(each.text for each in self.options)]
-        return hashlib.sha256(normalise_text(" ".join(asked)).encode()).hexdigest()[:12]
+        return step_key(self.kind, self.title, self.text, [each.text for each in self.options])
 
     @property
     def wants_number(self) -> bool:
@@ -139,3 +148,7 @@ class Lesson:
     steps: tuple[Step, ...]
     notes: dict[str, str] = field(default_factory=dict)  # for the teacher: aims, minutes, mistakes
     warnings: tuple[str, ...] = ()  # for its author, each with the file and line
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset(step.key for step in self.steps)

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from arithnet.course.lessons.lesson import Lesson
-from arithnet.course.lessons.parser import LessonError, read_lesson
+from arithnet.course.lessons.parser import read_lesson
+from arithnet.course.lessons.sections import LessonError
 from arithnet.errors import ArithnetError, quote
 from arithnet.parsing import choose
 from arithnet.storage.paths import shipped_folder

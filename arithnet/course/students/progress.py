@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from arithnet.course.lessons.lesson import Lesson, Step, StepKind, normalise_text
+from arithnet.course.students.finding import find_record
 from arithnet.course.students.records import PROGRESS, Record, Records, StoredWork, encode
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.atomic import atomic_write
@@ -57,7 +58,7 @@ class Progress:
         self._load()
 
     def record(self, lesson: Lesson, step: Step) -> Record:
-        return self.records.get(lesson.id, {}).get(step.key) or Record()
+        return find_record(lesson, step, self.records.get(lesson.id, {}))[1]
 
     def steps_done(self, lesson: Lesson) -> int:
         return sum(self.record(lesson, step).done for step in lesson.steps)
@@ -80,7 +81,11 @@ class Progress:
 
     def next_step(self, lesson: Lesson) -> int:
         """Where the student left off in this lesson, or else the first step that is not done."""
-        here = [i for i, step in enumerate(lesson.steps) if self.place == (lesson.id, step.key)]
+        here = [
+            i
+            for i, step in enumerate(lesson.steps)
+            if self.place in [(lesson.id, key) for key in (step.key, *step.former_keys)]
+        ]
         undone = [i for i, step in enumerate(lesson.steps) if not self.record(lesson, step).done]
         return min([*here, *undone, 0][0], self.last_open_step(lesson))
 
@@ -88,7 +93,12 @@ class Progress:
         """Apply `change` to the step's record, and note that the student is at that step."""
 
         def apply() -> None:
-            change(self.records.setdefault(lesson.id, {}).setdefault(step.key, Record()))
+            stored = self.records.setdefault(lesson.id, {})
+            key, record = find_record(lesson, step, stored)
+            if key != step.key:
+                del stored[key]
+            stored[step.key] = record
+            change(record)
             self.place = (lesson.id, step.key)
 
         self._change(apply)

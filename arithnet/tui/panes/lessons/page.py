@@ -55,7 +55,8 @@ class Page(VerticalScroll, can_focus=False):
                 option = step.options[choice.index]
                 mark = "▶" if step.kind is StepKind.PREDICT else "✓" if option.right else "✗"
                 mark = mark if option in tried else " "
-                choice.set_text(f"{mark} {LETTERS[choice.index]}) {option.text}", layout=True)
+                text = option.text.replace("\n", "\n     ")  # code, under its choice
+                choice.set_text(f"{mark} {LETTERS[choice.index]}) {text}", layout=True)
         feedback = self.query_one("#feedback", Label)
         text = "\n\n".join(filter(None, _feedback(session, remark)))
         changed, feedback.display = text != feedback.text, bool(text)
