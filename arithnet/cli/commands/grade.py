@@ -65,7 +65,7 @@ def grade(
     names, warnings = read_roster(user_path(roster), headings, sheet) if roster else ([], [])
     gradebook = Gradebook(user_path(folder), list(lessons.values()))
     warnings += gradebook.attendance(names).warnings()
-    for problem in (*library.problems, *gradebook.skipped, *warnings):
+    for problem in (*library.problems, *gradebook.skipped, *gradebook.unclaimed(), *warnings):
         note(problem)
     if not gradebook.hand_ins and not names:
         raise ArithnetError(f"There is no hand-in in {quote(folder)}.")

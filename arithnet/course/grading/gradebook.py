@@ -8,7 +8,9 @@ from typing import NamedTuple
 from arithnet.course.grading.attendance import Attendance
 from arithnet.course.grading.hand_in import HandIn, collect
 from arithnet.course.lessons.lesson import Lesson, Step, StepKind
+from arithnet.course.students.finding import find_record
 from arithnet.course.students.records import Record
+from arithnet.errors import quote
 
 
 class StudentMarks(NamedTuple):
@@ -112,6 +114,25 @@ class Gradebook:
             if step.kind is kind:
                 everyone = ((each.name, each.record(lesson, step).tries) for each in self.hand_ins)
                 yield lesson, step, [(name, tries) for name, tries in everyone if tries]
+
+    def unclaimed(self) -> list[str]:
+        """A line for each key that has answers under it, and is now no step's."""
+        lines = {}
+        for hand_in in self.hand_ins:
+            claimed = {
+                (lesson.id, find_record(lesson, step, hand_in.records[lesson.id])[0])
+                for lesson, step in self.steps
+                if lesson.id in hand_in.records
+            }
+            marked = {id for id, _ in claimed}
+            for id, records in hand_in.records.items():
+                for key, record in records.items():
+                    if record.tries and id in marked and (id, key) not in claimed:
+                        lines[id, key] = (
+                            f"In {quote(id)}, answers such as {quote(record.tries[-1])} belong to no step. "
+                            f"If it was reworded, give it the line {quote(f'Formerly: {key}')}."
+                        )
+        return list(lines.values())
 
     def most_missed(self, count: int = 5) -> list[Missed]:
         """The questions with the most wrong first tries."""

@@ -2,7 +2,9 @@
 
 import hashlib
 import math
+import re
 import unicodedata
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
@@ -22,6 +24,10 @@ _STRAIGHT = str.maketrans("“”‘’–—−", "\"\"''---")
 def normalise_text(text: str) -> str:
     """What is left when letter case, spacing and a word processor's punctuation are ignored."""
     return " ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT).casefold().split())
+
+
+def numbers_in(text: str) -> list[str]:
+    return re.findall(r"-?\d+", normalise_text(text))
 
 
 def fingerprint(*parts: str) -> str:
@@ -84,6 +90,14 @@ class Step:
     def key(self) -> str:
         """The hash that answers are filed under: of what was asked, so a step can be moved."""
         return step_key(self.kind, self.title, self.text, [each.text for each in self.options])
+
+    @cached_property
+    def labels(self) -> tuple[str, str]:
+        """Hashes of which one outlasts a rewording: of the title and numbers, and of all but the title."""
+        return (
+            fingerprint("title", self.kind, self.title, *numbers_in(self.text)),
+            step_key(self.kind, "untitled", self.text, [each.text for each in self.options]),
+        )
 
     @property
     def wants_number(self) -> bool:
@@ -152,3 +166,11 @@ class Lesson:
     @cached_property
     def keys(self) -> frozenset[str]:
         return frozenset(step.key for step in self.steps)
+
+    @cached_property
+    def _label_counts(self) -> Counter[str]:
+        return Counter(label for step in self.steps for label in step.labels)
+
+    def labels_of(self, step: Step) -> list[str]:
+        """Those of a step's labels that no other step has."""
+        return [label for label in step.labels if self._label_counts[label] == 1]

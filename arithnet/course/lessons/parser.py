@@ -1,5 +1,6 @@
 """From a lesson's Markdown file to a `Lesson`. docs/writing-lessons.md describes the format."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
@@ -155,10 +156,21 @@ class _Reader:
         )
 
     def _former_keys(self, section: Section) -> tuple[str, ...]:
-        if not (old := self.version_1.get(section.line)):
-            return ()
-        choices = [each.value for each in old.choices]
-        return (step_key(old.kind or StepKind.READ, old.title, old.text, choices),)
+        first_choice = next((each.line for each in section.choices), math.inf)
+        keys = []
+        for entry in section.named("formerly"):
+            if entry.line < first_choice:  # a later one is a choice's
+                if not re.fullmatch("[0-9a-f]{12}", entry.value):
+                    raise LessonError(
+                        self.path,
+                        entry.line,
+                        "A step's 'Formerly:' takes the key that 'lessons grade' prints.",
+                    )
+                keys.append(entry.value)
+        if old := self.version_1.get(section.line):
+            choices = [each.value for each in old.choices]
+            keys.append(step_key(old.kind or StepKind.READ, old.title, old.text, choices))
+        return tuple(keys)
 
     def _activity(self, section: Section) -> Activity | None:
         if not section.named("open"):
@@ -193,6 +205,9 @@ class _Reader:
                 )
             elif entry.name == "why" and options:
                 options[-1] = options[-1]._replace(why=entry.value)
+            elif entry.name == "formerly" and options:
+                texts = (*options[-1].former_texts, entry.value)
+                options[-1] = options[-1]._replace(former_texts=texts)
         with self.at(section.line):
             distinct = len({normalise_text(option.text) for option in options})
             if options and not (

@@ -18,6 +18,7 @@ FIELDS: dict[StepKind | None, tuple[str, ...]] = {
     StepKind.EXPLAIN: ("rubric",),
     StepKind.CODE: ("exercise", "hint", "result"),
 }
+FIELDS |= {kind: (*FIELDS[kind], "formerly") for kind in StepKind}
 
 
 class LessonError(ArithnetError):

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from difflib import get_close_matches
 
-from arithnet.course.lessons.lesson import Lesson, Step, normalise_text
+from arithnet.course.lessons.lesson import Lesson, Step, normalise_text, numbers_in
 from arithnet.course.students.records import Record
 
 
@@ -12,18 +13,40 @@ def find_record(lesson: Lesson, step: Step, stored: Mapping[str, Record]) -> tup
 
     A step with none gets its own key, and an empty record.
     """
-    if step.key in stored:
-        return step.key, stored[step.key]
+    own = stored.get(step.key)
+    if own and own.tries:
+        return step.key, own
+    strays = {key: record for key, record in stored.items() if key not in lesson.keys}
     for key in step.former_keys:
-        if key in stored and key not in lesson.keys:
-            return key, replace(
-                stored[key], tries=[_named_now(step, each) for each in stored[key].tries]
-            )
+        if key in strays:
+            return key, _reworded(step, strays[key])
+    if own:
+        return step.key, own
+    for key, record in reversed(strays.items()):
+        if set(record.labels) & set(lesson.labels_of(step)):
+            record = _reworded(step, record)
+            if all(map(step.option, record.tries)) if step.options else not record.choices:
+                return key, record
     return step.key, Record()
 
 
-def _named_now(step: Step, answer: str) -> str:
-    former = {
-        normalise_text(text): each.text for each in step.options for text in each.former_texts
-    }
-    return former.get(normalise_text(answer), answer)
+def _reworded(step: Step, record: Record) -> Record:
+    return replace(record, tries=[_choice_now(step, each, record.choices) for each in record.tries])
+
+
+def _choice_now(step: Step, answer: str, choices_then: list[str]) -> str:
+    """What a stored choice is now called. If that cannot be told, it stays as it is."""
+    for option in step.options:
+        if normalise_text(answer) in map(normalise_text, option.former_texts):
+            return option.text
+    if step.option(answer) or not choices_then:
+        return answer
+    gone = [text for text in choices_then if not step.option(text)]
+    new = [
+        option.text
+        for option in step.options
+        if option.text not in choices_then and numbers_in(option.text) == numbers_in(answer)
+    ]
+    nearest = get_close_matches(answer, new, n=1)
+    is_mutual = nearest and get_close_matches(nearest[0], gone, n=1) == [answer]
+    return nearest[0] if is_mutual else answer

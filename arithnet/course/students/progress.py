@@ -98,6 +98,8 @@ class Progress:
             if key != step.key:
                 del stored[key]
             stored[step.key] = record
+            record.labels = lesson.labels_of(step)
+            record.choices = [option.text for option in step.options]
             change(record)
             self.place = (lesson.id, step.key)
 

@@ -19,6 +19,8 @@ class Record:
     hints: int = 0
     revealed: bool = False
     runs: list[dict[str, Any]] = field(default_factory=list)  # as the student's machine reports
+    labels: list[str] = field(default_factory=list)  # the step's, to find it by once reworded
+    choices: list[str] = field(default_factory=list)  # as they were then worded
 
 
 Records = dict[str, dict[str, Record]]  # lesson id -> step key -> record

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arithnet.course.lessons.library import Library
+from arithnet.course.students.finding import find_record
 from arithnet.course.students.progress import PROGRESS_FILE, Position, read_progress
 from arithnet.course.students.records import Records
 from arithnet.course.students.registry import MAX_STUDENTS, Student
@@ -46,13 +47,14 @@ def student_status(student: Student, library: Library) -> StudentStatus:
         return StudentStatus(student.name)
     lesson_id, key = place or ("", "")
     lesson, answers = library.lessons.get(lesson_id), records.get(lesson_id, {})
-    keys = [step.key for step in lesson.steps] if lesson else []
+    found = [find_record(lesson, step, answers) for step in lesson.steps] if lesson else []
+    keys = [key for key, _ in found]
     return StudentStatus(
         student.name,
         printable(lesson_id),
         keys.index(key) + 1 if key in keys else 0,
         len(keys),
-        sum(answers[each].done for each in keys if each in answers),
+        sum(record.done for _, record in found),
         max(round(time.time() - stat.st_mtime), 0),
     )
 
