@@ -15,6 +15,8 @@ def handout(lesson: Lesson, answers: bool = False) -> str:
         blocks += [f"{name.capitalize()}: {note}" for name, note in lesson.notes.items()]
     for number, step in enumerate(lesson.steps, start=1):
         blocks += [f"{number}. {step.kind.capitalize()}: {step.title}", *step.text.split("\n\n")]
+        if step.wants_all:
+            blocks.append("Choose all that apply.")
         for letter, option in zip(LETTERS, step.options, strict=False):
             line = f"{letter}) {option.text}"
             if answers and step.kind is StepKind.QUESTION:

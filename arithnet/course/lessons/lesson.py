@@ -18,6 +18,7 @@ from arithnet.errors import ArithnetError, quote
 from arithnet.parsing import parse_int, parse_quantity
 
 LETTERS = "abcdef"
+BETWEEN_CHOICES = " ¦ "  # in a stored answer that picks several
 _STRAIGHT = str.maketrans("“”‘’–—−", "\"\"''---")
 
 
@@ -73,6 +74,7 @@ class Step:
     line: int
     options: tuple[Option, ...] = ()
     answers: tuple[str, ...] = ()  # for a question with no options: any of these is right
+    wants_all: bool = False  # whether every right option must be picked, or any one will do
     within: float = 0.0
     within_is_percentage: bool = False
     activity: Activity | None = None
@@ -110,6 +112,11 @@ class Step:
             (o for o in self.options if normalise_text(o.text) == normalise_text(answer)), None
         )
 
+    def picked(self, answer: str) -> list[Option]:
+        """The options that an answer picks, or none if it names anything else."""
+        options = [*map(self.option, answer.split(BETWEEN_CHOICES) if self.wants_all else [answer])]
+        return [each for each in options if each] if all(options) else []
+
     def check_readable(self, typed: str) -> None:
         """Refuse a typing slip, so that it does not count as a try."""
         if not typed.strip() or len(typed) > 200:
@@ -118,6 +125,8 @@ class Step:
             parse_quantity(typed)
 
     def is_right(self, answer: str) -> bool:
+        if self.wants_all:
+            return set(self.picked(answer)) == {each for each in self.options if each.right}
         if self.options:
             chosen = self.option(answer)
             return chosen is not None and chosen.right
@@ -142,7 +151,7 @@ class Step:
     @property
     def worked_solution(self) -> str:
         right = [option.text for option in self.options if option.right]
-        return self.solution or " or ".join(right or self.answers)
+        return self.solution or (" and " if self.wants_all else " or ").join(right or self.answers)
 
 
 def _quantity(text: str) -> float | None:

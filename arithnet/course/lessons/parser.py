@@ -134,12 +134,19 @@ class _Reader:
             within = parse_quantity(section.value("within") or "0")
             if within < 0:
                 raise ArithnetError("'Within:' is a distance, so it cannot be negative.")
+        options, how_many = self._options(section), section.value("choose").strip(" .").lower()
+        if sum(each.right for each in options) > 1 and not how_many:
+            self.warn(
+                section.line,
+                "Any one of the ticked choices is marked right. Say 'Choose: any', or 'Choose: all'.",
+            )
         return Step(
             section.kind,
             section.title,
             section.text,
             section.line,
-            options=self._options(section),
+            options=options,
+            wants_all=bool(options) and how_many == "all",
             answers=tuple(entry.value for entry in section.named("answer")),
             within=within,
             within_is_percentage="%" in section.value("within"),

@@ -94,6 +94,8 @@ class _Sorter:
         if line.fence or not (found := _FIELD.fullmatch(line.text)):
             return None
         name, value = found["name"].lower(), found["value"]
+        if name == "choose" and value.strip(" .*_").lower() not in ("all", "any"):
+            return None  # a sentence, such as "Choose: which is larger?"
         if name in FIELDS[self.section.kind]:
             value = value if found["open"] is None else value.removesuffix(found["stress"])
             return Entry(name, [value.strip()], line.number)

@@ -14,7 +14,7 @@ FIELDS: dict[StepKind | None, tuple[str, ...]] = {
     StepKind.PREDICT: (),
     StepKind.RUN: _LIVE,
     StepKind.CHALLENGE: (*_LIVE, "goal", "hint", "solution"),
-    StepKind.QUESTION: ("answer", "within", "why", "hint", "result"),
+    StepKind.QUESTION: ("answer", "choose", "within", "why", "hint", "result"),
     StepKind.EXPLAIN: ("rubric",),
     StepKind.CODE: ("exercise", "hint", "result"),
 }

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 
-from arithnet.course.lessons.lesson import Lesson, Step, normalise_text, numbers_in
+from arithnet.course.lessons.lesson import BETWEEN_CHOICES, Lesson, Step, normalise_text, numbers_in
 from arithnet.course.students.records import Record
 
 
@@ -25,13 +25,17 @@ def find_record(lesson: Lesson, step: Step, stored: Mapping[str, Record]) -> tup
     for key, record in reversed(strays.items()):
         if set(record.labels) & set(lesson.labels_of(step)):
             record = _reworded(step, record)
-            if all(map(step.option, record.tries)) if step.options else not record.choices:
+            if all(map(step.picked, record.tries)) if step.options else not record.choices:
                 return key, record
     return step.key, Record()
 
 
 def _reworded(step: Step, record: Record) -> Record:
-    return replace(record, tries=[_choice_now(step, each, record.choices) for each in record.tries])
+    def reword(answer: str) -> str:
+        parts = answer.split(BETWEEN_CHOICES)
+        return BETWEEN_CHOICES.join(_choice_now(step, part, record.choices) for part in parts)
+
+    return replace(record, tries=[*map(reword, record.tries)])
 
 
 def _choice_now(step: Step, answer: str, choices_then: list[str]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from arithnet.course.lessons.exercises import EXERCISES
-from arithnet.course.lessons.lesson import Lesson, Step, StepKind
+from arithnet.course.lessons.lesson import BETWEEN_CHOICES, Lesson, Step, StepKind
 from arithnet.course.students.progress import Progress
 from arithnet.course.students.records import Record
 from arithnet.errors import ArithnetError
@@ -47,12 +47,23 @@ class LessonSession:
         if index > self.progress.last_open_step(self.lesson):
             raise ArithnetError("Make your prediction first. It is never marked wrong.")
         self.index = max(index, 0)
+        self.ticked: set[int] = set()  # where all that apply are wanted
         is_reading = self.step.kind is StepKind.READ
 
         def arrive(record: Record) -> None:
             record.done |= is_reading
 
         self.progress.update(self.lesson, self.step, arrive)
+
+    def choose(self, index: int) -> None:
+        """Answer with an option, or tick or untick it if the step wants all that apply."""
+        if not self.step.wants_all:
+            self.answer(self.step.options[index].text)
+        elif not self.record.done:
+            self.ticked ^= {index}
+
+    def answer_with_ticked(self) -> None:
+        self.answer(BETWEEN_CHOICES.join(self.step.options[at].text for at in sorted(self.ticked)))
 
     def answer(self, typed: str) -> None:
         """Record a choice's text, or what was typed. A prediction or a right answer is final."""

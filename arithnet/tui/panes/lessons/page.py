@@ -55,6 +55,9 @@ class Page(VerticalScroll, can_focus=False):
                 option = step.options[choice.index]
                 mark = "▶" if step.kind is StepKind.PREDICT else "✓" if option.right else "✗"
                 mark = mark if option in tried else " "
+                if step.wants_all:
+                    is_ticked = option.right if record.done else choice.index in session.ticked
+                    mark = "[x]" if is_ticked else "[ ]"
                 text = option.text.replace("\n", "\n     ")  # code, under its choice
                 choice.set_text(f"{mark} {LETTERS[choice.index]}) {text}", layout=True)
         feedback = self.query_one("#feedback", Label)
@@ -78,6 +81,9 @@ def _feedback(session: LessonSession, remark: str) -> Iterator[str]:
         yield f"Your prediction: {last}"
     elif step.kind is StepKind.EXPLAIN:
         yield last and f"You wrote: {last}"
+    elif step.wants_all and last:
+        reasons = [each.why for each in step.picked(last) if each.right == step.is_right(last)]
+        yield " ".join(["✓ Right." if step.is_right(last) else "✗ Not those.", *reasons]).strip()
     elif step.kind is StepKind.QUESTION and last:
         option = step.option(last)
         verdict = (
@@ -99,6 +105,8 @@ def _what_now(session: LessonSession) -> str:
         last = session.index == len(session.lesson.steps) - 1
         onward = f"Enter: next {'lesson' if last else 'step'}."
         return f"Space edits. {onward}" if step.kind is StepKind.EXPLAIN else onward
+    if step.wants_all:
+        return "Tick all that apply, by their letters. Then press Enter."
     if step.options:
         return f"Press a letter, a to {LETTERS[len(step.options) - 1]}."
     if step.kind.takes_answer or step.kind is StepKind.EXPLAIN:

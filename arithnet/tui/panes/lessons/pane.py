@@ -166,6 +166,8 @@ class LessonsPane(Pane):
         step = self.lesson_session.step
         if self.lesson_session.record.done:
             self.action_move(1)
+        elif self.lesson_session.ticked:
+            self._attempt(self.lesson_session.answer_with_ticked)
         elif step.options:
             self.show_message("Press the letter of your choice.")
         else:
@@ -186,8 +188,8 @@ class LessonsPane(Pane):
             self._attempt(self.panel.driver.run)
 
     def action_choose(self, index: int) -> None:
-        if index < len(options := self.lesson_session.step.options):
-            self._attempt(partial(self.lesson_session.answer, options[index].text))
+        if index < len(self.lesson_session.step.options):
+            self._attempt(partial(self.lesson_session.choose, index))
 
     def action_modify(self) -> None:
         if self.panel.driver and self.panel.driver.modify_label:
