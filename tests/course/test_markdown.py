@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from arithnet.course.lessons.handout import handout
 from arithnet.course.lessons.parser import read_lesson
 
 FILE = Path("mine.md")
@@ -116,3 +117,12 @@ def test_a_step_that_loads_only_line_by_line_is_kept_with_a_warning():
     )
     assert [step.text for step in lesson.steps] == ["**Controls:** use Space", ""]
     assert "mine.md:4: Warning:" in lesson.warnings[0]
+
+
+def test_a_handout_keeps_the_shape_of_lists_tables_and_code():
+    shapes = "1. One\n2. Two\n   - Inner\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n```\nx = 2 ** 3\n\n    y = 1\n```"
+    printed = handout(
+        read(f"## Read: R\nSee **this** and `a ** b`,\nhere:\n{shapes}\n\n- {'word ' * 30}")
+    )
+    assert f"See this and a ** b, here:\n{shapes}\n\n- word" in printed
+    assert printed.splitlines()[-1].startswith("  word")

@@ -5,6 +5,7 @@ import textwrap
 
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.lesson import LETTERS, Lesson, Step, StepKind
+from arithnet.course.lessons.markdown import blocks_of
 from arithnet.figures.formatting import fill
 
 
@@ -12,24 +13,25 @@ def handout(lesson: Lesson, answers: bool = False) -> str:
     """The printable lesson. With `answers` it has the results, hints and solutions too."""
     blocks = [lesson.title.upper()]
     if answers:
-        blocks += [f"{name.capitalize()}: {note}" for name, note in lesson.notes.items()]
+        blocks += [_wrapped(f"{name.capitalize()}: {note}") for name, note in lesson.notes.items()]
     for number, step in enumerate(lesson.steps, start=1):
-        blocks += [f"{number}. {step.kind.capitalize()}: {step.title}", *step.text.split("\n\n")]
+        blocks += [fill(f"{number}. {step.kind.capitalize()}: {step.title}"), _prose(step.text)]
         if step.wants_all:
             blocks.append("Choose all that apply.")
         for letter, option in zip(LETTERS, step.options, strict=False):
-            line = f"{letter}) {option.text}"
+            first, *code = option.text.split("\n")
+            line = f"{letter}) {first}"
             if answers and step.kind is StepKind.QUESTION:
                 line += f" [{'right' if option.right else option.why or 'wrong'}]"
-            blocks.append(line)
+            blocks.append(_wrapped("\n".join([line, *code])))
         if step.activity:
             blocks.append(f"Outside the app: {step.activity.command()}")
         if step.exercise:
             exercise = EXERCISES[step.exercise]
             blocks.append(textwrap.indent(exercise.solved if answers else exercise.starter, "    "))
         if answers:
-            blocks += _for_the_teacher(step)
-    return "\n\n".join(_wrapped(block) for block in blocks if block.strip()) + "\n"
+            blocks += map(_wrapped, _for_the_teacher(step))
+    return "\n\n".join(block.rstrip() for block in blocks if block.strip()) + "\n"
 
 
 def _for_the_teacher(step: Step) -> list[str]:
@@ -42,8 +44,25 @@ def _for_the_teacher(step: Step) -> list[str]:
     return [f"{name}: {note}" for name, note in notes if note]
 
 
-def _wrapped(block: str) -> str:
-    if block.startswith(("    ", "```", "Outside the app")):
-        return block.rstrip()
-    items = re.split(r"\n(?=- )", block.strip().replace("**", "").replace("`", ""))
-    return "\n".join(map(fill, items))
+def _wrapped(value: str) -> str:
+    """A field or a choice: one paragraph, and then any code."""
+    first, *code = value.split("\n")
+    return "\n".join([fill(_unmarked(first)), *(f"    {line}" for line in code)])
+
+
+def _prose(text: str) -> str:
+    """A step's text with each paragraph and list item filled, and tables and code as they were."""
+    lines = text.split("\n")
+    for token in reversed(blocks_of(text)):
+        if token.type == "paragraph_open" and token.map:
+            first, *rest = lines[slice(*token.map)]
+            words = re.sub(r"^(\s*([-*+] |\d+[.)] |>))*\s*", "", first)
+            marks = first.removesuffix(words)
+            words = " ".join([words, *(line.lstrip(" >") for line in rest)])
+            lines[slice(*token.map)] = [fill(_unmarked(words), marks, re.sub("[^>]", " ", marks))]
+    return "\n".join(lines)
+
+
+def _unmarked(text: str) -> str:
+    """Without the marks for bold and code. Stars within code stay."""
+    return re.sub(r"`([^`]*)`|\*\*", lambda found: found[1] or "", text)
