@@ -52,6 +52,14 @@ def test_first_tries_final_answers_and_shown_solutions_are_kept_apart(cli):
     assert "Be the machine 1 3 7" in " ".join(cli("lessons", "grade", FOLDER).out.split())
 
 
+def test_a_reset_does_not_hide_a_shown_solution(cli):
+    hand_in("A", "a", ["7"], reveal=True)
+    Progress("a").reset(LESSON.id)
+    hand_in("A", "a", ["8"])
+    row = marks(cli)["a"]
+    assert (row["right_first_try"], row["solutions_shown"]) == (0, 1)
+
+
 def test_questions_are_marked_afresh(cli):
     path = hand_in("A", "a", ["7"])
     path.write_text(path.read_text().replace('"done": false', '"done": true'))

@@ -106,8 +106,17 @@ class Progress:
         self._change(apply)
 
     def reset(self, lesson_id: str | None = None) -> None:
+        """Delete one lesson's answers, but not which solutions were shown; or else everything."""
+
         def apply() -> None:
-            self.records = {k: v for k, v in self.records.items() if lesson_id not in (None, k)}
+            if lesson_id is None:
+                self.records = {}
+            elif shown := {
+                key: Record(revealed=True, labels=each.labels)
+                for key, each in self.records.pop(lesson_id, {}).items()
+                if each.revealed
+            }:
+                self.records[lesson_id] = shown
             if self.place and lesson_id in (None, self.place[0]):
                 self.place = None
 
