@@ -32,8 +32,8 @@ def _remove_stale(folder: Path) -> None:
 
 def check_writable(path: Path) -> None:
     """Fail now if `atomic_write` would fail later."""
-    with _temporary_beside(path):
-        pass
+    with _temporary_beside(path) as temporary:
+        temporary.write_bytes(bytes(8192))  # a full disk may still allow an empty file
 
 
 def _replace(temporary: Path, path: Path) -> None:

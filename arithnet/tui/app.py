@@ -102,6 +102,10 @@ class ArithnetApp(ThemedApp):
         sys.setswitchinterval(SWITCH_INTERVAL)
         gc.freeze()  # or each full collection walks every loaded module, while a key waits
         self.run()
+        if "lessons" in self.panes:
+            self.course.progress.save()  # one last try, if saving has been failing
+            if problem := self.course.progress.problem:
+                print(problem, file=sys.stderr)
         return self.return_code or 0
 
     @property

@@ -79,13 +79,17 @@ class LessonSession:
         self.progress.update(self.lesson, step, add)
 
     def explain(self, text: str) -> None:
-        if len(text) > MAX_EXPLANATION_LENGTH:
-            raise ArithnetError(f"That is past the limit of {MAX_EXPLANATION_LENGTH:,} characters.")
+        """Store a written answer. Of one that is too long, what fits is stored before this raises."""
+        kept = text[:MAX_EXPLANATION_LENGTH]
 
         def write(record: Record) -> None:
-            record.tries, record.done = [text], bool(text.strip())
+            record.tries, record.done = [kept], bool(kept.strip())
 
         self.progress.update(self.lesson, self.step, write)
+        if kept != text:
+            raise ArithnetError(
+                f"Only the first {MAX_EXPLANATION_LENGTH:,} characters are kept, which is the limit."
+            )
 
     def report(self, what: Mapping[str, object], metrics: Mapping[str, float]) -> None:
         """Record a finished run or question. It completes the step unless it misses a goal."""

@@ -53,6 +53,7 @@ class Progress:
         self.place: Position | None = None
         self.notes: list[str] = []
         self.saving = True
+        self.problem = ""  # why not, if it is not saving
         self._unsaved: list[Callable[[], None]] = []
         self._may_write = True
         self._load()
@@ -126,7 +127,18 @@ class Progress:
         """Apply a change, and replay it on the file as it is now, to keep another window's too."""
         apply()
         self._unsaved.append(apply)
-        if not self._may_write:
+        self.save()
+
+    def refresh(self) -> None:
+        """Take in what another window has saved."""
+        if self._unsaved:
+            self.save()
+        elif self._may_write:
+            self._load()
+
+    def save(self) -> None:
+        """Write the changes that are not yet on disk. If that fails, they wait for the next try."""
+        if not (self._unsaved and self._may_write):
             return
         try:
             make_folder(self.folder)
@@ -134,25 +146,30 @@ class Progress:
                 if self._load():
                     for each in self._unsaved:
                         each()
-                if not self._may_write:
+                if self._is_unreadable or not self._may_write:
                     return
                 atomic_write(self.path, encode(PROGRESS, self.records, place=self.place))
             self._unsaved.clear()
-            self.saving = True
+            if not self.saving:
+                self.notes.append("Saving works again, and nothing was lost.")
+            self.saving, self.problem = True, ""
         except (ArithnetError, OSError) as error:  # a lock's timeout is an OSError
             self._not_saving(str(error))
 
     def _load(self) -> bool:
         """Read the file. True if it replaced what was in memory."""
+        self._is_unreadable = False
         try:
             self.records, self.place = _decode(self.path.read_text("utf-8-sig", "replace"))
         except (FileNotFoundError, NotADirectoryError):
             return False
-        except (NewerFormatError, OSError) as error:
+        except OSError as error:  # which may pass, as when a virus scanner has the file open
+            self._not_saving(f"{quote(self.path)} cannot be used: {error.strerror}")
+            self._is_unreadable = True
+            return False
+        except NewerFormatError as error:
             self._may_write = False
-            self._not_saving(
-                f"{quote(self.path)} cannot be used: {getattr(error, 'strerror', error)}"
-            )
+            self._not_saving(f"{quote(self.path)} cannot be used: {error}")
             return False
         except ArithnetError:
             self._set_aside()
@@ -172,4 +189,4 @@ class Progress:
     def _not_saving(self, cause: str) -> None:
         if self.saving:
             self.notes.append(f"Nothing is saved. {cause}")
-        self.saving = False
+        self.saving, self.problem = False, f"Nothing is saved. {cause}"

@@ -23,6 +23,8 @@ from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton, set_texts
 from arithnet.tui.widgets.dialogs import InputDialog, MessageDialog
 
+RETRY_SECONDS = 3
+
 
 class LessonsPane(Pane):
     """The Lessons pane: a `Page` beside an `ActivityPanel`."""
@@ -79,8 +81,15 @@ class LessonsPane(Pane):
 
     def on_mount(self) -> None:
         self._arrive()
+        self.set_interval(RETRY_SECONDS, self._retry_saving)
         for problem in self.library.problems[:3]:
             self.notify(f"A lesson did not load. {problem}", markup=False, timeout=15)
+
+    def _retry_saving(self) -> None:
+        if not self.progress.saving:
+            self.progress.save()
+            if self.progress.saving:
+                self.redraw()
 
     def enter(self) -> None:
         self.session.want_inside(True)
@@ -178,8 +187,7 @@ class LessonsPane(Pane):
         prompt = " ".join(step.text.split("\n\n")[-1].replace("**", "").split())[:400]
 
         if step.kind is StepKind.EXPLAIN:
-            text = "".join(record.tries[-1:])
-            writing = WritingDialog(step.title, prompt, text, self.lesson_session.explain)
+            writing = WritingDialog(prompt, self.lesson_session)
             self.app.push_screen(writing, lambda _: self.redraw())
         elif step.kind.takes_answer and not step.options and not record.done:
             question = InputDialog(step.title, prompt, self.lesson_session.answer)

@@ -1,11 +1,9 @@
 """A box for a written answer. It saves as the student types, so closing it loses nothing."""
 
-from collections.abc import Callable
-from contextlib import suppress
-
 from textual.app import ComposeResult
 from textual.widgets import TextArea
 
+from arithnet.course.students.lesson_session import LessonSession
 from arithnet.errors import ArithnetError
 from arithnet.tui.widgets.controls import Label, ToolbarButton
 from arithnet.tui.widgets.dialogs import Dialog
@@ -16,9 +14,11 @@ SAVE_SECONDS = 1
 class WritingDialog(Dialog):
     """A text area that saves itself every second."""
 
-    def __init__(self, title: str, prompt: str, text: str, save: Callable[[str], None]) -> None:
-        super().__init__(title)
-        self._prompt, self._saved, self._save = prompt, text, save
+    def __init__(self, prompt: str, session: LessonSession) -> None:
+        super().__init__(session.step.title)
+        session.progress.refresh()
+        text = "".join(session.record.tries[-1:])
+        self._prompt, self._session, self._saved, self._too_long = prompt, session, text, ""
         self._box = TextArea(text, compact=True)
 
     def body(self) -> ComposeResult:
@@ -34,20 +34,24 @@ class WritingDialog(Dialog):
 
     def on_unmount(self) -> None:
         """Save once more, as the app may be ending or the browser gone."""
-        with suppress(ArithnetError):
-            if self._box.text != self._saved:
-                self._save(self._box.text)
+        self._store()
 
-    def _keep(self) -> bool:
-        try:
-            if self._box.text != self._saved:
-                self._save(self._box.text)
-                self._saved = self._box.text
-        except ArithnetError as error:
-            self.show_error(str(error))
-            return False
-        return True
+    def _store(self) -> None:
+        if self._box.text != self._saved:
+            self._saved, self._too_long = self._box.text, ""
+            try:
+                self._session.explain(self._saved)
+            except ArithnetError as error:
+                self._too_long = str(error)
+
+    def _keep(self) -> None:
+        self._store()
+        problem = self._session.progress.problem
+        self.show_error(
+            f"{problem} Keep the app open: it tries again." if problem else self._too_long
+        )
 
     def action_close(self) -> None:
-        if self._keep():
+        self._keep()
+        if not self._too_long:
             super().action_close()
