@@ -26,6 +26,7 @@ _GIVEAWAY = re.compile(
     re.IGNORECASE,
 )
 _NEVER_PROSE = ("answer", "solution", "rubric", "goal", "open")
+_ONE_LINE = ("choose", "formerly")
 _CHOICES = ("option", "right option")
 
 
@@ -150,7 +151,7 @@ class _Sorter:
             self.entry = Entry(_CHOICES[bool(item["tick"])], [item["text"]], line.number)
             entries.append(self.entry)
         elif field := self._field(line):
-            self.entry = field
+            self.entry = entry if field.name in _ONE_LINE else field
             entries.append(field)
         elif (
             entry
