@@ -5,6 +5,7 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from arithnet.course.students.context import CourseContext
@@ -12,7 +13,7 @@ from arithnet.experiments import catalogue
 from arithnet.serve.app_config import AppConfig
 from arithnet.serve.browser_driver import BrowserDriver
 from arithnet.serve.host import ServedHost
-from arithnet.serve.shared_training.address import HubAddress
+from arithnet.serve.shared_training.address import HubAddress, StudentConnection
 from arithnet.storage.paths import data_folder
 from arithnet.tui import DEFAULT_EXPERIMENT
 from arithnet.tui.app import ArithnetApp
@@ -31,7 +32,7 @@ def main() -> None:
     if course.progress.place and not course.asked_for:  # a reload comes back to the same step
         course.asked_for = course.library.lessons.get(course.progress.place[0])
     recipe = catalogue.plan(DEFAULT_EXPERIMENT, device=config.device)
-    app = ArithnetApp(recipe, course, host=ServedHost(hub.connect))
+    app = ArithnetApp(recipe, course, host=ServedHost(partial(StudentConnection, hub, config.name)))
     app.driver_class = BrowserDriver
 
     def exit_with_server() -> None:

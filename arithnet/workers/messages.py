@@ -17,6 +17,7 @@ class StartRun(NamedTuple):
 
     job: int
     source: Recipe | Checkpoint
+    owner: str = ""  # whose share of the time it takes; with none, it has a share of its own
 
     @property
     def recipe(self) -> Recipe:
@@ -40,6 +41,7 @@ class Call(NamedTuple):
 
     job: int
     function: Callable[[], Iterator[Any]]
+    owner: str = ""
 
 
 class Cancel(NamedTuple):

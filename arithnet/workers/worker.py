@@ -27,6 +27,8 @@ from arithnet.workers.messages import (
     StartRun,
 )
 
+LONG_TURN_SECONDS = 0.3
+
 _END = object()
 
 
@@ -47,16 +49,19 @@ class LiveCall:
 @dataclass
 class _Job:
     work: LiveRun | LiveCall
+    owner: str | int
     spent: float = 0.0  # seconds of processor time
-    debt: float = 0.0  # a job whose turns are long sits out rounds until this is repaid
 
 
 class Worker:
-    """A scheduler that gives every job the same share of the time, up to `max_seconds`."""
+    """A scheduler that gives every owner the same share of the time, and a job up to `max_seconds`."""
 
     def __init__(self, reply: Callable[[Reply], None], max_seconds: float = math.inf) -> None:
         self.reply, self._max_seconds = reply, max_seconds
-        self._jobs: dict[int, _Job] = {}
+        self._jobs: dict[int, _Job] = {}  # whichever has waited longest is first
+        # An owner whose turns are long sits out rounds to repay them, even after a restart.
+        self._debts: dict[str | int, float] = {}
+        self._rest = 0.0  # seconds to leave free before the next round
 
     def serve(self, requests: "queue.SimpleQueue[Request]") -> None:
         while True:
@@ -69,24 +74,36 @@ class Worker:
     def handle(self, request: Request) -> None:
         with self._reporting(request.job):
             match request:
-                case StartRun(job, source):
-                    self._jobs[job] = _Job(LiveRun(job, source))
+                case StartRun(job, source, owner):
+                    self._jobs[job] = _Job(LiveRun(job, source), owner or job)
                 case Control(job) if job in self._jobs:
                     run = self._jobs[job].work
                     assert isinstance(run, LiveRun)
                     run.control(request)
-                case Call(job):
-                    self._jobs[job] = _Job(LiveCall(request))
+                case Call(job, _, owner):
+                    self._jobs[job] = _Job(LiveCall(request), owner or job)
                 case Cancel(job):
                     self._jobs.pop(job, None)
 
     def take_turns(self) -> None:
         now = time.perf_counter()
-        due = {number: job for number, job in self._jobs.items() if job.work.due_at <= now}
-        repaid = max(min((job.debt for job in due.values()), default=0), FRAME_SECONDS)
-        for number, job in due.items():
-            job.debt = max(job.debt - repaid, 0)
-            if job.debt < FRAME_SECONDS / 2:
+        due = {
+            job.owner: number
+            for number, job in reversed(self._jobs.items())
+            if job.work.due_at <= now
+        }
+        if not due:
+            return
+        repaid = max(min(self._debts.get(owner, 0) for owner in due), FRAME_SECONDS)
+        paced = [job.work.due_at for job in self._jobs.values() if job.owner not in due]
+        self._rest = 0.0
+        if repaid > LONG_TURN_SECONDS and (soonest := min(paced, default=math.inf)) < math.inf:
+            # Another's run is only between frames, so this debt is repaid in real time.
+            repaid = self._rest = min(soonest - now, FRAME_SECONDS)
+        self._debts = {owner: debt - repaid for owner, debt in self._debts.items() if debt > repaid}
+        for owner, number in due.items():
+            if self._debts.get(owner, 0) < FRAME_SECONDS / 2:
+                job = self._jobs[number] = self._jobs.pop(number)
                 with self._reporting(number):
                     self._give_turn(job)
 
@@ -99,14 +116,15 @@ class Worker:
         began = time.process_time()
         reply = job.work.take_turn()
         took = time.process_time() - began
-        job.spent, job.debt = job.spent + took, job.debt + took
+        job.spent += took
+        self._debts[job.owner] = self._debts.get(job.owner, 0) + took
         if isinstance(reply, Done):
             del self._jobs[reply.job]
         self.reply(reply)
 
     def _seconds_idle(self) -> float:
         soonest = min((job.work.due_at for job in self._jobs.values()), default=math.inf)
-        return min(max(soonest - time.perf_counter(), 0), 3600)
+        return min(max(soonest - time.perf_counter(), self._rest), 3600)
 
     @contextmanager
     def _reporting(self, job: int) -> Iterator[None]:

@@ -14,7 +14,7 @@ from arithnet.results import Status
 from arithnet.serve.shared_training import recordings
 from arithnet.serve.shared_training.hub import Hub, check_size
 from arithnet.tui.session import Session
-from arithnet.workers.messages import Call, Failed, Item, StartRun
+from arithnet.workers.messages import Call, Cancel, Failed, Item, StartRun
 from arithnet.workers.pool import WorkerPool
 from arithnet.workers.worker import Worker
 from tests.helpers import eventually, small_recipe
@@ -223,3 +223,18 @@ def test_long_turns_earn_no_more_time_than_short_ones_and_time_runs_out(monkeypa
         worker.take_turns()
     endings = [each.message for each in replies if not isinstance(each, Item)]
     assert [message[:20] for message in endings] == ["A run may have 100 s"] * 2
+
+
+@pytest.mark.parametrize("habit", ["restarts", "many jobs"])
+def test_time_is_shared_by_student(monkeypatch, habit):
+    monkeypatch.setattr(time, "process_time", lambda: clock[0])
+    replies = []
+    worker = Worker(replies.append)
+    worker.handle(Call(0, partial(turns_of, 0.09), "modest"))
+    for job in range(1, 500):
+        if habit == "restarts" and job > 1:
+            worker.handle(Cancel(job - 1))
+        worker.handle(Call(job, partial(turns_of, 2.0), "greedy"))
+        worker.take_turns()
+    modest = sum(each.value for each in replies if each.job == 0)
+    assert modest / sum(each.value for each in replies) == pytest.approx(0.5, abs=0.03)

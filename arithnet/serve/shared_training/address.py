@@ -5,7 +5,7 @@ from multiprocessing.connection import Client
 from typing import Any, NamedTuple
 
 from arithnet.workers.channel import Channel
-from arithnet.workers.messages import Failed, Reply
+from arithnet.workers.messages import Call, Failed, Reply, Request, StartRun
 
 
 class HubAddress(NamedTuple):
@@ -20,3 +20,22 @@ class HubAddress(NamedTuple):
     def connect(self, on_reply: Callable[[Reply], None]) -> Channel:
         """A channel that the app uses in place of a `WorkerProcess`."""
         return self.open(on_reply, lambda: on_reply(Failed(None, "The class server has stopped.")))
+
+
+class StudentConnection:
+    """A channel to the hub that marks each job as one student's, so that time is shared by student."""
+
+    def __init__(self, hub: HubAddress, student: str, on_reply: Callable[[Reply], None]) -> None:
+        self._channel, self._student = hub.connect(on_reply), student
+
+    @property
+    def alive(self) -> bool:
+        return self._channel.alive
+
+    def send(self, request: Request, /) -> None:
+        if isinstance(request, StartRun | Call):
+            request = request._replace(owner=self._student)
+        self._channel.send(request)
+
+    def close(self) -> None:
+        self._channel.close()

@@ -118,4 +118,4 @@ class RecordingCache:
 def _key(request: StartRun | Call) -> str:
     if isinstance(request, StartRun) and isinstance(request.source, Recipe):
         return request.source.key
-    return hashlib.sha256(pickle.dumps(request._replace(job=0))).hexdigest()
+    return hashlib.sha256(pickle.dumps(request._replace(job=0, owner=""))).hexdigest()

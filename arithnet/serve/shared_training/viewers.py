@@ -123,7 +123,9 @@ class RunViewer(Viewer):
         else:
             self.close()
             source = self._shown.checkpoint if self._shown else self._request.source
-            self._recording = self._cache.acquire(StartRun(self._job, source), self, shared=False)
+            self._recording = self._cache.acquire(
+                self._request._replace(source=source), self, shared=False
+            )
         own = self._recording
         own.control("inside", self._wants_inside)
         own.control("pace", self._pace)
