@@ -1,14 +1,55 @@
-"""Textual's driver for a browser, made safe for a download in the middle of a run."""
+"""Textual's driver for a browser, with what a class needs of it."""
 
+import os
+import queue
 import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
 
 from textual.drivers.web_driver import WebDriver
+
+TICK_SECONDS = 0.05
 
 _PIPE = threading.Lock()
 
 
+class PipeReader:
+    """Standard input as it comes, and empty bytes in each pause, which is how Esc is recognised.
+
+    Textual's own reader gives no pauses on Windows.
+    """
+
+    def __init__(self) -> None:
+        self._chunks: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+
+    def __iter__(self) -> Iterator[bytes]:
+        threading.Thread(target=self._read, daemon=True).start()
+        while True:
+            try:
+                chunk = self._chunks.get(timeout=TICK_SECONDS)
+            except queue.Empty:
+                chunk = b""
+            if chunk is None:
+                return
+            yield chunk
+
+    def close(self) -> None:
+        self._chunks.put(None)
+
+    def _read(self) -> None:
+        with suppress(OSError):
+            while chunk := os.read(0, 4096):
+                self._chunks.put(chunk)
+        self.close()
+
+
 class BrowserDriver(WebDriver):
     """A web driver with a lock, as screens and files are written to one pipe by two threads."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._input_reader = PipeReader()  # type: ignore[assignment]
 
     def write(self, data: str) -> None:
         with _PIPE:

@@ -102,6 +102,18 @@ async def test_a_download_is_whole_and_for_its_owner_alone(classroom, monkeypatc
     assert tab.socket.close_code == CloseCode.QUIT
 
 
+async def test_esc_closes_a_dialog_and_swallows_no_later_key(classroom):
+    tab = await classroom.tab("Sam")
+    await tab.open()
+    await tab.sees("Ready")
+    await tab.press("?")
+    await tab.sees("Close (Esc)")
+    await tab.press("\x1b")
+    await tab.until(lambda: "Close (Esc)" not in tab.screen.words, 60)
+    await tab.press("3")
+    await tab.sees("read as")
+
+
 async def test_an_app_that_hangs_is_ended_all_the_same(classroom, monkeypatch):
     monkeypatch.setattr("arithnet.serve.app_process.SECONDS_TO_QUIT", 0.2)
     tab = await classroom.tab("Sam")
