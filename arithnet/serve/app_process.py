@@ -3,26 +3,18 @@
 import asyncio
 import sys
 from asyncio.subprocess import PIPE, Process
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from enum import IntEnum
 from typing import Any
 
-from aiohttp import WSMsgType, web
 from textual_serve.app_service import AppService
 from textual_serve.download_manager import DownloadManager
 
+from arithnet.serve.browser_tab import BrowserTab, CloseCode
+
 MAX_SCREEN_SIZE = (320, 100)  # drawing takes time in proportion to it
 SECONDS_TO_QUIT = 4
-
-
-class CloseCode(IntEnum):
-    """Why a tab's WebSocket was closed. After any other code, the page connects again by itself."""
-
-    QUIT = 4000
-    OTHER_TAB = 4001
-    FULL = 4002
-    FAULT = 4003
+SECONDS_KEPT = 600  # with no tab
 
 
 def screen_size(asked: Mapping[str, Any]) -> tuple[int, int]:
@@ -34,40 +26,71 @@ def screen_size(asked: Mapping[str, Any]) -> tuple[int, int]:
 
 
 class AppProcess(AppService):
-    """Runs one app, and relays between its pipes and a WebSocket."""
+    """Runs one app, and relays between its pipes and the student's newest tab.
 
-    def __init__(self, browser: web.WebSocketResponse, environment: Mapping[str, str]) -> None:
+    It outlives a tab for a while, so that a reload or a lost connection loses nothing.
+    """
+
+    def __init__(self, environment: Mapping[str, str]) -> None:
         self.downloads = DownloadManager()  # one each, so a key works only for its owner
-        self._browser, self._environment = browser, environment
+        self.tab: BrowserTab | None = None
+        self._environment = environment
         self._close_code: int = CloseCode.QUIT
-        self._leaving = asyncio.Event()
+        self._started, self._ending = asyncio.Event(), asyncio.Event()
+        self._expiry: asyncio.TimerHandle | None = None
         super().__init__(
             "",
-            write_bytes=_ignoring_disconnects(browser.send_bytes),
-            write_str=_ignoring_disconnects(browser.send_str),
+            write_bytes=self._to_tab,
+            write_str=self._to_tab,
             close=self._app_has_quit,
             download_manager=self.downloads,
         )
 
-    def disconnect(self, close_code: int) -> None:
-        if not self._leaving.is_set():
-            self._close_code = close_code
-            self._leaving.set()
+    @property
+    def is_ending(self) -> bool:
+        return self._ending.is_set()
 
-    async def serve(self, size: tuple[int, int]) -> None:
-        """Run the app until it ends, the tab closes, or it is disconnected."""
-        if not self._leaving.is_set():
-            await self.start(*size)
-            assert self._task
-            waits = [asyncio.create_task(each) for each in (self._relay(), self._leaving.wait())]
-            try:
-                await asyncio.wait([self._task, *waits], return_when=asyncio.FIRST_COMPLETED)
-            finally:
+    def end(self, close_code: int = CloseCode.QUIT) -> None:
+        if not self.is_ending:
+            self._close_code = close_code
+            self._ending.set()
+
+    async def live(self, size: tuple[int, int]) -> None:
+        """Run the app until it quits or is ended."""
+        try:
+            if not self.is_ending:
+                await self.start(*size)
+                assert self._task
+                self._started.set()
+                ending = asyncio.create_task(self._ending.wait())
+                await asyncio.wait([self._task, ending], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            self._ending.set()
+            if self._process:
                 await self._end_process()
-                for each in waits:
-                    each.cancel()
-                await asyncio.wait(waits)
-        await self._close_socket()
+            if self.tab:
+                self.tab.disconnect(self._close_code)
+
+    async def show_in(self, tab: BrowserTab, size: tuple[int, int]) -> None:
+        """Show the app in this tab, in place of any other, until the tab or the app has gone."""
+        if self.tab:
+            self.tab.disconnect(CloseCode.OTHER_TAB)
+        if self._expiry:
+            self._expiry.cancel()
+        self.tab = tab
+        try:
+            if self._started.is_set():
+                await self.set_terminal_size(*size)
+                await self.send_meta({"type": "new_tab"})
+            await tab.listen(self._forward)
+        finally:
+            if self.tab is tab:
+                self.tab = None
+                self._expiry = asyncio.get_running_loop().call_later(SECONDS_KEPT, self.end)
+
+    async def _to_tab(self, data: str | bytes) -> None:
+        if self.tab:
+            await self.tab.send(data)
 
     async def _open_app_process(self, width: int = 80, height: int = 24) -> Process:
         """Start the process as textual-serve does, but with no shell."""
@@ -84,13 +107,8 @@ class AppProcess(AppService):
         self._stdin = self._process.stdin
         return self._process
 
-    async def _relay(self) -> None:
-        async for message in self._browser:
-            if message.type is WSMsgType.TEXT:
-                with suppress(ValueError, RecursionError):
-                    await self._forward(message.json())
-
     async def _forward(self, envelope: object) -> None:
+        await self._started.wait()
         match envelope:
             # An empty packet ends Textual's input thread.
             case ["stdin", str(keys)] if data := keys.encode(errors="ignore"):
@@ -99,7 +117,7 @@ class AppProcess(AppService):
                 await self.set_terminal_size(*screen_size(size))
 
     async def _app_has_quit(self) -> None:
-        self.disconnect(CloseCode.QUIT)
+        self.end()
 
     async def _end_process(self) -> None:
         assert self._process
@@ -115,19 +133,3 @@ class AppProcess(AppService):
         await self._process.communicate()
         if self._process.returncode and self._close_code == CloseCode.QUIT:
             self._close_code = CloseCode.FAULT
-
-    async def _close_socket(self) -> None:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._browser.close(code=self._close_code), 1)
-
-
-def _ignoring_disconnects(
-    send: Callable[[Any], Awaitable[None]],
-) -> Callable[[Any], Awaitable[None]]:
-    """Wrap a send so that it cannot fail. A failure would block the app before it had saved."""
-
-    async def try_to_send(data: Any) -> None:
-        with suppress(ConnectionError):
-            await send(data)
-
-    return try_to_send

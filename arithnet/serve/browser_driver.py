@@ -11,6 +11,7 @@ from textual.drivers.web_driver import WebDriver
 
 TICK_SECONDS = 0.05
 
+_OWN_SCREEN_AND_NO_CURSOR = "\x1b[?1049h\x1b[?25l"
 _PIPE = threading.Lock()
 
 
@@ -50,6 +51,15 @@ class BrowserDriver(WebDriver):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._input_reader = PipeReader()  # type: ignore[assignment]
+
+    def on_meta(self, packet_type: str, payload: dict[str, object]) -> None:
+        if packet_type == "new_tab":  # whose terminal is blank, and in its default modes
+            self.write(_OWN_SCREEN_AND_NO_CURSOR)
+            self._enable_mouse_support()
+            self._enable_bracketed_paste()
+            self._app.call_later(self._app.refresh)
+        else:
+            super().on_meta(packet_type, payload)
 
     def write(self, data: str) -> None:
         with _PIPE:

@@ -12,8 +12,9 @@ from aiohttp import web
 from arithnet.course.students.names import MAX_NAME_LENGTH
 from arithnet.course.students.registry import NameTakenError, Student
 from arithnet.errors import ArithnetError
-from arithnet.serve.app_process import CloseCode, screen_size
+from arithnet.serve.app_process import screen_size
 from arithnet.serve.auth import Auth, SessionCookie, WrongCodeError
+from arithnet.serve.browser_tab import CloseCode
 from arithnet.serve.class_code import TooManyGuessesError
 from arithnet.serve.sessions import ClassFullError
 

@@ -9,7 +9,8 @@ from aiohttp import WSCloseCode, web
 from arithnet.course.students.registry import Student
 from arithnet.errors import ArithnetError
 from arithnet.serve.app_config import AppConfig
-from arithnet.serve.app_process import AppProcess, CloseCode
+from arithnet.serve.app_process import AppProcess
+from arithnet.serve.browser_tab import BrowserTab, CloseCode
 
 SECONDS_RESERVED = 30  # between joining and the page's connecting
 
@@ -26,7 +27,9 @@ class Sessions:
 
     def __init__(self, limit: int, config: AppConfig) -> None:
         self.limit, self._config = limit, config
-        self.apps: dict[str, AppProcess] = {}
+        self.apps: dict[str, AppProcess] = {}  # those that a tab shows
+        self._away: dict[str, AppProcess] = {}  # the others, the longest away first
+        self._lives: set[asyncio.Task[None]] = set()
         self._reserved_until: dict[str, float] = {}
         self._in_use: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._seen_before: set[str] = set()
@@ -42,34 +45,52 @@ class Sessions:
 
     def release(self, key: str) -> None:
         self._reserved_until.pop(key, None)
-        if key in self.apps:
-            self.apps[key].disconnect(CloseCode.OTHER_TAB)
+        if app := self.apps.get(key) or self._away.pop(key, None):
+            app.end(CloseCode.OTHER_TAB)
 
     async def run_app(
         self, student: Student, browser: web.WebSocketResponse, size: tuple[int, int]
     ) -> None:
-        """Run the student's app for as long as this tab has it. A newer tab takes over."""
+        """Show the student's app in this tab, starting it if need be. A newer tab takes over."""
         key = student.key
         self.check_room_for(key)
-        self.release(key)
-        app = self.apps[key] = AppProcess(browser, self._environment(student))
-        self._seen_before.add(key)
+        self._reserved_until.pop(key, None)
         if self._closed:
-            app.disconnect(WSCloseCode.GOING_AWAY)
+            await browser.close(code=WSCloseCode.GOING_AWAY)
+            return
+        app = self.apps.get(key) or self._away.pop(key, None)
+        if app is None or app.is_ending:
+            app = self._start(student, size)
+        self.apps[key] = app
         try:
-            async with self._in_use[key]:  # the last one saves before this one reads
-                await app.serve(size)
+            await app.show_in(BrowserTab(browser), size)
         finally:
-            if self.apps.get(key) is app:
+            if self.apps.get(key) is app and app.tab is None:
                 del self.apps[key]
+                if not app.is_ending:
+                    self._away[key] = app
 
     async def close(self) -> None:
         self._closed = True
-        for app in self.apps.values():
-            app.disconnect(WSCloseCode.GOING_AWAY)
-        for in_use in list(self._in_use.values()):
-            async with in_use:
-                pass
+        for app in (*self.apps.values(), *self._away.values()):
+            app.end(WSCloseCode.GOING_AWAY)
+        await asyncio.gather(*self._lives, return_exceptions=True)
+
+    def _start(self, student: Student, size: tuple[int, int]) -> AppProcess:
+        while self._away and len({*self.apps, *self._away, student.key}) > self.limit:
+            self._away.pop(next(iter(self._away))).end()
+        app = AppProcess(self._environment(student))
+        self._seen_before.add(student.key)
+        life = asyncio.create_task(self._live(student.key, app, size))
+        self._lives.add(life)
+        life.add_done_callback(self._lives.discard)
+        return app
+
+    async def _live(self, key: str, app: AppProcess, size: tuple[int, int]) -> None:
+        async with self._in_use[key]:  # the last one saves before this one reads
+            await app.live(size)
+        if self._away.get(key) is app:
+            del self._away[key]
 
     def _environment(self, student: Student) -> dict[str, str]:
         config = self._config._replace(name=student.name)

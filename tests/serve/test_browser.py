@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from arithnet import checkpoint
+from tests.helpers import eventually
 from tests.serve.tabs import CODE, Screen, served
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
@@ -50,7 +51,7 @@ class Browser:
         socket.on("framereceived", lambda data: isinstance(data, bytes) and screen.feed(data))
 
     def sees(self, text):
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 60
         while text not in self.screen.words:
             assert time.monotonic() < deadline, f"{text!r} never came: {self.screen.words}"
             self.page.wait_for_timeout(100)
@@ -58,6 +59,10 @@ class Browser:
     def press(self, key, then):
         self.page.keyboard.press(key)
         self.sees(then)
+
+    def close_dialog(self):
+        self.page.keyboard.press("Escape")
+        eventually(lambda: self.page.wait_for_timeout(50) or "(Esc)" not in self.screen.words)
 
     def answer(self, text):
         self.press("Enter", then="Cancel (Esc)")
@@ -108,7 +113,9 @@ def test_a_student_joins_trains_answers_reloads_and_outlasts_a_restart(browser):
         browser.press("y", then="To repeat this run")
 
         page.reload()
-        browser.sees("step 5 of 11")
+        browser.sees("To repeat this run")
+        browser.close_dialog()
+        browser.press("7", then="step 5 of 11")
         browser.sees("Both dials stop at 1.00")
         assert page.locator("#notice").is_hidden()
 

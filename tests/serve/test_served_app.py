@@ -11,8 +11,8 @@ import pytest
 
 from arithnet.course.lessons.library import Library
 from arithnet.course.students.registry import StudentRegistry
-from arithnet.serve.app_process import CloseCode
 from arithnet.serve.board import Board
+from arithnet.serve.browser_tab import CloseCode
 from tests.helpers import eventually, is_gone
 from tests.serve.tabs import Tab, served
 
@@ -47,8 +47,9 @@ async def test_work_survives_a_drop_a_second_tab_and_a_restart_and_is_graded(cla
     await tab.open()  # the box was still open
     await old_listening
     assert old_socket.close_code == CloseCode.OTHER_TAB
-    assert is_gone(first)
-    await tab.sees("You wrote: Because")
+    await tab.sees("Done (Esc)")
+    await tab.sees("Because")
+    assert apps() == [first]
 
     await classroom.start(**plan)
     assert apps() == []
@@ -65,8 +66,9 @@ async def test_work_survives_a_drop_a_second_tab_and_a_restart_and_is_graded(cla
     assert (await (await classroom.tab()).join("Late"))[0] == 503
     await tab.socket.close()
     await asyncio.to_thread(eventually, lambda: not classroom.sessions.apps)
-    assert apps() == []
-    await classroom.tab("Late")
+    (kept,) = apps()
+    await (await classroom.tab("Late")).open()  # who needs the memory that it takes
+    await asyncio.to_thread(eventually, lambda: is_gone(kept))
 
     result = cli("lessons", "grade", home / "class", "--lessons", "mine.md", "--format", "json")
     marks = {
@@ -112,6 +114,17 @@ async def test_esc_closes_a_dialog_and_swallows_no_later_key(classroom):
     await tab.until(lambda: "Close (Esc)" not in tab.screen.words, 60)
     await tab.press("3")
     await tab.sees("read as")
+
+
+async def test_an_app_with_no_tab_ends_after_a_while(classroom, monkeypatch):
+    monkeypatch.setattr("arithnet.serve.app_process.SECONDS_KEPT", 0.2)
+    tab = await classroom.tab("Sam")
+    await tab.open()
+    await tab.sees("Ready")
+    await tab.socket.close()
+    await asyncio.to_thread(eventually, lambda: not apps())
+    await tab.open()
+    await tab.sees("Ready")
 
 
 async def test_an_app_that_hangs_is_ended_all_the_same(classroom, monkeypatch):

@@ -3,7 +3,10 @@
 
 const FAMILY = '"Roboto Mono"';
 const RETRY_MILLISECONDS = 2000;
-// By close code, as in app_process.py. After any other, the page connects again by itself.
+// The server sends something every second.
+const SILENT_MILLISECONDS = 3500, DEAD_MILLISECONDS = 15000;
+const LOST = "The connection is lost. Your last few keys may not have arrived. Trying again…";
+// By close code, as in browser_tab.py. After any other, the page connects again by itself.
 const PARTINGS = {
   4000: "The app has closed. Your answers are kept.",
   4001: "You have opened the app in another tab, or on another device.",
@@ -20,7 +23,7 @@ function fontSize() {
 
 async function reconnect() {
   try {
-    await fetch("/", { cache: "no-store" });
+    await fetch("/", { cache: "no-store", signal: AbortSignal.timeout(5000) });
     location.reload();
   } catch {
     setTimeout(reconnect, RETRY_MILLISECONDS);
@@ -29,8 +32,7 @@ async function reconnect() {
 
 function closed({ code }) {
   const again = document.getElementById("again");
-  document.getElementById("message").textContent =
-    PARTINGS[code] ?? "The connection is lost. Your answers are kept. Trying again…";
+  document.getElementById("message").textContent = PARTINGS[code] ?? LOST;
   if (code in PARTINGS) {
     document.getElementById("choices").hidden = false;
     again.onclick = () => location.reload();
@@ -40,10 +42,26 @@ function closed({ code }) {
   }
 }
 
+function fellSilent() {
+  document.getElementById("message").textContent = LOST;
+  document.body.classList.add("-closed");
+}
+
 window.WebSocket = class extends WebSocket {
   constructor(url) {
     super(url);
-    this.addEventListener("close", closed);
+    this.timers = [];
+    this.addEventListener("message", () => this.heard());
+    this.addEventListener("close", (event) => {
+      this.timers.forEach(clearTimeout);
+      closed(event);
+    });
+  }
+
+  heard() {
+    document.body.classList.remove("-closed");
+    this.timers.forEach(clearTimeout);
+    this.timers = [setTimeout(fellSilent, SILENT_MILLISECONDS), setTimeout(reconnect, DEAD_MILLISECONDS)];
   }
 
   send(data) {
