@@ -52,6 +52,7 @@ class WritingDialog(Dialog):
         )
 
     def action_close(self) -> None:
+        was_told = bool(self._too_long)
         self._keep()
-        if not self._too_long:
+        if was_told or not self._too_long:
             super().action_close()
