@@ -23,7 +23,7 @@ class ServedHost(Host):
     """Trains on the class's shared workers, and gives files as downloads."""
 
     allows_paths = allows_code = allows_long_arenas = asks_for_name = False
-    resize_advice = "reload the page"
+    resize_advice = "zoom out"
 
     def __init__(self, connect: Connect) -> None:
         self._connect = connect

@@ -127,3 +127,43 @@ def test_a_student_joins_trains_answers_reloads_and_outlasts_a_restart(browser):
     tries = [record["tries"] for record in hand_in["lessons"]["two-weights"].values()]
     assert (hand_in["name"], tries) == ("<b>Zoë</b>", [[], ["8"], [], ["1"], []])
     assert (browser.hosts, browser.errors) == ({"classroom.test"}, [])
+
+
+def test_a_tab_pastes_refits_reloads_mid_run_and_notices_silence(browser):
+    page = browser.page
+    Path("mine.md").write_text("# Mine\n## Explain: E\nWhy?", "utf-8")
+    with served(
+        "--trainers", "1", "--device", "cpu", "--lessons", "mine.md", "--lesson", "mine"
+    ) as server:
+        page.goto(server.url.replace("127.0.0.1", "classroom.test"))
+        page.fill("[name=name]", "Sam")
+        page.fill("[name=code]", CODE)
+        page.keyboard.press("Enter")
+        browser.sees("type your answer")
+        assert not page.evaluate("isSecureContext")
+
+        browser.press("Enter", then="Done (Esc)")
+        for text, shown in [
+            ("From elsewhere", "From elsewhere"),
+            ("long " * 30_000, "Only the first"),
+        ]:
+            page.evaluate("text => navigator.clipboard.writeText(text)", text)
+            browser.press("Control+v", then=shown)
+
+        with page.expect_navigation():
+            page.set_viewport_size({"width": 600, "height": 333})  # as a zoom to 150% does
+        browser.sees("Only the first")
+
+        browser.close_dialog()
+        browser.press("1", then="Ready")
+        browser.press("Space", then="left")
+        page.reload()
+        browser.sees("Finished")
+
+        server.process.suspend()
+        try:
+            page.get_by_text("may not have arrived").wait_for()
+        finally:
+            server.process.resume()
+        page.locator("#notice").wait_for(state="hidden")
+    assert not browser.errors

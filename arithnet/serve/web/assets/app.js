@@ -5,6 +5,7 @@ const FAMILY = '"Roboto Mono"';
 const RETRY_MILLISECONDS = 2000;
 // The server sends something every second.
 const SILENT_MILLISECONDS = 3500, DEAD_MILLISECONDS = 15000;
+const LONGEST_PASTE = 20000, END_OF_PASTE = "\x1b[201~";
 const LOST = "The connection is lost. Your last few keys may not have arrived. Trying again…";
 // By close code, as in browser_tab.py. After any other, the page connects again by itself.
 const PARTINGS = {
@@ -65,9 +66,31 @@ window.WebSocket = class extends WebSocket {
   }
 
   send(data) {
-    if (this.readyState === this.OPEN) super.send(data);
+    if (this.readyState === this.OPEN) super.send(withinLimit(data));
   }
 };
+
+// The server closes a socket that sends too much at once. The app says that the rest is too long.
+function withinLimit(message) {
+  const [kind, text] = JSON.parse(message);
+  if (kind !== "stdin" || text.length <= LONGEST_PASTE) return message;
+  return JSON.stringify([kind, text.slice(0, LONGEST_PASTE) + END_OF_PASTE]);
+}
+
+// The terminal would send Ctrl+V as a key. Left to the browser, it pastes, over plain HTTP too.
+addEventListener("keydown", (event) => {
+  if (event.ctrlKey && !event.altKey && event.key.toLowerCase() === "v") event.stopPropagation();
+}, { capture: true });
+
+// textual-serve fixes the size of the letters as it starts, and a reload loses nothing.
+let refitting;
+addEventListener("resize", () => {
+  clearTimeout(refitting);
+  refitting = setTimeout(() => {
+    const isOpen = document.body.matches(".-first-byte:not(.-closed)");
+    if (isOpen && fontSize() != document.getElementById("terminal").dataset.fontSize) location.reload();
+  }, 300);
+});
 
 // textual-serve opens a download in a new tab, which pop-up blockers stop.
 const openTab = window.open.bind(window);
