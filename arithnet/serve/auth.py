@@ -27,7 +27,7 @@ class SessionCookie(NamedTuple):
 
     @classmethod
     def read(cls, cookie: str) -> Self:
-        parts = re.fullmatch(r"([a-z0-9-]{1,40})\.([0-9a-f]{64})", cookie)
+        parts = re.fullmatch(r"([a-z0-9-]{0,40})\.([0-9a-f]{64})", cookie)
         return cls(parts[1], parts[2]) if parts else cls("", secrets.token_hex(32))
 
     def __str__(self) -> str:
@@ -81,7 +81,7 @@ class Auth:
         return cookie._replace(key=key)
 
     def leave(self, cookie: SessionCookie) -> None:
-        """Forget the browser. The name is then shut until the teacher admits it."""
+        """Shut this student's name until the teacher admits it. Others on the browser keep theirs."""
         if student := self.student(cookie):
             student._replace(browser="", entry="").save()
             self.sessions.release(cookie.key)

@@ -92,10 +92,11 @@ class Routes:
         if student := self._student(request):
             # The host that the browser asked for, which need not be the one that we listen on.
             return self._page("app.html", name=student.name, host=request.host)
-        return self._page("join.html", name=self._auth.name_last_time(_cookie(request)))
+        cookie = _cookie(request)
+        return _with_cookie(self._page("join.html", name=self._auth.name_last_time(cookie)), cookie)
 
     async def _join_page(self, request: web.Request) -> web.Response:
-        return self._page("join.html")
+        return _with_cookie(self._page("join.html"), _cookie(request))
 
     async def _join(self, request: web.Request) -> web.Response:
         try:
@@ -108,18 +109,15 @@ class Routes:
         except ArithnetError as error:
             status = _REFUSALS.get(type(error), HTTPStatus.BAD_REQUEST)
             return self._page("join.html", status, name=name, code=code, problem=str(error))
-        response = _to_front_page()
-        response.set_cookie(
-            COOKIE, str(cookie), max_age=COOKIE_SECONDS, httponly=True, samesite="Lax"
-        )
-        return response
+        return _with_cookie(_to_front_page(), cookie)
 
     async def _leave(self, request: web.Request) -> web.Response:
-        with suppress(ArithnetError):  # a full disk; losing the cookie is enough
-            self._auth.leave(_cookie(request))
-        response = _to_front_page()
-        response.del_cookie(COOKIE)
-        return response
+        cookie = _cookie(request)
+        try:
+            self._auth.leave(cookie)
+        except ArithnetError:  # a full disk; a new token shuts the name too
+            cookie = SessionCookie.read("")
+        return _with_cookie(_to_front_page(), cookie._replace(key=""))
 
     async def _connect(self, request: web.Request) -> web.WebSocketResponse:
         student = self._student(request)
@@ -149,6 +147,12 @@ class Routes:
 
 def _to_front_page() -> web.Response:
     return web.Response(status=HTTPStatus.SEE_OTHER, headers={"Location": "/"})
+
+
+def _with_cookie(response: web.Response, cookie: SessionCookie) -> web.Response:
+    """The join page gives the cookie too, so that a lost reply to Join does not lose the name."""
+    response.set_cookie(COOKIE, str(cookie), max_age=COOKIE_SECONDS, httponly=True, samesite="Lax")
+    return response
 
 
 def _cookie(request: web.Request) -> SessionCookie:

@@ -183,6 +183,22 @@ async def test_signing_out_leaves_nothing_for_the_next_at_that_browser(classroom
         assert (await each.join("Sam"))[0] == 409
 
 
+async def test_a_lost_reply_to_join_does_not_lose_the_name(classroom):
+    tab, first_click = await classroom.tab(), await classroom.tab()
+    await status_of(tab, "/")
+    first_click.http.cookie_jar.update_cookies(
+        {each.key: each.value for each in tab.http.cookie_jar}
+    )
+    assert [(await each.join("Sam"))[0] for each in (first_click, tab)] == [200, 200]
+
+
+async def test_one_student_s_signing_out_does_not_lock_out_another(classroom):
+    tab = await classroom.tab("Sam")
+    await tab.join("Ada")
+    await tab.http.post(f"{tab.url}/leave")
+    assert [(await tab.join(name))[0] for name in ("Ada", "Sam")] == [409, 200]
+
+
 async def test_an_admission_runs_out(classroom):
     await classroom.tab("Sam")
     StudentRegistry().find("Sam")._replace(open_until=time.time() - 1).save()
