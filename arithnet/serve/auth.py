@@ -4,6 +4,7 @@ import math
 import re
 import secrets
 import time
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 from arithnet.course.students.names import clean_name
@@ -61,9 +62,14 @@ class Auth:
         return known.name if known and known.owns(cookie.token) else ""
 
     async def join(
-        self, cookie: SessionCookie, typed_name: str, code: str, address: str
+        self,
+        cookie: SessionCookie,
+        typed_name: str,
+        code: str,
+        address: str,
+        is_abandoned: Callable[[], bool],
     ) -> SessionCookie:
-        if not await self.code_checker.accepts(code, address):
+        if not await self.code_checker.accepts(code, address, is_abandoned):
             raise WrongCodeError("That is not the class code. Check it against the board.")
         name = clean_name(typed_name)
         key = self.registry.key_for(name)

@@ -5,6 +5,7 @@ import hmac
 import secrets
 import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Callable
 
 from arithnet.errors import ArithnetError, quote
 
@@ -42,16 +43,21 @@ class CodeChecker:
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._waiting: Counter[str] = Counter()
 
-    async def accepts(self, typed: str, address: str) -> bool:
+    async def accepts(
+        self, typed: str, address: str, is_abandoned: Callable[[], bool] = lambda: False
+    ) -> bool:
         """Whether this is the code. An address's guesses queue, and a wrong one delays the rest.
 
         If right ones skipped the queue, a guesser could send thousands and take the quick answer.
+        A guess whose sender has gone is not looked at, so it costs nothing and tells nothing.
         """
         if self._waiting[address] >= MAX_WAITING:
             raise TooManyGuessesError("Too many tries are waiting. Try again in a minute.")
         self._waiting[address] += 1
         try:
             async with self._turns[address]:
+                if is_abandoned():
+                    return False
                 guess = _normalise(typed).encode(errors="replace")
                 if hmac.compare_digest(guess, self.normalised.encode()):
                     return True

@@ -105,7 +105,13 @@ class Routes:
             raise web.HTTPBadRequest(text="That is not the join form.") from error
         name, code = (v if isinstance(v := form.get(key), str) else "" for key in ("name", "code"))
         try:
-            cookie = await self._auth.join(_cookie(request), name, code, request.remote or "")
+            cookie = await self._auth.join(
+                _cookie(request),
+                name,
+                code,
+                request.remote or "",
+                lambda: request.transport is None,
+            )
         except ArithnetError as error:
             status = _REFUSALS.get(type(error), HTTPStatus.BAD_REQUEST)
             return self._page("join.html", status, name=name, code=code, problem=str(error))

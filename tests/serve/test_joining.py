@@ -88,6 +88,21 @@ async def test_guesses_wait_in_line_behind_wrong_ones_from_the_same_address(monk
     assert answered == [("a", "refused"), ("b", True), *[("a", False)] * 3, ("a", True)]
 
 
+async def test_abandoned_guesses_hold_nobody_up(classroom, monkeypatch):
+    looked_at, normalise = [], class_code._normalise
+    monkeypatch.setattr(class_code, "SECONDS_PER_WRONG_GUESS", 2)
+    monkeypatch.setattr(
+        class_code, "_normalise", lambda code: looked_at.append(code) or normalise(code)
+    )
+    tab = await classroom.tab()
+    guesses = [asyncio.create_task(tab.join("Eve", "wrong")) for _ in range(30)]
+    await asyncio.sleep(0.5)
+    for each in guesses:
+        each.cancel()
+    await classroom.tab("Sam")
+    assert looked_at.count("wrong") <= 2
+
+
 def test_codes_are_fresh():
     assert len({class_code.CodeChecker().code for _ in range(20)}) == 20
 
