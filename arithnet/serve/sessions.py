@@ -32,7 +32,6 @@ class Sessions:
         self._lives: set[asyncio.Task[None]] = set()
         self._reserved_until: dict[str, float] = {}
         self._in_use: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._seen_before: set[str] = set()
         self._closed = False
 
     def check_room_for(self, key: str, instead_of: str = "") -> None:
@@ -80,7 +79,6 @@ class Sessions:
         while self._away and len({*self.apps, *self._away, student.key}) > self.limit:
             self._away.pop(next(iter(self._away))).end()
         app = AppProcess(self._environment(student))
-        self._seen_before.add(student.key)
         life = asyncio.create_task(self._live(student.key, app, size))
         self._lives.add(life)
         life.add_done_callback(self._lives.discard)
@@ -94,8 +92,6 @@ class Sessions:
 
     def _environment(self, student: Student) -> dict[str, str]:
         config = self._config._replace(name=student.name)
-        if student.key in self._seen_before:  # they may have moved on since
-            config = config._replace(lesson="")
         return config.as_environment() | {
             "ARITHNET_HOME": str(student.folder),
             "OPENBLAS_NUM_THREADS": "1",

@@ -17,8 +17,19 @@ from arithnet.serve.shared_training.address import HubAddress, StudentConnection
 from arithnet.storage.paths import data_folder
 from arithnet.tui import DEFAULT_EXPERIMENT
 from arithnet.tui.app import ArithnetApp
+from arithnet.tui.preferences import load_preferences, remember
 
 SECONDS_TO_SAVE = 2
+
+
+def _choose_lesson(course: CourseContext) -> None:
+    """Open the teacher's lesson if it is newly set, and otherwise where the student left off."""
+    assigned = course.asked_for.id if course.asked_for else ""
+    is_new = assigned != load_preferences().get("assigned", "")
+    if is_new:
+        remember("assigned", assigned)
+    if (place := course.progress.place) and not (is_new and assigned):
+        course.asked_for = course.library.lessons.get(place[0], course.asked_for)
 
 
 def main() -> None:
@@ -29,8 +40,7 @@ def main() -> None:
     hub = HubAddress(config.hub_path, config.hub_key)
     folders = [Path(each) for each in config.lesson_folders]
     course = CourseContext(folders, config.name, config.lesson, data_folder())
-    if course.progress.place and not course.asked_for:  # a reload comes back to the same step
-        course.asked_for = course.library.lessons.get(course.progress.place[0])
+    _choose_lesson(course)
     recipe = catalogue.plan(DEFAULT_EXPERIMENT, device=config.device)
     app = ArithnetApp(recipe, course, host=ServedHost(partial(StudentConnection, hub, config.name)))
     app.driver_class = BrowserDriver

@@ -127,6 +127,20 @@ async def test_an_app_with_no_tab_ends_after_a_while(classroom, monkeypatch):
     await tab.sees("Ready")
 
 
+async def test_a_restart_moves_a_student_only_if_the_lesson_has_changed(classroom):
+    for name in "abc":
+        Path(f"{name}.md").write_text(f"# {name}\n## Read: Page {name}")
+    plan = {"lesson_folders": [Path(f"{name}.md") for name in "abc"]}
+    tab = await classroom.tab("Sam")
+    for lesson, opens_at, goes_to in [("a", "a", "b"), ("a", "b", "c"), ("b", "b", "c")]:
+        await classroom.start(lesson=lesson, **plan)
+        tab.url = classroom.url
+        await tab.open()
+        await tab.sees(f"Page {opens_at}")
+        await tab.press("\r")
+        await tab.sees(f"Page {goes_to}")
+
+
 async def test_an_app_that_hangs_is_ended_all_the_same(classroom, monkeypatch):
     monkeypatch.setattr("arithnet.serve.app_process.SECONDS_TO_QUIT", 0.2)
     tab = await classroom.tab("Sam")
