@@ -80,7 +80,7 @@ def use(arithnet: Path, with_torch: bool) -> None:
         for key, shown in (("3", "read as"), ("4", "Variance"), ("7", "two dials")):
             app.send(key)
             app.expect(shown)
-        app.send("q")
+        app.send("qq")
         app.expect(pexpect.EOF)
         expect("tui", app.wait(), 0)
 

@@ -1,8 +1,10 @@
 """The app: a row of tabs, one pane at a time, and the keys that work everywhere."""
 
 import gc
+import math
 import pkgutil
 import sys
+import time
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -43,6 +45,7 @@ PANES = {
 }
 # The drawing thread hands the interpreter back this often, in seconds, so that keys stay quick.
 SWITCH_INTERVAL = 0.001
+SECONDS_TO_CONFIRM = 5
 
 
 class WorkerReplied(Message):
@@ -71,7 +74,7 @@ class ArithnetApp(ThemedApp):
             tooltip="Help for this pane",
         ),
         hidden("enter", "accept_offer"),
-        Binding("q", "quit", "Quit", tooltip="Quit"),
+        Binding("q", "quit_with_care", "Quit", tooltip="Quit"),
         hidden("ctrl+n", "next_pane", "Next pane (or its number)"),
         hidden("t", "switch_theme", "Light or dark theme"),
         hidden("i", "save_picture", "Save the screen as an SVG image"),
@@ -96,6 +99,7 @@ class ArithnetApp(ThemedApp):
         )
         self.panes: dict[str, Pane] = {}
         self.pane_name = ""
+        self._asked_to_quit_at = -math.inf
 
     def run_standalone(self) -> int:
         """Run as this process's only job, and return the exit code."""
@@ -206,6 +210,21 @@ class ArithnetApp(ThemedApp):
         for other in PANES:
             self.main_screen.query_one(f"#to-{other}").set_class(other == name, "current")
         self.pane.enter()
+
+    def action_quit_with_care(self) -> None:
+        """Quit, but ask for the key again if a run or an answer would be lost."""
+        frame, now = self.session.frame, time.monotonic()
+        if "lessons" in self.panes and not self.course.progress.saving:
+            loss = "Your latest answers could not be saved."
+        elif self.session.pinned or (frame and frame.snapshot.step):
+            loss = "A run is lost unless you have saved it."
+        else:
+            loss = ""
+        if not loss or now < self._asked_to_quit_at + SECONDS_TO_CONFIRM:
+            self.exit()
+        else:
+            self._asked_to_quit_at = now
+            self.notify(f"Press q again to quit. {loss}", timeout=SECONDS_TO_CONFIRM)
 
     async def action_next_pane(self) -> None:
         names = list(PANES)

@@ -62,6 +62,8 @@ def test_the_installed_command_in_a_real_terminal_leaves_no_trainer(ending):
         (worker,) = psutil.Process(app.pid).children()
         if ending == "quit while running":
             app.send("q")
+            app.expect("again to quit")
+            app.send("q")
             app.expect(pexpect.EOF)
             assert app.wait() == 0
         elif ending == "closed while paused":
