@@ -1,8 +1,10 @@
 """The app: a row of tabs, one pane at a time, and the keys that work everywhere."""
 
+import asyncio
 import gc
 import math
 import pkgutil
+import signal
 import sys
 import time
 from collections.abc import Mapping
@@ -100,9 +102,11 @@ class ArithnetApp(ThemedApp):
         self.panes: dict[str, Pane] = {}
         self.pane_name = ""
         self._asked_to_quit_at = -math.inf
+        self._is_standalone = False
 
     def run_standalone(self) -> int:
         """Run as this process's only job, and return the exit code."""
+        self._is_standalone = True
         sys.setswitchinterval(SWITCH_INTERVAL)
         gc.freeze()  # or each full collection walks every loaded module, while a key waits
         self.run()
@@ -134,6 +138,10 @@ class ArithnetApp(ThemedApp):
 
     async def on_mount(self) -> None:
         self.main_screen = self.screen
+        if self._is_standalone and sys.platform != "win32":  # leave the terminal as it was found
+            asyncio.get_running_loop().add_signal_handler(
+                signal.SIGTERM, self.exit, None, 128 + signal.SIGTERM
+            )
         await self.action_show_pane("lessons" if self.course.asked_for else "train")
         self.call_after_refresh(self._after_first_screen)
 

@@ -44,7 +44,7 @@ async def test_reset_recovers_from_a_units_file_that_never_ends():
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a POSIX pseudo-terminal")
 @pytest.mark.parametrize(
-    "ending", ["quit while running", "closed while paused", "killed while running"]
+    "ending", ["quit while running", "closed while paused", "terminated", "killed while running"]
 )
 def test_the_installed_command_in_a_real_terminal_leaves_no_trainer(ending):
     import pexpect
@@ -66,6 +66,11 @@ def test_the_installed_command_in_a_real_terminal_leaves_no_trainer(ending):
             app.send("q")
             app.expect(pexpect.EOF)
             assert app.wait() == 0
+        elif ending == "terminated":
+            app.kill(signal.SIGTERM)
+            app.expect_exact("\x1b[?1049l")  # back to the terminal's own screen
+            app.expect(pexpect.EOF)
+            assert app.wait() == 143
         elif ending == "closed while paused":
             app.send(" ")
             app.expect("Paused")
