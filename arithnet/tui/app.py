@@ -78,6 +78,7 @@ class ArithnetApp(ThemedApp):
         hidden("enter", "accept_offer"),
         Binding("q", "quit_with_care", "Quit", tooltip="Quit"),
         hidden("ctrl+n", "next_pane", "Next pane (or its number)"),
+        hidden("colon", "command_palette"),  # VS Code's terminal keeps Ctrl+P
         hidden("t", "switch_theme", "Light or dark theme"),
         hidden("i", "save_picture", "Save the screen as an SVG image"),
         *(hidden(str(n), f"show_pane('{name}')") for n, name in enumerate(PANES, 1)),
@@ -255,7 +256,10 @@ class ArithnetApp(ThemedApp):
             first = Binding(binding.key.split(",")[0], "", key_display=binding.key_display)
             return f"{self.get_key_display(first).replace('^', 'ctrl+'):>8}  {binding.tooltip}"
 
-        keys = [*map(line, [*self.pane.keys(), *self._own_keys()]), "  ctrl+p  Search all commands"]
+        keys = [
+            *map(line, [*self.pane.keys(), *self._own_keys()]),
+            "  ctrl+p  Search all commands (or :)",
+        ]
         self.push_screen(
             MessageDialog(self.pane.TITLE, [*self.pane.HELP.split("\n\n"), "\n".join(keys)])
         )

@@ -20,7 +20,7 @@ class Host:
     allows_code = True  # whether a student's exercise is run
     allows_long_arenas = True
     asks_for_name = True  # for a hand-in
-    resize_advice = "shrink the font. Ctrl+Q quits"
+    resize_advice = "shrink the font. Press q to quit"
 
     def connect(self, on_reply: Callable[[Reply], None]) -> WorkerConnection:
         return WorkerProcess(on_reply)

@@ -117,6 +117,12 @@ async def test_a_long_sum_says_that_it_is_working_and_can_be_dropped(monkeypatch
         await student.sees("Working…")
 
 
+async def test_the_commands_are_searched_with_a_plain_key_too():
+    async with at_the_app() as student:
+        await student.press("colon", *"go to cards", "enter")
+        await student.sees("read as")
+
+
 async def test_keys_work_with_caps_lock_and_capitals_are_still_typed():
     async with at_the_app() as student:
         await student.press("S")
