@@ -35,9 +35,10 @@ class ExerciseDriver(Driver[str]):
         if not self._path.exists():
             make_folder(self._path.parent)
             atomic_write(self._path, EXERCISES[self.activity].starter.encode())
-        self.view.app.copy_to_clipboard(str(self._path))
+        shown = str(self._path.resolve())  # Microsoft Store's Python redirects the data folder
+        self.view.app.copy_to_clipboard(shown)
         self._tested, self.needs_ticks = None, True
-        lines = [str(self._path), "", "It is tested at every save."]
+        lines = [shown, "", "It is tested at every save."]
         self.show([Preformatted("Open this file in your editor", lines)])
 
     def update(self) -> None:

@@ -42,6 +42,7 @@ def copy_command(pane: Pane) -> None:
     line = pane.session.command_line
     pane.app.copy_to_clipboard(line)
     advice = (
-        "It is on the clipboard, if your terminal allows that. If not, hold Shift to select it."
+        "It is on the clipboard, if your terminal allows that. If not, select it while holding "
+        "Shift, or Fn in macOS's Terminal."
     )
     pane.app.push_screen(MessageDialog("To repeat this run", [line, advice]))
