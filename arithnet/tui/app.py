@@ -109,6 +109,8 @@ class ArithnetApp(ThemedApp):
         """Run as this process's only job, and return the exit code."""
         self._is_standalone = True
         sys.setswitchinterval(SWITCH_INTERVAL)
+        if sys.platform == "win32":
+            import plotext  # noqa: F401  (it starts a shell, which must end before we take the console)
         gc.freeze()  # or each full collection walks every loaded module, while a key waits
         self.run()
         if "lessons" in self.panes:
