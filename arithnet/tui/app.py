@@ -141,6 +141,8 @@ class ArithnetApp(ThemedApp):
 
     async def on_mount(self) -> None:
         self.main_screen = self.screen
+        if self._is_standalone:
+            self.fit_to_terminal()
         if self._is_standalone and sys.platform != "win32":  # leave the terminal as it was found
             asyncio.get_running_loop().add_signal_handler(
                 signal.SIGTERM, self.exit, None, 128 + signal.SIGTERM

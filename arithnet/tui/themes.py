@@ -1,6 +1,7 @@
 """The light and dark themes, from the same palettes as the figures, and the ASCII filter."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rich.segment import Segment
 from textual import events
@@ -43,6 +44,18 @@ THEMES = {
 }
 
 
+def in_pure_greys(theme: Theme) -> Theme:
+    def grey(colour: str | None) -> str:
+        return Color.parse(colour or "").monochrome.hex
+
+    return replace(
+        theme,
+        background=grey(theme.background),
+        surface=grey(theme.surface),
+        panel=grey(theme.panel),
+    )
+
+
 class ThemedApp(App[None]):
     """An app in our two themes, which remembers the choice, and can keep to ASCII."""
 
@@ -53,6 +66,13 @@ class ThemedApp(App[None]):
         for theme in THEMES.values():
             self.register_theme(theme)
         self.theme = "light" if load_preferences().get("theme") == "light" else "dark"
+
+    def fit_to_terminal(self) -> None:
+        """With 256 colours, use pure greys: the nearest to our bluish ones are black and teal."""
+        if self.console.color_system == "256":
+            for theme in THEMES.values():
+                self.register_theme(in_pure_greys(theme))
+            self.refresh_css(animate=False)
 
     @property
     def chart_style(self) -> ChartStyle:
