@@ -13,7 +13,7 @@ from arithnet.errors import ArithnetError, one_line
 from arithnet.inference.shipped import experiments_of, shipped_path
 from arithnet.storage.atomic import check_writable
 from arithnet.storage.paths import data_folder, exists
-from arithnet.training.device import available_devices
+from arithnet.training.device import available_devices, passed_over
 from arithnet.tui import MIN_SIZE
 
 PACKAGES = ("torch", "numpy", "safetensors", "textual", "rich", "plotext", "click", "psutil")
@@ -53,6 +53,8 @@ def _device() -> Check:
         devices = available_devices()
     except ArithnetError as error:
         return Check("problem", "device", "none", one_line(error))
+    if notes := passed_over("auto"):
+        return Check("note", "device", notes[0], "pytorch.org has a build for each kind of card.")
     found = f"auto means {devices[0]} (available: {', '.join(devices)})"
     if "cuda" not in devices and shutil.which("nvidia-smi"):
         advice = (

@@ -1,6 +1,8 @@
 """Which device a run trains on, and whether it fits there."""
 
 import sys
+import warnings
+from functools import cache
 from typing import TYPE_CHECKING
 
 from arithnet.errors import ArithnetError, quote
@@ -31,6 +33,19 @@ def available_devices() -> list[str]:
     return [*(name for name, present in found.items() if present), "cpu"]
 
 
+@cache
+def fault_of(device: str) -> str:
+    """Why one small sum fails on a device, if it does. A build of torch may not fit the card."""
+    import torch
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            torch.ones(2, device=device).sum().item()
+    except (RuntimeError, AssertionError) as error:  # the latter is torch's "not compiled with"
+        return f"torch {torch.__version__} cannot use the device '{device}': {quote(error)}."
+    return ""
+
+
 def pick_device(name: str) -> "torch.device":
     require_torch()
     import torch
@@ -38,13 +53,21 @@ def pick_device(name: str) -> "torch.device":
     name = choose(name, DEVICES, "device")
     available = available_devices()
     if name == "auto":
-        return torch.device(available[0])
+        return torch.device(next(each for each in available if not fault_of(each)))
     if name not in available:
         raise ArithnetError(
             f"The device '{name}' is not available: torch {torch.__version__} finds only "
             f"{' and '.join(available)} here.\nUse --device auto, or run 'arithnet doctor'."
         )
+    if fault := fault_of(name):
+        raise ArithnetError(f"{fault}\nUse --device cpu, or run 'arithnet doctor'.")
     return torch.device(name)
+
+
+def passed_over(asked: str) -> list[str]:
+    """A note for each GPU that `auto` leaves unused because it does not work."""
+    faults = filter(None, map(fault_of, available_devices())) if asked == "auto" else ()
+    return [f"{fault} The CPU is used instead." for fault in faults]
 
 
 def prepare_process() -> None:

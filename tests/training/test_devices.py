@@ -12,7 +12,7 @@ from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS
 from arithnet.training.cuda_graphs import CudaGraphStage
-from arithnet.training.device import available_devices, pick_device
+from arithnet.training.device import available_devices, fault_of, pick_device
 from arithnet.training.stage import Stage, adam
 from tests.helpers import small_recipe
 
@@ -129,3 +129,18 @@ def test_a_replayed_stage_takes_each_step_exactly_once(monkeypatch, recording_wo
     with nullcontext() if recording_works else pytest.warns(UserWarning, match="No CUDA graph"):
         assert losses(CudaGraphStage) == losses(Stage)
     assert recordings == [(0.01, False), (0.01, True), (0.02, True)][: 3 if recording_works else 1]
+
+
+def test_a_gpu_that_is_listed_but_does_not_work_is_passed_over(monkeypatch, cli):
+    def ones(*size, device):
+        if device == "cuda":
+            raise RuntimeError("no kernel image is available")
+        return torch.zeros(*size)
+
+    monkeypatch.setattr("arithnet.training.device.available_devices", lambda: ["cuda", "cpu"])
+    monkeypatch.setattr("arithnet.training.device.fault_of", fault_of.__wrapped__)
+    monkeypatch.setattr(torch, "ones", ones)
+    assert pick_device("auto").type == "cpu"
+    with pytest.raises(ArithnetError, match="no kernel image"):
+        pick_device("cuda")
+    assert "The CPU is used instead" in cli("doctor").out
