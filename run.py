@@ -7,17 +7,19 @@ python run.py fizzbuzz 1 100   any other arithnet command
 
 import hashlib
 import os
+import platform
 import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 import urllib.request
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-TORCH = "torch==2.13.0"
+TESTED_TORCH, ANY_TORCH = "torch==2.13.0", "torch>=2.11"
 TORCH_INDEX = "https://download.pytorch.org/whl/"
 
 
@@ -39,22 +41,64 @@ def reachable(url: str) -> bool:
         return False
 
 
-def torch_flavour() -> "str | None":
-    """PyPI's torch brings gigabytes of CUDA on Linux, and none on Windows. None: it will do."""
-    has_nvidia = shutil.which("nvidia-smi") is not None and succeeds("nvidia-smi", "-L", quiet=True)
-    if os.name == "nt":
-        return "cu126" if has_nvidia else None
-    return "cpu" if sys.platform == "linux" and not has_nvidia else None
+def gpu_generation() -> "float | None":
+    """The first NVIDIA card's compute capability, if there is a card."""
+    if not (shutil.which("nvidia-smi") and succeeds("nvidia-smi", "-L", quiet=True)):
+        return None
+    words = ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]
+    try:
+        return float(subprocess.check_output(words).split()[0])
+    except (subprocess.SubprocessError, ValueError, IndexError):  # a driver too old to say
+        return 0.0
+
+
+def torch_flavour(system: str, generation: "float | None") -> "str | None":
+    """The build to take from PyTorch's own index, or None if PyPI's will do.
+
+    PyPI's has gigabytes of CUDA 13 on Linux, and no CUDA on Windows. CUDA 13 leaves out cards
+    before 7.5, and CUDA 12.6 those from 10 on.
+    """
+    if generation is None:
+        return "cpu" if system == "linux" else None
+    if system == "win32":
+        return "cu130" if generation >= 10 else "cu126"
+    return "cu126" if generation < 7.5 else None
+
+
+def torch_exists(built_for: str, machine: str) -> bool:
+    """Whether there is a torch for this Python. Intel Macs and Windows on ARM have none."""
+    return built_for != "win-arm64" and not (built_for.startswith("macosx") and machine == "x86_64")
 
 
 def install_torch(python: Path) -> bool:
     if succeeds(python, "-m", "pip", "show", "torch", quiet=True):
         return True
-    flavour = torch_flavour()
-    if flavour and reachable(f"{TORCH_INDEX}{flavour}/torch/"):  # noqa: SIM102
-        if pip_install(python, TORCH, "--index-url", TORCH_INDEX + flavour):
-            return True
-    return pip_install(python, TORCH)
+    flavour = torch_flavour(sys.platform, gpu_generation())
+    has_index = flavour and reachable(f"{TORCH_INDEX}{flavour}/torch/")
+    sources = [["--index-url", f"{TORCH_INDEX}{flavour}"], []] if has_index else [[]]
+    # On Windows, 2.13.0 has file names too long for most folders.
+    versions = {"linux": [TESTED_TORCH, ANY_TORCH], "win32": [f"{ANY_TORCH},!=2.13.0"]}
+    return any(
+        pip_install(python, version, *source)
+        for source in sources
+        for version in versions.get(sys.platform, [ANY_TORCH])
+    )
+
+
+def install_without_torch(python: Path, extras: "list[str]") -> bool:
+    import tomllib
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    needs = project["dependencies"] + [
+        each for extra in extras for each in project["optional-dependencies"][extra]
+    ]
+    needs = [each for each in needs if not each.startswith(("torch", "arithnet"))]
+    print(
+        "There is no torch for this computer, so nothing can be trained on it. Cards, Latent, the "
+        "Playground, fizzbuzz, calc and grading work, and so does joining a served class.",
+        file=sys.stderr,
+    )
+    return pip_install(python, *needs) and pip_install(python, "--no-deps", "-e", ROOT)
 
 
 def set_up(for_tests: bool) -> None:
@@ -67,8 +111,12 @@ def set_up(for_tests: bool) -> None:
     has_pip = PYTHON.exists() and succeeds(PYTHON, "-m", "pip", "--version", quiet=True)
     if not has_pip and not succeeds(sys.executable, "-m", "venv", VENV):
         sys.exit("Python could not make a virtual environment. On Debian, install python3-venv.")
-    package = f"{ROOT}[{'dev' if for_tests else 'serve'}]"
-    if not (install_torch(PYTHON) and pip_install(PYTHON, "-e", package)):
+    extras = ["serve", "dev"] if for_tests else ["serve"]
+    if torch_exists(sysconfig.get_platform(), platform.machine()):
+        is_done = install_torch(PYTHON) and pip_install(PYTHON, "-e", f"{ROOT}[{','.join(extras)}]")
+    else:
+        is_done = install_without_torch(PYTHON, extras)
+    if not is_done:
         sys.exit("The set-up failed; pip's reason is above. Run this again to retry.")
     marks[0 if for_tests else 1].touch()
 
