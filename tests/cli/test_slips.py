@@ -1,9 +1,9 @@
 """Slips that must cost nothing, and get a message that names them."""
 
 import json
-import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -84,7 +84,8 @@ def test_an_endless_answer_is_cut_short_on_the_screen(cli):
         assert len(out) < 20_000
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")  # noqa: PTH110
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs sh and /dev/full")
 @pytest.mark.parametrize(
     ("line", "code", "out", "err"),
     [
