@@ -51,7 +51,7 @@ class Browser:
         socket.on("framereceived", lambda data: isinstance(data, bytes) and screen.feed(data))
 
     def sees(self, text):
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + 40
         while text not in self.screen.words:
             assert time.monotonic() < deadline, f"{text!r} never came: {self.screen.words}"
             self.page.wait_for_timeout(100)
@@ -60,7 +60,12 @@ class Browser:
         self.page.keyboard.press(key)
         self.sees(then)
 
+    def reload(self):
+        with self.page.expect_websocket():  # until then, `screen` is the old one
+            self.page.reload()
+
     def close_dialog(self):
+        self.sees("(Esc)")
         self.page.keyboard.press("Escape")
         eventually(lambda: self.page.wait_for_timeout(50) or "(Esc)" not in self.screen.words)
 
@@ -112,7 +117,7 @@ def test_a_student_joins_trains_answers_reloads_and_outlasts_a_restart(browser):
         assert checkpoint.load(browser.download("Control+s")).steps == 400
         browser.press("y", then="To repeat this run")
 
-        page.reload()
+        browser.reload()
         browser.sees("To repeat this run")
         browser.close_dialog()
         browser.press("7", then="step 5 of 11")
@@ -150,14 +155,14 @@ def test_a_tab_pastes_refits_reloads_mid_run_and_notices_silence(browser):
             page.evaluate("text => navigator.clipboard.writeText(text)", text)
             browser.press("Control+v", then=shown)
 
-        with page.expect_navigation():
+        with page.expect_websocket():
             page.set_viewport_size({"width": 600, "height": 333})  # as a zoom to 150% does
         browser.sees("Only the first")
 
         browser.close_dialog()
         browser.press("1", then="Ready")
         browser.press("Space", then="left")
-        page.reload()
+        browser.reload()
         browser.sees("Finished")
 
         server.process.suspend()
