@@ -79,6 +79,7 @@ def test_the_fake_device_does_catch_a_stray_cpu_tensor():
 def test_auto_prefers_cuda_then_mps(monkeypatch, cuda, mps, expected):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+    monkeypatch.setattr("arithnet.training.device.fault_of", lambda device: "")
     assert pick_device("auto").type == expected
 
 
