@@ -87,7 +87,7 @@ class Auth:
         return cookie._replace(key=key)
 
     def leave(self, cookie: SessionCookie) -> None:
-        """Shut this student's name until the teacher admits it. Others on the browser keep theirs."""
+        """Shut this student's name until the teacher admits it. Other names here stay open."""
         if student := self.student(cookie):
             student._replace(browser="", entry="").save()
             self.sessions.release(cookie.key)

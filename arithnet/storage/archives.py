@@ -31,7 +31,7 @@ def archived_files(archive: ZipFile) -> list[ZipInfo]:
     readable_bytes = sum(each.file_size for each in files if each.file_size <= MAX_FILE_BYTES)
     if len(files) > MAX_FILES or readable_bytes > MAX_UNPACKED_BYTES:
         raise ArithnetError(
-            f"{quote(archive.filename)} is past the limit of {MAX_FILES:,} files or 200 MB. Unpack it."
+            f"{quote(archive.filename)} is past the limit of {MAX_FILES:,} files or 200 MB."
         )
     return sorted(files, key=lambda each: each.filename)
 

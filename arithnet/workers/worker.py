@@ -54,7 +54,7 @@ class _Job:
 
 
 class Worker:
-    """A scheduler that gives every owner the same share of the time, and a job up to `max_seconds`."""
+    """A scheduler that gives owners equal shares of the time, and a job up to `max_seconds`."""
 
     def __init__(self, reply: Callable[[Reply], None], max_seconds: float = math.inf) -> None:
         self.reply, self._max_seconds = reply, max_seconds

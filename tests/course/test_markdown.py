@@ -113,14 +113,15 @@ def test_what_may_give_an_answer_away_is_a_warning(text, line):
 
 def test_a_step_that_loads_only_line_by_line_is_kept_with_a_warning():
     lesson = read(
-        "## Run: Go\n**Controls:** use Space\n\nOpen: train arithmetic\n## Explain: E\n**Rubric:** R"
+        "## Run: Go\n**Controls:** Space\n\nOpen: train arithmetic\n## Explain: E\n**Rubric:** R"
     )
-    assert [step.text for step in lesson.steps] == ["**Controls:** use Space", ""]
+    assert [step.text for step in lesson.steps] == ["**Controls:** Space", ""]
     assert "mine.md:4: Warning:" in lesson.warnings[0]
 
 
 def test_a_handout_keeps_the_shape_of_lists_tables_and_code():
-    shapes = "1. One\n2. Two\n   - Inner\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n```\nx = 2 ** 3\n\n    y = 1\n```"
+    shapes = "1. One\n2. Two\n   - Inner\n\n| a | b |\n|---|---|\n| 1 | 2 |"
+    shapes += "\n\n```\nx = 2 ** 3\n\n    y = 1\n```"
     printed = handout(
         read(f"## Read: R\nSee **this** and `a ** b`,\nhere:\n{shapes}\n\n- {'word ' * 30}")
     )

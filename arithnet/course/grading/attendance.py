@@ -61,7 +61,8 @@ class Attendance:
         missing = self.missing()[:MAX_SUGGESTED_AMONG]
         for name in strangers:
             if near := [each for each in missing if _are_near(name, each)]:
-                yield f"{quote(name)} is not on the roster. Is it {' or '.join(map(quote, near[:3]))}?"
+                guesses = " or ".join(map(quote, near[:3]))
+                yield f"{quote(name)} is not on the roster. Is it {guesses}?"
 
 
 def _are_near(one: str, other: str) -> bool:

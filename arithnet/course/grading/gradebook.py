@@ -129,8 +129,9 @@ class Gradebook:
                 for key, record in records.items():
                     if record.tries and id in marked and (id, key) not in claimed:
                         lines[id, key] = (
-                            f"In {quote(id)}, answers such as {quote(record.tries[-1])} belong to no step. "
-                            f"If it was reworded, give it the line {quote(f'Formerly: {key}')}."
+                            f"In {quote(id)}, answers such as {quote(record.tries[-1])} belong to "
+                            "no step. If it was reworded, give it the line "
+                            f"{quote(f'Formerly: {key}')}."
                         )
         return list(lines.values())
 

@@ -95,7 +95,7 @@ class Step:
 
     @cached_property
     def labels(self) -> tuple[str, str]:
-        """Hashes of which one outlasts a rewording: of the title and numbers, and of all but the title."""
+        """Hashes that outlast a rewording: of the title and numbers, and of all but the title."""
         return (
             fingerprint("title", self.kind, self.title, *numbers_in(self.text)),
             step_key(self.kind, "untitled", self.text, [each.text for each in self.options]),

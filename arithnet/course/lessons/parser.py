@@ -85,7 +85,8 @@ class _Reader:
             if (result := read()) is not None:
                 self.warn(
                     error.line,
-                    f"{error.cause} Until it is mended, it is read as plain lines, and students may see comments and bold fields.",
+                    f"{error.cause} Until it is mended, it is read as plain lines, and "
+                    "students may see comments and bold fields.",
                 )
                 return result
         raise error
@@ -138,7 +139,7 @@ class _Reader:
         if sum(each.right for each in options) > 1 and not how_many:
             self.warn(
                 section.line,
-                "Any one of the ticked choices is marked right. Say 'Choose: any', or 'Choose: all'.",
+                "Any one of the ticked choices counts. Say 'Choose: any', or 'Choose: all'.",
             )
         return Step(
             section.kind,

@@ -22,7 +22,8 @@ _FIELD = re.compile(
 )
 _ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+(?P<box>\[\s*(?P<tick>[xX✓]?)\s*\]\s*)?(?P<text>.*)")
 _GIVEAWAY = re.compile(
-    r"\W*(the )?((correct|right|model) answer|answers?|solutions?|rubric|mark scheme|feedback|explanation)\W{0,3}[:=]",
+    r"\W*(the )?((correct|right|model) answer|answers?|solutions?|rubric"
+    r"|mark scheme|feedback|explanation)\W{0,3}[:=]",
     re.IGNORECASE,
 )
 _NEVER_PROSE = ("answer", "solution", "rubric", "goal", "open")

@@ -79,7 +79,7 @@ class LessonSession:
         self.progress.update(self.lesson, step, add)
 
     def explain(self, text: str) -> None:
-        """Store a written answer. Of one that is too long, what fits is stored before this raises."""
+        """Store a written answer. If it is too long, store what fits and then raise."""
         kept = text[:MAX_EXPLANATION_LENGTH]
 
         def write(record: Record) -> None:
@@ -88,7 +88,7 @@ class LessonSession:
         self.progress.update(self.lesson, self.step, write)
         if kept != text:
             raise ArithnetError(
-                f"Only the first {MAX_EXPLANATION_LENGTH:,} characters are kept, which is the limit."
+                f"Only the first {MAX_EXPLANATION_LENGTH:,} characters are kept: that is the limit."
             )
 
     def report(self, what: Mapping[str, object], metrics: Mapping[str, float]) -> None:

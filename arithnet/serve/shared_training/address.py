@@ -23,7 +23,7 @@ class HubAddress(NamedTuple):
 
 
 class StudentConnection:
-    """A channel to the hub that marks each job as one student's, so that time is shared by student."""
+    """A channel to the hub that marks each job as one student's, for a fair share of time."""
 
     def __init__(self, hub: HubAddress, student: str, on_reply: Callable[[Reply], None]) -> None:
         self._channel, self._student = hub.connect(on_reply), student
