@@ -24,6 +24,7 @@ from arithnet.figures.printing import print_figures
 from arithnet.results import Recipe, Status
 from arithnet.storage.atomic import check_writable
 from arithnet.storage.paths import exists, user_path
+from arithnet.training.device import passed_over
 from arithnet.training.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -62,6 +63,8 @@ def train(
     with redirect_stdout(sys.stderr):  # where a user's unit may print
         if resume is None:
             run = catalogue.start(read_recipe(**described))
+            for each in passed_over(described["device"]):
+                note(each)
         else:
             run = _reopen(resume, out, described)
     recipe = run.recipe
