@@ -15,7 +15,7 @@ from textual.widget import Widget
 from arithnet.errors import ArithnetError
 from arithnet.figures.data import Figure, message_table
 from arithnet.figures.sheet import draw_page, draw_sheet
-from arithnet.figures.style import PALETTES, ChartStyle
+from arithnet.figures.style import ChartStyle
 from arithnet.tui.themes import ThemedApp
 
 Figures = Callable[[], Sequence[Figure]]
@@ -32,15 +32,16 @@ def style_of(widget: Widget) -> ChartStyle:
 
 
 def on_background(line: Sequence[Segment], widget: Widget) -> Strip:
-    background = _background(style_of(widget).palette)
+    theme = widget.app.current_theme
+    background = _background(theme.foreground, theme.background)
     return Strip(Segment.apply_style(line, background)).adjust_cell_length(
         widget.size.width, background
     )
 
 
 @cache
-def _background(palette: str) -> Style:
-    return Style(color=PALETTES[palette]["text"], bgcolor=PALETTES[palette]["paper"])
+def _background(text: str, paper: str) -> Style:
+    return Style(color=text, bgcolor=paper)
 
 
 class FigureView(Widget):
