@@ -58,8 +58,9 @@ class Page(VerticalScroll, can_focus=False):
                 if step.wants_all:
                     is_ticked = option.right if record.done else choice.index in session.ticked
                     mark = "[x]" if is_ticked else "[ ]"
-                text = option.text.replace("\n", "\n     ")  # code, under its choice
-                choice.set_text(f"{mark} {LETTERS[choice.index]}) {text}", layout=True)
+                start = f"{mark} {LETTERS[choice.index]}) "
+                text = option.text.replace("\n", "\n" + " " * len(start))  # code, under its choice
+                choice.set_text(start + text, layout=True)
         feedback = self.query_one("#feedback", Label)
         text = "\n\n".join(filter(None, _feedback(session, remark)))
         changed, feedback.display = text != feedback.text, bool(text)
