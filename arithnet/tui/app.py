@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import math
 import pkgutil
 import signal
 import sys
@@ -102,7 +101,7 @@ class ArithnetApp(ThemedApp):
         )
         self.panes: dict[str, Pane] = {}
         self.pane_name = ""
-        self._asked_to_quit_at = -math.inf
+        self._asked_to_quit_at = float("-inf")
         self._is_standalone = False
 
     def run_standalone(self) -> int:
