@@ -4,6 +4,7 @@ import pytest
 
 from arithnet.course.lessons.handout import handout
 from arithnet.course.lessons.parser import read_lesson
+from arithnet.course.lessons.prose import last_paragraph
 
 FILE = Path("mine.md")
 
@@ -127,3 +128,31 @@ def test_a_handout_keeps_the_shape_of_lists_tables_and_code():
     )
     assert f"See this and a ** b, here:\n{shapes}\n\n- word" in printed
     assert printed.splitlines()[-1].startswith("  word")
+
+
+@pytest.mark.parametrize(
+    ("marked", "plain"),
+    [
+        ("**3** or *four* or `2 * 2`", "3 or four or 2 * 2"),
+        ("2*3*4 and (a+b)*c*d and 2**3**2", "2*3*4 and (a+b)*c*d and 2**3**2"),
+        ("a<b and c>d, x_1 and x_2", "a<b and c>d, x_1 and x_2"),
+        ("[the paper](https://example.org)", "the paper (https://example.org)"),
+    ],
+)
+def test_marks_are_dropped_and_arithmetic_is_kept(marked, plain):
+    text = f"{marked}\n\n### {marked}\n\n| a |\n|---|\n| {marked} |\n\n- [x] {marked}\n- [ ] no"
+    printed = handout(read(f"## Question: Q\n{text}\n\nHint: {marked}"), answers=True)
+    assert printed.count(plain) == 5
+    assert "###" not in printed
+
+
+def test_a_rubric_keeps_its_list():
+    lesson = read(
+        "## Explain: E\nWhy?\n\nRubric: Two marks:\n- **one** for\n  this\n- one for that"
+    )
+    assert "Two marks:\n  • one for this\n  • one for that" in handout(lesson, answers=True)
+
+
+def test_a_prompt_has_the_sentence_that_its_list_belongs_to():
+    text = "Look at the run.\n\nSay **two**\nthings:\n\n- what\n- why"
+    assert last_paragraph(text) == "Say two things:\n- what\n- why"

@@ -146,3 +146,11 @@ async def test_a_home_that_cannot_be_written_is_said_so(home):
     async with at_the_app(course=CourseContext(lesson="3")) as student:
         await student.sees("Nothing is saved")
         assert "step 1 of" in student.words
+
+
+async def test_signs_stay_on_screen_and_marks_do_not():
+    course = own_lesson("## Question: Q\nIf a<b and c>d, 2*3*4 is?\n\n- [x] **24**\n- [ ] `9`")
+    async with at_the_app(course=course) as student:
+        assert "If a<b and c>d, 2*3*4 is?" in student.words
+        assert "a) 24" in student.words
+        assert "b) 9" in student.words

@@ -15,6 +15,7 @@ from arithnet.cli.options import (
 from arithnet.cli.output import note, print_records
 from arithnet.course.grading.gradebook import Gradebook, StudentMarks
 from arithnet.course.grading.roster import read_roster
+from arithnet.course.lessons.handout import wrapped_field
 from arithnet.course.lessons.library import Library
 from arithnet.course.students.lesson_session import MAX_EXPLANATION_LENGTH
 from arithnet.errors import ArithnetError, printable, quote, shorten
@@ -95,7 +96,7 @@ def grade(
 
 
 def _marks_table(marks: Sequence[StudentMarks]) -> Table:
-    header = ["name", "answered", "first", "final", "shown", "written", "challenges", ""]
+    header = ["name", "answered", "first", "final", "shown", "written", "challenges", "check"]
     rows = []
     for each in marks:
         counts = [each.answered, each.right_first_try, each.right_finally, each.solutions_shown]
@@ -109,7 +110,7 @@ def _print_written(answers: Sequence[Mapping[str, str]]) -> None:
     for (lesson, question, rubric), group in groupby(
         answers, lambda a: (a["lesson"], a["question"], a["rubric"])
     ):
-        print(f"{lesson}: {question}\n{fill(f'Rubric: {rubric}')}\n")
+        print(f"{lesson}: {question}\n{wrapped_field(f'Rubric: {rubric}')}\n")
         for each in group:
             text = printable(shorten(" ".join(each["answer"].split()), MAX_EXPLANATION_LENGTH))
             print(fill(f"{each['name']}: {text}", "  ", "    "), end="\n\n")

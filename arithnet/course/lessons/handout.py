@@ -5,7 +5,7 @@ import textwrap
 
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.lesson import LETTERS, Lesson, Step, StepKind
-from arithnet.course.lessons.markdown import blocks_of
+from arithnet.course.lessons.prose import BULLET, parse_prose, unmarked
 from arithnet.figures.formatting import fill
 
 
@@ -13,7 +13,9 @@ def handout(lesson: Lesson, answers: bool = False) -> str:
     """The printable lesson. With `answers` it has the results, hints and solutions too."""
     blocks = [lesson.title.upper()]
     if answers:
-        blocks += [_wrapped(f"{name.capitalize()}: {note}") for name, note in lesson.notes.items()]
+        blocks += [
+            wrapped_field(f"{name.capitalize()}: {note}") for name, note in lesson.notes.items()
+        ]
     for number, step in enumerate(lesson.steps, start=1):
         blocks += [fill(f"{number}. {step.kind.capitalize()}: {step.title}"), _prose(step.text)]
         if step.wants_all:
@@ -23,14 +25,14 @@ def handout(lesson: Lesson, answers: bool = False) -> str:
             line = f"{letter}) {first}"
             if answers and step.kind is StepKind.QUESTION:
                 line += f" [{'right' if option.right else option.why or 'wrong'}]"
-            blocks.append(_wrapped("\n".join([line, *code])))
+            blocks.append(wrapped_field("\n".join([line, *code])))
         if step.activity:
             blocks.append(f"Outside the app: {step.activity.command()}")
         if step.exercise:
             exercise = EXERCISES[step.exercise]
             blocks.append(textwrap.indent(exercise.solved if answers else exercise.starter, "    "))
         if answers:
-            blocks += map(_wrapped, _for_the_teacher(step))
+            blocks += map(wrapped_field, _for_the_teacher(step))
     return "\n\n".join(block.rstrip() for block in blocks if block.strip()) + "\n"
 
 
@@ -44,25 +46,35 @@ def _for_the_teacher(step: Step) -> list[str]:
     return [f"{name}: {note}" for name, note in notes if note]
 
 
-def _wrapped(value: str) -> str:
-    """A field or a choice: one paragraph, and then any code."""
-    first, *code = value.split("\n")
-    return "\n".join([fill(_unmarked(first)), *(f"    {line}" for line in code)])
+def wrapped_field(value: str) -> str:
+    """A field or a choice: one paragraph, and then any list items or code."""
+    first, *rest = value.split("\n")
+    later = (
+        fill(unmarked(line), "  ", "    ") if line.startswith(BULLET) else f"    {line}"
+        for line in rest
+    )
+    return "\n".join([fill(unmarked(first)), *later])
 
 
 def _prose(text: str) -> str:
-    """A step's text with each paragraph and list item filled, and tables and code as they were."""
+    """A step's text without its marks, with each paragraph filled and code indented."""
     lines = text.split("\n")
-    for token in reversed(blocks_of(text)):
-        if token.type == "paragraph_open" and token.map:
-            first, *rest = lines[slice(*token.map)]
-            words = re.sub(r"^(\s*([-*+] |\d+[.)] |>))*\s*", "", first)
-            marks = first.removesuffix(words)
-            words = " ".join([words, *(line.lstrip(" >") for line in rest)])
-            lines[slice(*token.map)] = [fill(_unmarked(words), marks, re.sub("[^>]", " ", marks))]
+    for token in reversed(parse_prose(text)):
+        if token.map:
+            lines[slice(*token.map)] = _plain_block(token.type, lines[slice(*token.map)])
     return "\n".join(lines)
 
 
-def _unmarked(text: str) -> str:
-    """Without the marks for bold and code. Stars within code stay."""
-    return re.sub(r"`([^`]*)`|\*\*", lambda found: found[1] or "", text)
+def _plain_block(kind: str, lines: list[str]) -> list[str]:
+    if kind == "paragraph_open":
+        words = re.sub(r"^(\s*([-*+] |\d+[.)] |>))*\s*", "", lines[0])
+        marks = lines[0].removesuffix(words)
+        words = " ".join([words, *(line.lstrip(" >") for line in lines[1:])])
+        return [fill(unmarked(words), marks, re.sub("[^>]", " ", marks))]
+    if kind == "heading_open":
+        return [unmarked(lines[0].strip("# "))]
+    if kind == "tr_open":
+        return [*map(unmarked, lines)]
+    if kind == "fence":
+        return [f"    {line}" for line in lines[1:-1]]
+    return lines

@@ -9,7 +9,6 @@ from markdown_it.token import Token
 
 # Only blocks matter here. Indented code is off, as teachers indent fields and choices freely.
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "inline"])
-_PROSE = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
 _WITH_COMMENTS = MarkdownIt("commonmark").disable(["code", "inline"])
 
 _TYPED_BULLET = re.compile(r"^(\s*)[•·–—](?= )")
@@ -52,11 +51,6 @@ def read_lines(source: list[str]) -> list[Line]:
         if not line.fence and (item := re.match(r" {4,}([-*+]) ", line.text)):
             line.bullet = item[1]
     return lines
-
-
-def blocks_of(prose: str) -> list[Token]:
-    """The blocks of a step's prose, as the app shows it."""
-    return _PROSE.parse(prose)
 
 
 def _fenced(tokens: list[Token]) -> set[int]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from arithnet.course.lessons.lesson import StepKind
 from arithnet.course.lessons.markdown import Line
+from arithnet.course.lessons.prose import BULLET
 from arithnet.course.lessons.sections import FIELDS, Entry, LessonError, Section
 from arithnet.errors import ArithnetError
 from arithnet.parsing import choose
@@ -28,6 +29,7 @@ _GIVEAWAY = re.compile(
 )
 _NEVER_PROSE = ("answer", "solution", "rubric", "goal", "open")
 _ONE_LINE = ("choose", "formerly")
+_FREE_TEXT = ("hint", "result", "rubric", "aims", "mistakes")
 _CHOICES = ("option", "right option")
 
 
@@ -171,7 +173,7 @@ class _Sorter:
                 self.warn(
                     line.number, "Students see this in the choice. Feedback starts with 'Why:'."
                 )
-            entry.parts.append((line.text.lstrip(" >") if line.quoted else line.text).strip())
+            entry.parts.append(_continuation(entry, line))
         else:
             self._add_prose([line])
 
@@ -206,6 +208,13 @@ class _Sorter:
             self.warn(first.number, "Students see this with the step's text, before they answer.")
         self.entry = None
         self.section.prose += [line.text for line in block]
+
+
+def _continuation(entry: Entry, line: Line) -> str:
+    """What a line adds to the field above it. A list item keeps a line of its own."""
+    if entry.name in _FREE_TEXT and line.bullet in ("-", "*", "+") and not line.quoted:
+        return f"\n{BULLET}{line.text.strip()[1:].strip()}"
+    return (line.text.lstrip(" >") if line.quoted else line.text).strip()
 
 
 def _has_box(line: Line) -> bool:

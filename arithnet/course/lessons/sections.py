@@ -40,7 +40,7 @@ class Entry:
 
     @property
     def value(self) -> str:
-        return "\n".join([" ".join(self.parts), *self.code]).strip()
+        return "\n".join([" ".join(self.parts).replace(" \n", "\n"), *self.code]).strip()
 
 
 @dataclass

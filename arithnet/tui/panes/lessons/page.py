@@ -9,6 +9,7 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from arithnet.course.lessons.lesson import LETTERS, StepKind
+from arithnet.course.lessons.prose import parse_prose, unmarked_field
 from arithnet.course.students.lesson_session import LessonSession
 from arithnet.tui.widgets.controls import Label
 
@@ -46,7 +47,8 @@ class Page(VerticalScroll, can_focus=False):
         if is_new:
             heading = f"{step.kind.capitalize()}: {step.title}"
             self.query_one("#heading", Label).set_text(heading, layout=True)
-            prose = Markdown(step.text, "ansi_dark", hyperlinks=False)
+            prose = Markdown("", "ansi_dark", hyperlinks=False)
+            prose.parsed = parse_prose(step.text)
             self.query_one("#prose", Static).update(prose)
         tried = [step.option(each) for each in record.tries]
         for choice in self.query(OptionLabel):
@@ -59,7 +61,7 @@ class Page(VerticalScroll, can_focus=False):
                     is_ticked = option.right if record.done else choice.index in session.ticked
                     mark = "[x]" if is_ticked else "[ ]"
                 start = f"{mark} {LETTERS[choice.index]}) "
-                text = option.text.replace("\n", "\n" + " " * len(start))  # code, under its choice
+                text = unmarked_field(option.text).replace("\n", "\n" + " " * len(start))
                 choice.set_text(start + text, layout=True)
         feedback = self.query_one("#feedback", Label)
         text = "\n\n".join(filter(None, _feedback(session, remark)))
@@ -74,30 +76,37 @@ class Page(VerticalScroll, can_focus=False):
 
 def _feedback(session: LessonSession, remark: str) -> Iterator[str]:
     step, record = session.step, session.record
-    yield from (f"Hint: {hint}" for hint in step.hints[: record.hints] if not record.done)
+    yield from (
+        f"Hint: {unmarked_field(hint)}" for hint in step.hints[: record.hints] if not record.done
+    )
     if record.revealed:
-        yield f"Solution: {session.solution}"
+        is_code = step.kind is not StepKind.QUESTION
+        yield f"Solution: {session.solution if is_code else unmarked_field(session.solution)}"
     last = record.tries[-1] if record.tries else ""
     if step.kind is StepKind.PREDICT and last:
-        yield f"Your prediction: {last}"
+        yield f"Your prediction: {unmarked_field(last)}"
     elif step.kind is StepKind.EXPLAIN:
         yield last and f"You wrote: {last}"
     elif step.wants_all and last:
-        reasons = [each.why for each in step.picked(last) if each.right == step.is_right(last)]
+        reasons = [
+            unmarked_field(each.why)
+            for each in step.picked(last)
+            if each.right == step.is_right(last)
+        ]
         yield " ".join(["✓ Right." if step.is_right(last) else "✗ Not those.", *reasons]).strip()
     elif step.kind is StepKind.QUESTION and last:
         option = step.option(last)
         verdict = (
             "✓ Right." if step.is_right(last) else "✗ Not that." if option else f"✗ Not {last}."
         )
-        yield f"{verdict} {option.why if option else ''}".strip()
+        yield f"{verdict} {unmarked_field(option.why) if option else ''}".strip()
     yield remark
     if record.done and step.kind is StepKind.CHALLENGE:
         yield "✓ Solved."
     if record.done and step.activity and session.prediction:
-        yield f"You predicted: {session.prediction}"
+        yield f"You predicted: {unmarked_field(session.prediction)}"
     if record.done:
-        yield step.result.replace("**", "")
+        yield unmarked_field(step.result)
 
 
 def _what_now(session: LessonSession) -> str:

@@ -10,6 +10,7 @@ from textual.containers import Horizontal
 from arithnet.course.grading.hand_in import hand_in_file
 from arithnet.course.lessons.lesson import LETTERS, Lesson, StepKind
 from arithnet.course.lessons.library import glossary
+from arithnet.course.lessons.prose import last_paragraph
 from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.progress import folder_name
 from arithnet.errors import ArithnetError
@@ -184,7 +185,7 @@ class LessonsPane(Pane):
 
     def action_go(self) -> None:
         step, record = self.lesson_session.step, self.lesson_session.record
-        prompt = " ".join(step.text.split("\n\n")[-1].replace("**", "").split())[:400]
+        prompt = "\n".join(last_paragraph(step.text)[:400].split("\n")[:8])
 
         if step.kind is StepKind.EXPLAIN:
             writing = WritingDialog(prompt, self.lesson_session)
