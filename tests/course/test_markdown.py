@@ -122,11 +122,12 @@ def test_a_step_that_loads_only_line_by_line_is_kept_with_a_warning():
 
 def test_a_handout_keeps_the_shape_of_lists_tables_and_code():
     shapes = "1. One\n2. Two\n   - Inner\n\n| a | b |\n|---|---|\n| 1 | 2 |"
-    shapes += "\n\n```\nx = 2 ** 3\n\n    y = 1\n```"
-    printed = handout(
-        read(f"## Read: R\nSee **this** and `a ** b`,\nhere:\n{shapes}\n\n- {'word ' * 30}")
+    code = "```\nx = 2 ** 3\n    y = 1\n```"
+    text = f"See **this** and `a ** b`,\nhere:\n{shapes}\n\n{code}\n\n- {'word ' * 30}"
+    printed = handout(read(f"## Read: R\n{text}"))
+    assert (
+        f"See this and a ** b, here:\n{shapes}\n\n    x = 2 ** 3\n        y = 1\n\n- w" in printed
     )
-    assert f"See this and a ** b, here:\n{shapes}\n\n- word" in printed
     assert printed.splitlines()[-1].startswith("  word")
 
 
