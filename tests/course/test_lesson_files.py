@@ -107,9 +107,8 @@ def test_any_edit_gives_a_lesson_or_a_message(at, length, inserted):
 
 
 def test_one_broken_lesson_hides_no_other(cli):
-    Path("ours").mkdir()
-    Path("ours/broken.md").write_text("no title")
     assert cli("lessons", "new", "ours/2-mine").code == 0
+    Path("ours/broken.md").write_text("no title")
     assert cli("lessons", "new", "ours/2-mine.md").code == 2
     code, out, err = cli("lessons", "--lessons=ours", "list", "--format=csv")
     assert code == 0

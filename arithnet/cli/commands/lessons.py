@@ -21,7 +21,7 @@ from arithnet.figures.data import Table
 from arithnet.figures.printing import print_figures
 from arithnet.parsing import choose
 from arithnet.storage.atomic import atomic_write
-from arithnet.storage.paths import exists, user_path
+from arithnet.storage.paths import exists, make_folder, user_path
 
 
 class _Group(click.Group):
@@ -150,6 +150,7 @@ def new(file: str) -> None:
     path = user_path(file if Path(file).suffix.lower() in (".md", ".txt") else f"{file}.md")
     if exists(path):
         raise ArithnetError(f"{quote(path)} exists already. Choose another name.")
+    make_folder(path.parent)
     atomic_write(
         path, resources.files("arithnet.course.lessons").joinpath("template.md").read_bytes()
     )
