@@ -92,7 +92,7 @@ async def test_a_download_is_whole_and_for_its_owner_alone(classroom, monkeypatc
     link = f"{tab.url}/download/{tab.downloads[0]}"
     assert [(await each.http.get(link)).status for each in (classmate, stranger)] == [404, 403]
     async with tab.http.get(link) as file:
-        assert file.content_disposition.filename.startswith("hand-in-zo")
+        assert file.content_disposition.filename.startswith("hand-in-zoe")
         assert json.loads(await file.read())["name"] == "Zoë"
     assert (await tab.http.get(link)).status == 404
     monkeypatch.setattr("textual_serve.download_manager.DOWNLOAD_TIMEOUT", 0)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from anyascii import anyascii
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
@@ -234,7 +235,7 @@ class LessonsPane(Pane):
 
     def action_hand_in(self) -> None:
         def save(name: str) -> None:
-            file = f"hand-in-{folder_name(name)}.json", hand_in_file(self.progress, name)
+            file = f"hand-in-{folder_name(anyascii(name))}.json", hand_in_file(self.progress, name)
             # Later, once the question has closed.
             self.app.call_later(self.host.save, self.app, "Hand in", *file)
 
