@@ -44,6 +44,7 @@ def save_workbook(**sheets):
         "Class A,\nName,ID\nAda King,1\n,\nClass B,\n,\nName,ID\nLi Wei,2\n",
         "Name,Lab 1\nAda King,1\n\nName,Lab 2\nLi Wei,2\n",
         "Name,ID\nAda King,1\n\nLi Wei\n",
+        "Name,Mark\nAda King,1\nLi Wei,2\n\nTotal,3\nClass average:,1.5\nTotal students: 2\n",
     ],
 )
 def test_rosters_as_they_are_saved(text):

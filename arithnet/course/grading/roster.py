@@ -16,6 +16,9 @@ _NAME_PART = re.compile(
     r"|pr[ée]nom|nom de famille|apellidos?|cognome|sobrenome|(voor|achter)naam"
 )
 _NOT_STUDENTS = {("points", "possible"), ("student", "test")}  # rows that Canvas adds
+_FOOTER = re.compile(
+    r"(grand |class )?(totals?|average|count|summe|gesamt)( students| pupils)?[ \d]*"
+)
 
 
 class Roster(NamedTuple):
@@ -41,7 +44,9 @@ def read_roster(path: Path, headings: Sequence[str] = (), sheet: str = "") -> Ro
         names += [
             printable(cell)
             for cell in cells
-            if any(map(str.isalpha, cell)) and exact_key(cell) not in known
+            if any(map(str.isalpha, cell))
+            and exact_key(cell) not in known
+            and not _FOOTER.fullmatch(_plain(cell))
         ]
     if not names:
         raise ArithnetError(
