@@ -149,7 +149,9 @@ def test_near_matches_are_suggested_and_no_match_is_called_out(cli):
         "'Ana Reyes' is not on the roster. Is it 'Reyes, Ana M.'?",
         "'Tom Berk' is not on the roster. Is it 'Tom Berg'?",
     ]
-    assert "No hand-in matches" in cli("lessons", "grade", FOLDER, "--roster=roster").err
+    assert "--name-column" not in cli("lessons", "grade", FOLDER, "--roster=roster").err
+    Path("roster").write_text("Name,Vorname (Rufname)\nReyes,Ana\nBerk,Tom\n")
+    assert "--name-column" in cli("lessons", "grade", FOLDER, "--roster=roster").err
 
 
 def test_a_zip_file_is_marked_like_its_folder(cli, monkeypatch):
@@ -166,3 +168,10 @@ def test_a_zip_file_is_marked_like_its_folder(cli, monkeypatch):
     assert "limit of 2 files" in cli("lessons", "grade", "all.zip").err
     Path("all.zip").write_bytes(Path("all.zip").read_bytes()[:300])
     assert "not a whole ZIP file" in cli("lessons", "grade", "all.zip").err
+
+
+def test_a_file_handed_in_twice_counts_once_among_the_missed(cli):
+    hand_in("A", "a", ["7"])
+    shutil.copy(FOLDER / "a", FOLDER / "a (1)")
+    (missed,) = Gradebook(FOLDER, [*Library().lessons.values()]).most_missed()
+    assert (missed.wrong, missed.answered) == (1, 1)

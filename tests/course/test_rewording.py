@@ -42,6 +42,7 @@ def is_right(text):
         ("lerned", "learned only", True),
         ("lerned the examples", "learned the examples\n- [ ] It learned no examples", True),
         ("is 3", "is 4", False),
+        ("It lerned the examples", "By heart\n  Formerly: **It** lerned the `examples`", True),
         ("Loss\nThe los", "Other\nThe error", False),
         ("It lerned the examples", "By heart", False),
         ("It lerned the examples", "By heart\n  Formerly: It lerned the examples", True),
@@ -64,6 +65,14 @@ def test_left_over_answers_are_named_and_can_be_claimed():
     (line,) = Gradebook(Path("in"), [lesson(after)]).unclaimed()
     LessonSession(lesson(after), Progress())  # the student has seen the new step meanwhile
     assert is_right(after.replace("Loss\n", f"Loss\n{line.split(chr(39))[-2]}\n"))
+
+
+def test_an_answer_that_is_no_longer_a_choice_is_named():
+    answer(BEFORE)
+    claim = f"Loss\nFormerly: {lesson(BEFORE).steps[0].key}\n"
+    after = BEFORE.replace("It lerned the examples", "By heart").replace("Loss\n", claim)
+    (line,) = Gradebook(Path("in"), [lesson(after)]).unclaimed()
+    assert "'It lerned the examples' is no longer a choice of 'Loss'" in line
 
 
 def test_answers_stored_under_the_line_by_line_reading_are_all_found(cli):

@@ -53,16 +53,21 @@ class Attendance:
 
     def warnings(self) -> Iterator[str]:
         strangers = [*filter(self.is_stranger, self._handed_in)]
+        missing = self.missing()[:MAX_SUGGESTED_AMONG]
+        near = {name: [each for each in missing if _are_near(name, each)] for name in strangers}
         if strangers and len(strangers) == len(self._handed_in):
             yield (
-                f"No hand-in matches the roster, whose first name is {quote(self._roster[0])}. "
-                "If that is not a whole name, give the right headings with --name-column."
+                f"No hand-in matches the roster, whose first name is {quote(self._roster[0])}."
+                + (
+                    ""
+                    if len(exact_key(self._roster[0])) > 1 and any(near.values())
+                    else " If that is not a whole name, give the right headings with --name-column."
+                )
             )
-        missing = self.missing()[:MAX_SUGGESTED_AMONG]
-        for name in strangers:
-            if near := [each for each in missing if _are_near(name, each)]:
-                guesses = " or ".join(map(quote, near[:3]))
-                yield f"{quote(name)} is not on the roster. Is it {guesses}?"
+        for name, guesses in near.items():
+            if guesses:
+                listed = " or ".join(map(quote, guesses[:3]))
+                yield f"{quote(name)} is not on the roster. Is it {listed}?"
 
 
 def _are_near(one: str, other: str) -> bool:

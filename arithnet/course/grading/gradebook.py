@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -109,14 +110,19 @@ class Gradebook:
     def _answers(
         self, kind: StepKind
     ) -> Iterator[tuple[Lesson, Step, list[tuple[str, list[str]]]]]:
-        """For each step of a kind, every student's name and tries."""
+        """For each step of a kind, every student's name and tries. A second copy is left out."""
+        distinct = [
+            each
+            for before, each in pairwise([HandIn("", "", {}), *self.hand_ins])
+            if (each.name, each.records) != (before.name, before.records)
+        ]
         for lesson, step in self.steps:
             if step.kind is kind:
-                everyone = ((each.name, each.record(lesson, step).tries) for each in self.hand_ins)
+                everyone = ((each.name, each.record(lesson, step).tries) for each in distinct)
                 yield lesson, step, [(name, tries) for name, tries in everyone if tries]
 
     def unclaimed(self) -> list[str]:
-        """A line for each key that has answers under it, and is now no step's."""
+        """A line for each stored answer that now belongs to no step, or to no choice."""
         lines = {}
         for hand_in in self.hand_ins:
             claimed = {
@@ -133,6 +139,14 @@ class Gradebook:
                             "no step. If it was reworded, give it the line "
                             f"{quote(f'Formerly: {key}')}."
                         )
+        for lesson, step, answers in self._answers(StepKind.QUESTION):
+            for answer in (each for _, tries in answers for each in tries):
+                if step.options and not step.picked(answer):
+                    lines[step.key, answer] = (
+                        f"In {quote(lesson.id)}, {quote(answer)} is no longer a choice of "
+                        f"{quote(step.title)}, so it is marked wrong. If it was reworded, put "
+                        "'Formerly:' and its old words under the choice."
+                    )
         return list(lines.values())
 
     def most_missed(self, count: int = 5) -> list[Missed]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from arithnet.course.lessons.lesson import BETWEEN_CHOICES, Lesson, Step, normalise_text, numbers_in
+from arithnet.course.lessons.prose import unmarked_field
 from arithnet.course.students.records import Record
 
 
@@ -41,9 +42,13 @@ def _reworded(step: Step, record: Record) -> Record:
 def _choice_now(step: Step, answer: str, choices_then: list[str]) -> str:
     """What a stored choice is now called. If that cannot be told, it stays as it is."""
     for option in step.options:
-        if normalise_text(answer) in map(normalise_text, option.former_texts):
+        if _as_read(answer) in map(_as_read, option.former_texts):
             return option.text
-    if step.option(answer) or not choices_then:
+    if step.option(answer):
+        return answer
+    if len(alike := [o.text for o in step.options if _as_read(o.text) == _as_read(answer)]) == 1:
+        return alike[0]
+    if not choices_then:
         return answer
     gone = [text for text in choices_then if not step.option(text)]
     new = [
@@ -54,3 +59,7 @@ def _choice_now(step: Step, answer: str, choices_then: list[str]) -> str:
     nearest = get_close_matches(answer, new, n=1)
     is_mutual = nearest and get_close_matches(nearest[0], gone, n=1) == [answer]
     return nearest[0] if is_mutual else answer
+
+
+def _as_read(choice: str) -> str:
+    return normalise_text(unmarked_field(choice))
