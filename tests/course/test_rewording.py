@@ -20,9 +20,9 @@ def lesson(text):
     return read_lesson(Path("mine.md"))
 
 
-def answer(text):
+def answer(text, choice=0):
     session = LessonSession(lesson(text), Progress())
-    session.answer(session.step.options[0].text)
+    session.answer(session.step.options[choice].text)
     Path("in").mkdir(exist_ok=True)
     Path("in/a").write_bytes(hand_in_file(session.progress, "A"))
 
@@ -57,6 +57,52 @@ def test_a_step_does_not_take_the_answer_of_a_deleted_one_with_its_title():
     other = BEFORE.replace("The los", "Another los")
     answer(BEFORE + other)
     assert not is_right(other)
+
+
+def record(text, step=0):
+    after = lesson(text)
+    return Progress().record(after, after.steps[step])
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("## Predict: Sum\n6 + 3?\n- 9\n- 18", "## Predict: Sum\n6 * 3?\n- 9\n- 18"),
+        (
+            "## Question: Q\nWhich is larger?\n- [x] a\n- [ ] b",
+            "## Question: Q\nWhich is smaller?\n- [ ] a\n- [x] b",
+        ),
+        (
+            "## Question: Q\nSo?\n- [ ] The loss increases\n- [x] It falls",
+            "## Question: Q\nSo?\n- [x] The loss decreases\n- [ ] It rises",
+        ),
+    ],
+)
+def test_an_answer_never_follows_into_another_meaning(before, after):
+    answer(before)
+    assert record(after).tries == []
+
+
+def test_a_written_answer_goes_to_one_step_and_not_to_a_new_prompt():
+    why, other = "Why does the loss fall?\n", "## Explain\nWhat is the gate for?\n"
+    LessonSession(lesson(f"## Explain\n{why}"), Progress()).explain("Mine")
+    assert record(other).tries == []
+    after = f"{other}## Explain: Loss\n{why}"
+    LessonSession(lesson(after), Progress()).explain("Another")
+    assert [record(after, step).tries for step in (0, 1)] == [["Another"], ["Mine"]]
+
+
+def test_a_solution_stays_shown_though_the_answer_cannot_follow():
+    answer(BEFORE, choice=1)
+    LessonSession(lesson(BEFORE), Progress()).reveal()
+    after = record(BEFORE.replace("It is lucky", "By chance"))
+    assert (after.tries, after.revealed) == ([], True)
+
+
+def test_records_keep_to_the_fields_that_version_1_knows():
+    answer(BEFORE)
+    (stored,) = json.loads(Path("in/a").read_text("utf-8"))["lessons"]["mine"].values()
+    assert set(stored) == {"done", "tries", "hints", "revealed", "runs"}
 
 
 def test_left_over_answers_are_named_and_can_be_claimed():

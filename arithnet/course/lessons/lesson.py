@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import re
 import unicodedata
 from collections import Counter
 from contextlib import suppress
@@ -27,16 +26,9 @@ def normalise_text(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT).casefold().split())
 
 
-def numbers_in(text: str) -> list[str]:
-    return re.findall(r"-?\d+", normalise_text(text))
-
-
-def fingerprint(*parts: str) -> str:
-    return hashlib.sha256(normalise_text(" ".join(parts)).encode()).hexdigest()[:12]
-
-
 def step_key(kind: str, title: str, text: str, choices: list[str]) -> str:
-    return fingerprint(kind, title, text, *sorted(choices))
+    asked = normalise_text(" ".join([kind, title, text, *sorted(choices)]))
+    return hashlib.sha256(asked.encode()).hexdigest()[:12]
 
 
 class StepKind(StrEnum):
@@ -92,14 +84,6 @@ class Step:
     def key(self) -> str:
         """The hash that answers are filed under: of what was asked, so a step can be moved."""
         return step_key(self.kind, self.title, self.text, [each.text for each in self.options])
-
-    @cached_property
-    def labels(self) -> tuple[str, str]:
-        """Hashes that outlast a rewording: of the title and numbers, and of all but the title."""
-        return (
-            fingerprint("title", self.kind, self.title, *numbers_in(self.text)),
-            step_key(self.kind, "untitled", self.text, [each.text for each in self.options]),
-        )
 
     @property
     def wants_number(self) -> bool:
@@ -162,6 +146,16 @@ def _quantity(text: str) -> float | None:
 
 
 @dataclass(frozen=True)
+class Wording:
+    """A step as a student saw it. It is stored with their answer, to find that by later."""
+
+    kind: str
+    title: str  # empty if another step had it too
+    text: str
+    choices: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Lesson:
     """A lesson file, parsed."""
 
@@ -177,9 +171,9 @@ class Lesson:
         return frozenset(step.key for step in self.steps)
 
     @cached_property
-    def _label_counts(self) -> Counter[str]:
-        return Counter(label for step in self.steps for label in step.labels)
+    def _title_counts(self) -> Counter[tuple[StepKind, str]]:
+        return Counter((step.kind, step.title) for step in self.steps)
 
-    def labels_of(self, step: Step) -> list[str]:
-        """Those of a step's labels that no other step has."""
-        return [label for label in step.labels if self._label_counts[label] == 1]
+    def wording(self, step: Step) -> Wording:
+        title = step.title if self._title_counts[step.kind, step.title] == 1 else ""
+        return Wording(step.kind.value, title, step.text, tuple(o.text for o in step.options))

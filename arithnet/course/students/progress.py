@@ -99,8 +99,7 @@ class Progress:
             if key != step.key:
                 del stored[key]
             stored[step.key] = record
-            record.labels = lesson.labels_of(step)
-            record.choices = [option.text for option in step.options]
+            record.wording = lesson.wording(step)
             change(record)
             self.place = (lesson.id, step.key)
 
@@ -112,16 +111,18 @@ class Progress:
         def apply() -> None:
             if lesson_id is None:
                 self.records = {}
-            elif shown := {
-                key: Record(revealed=True, labels=each.labels)
-                for key, each in self.records.pop(lesson_id, {}).items()
-                if each.revealed
-            }:
-                self.records[lesson_id] = shown
+            else:
+                self._forget_answers(lesson_id)
             if self.place and lesson_id in (None, self.place[0]):
                 self.place = None
 
         self._change(apply)
+
+    def _forget_answers(self, lesson_id: str) -> None:
+        for key, record in self.records.pop(lesson_id, {}).items():
+            if record.revealed:
+                kept = Record(revealed=True, wording=record.wording)
+                self.records.setdefault(lesson_id, {})[key] = kept
 
     def _change(self, apply: Callable[[], None]) -> None:
         """Apply a change, and replay it on the file as it is now, to keep another window's too."""

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from arithnet.course.lessons.lesson import Wording
 from arithnet.storage.documents import Format
 
 PROGRESS, HAND_IN = Format("progress", 1), Format("hand-in", 1)
@@ -19,8 +20,7 @@ class Record:
     hints: int = 0
     revealed: bool = False
     runs: list[dict[str, Any]] = field(default_factory=list)  # as the student's machine reports
-    labels: list[str] = field(default_factory=list)  # the step's, to find it by once reworded
-    choices: list[str] = field(default_factory=list)  # as they were then worded
+    wording: Wording | None = None
 
 
 Records = dict[str, dict[str, Record]]  # lesson id -> step key -> record
@@ -33,7 +33,19 @@ class StoredWork:
     lessons: Records
     place: Any = None
     name: Any = None
+    wordings: dict[str, dict[str, Wording]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for lesson_id, records in self.lessons.items():
+            for key, record in records.items():
+                record.wording = self.wordings.get(lesson_id, {}).get(key)
 
 
 def encode(form: Format, records: Records, **more: object) -> bytes:
-    return form.write(more | {"lessons": msgspec.to_builtins(records)})
+    lessons = msgspec.to_builtins(records)
+    # Wordings stand apart, as older releases refuse a record with a field that they do not know.
+    wordings = {
+        lesson_id: {key: words for key, each in steps.items() if (words := each.pop("wording"))}
+        for lesson_id, steps in lessons.items()
+    }
+    return form.write(more | {"lessons": lessons, "wordings": wordings})
