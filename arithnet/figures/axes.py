@@ -4,6 +4,7 @@ import math
 import threading
 from functools import lru_cache
 from itertools import pairwise
+from types import ModuleType
 from typing import NamedTuple
 
 _PLOTEXT_LOCK = threading.Lock()  # plotext draws on one global figure
@@ -71,7 +72,7 @@ def _label(value: float) -> str:
 @lru_cache(maxsize=64)
 def frame(x: Axis, y: Axis, width: int, height: int) -> tuple[str, ...]:
     """The left and bottom axes with their labels: `height` lines, the last two for the x axis."""
-    import plotext  # here, since it is slow to load and the first screen has no chart yet
+    plotext = load_plotext()
 
     with _PLOTEXT_LOCK:
         plotext.clear_figure()
@@ -83,3 +84,11 @@ def frame(x: Axis, y: Axis, width: int, height: int) -> tuple[str, ...]:
         plotext.xticks(x.ticks, x.labels)
         plotext.yticks(y.ticks, [label.rjust(_LABEL_WIDTH) for label in y.labels])
         return tuple(plotext.uncolorize(plotext.build()).splitlines())
+
+
+def load_plotext() -> ModuleType:
+    """Import plotext, which is slow to load and so waits until it is needed."""
+    import plotext
+
+    module: ModuleType = plotext
+    return module

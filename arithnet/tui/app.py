@@ -21,6 +21,7 @@ from textual.widgets import Footer
 
 from arithnet.course.students.context import CourseContext
 from arithnet.errors import ArithnetError
+from arithnet.figures.axes import load_plotext
 from arithnet.results import Recipe
 from arithnet.tui import MIN_SIZE
 from arithnet.tui.host import Host
@@ -109,7 +110,7 @@ class ArithnetApp(ThemedApp):
         self._is_standalone = True
         sys.setswitchinterval(SWITCH_INTERVAL)
         if sys.platform == "win32":
-            import plotext  # noqa: F401  (it starts a shell, which must end before we take the console)
+            load_plotext()  # it starts a shell, which must end before we take the console
         gc.freeze()  # or each full collection walks every loaded module, while a key waits
         self.run()
         if "lessons" in self.panes:
