@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -44,7 +45,8 @@ def lesson_id(path: Path) -> str:
 
 
 def read_lesson(path: Path) -> Lesson:
-    return _Reader(path).lesson()
+    reader = _Reader(path)
+    return replace(reader.lesson(), warnings=tuple(reader.warnings))
 
 
 class _Reader:
@@ -114,9 +116,7 @@ class _Reader:
             if (first := first_lines.setdefault(step.key, step.line)) != step.line:
                 raise LessonError(self.path, step.line, f"This repeats line {first}. Retitle one.")
         notes = {name: head.value(name) for name in FIELDS[None] if head.named(name)}
-        return Lesson(
-            lesson_id(self.path), head.title, self.path, tuple(steps), notes, tuple(self.warnings)
-        )
+        return Lesson(lesson_id(self.path), head.title, self.path, tuple(steps), notes)
 
     def _step(self, section: Section) -> Step:
         assert section.kind
