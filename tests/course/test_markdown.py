@@ -85,6 +85,29 @@ def test_choices_as_teachers_type_them(text):
     assert choices(question(f"Which?\n\n{text}")) == [("5", True, ""), ("6", False, "")]
 
 
+def test_a_choice_may_start_like_a_quote_or_a_list():
+    texts = ["< 1", "> 100", "+ and -", "10.", "# of steps"]
+    (step,) = read("## Predict: P\nHow many?\n\n" + "".join(f"- {each}\n" for each in texts)).steps
+    assert [each.text for each in step.options] == texts
+
+
+def test_a_numbered_list_above_the_choices_is_prose():
+    step = question("Do this:\n\n1. Train\n2. Look\n\n- [x] 5\n- 6")
+    assert (step.text[-7:], len(step.options)) == ("2. Look", 2)
+
+
+def test_a_quoted_answer_beside_the_real_one_is_not_right():
+    (step,) = read("## Question: Q\nSam wrote:\n\n> Answer: 4\n\nMend it.\n\nAnswer: 6").steps
+    assert (step.answers, "Answer: 4" in step.text) == (("6",), True)
+
+
+@pytest.mark.parametrize(("first", "last"), [("<!-- to do", "<!-- done -->"), ("~~~~~~", "~~~~~~")])
+def test_a_slip_does_not_swallow_steps(first, last):
+    lesson = read(f"## Read: A\n{first}\n## Read: B\n{last}\n## Read: C")
+    assert [step.title for step in lesson.steps] == ["A", "B", "C"]
+    assert "mine.md:4: Warning" in lesson.warnings[0]
+
+
 def test_code_stays_in_its_choice():
     step = question(
         "Which?\n\n- [ ] A\n  ```\n  if a:\n      b\n  ```\n- [x] B\n  ~~~\n  - c\n  ~~~"

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from itertools import accumulate
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -11,9 +10,12 @@ from markdown_it.token import Token
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "inline"])
 _WITH_COMMENTS = MarkdownIt("commonmark").disable(["code", "inline"])
 
+_CUT = "\0"  # where a comment was; `plain_lines` leaves none in a file
+_CONTAINERS = ("list_item_open", "blockquote_open")
 _TYPED_BULLET = re.compile(r"^(\s*)[•·–—](?= )")
 _TIGHT_HEADING = re.compile(r"^( ?##)(?=[^\s#])")
-_CODE_SPAN_OR_COMMENT = re.compile(r"(?<!`)(`+)[^`\n]+\1|<!--")
+# Unlike in Markdown, a comment that starts after some words may run over blank lines.
+_CODE_SPAN_OR_COMMENT = re.compile(r"(?<!`)(`+)[^`\n]+\1|(?P<comment><!--(?:(?!<!--).)*?-->)", re.S)
 
 
 @dataclass
@@ -41,6 +43,8 @@ def read_lines(source: list[str]) -> list[Line]:
         if token.type == "heading_open" and token.markup == "##" and token.level == 0:
             if not inside[0].text.startswith("    "):
                 inside[0].heading = tokens[at + 1].content
+        elif token.type in _CONTAINERS and inside[0].bullet:
+            continue  # an item's own words, as in "- > 100" or "- 10."
         elif token.type == "list_item_open":
             inside[0].bullet = token.markup
         for line in inside:
@@ -60,21 +64,18 @@ def _fenced(tokens: list[Token]) -> set[int]:
 
 
 def _without_comments(source: list[str]) -> list[Line]:
-    """Unlike in Markdown, a comment that starts after some words may run over blank lines."""
+    """The lines with their comments cut out. One that held nothing else is dropped."""
     text = "\n".join(source)
     fenced = _fenced(_WITH_COMMENTS.parse(text)) if "<!--" in text else set()
-    last_closing = text.rfind("-->")
-    lines, hidden_until = [], 0
-    starts = accumulate((len(line) + 1 for line in source), initial=0)
-    for at, (line, start) in enumerate(zip(source, starts, strict=False)):
-        end, position, kept = start + len(line), max(start, hidden_until), ""
-        while at not in fenced and (found := _CODE_SPAN_OR_COMMENT.search(text, position, end)):
-            if found[0] == "<!--" and found.end() <= last_closing:
-                kept += text[position : found.start()]
-                position = hidden_until = text.index("-->", found.end()) + len("-->")
-            else:
-                kept, position = kept + text[position : found.end()], found.end()
-        kept = (kept + text[position:end]).rstrip()
-        if kept or hidden_until <= start:
+    outside_code = "\n".join("" if at in fenced else line for at, line in enumerate(source))
+    marked = _CODE_SPAN_OR_COMMENT.sub(_mark_comment, outside_code).split("\n")
+    lines = []
+    for at, line in enumerate(marked):
+        kept = source[at] if at in fenced and _CUT not in line else line.replace(_CUT, "").rstrip()
+        if kept or _CUT not in line:
             lines.append(Line(at + 1, kept))
     return lines
+
+
+def _mark_comment(found: re.Match[str]) -> str:
+    return "\n".join(_CUT for _ in found[0].split("\n")) if found["comment"] else found[0]

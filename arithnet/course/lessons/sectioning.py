@@ -17,10 +17,17 @@ Warn = Callable[[int, str], None]  # a line's number, and the cause
 
 _ANY_FIELD = "|".join({name for names in FIELDS.values() for name in names})
 _FIELD = re.compile(
-    rf" *(?P<marks>(?:> ?|[-*+] +|#{{3,6}} +)*+(?P<stress>[*_]{{0,3}}))(?P<name>{_ANY_FIELD})"
-    r"(?:(?P=stress) ?:| ?:(?P=stress)| ?:(?=.*(?P=stress)$)(?P<open>))(?P<value>.*)",
-    re.IGNORECASE,
+    rf"""[ ]*
+    (?P<marks> (?: >[ ]? | [-*+][ ]+ | \#{{3,6}}[ ]+ )*+  # a quote, bullet or small heading
+               (?P<stress> [*_]{{0,3}} ) )
+    (?P<name> {_ANY_FIELD} )
+    (?: (?P=stress) [ ]?:                           # **Why**: text
+      | [ ]?: (?P=stress)                           # **Why:** text
+      | [ ]?: (?= .* (?P=stress) $ ) (?P<open>) )   # **Why: text**
+    (?P<value> .* )""",
+    re.IGNORECASE | re.VERBOSE,
 )
+_STEP = re.compile(rf"## ?({'|'.join(StepKind)})\b", re.IGNORECASE)
 _ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+(?P<box>\[\s*(?P<tick>[xX✓]?)\s*\]\s*)?(?P<text>.*)")
 _GIVEAWAY = re.compile(
     r"\W*(the )?((correct|right|model) answer|answers?|solutions?|rubric"
@@ -58,6 +65,9 @@ def _check_fences(lines: list[Line], path: Path) -> None:
         closing = next((line.text.strip(" >") for line in reversed(rest) if line.text), "")
         if number and not re.fullmatch(r"`{3,}|~{3,}", closing):
             raise LessonError(path, first.number, "This ``` is never closed by another.")
+        if number and closing[0] == "~" and any(_STEP.match(line.text) for line in rest):
+            cause = "This row of ~ starts a block of code with a step in it. For a rule, use ---."
+            raise LessonError(path, first.number, cause)
 
 
 def _step_heading(heading: str, number: int, path: Path) -> Section:
@@ -76,6 +86,9 @@ class _Sorter:
 
     def __init__(self, section: Section, lines: list[Line], path: Path, warn: Warn) -> None:
         self.section, self.lines, self.path, self.warn = section, lines, path, warn
+        self.has_plain_answer = any(
+            re.match(" *answer ?:", line.text, re.IGNORECASE) for line in lines if not line.fence
+        )
         self.choice_lines = self._choice_lines()
         self.entry: Entry | None = None  # the field or choice that a line may belong to
 
@@ -100,6 +113,8 @@ class _Sorter:
         name, value = found["name"].lower(), found["value"]
         if name == "choose" and value.strip(" .*_").lower() not in ("all", "any"):
             return None  # a sentence, such as "Choose: which is larger?"
+        if name == "answer" and found["marks"] and self.has_plain_answer:
+            return None  # part of the question, such as a classmate's answer to be judged
         if name in FIELDS[self.section.kind]:
             value = value if found["open"] is None else value.removesuffix(found["stress"])
             return Entry(name, [value.strip()], line.number)
@@ -141,6 +156,8 @@ class _Sorter:
             if self._field(line) or line.quoted:
                 pass
             elif line.bullet and _ITEM.fullmatch(line.text):
+                if after_blank and line.depth == 1 and _changes_style(lists[-1], line):
+                    lists.append([])
                 lists[-1].append(line)
             elif line.text and after_blank and not line.depth:
                 lists.append([])
@@ -150,25 +167,20 @@ class _Sorter:
     def _add(self, line: Line, after_blank: bool) -> None:
         entries, entry = self.section.entries, self.entry
         after_choice = entry is not None and entry.name in (*_CHOICES, "why")
+        is_feedback = self.section.kind is StepKind.QUESTION and (line.quoted or line.depth > 1)
+        is_indented = line.depth and not line.bullet
         if line.number in self.choice_lines and (item := _ITEM.fullmatch(line.text)):
             self.entry = Entry(_CHOICES[bool(item["tick"])], [item["text"]], line.number)
             entries.append(self.entry)
         elif field := self._field(line):
             self.entry = entry if field.name in _ONE_LINE else field
             entries.append(field)
-        elif (
-            entry
-            and after_choice
-            and self.section.kind is StepKind.QUESTION
-            and (line.quoted or line.depth > 1)
-        ):
+        elif entry and after_choice and is_feedback:
             if entry.name != "why":
                 entry = self.entry = Entry("why", [], line.number)
                 entries.append(entry)
             entry.parts.append(re.sub(r"^[ >]*([-*+] )?", "", line.text))
-        elif entry and (
-            not after_blank or not entry.value or (after_choice and line.depth and not line.bullet)
-        ):
+        elif entry and (not after_blank or not entry.value or (after_choice and is_indented)):
             if after_blank and entry.value and entry.name in _CHOICES:
                 self.warn(
                     line.number, "Students see this in the choice. Feedback starts with 'Why:'."
@@ -215,6 +227,11 @@ def _continuation(entry: Entry, line: Line) -> str:
     if entry.name in _FREE_TEXT and line.bullet in ("-", "*", "+") and not line.quoted:
         return f"\n{BULLET}{line.text.strip()[1:].strip()}"
     return (line.text.lstrip(" >") if line.quoted else line.text).strip()
+
+
+def _changes_style(items: list[Line], line: Line) -> bool:
+    """Whether a numbered list gives way to a bulleted one, or the other way round."""
+    return bool(items) and (items[0].bullet in "-*+") != (line.bullet in "-*+")
 
 
 def _has_box(line: Line) -> bool:
