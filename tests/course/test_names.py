@@ -23,9 +23,18 @@ def test_two_spellings_join_as_one_student(tmp_path, one, other):
     assert loose_keys(one) & loose_keys(other)
     registry = StudentRegistry(tmp_path)
     key = registry.sign_in(one, "token", "code").key
-    assert registry.sign_in(other, "token", "code").key == registry.find(other).key == key
     with pytest.raises(NameTakenError):
         registry.sign_in(other, "another token", "code")
+    registry.find(other).admit()
+    assert registry.sign_in(other, "another token", "code").key == key
+
+
+def test_a_shared_browser_does_not_give_one_student_the_work_of_a_near_namesake(tmp_path):
+    registry = StudentRegistry(tmp_path)
+    key = registry.sign_in("Thúy Lê", "token", "code").key
+    with pytest.raises(ArithnetError, match="has joined as 'Thúy Lê'"):
+        registry.sign_in("Thủy Lê", "token", "code")
+    assert registry.sign_in("THÚY  LÊ", "token", "code").key == key
 
 
 @pytest.mark.parametrize(("one", "other"), TWO_STUDENTS)

@@ -130,6 +130,16 @@ class StudentRegistry:
                 "That name is in use on another device. If it is you, ask your teacher to let you "
                 "in, and try again. If not, add your surname."
             )
+        if (
+            known
+            and not known.is_admitted
+            and folder_name(name) not in (key, folder_name(known.name))
+        ):
+            # Thúy and Thủy may be two students at one computer.
+            raise ArithnetError(
+                f"This browser has joined as {quote(known.name)}. If that is you, type it that "
+                "way. If not, add another of your names."
+            )
         student = Student(self.folder / "students" / key, name, _hash(token), _hash(token, code))
         student.save()
         return student
