@@ -86,7 +86,8 @@ class AppProcess(AppService):
         finally:
             if self.tab is tab:
                 self.tab = None
-                self._expiry = asyncio.get_running_loop().call_later(SECONDS_KEPT, self.end)
+                if not self.is_ending:
+                    self._expiry = asyncio.get_running_loop().call_later(SECONDS_KEPT, self.end)
 
     async def _to_tab(self, data: str | bytes) -> None:
         if self.tab:
