@@ -36,6 +36,12 @@ class Control(NamedTuple):
     value: Any = None
 
 
+class Share(NamedTuple):
+    """Give a job a share of the time to itself, as others than its owner now wait for it."""
+
+    job: int
+
+
 class Call(NamedTuple):
     """Run a generator function, which must pickle. Answered with `Item`s, then `Done`."""
 
@@ -86,5 +92,5 @@ class Failed(NamedTuple):
         return cls(job, f"Training failed: {type(error).__name__} {quote(error)}")
 
 
-Request = StartRun | Control | Call | Cancel
+Request = StartRun | Control | Call | Share | Cancel
 Reply = Frame | Item | Done | Failed

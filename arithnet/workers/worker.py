@@ -8,7 +8,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
@@ -24,6 +24,7 @@ from arithnet.workers.messages import (
     Item,
     Reply,
     Request,
+    Share,
     StartRun,
 )
 
@@ -62,6 +63,7 @@ class Worker:
         # An owner whose turns are long sits out rounds to repay them, even after a restart.
         self._debts: dict[str | int, float] = {}
         self._rest = 0.0  # seconds to leave free before the next round
+        self._round_ended = time.perf_counter()
 
     def serve(self, requests: "queue.SimpleQueue[Request]") -> None:
         while True:
@@ -82,30 +84,37 @@ class Worker:
                     run.control(request)
                 case Call(job, _, owner):
                     self._jobs[job] = _Job(LiveCall(request), owner or job)
+                case Share(job) if job in self._jobs:
+                    self._jobs[job].owner = job
                 case Cancel(job):
                     self._jobs.pop(job, None)
 
     def take_turns(self) -> None:
+        """One round: a turn for each owner who has a job due and is not in debt."""
         now = time.perf_counter()
         due = {
             job.owner: number
             for number, job in reversed(self._jobs.items())
             if job.work.due_at <= now
         }
-        if not due:
-            return
-        repaid = max(min(self._debts.get(owner, 0) for owner in due), FRAME_SECONDS)
-        paced = [job.work.due_at for job in self._jobs.values() if job.owner not in due]
-        self._rest = 0.0
-        if repaid > LONG_TURN_SECONDS and (soonest := min(paced, default=math.inf)) < math.inf:
-            # Another's run is only between frames, so this debt is repaid in real time.
-            repaid = self._rest = min(soonest - now, FRAME_SECONDS)
-        self._debts = {owner: debt - repaid for owner, debt in self._debts.items() if debt > repaid}
+        if due:
+            self._repay(due.keys(), now)
         for owner, number in due.items():
             if self._debts.get(owner, 0) < FRAME_SECONDS / 2:
                 job = self._jobs[number] = self._jobs.pop(number)
                 with self._reporting(number):
                     self._give_turn(job)
+        self._round_ended = time.perf_counter()
+
+    def _repay(self, waiting: Collection[str | int], now: float) -> None:
+        """Lower every debt by enough to let one of the waiting owners run."""
+        repaid = max(min(self._debts.get(owner, 0) for owner in waiting), FRAME_SECONDS)
+        others = (job.work.due_at for job in self._jobs.values() if job.owner not in waiting)
+        self._rest = 0.0
+        if repaid > LONG_TURN_SECONDS and (soonest := min(others, default=math.inf)) < math.inf:
+            # Another's run is only between frames, so a long turn is repaid in real time.
+            repaid, self._rest = now - self._round_ended, min(soonest - now, FRAME_SECONDS)
+        self._debts = {owner: debt - repaid for owner, debt in self._debts.items() if debt > repaid}
 
     def _give_turn(self, job: _Job) -> None:
         if job.spent > self._max_seconds:

@@ -14,7 +14,7 @@ from arithnet.results import Status
 from arithnet.serve.shared_training import recordings
 from arithnet.serve.shared_training.hub import Hub, check_size
 from arithnet.tui.session import Session
-from arithnet.workers.messages import Call, Cancel, Failed, Item, StartRun
+from arithnet.workers.messages import Call, Cancel, Failed, Item, Share, StartRun
 from arithnet.workers.pool import WorkerPool
 from arithnet.workers.worker import Worker
 from tests.helpers import eventually, small_recipe
@@ -238,3 +238,15 @@ def test_time_is_shared_by_student(monkeypatch, habit):
         worker.take_turns()
     modest = sum(each.value for each in replies if each.job == 0)
     assert modest / sum(each.value for each in replies) == pytest.approx(0.5, abs=0.03)
+
+
+def test_a_shared_job_does_not_wait_behind_the_other_jobs_of_who_asked_first(monkeypatch):
+    monkeypatch.setattr(time, "process_time", lambda: clock[0])
+    replies = []
+    worker = Worker(replies.append)
+    for job in range(4):
+        worker.handle(Call(job, partial(turns_of, 0.09), "first"))
+    worker.handle(Share(0))
+    for _ in range(200):
+        worker.take_turns()
+    assert sum(each.job == 0 for each in replies) / len(replies) == pytest.approx(0.5, abs=0.03)

@@ -6,7 +6,7 @@ from itertools import count
 from typing import NamedTuple
 
 from arithnet.workers.client import Connect, WorkerConnection
-from arithnet.workers.messages import Action, Call, Cancel, Control, Failed, Reply, StartRun
+from arithnet.workers.messages import Action, Call, Cancel, Control, Failed, Reply, Share, StartRun
 
 
 class _Assignment(NamedTuple):
@@ -41,6 +41,10 @@ class Dispatcher:
     def control(self, job: int, action: Action, value: object = None) -> None:
         if assignment := self._assignments.get(job):
             self._workers[assignment.worker].send(Control(job, action, value))
+
+    def share(self, job: int) -> None:
+        if assignment := self._assignments.get(job):
+            self._workers[assignment.worker].send(Share(job))
 
     def cancel(self, job: int) -> None:
         if assignment := self._assignments.pop(job, None):

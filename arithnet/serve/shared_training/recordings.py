@@ -21,7 +21,7 @@ class Recording:
     """One job's replies. With no `key` it is private, and keeps only its latest frame."""
 
     def __init__(self, dispatcher: Dispatcher, request: StartRun | Call, key: str | None) -> None:
-        self.key = key
+        self.key, self.owner = key, request.owner
         self.frames: list[Frame] = []
         self.item: Item | None = None  # a call's latest
         self.ending: Done | Failed | None = None
@@ -48,6 +48,10 @@ class Recording:
 
     def control(self, action: Action, value: object = None) -> None:
         self._dispatcher.control(self._job, action, value)
+
+    def share(self) -> None:
+        """Stop charging its time to the student who asked first."""
+        self._dispatcher.share(self._job)
 
     def cancel(self) -> None:
         """Stop the worker's job."""
@@ -91,6 +95,8 @@ class RecordingCache:
         recording = self._recordings.pop(key, None) if key else None
         if recording is None or isinstance(recording.ending, Failed):
             recording = Recording(self._dispatcher, request, key)
+        elif recording.owner != request.owner:
+            recording.share()
         if key:
             self._recordings[key] = recording
         recording.viewers.add(viewer)
