@@ -39,6 +39,7 @@ def read_table(path: Path, is_heading: IsHeading, sheet: str = "") -> SavedTable
 
         rows, warnings = read_sheet(content, path.name, sheet)
         lines = ["\t".join(row) for row in rows]
+        rows = [[*row, ""] for row in rows]  # so that its cells are never joined
     else:
         if sheet:
             raise ArithnetError(
@@ -46,10 +47,11 @@ def read_table(path: Path, is_heading: IsHeading, sheet: str = "") -> SavedTable
             )
         text, warnings = decode(content, path.name)
         rows, lines = _split(text, path.name, is_heading), text.splitlines()
-    rows = [_tidy(row) for row in rows]
     if (start := _first_heading(rows, is_heading)) is None:
         return SavedTable([Section([], [[line] for line in lines if line.strip()])], warnings)
-    return SavedTable(_sections(rows[start:], is_heading), warnings)
+    sections, titles = _sections(rows[start:], is_heading)
+    warnings += [f"In {quote(path.name)}, {quote(each)} is taken as a title." for each in titles]
+    return SavedTable(sections, warnings)
 
 
 def _tidy(row: Row) -> Row:
@@ -75,8 +77,7 @@ def _split(text: str, name: str, is_heading: IsHeading) -> list[Row]:
             rows = list(csv.reader(source, delimiter=separator, skipinitialspace=True))
         except csv.Error as error:
             raise ArithnetError(f"{quote(name)} is not CSV: {error}.") from error
-        top = [_tidy(row) for row in rows[:MAX_ROWS_ABOVE_HEADING]]
-        if (start := _first_heading(top, is_heading)) is not None and len(rows[start]) > widest:
+        if (start := _first_heading(rows, is_heading)) is not None and len(rows[start]) > widest:
             best, widest = rows, len(rows[start])
     if best and best[-1] != ["end"]:
         raise ArithnetError(
@@ -86,28 +87,40 @@ def _split(text: str, name: str, is_heading: IsHeading) -> list[Row]:
 
 
 def _first_heading(rows: list[Row], is_heading: IsHeading) -> int | None:
-    found = [at for at, row in enumerate(rows[:MAX_ROWS_ABOVE_HEADING]) if is_heading(row)]
-    if not found:
-        return None
-    # A lone word just above a wider heading is a title, such as "Students".
-    wide = (at for at in found if _filled(rows[at]) > 1 and at - found[0] <= MAX_TITLE_ROWS)
-    return next(wide, found[0])
+    top = [_tidy(row) for row in rows[:MAX_ROWS_ABOVE_HEADING]]
+    found = [at for at, row in enumerate(top) if is_heading(row)]
+    first = next(iter(found), None)
+    if first is None or _filled(top[first]) > 1:
+        return first
+    # A lone word just above a wider heading is a title, such as "Students", unless that repeats it.
+    wider = (at for at in found if at - first <= MAX_TITLE_ROWS and _filled(top[at]) > 1)
+    return next((at for at in wider if not _share_a_column(top[at], top[first])), first)
 
 
-def _sections(rows: list[Row], is_heading: IsHeading) -> list[Section]:
-    by_heading: dict[tuple[str, ...], list[Row]] = {}
+def _share_a_column(one: Row, other: Row) -> bool:
+    return any(a and a == b for a, b in zip(one, other, strict=False))
+
+
+def _sections(saved: list[Row], is_heading: IsHeading) -> tuple[list[Section], list[str]]:
+    """The sections, and the titles left out that might have been rows."""
+    rows = [_tidy(row) for row in saved]
     starts = [
-        at
-        for at, row in enumerate(rows)
-        if any(a and a == b for a, b in zip(row, rows[0], strict=False)) and is_heading(row)
+        at for at, row in enumerate(rows) if _share_a_column(row, rows[0]) and is_heading(row)
     ]
+    by_heading: dict[tuple[str, ...], list[Row]] = {}
+    doubtful_titles = []
     for start, end in zip(starts, [*starts[1:], None], strict=True):
-        under = rows[start + 1 : end] if end is None else _without_title(rows[start + 1 : end])
+        under = rows[start + 1 : end]
+        if end and (title_at := _title_of_next(under)):
+            doubtful_titles += under[title_at] if len(rows[start]) == 1 else []
+            under = under[:title_at]
+        if len(saved[start]) == 1:  # with no second column, a comma is part of the cell
+            under = [[", ".join(row)] for row in under if row]
         by_heading.setdefault(tuple(rows[start]), []).extend(filter(None, under))
-    return [Section(list(heading), under) for heading, under in by_heading.items()]
+    return [Section(list(heading), under) for heading, under in by_heading.items()], doubtful_titles
 
 
-def _without_title(rows: list[Row]) -> list[Row]:
-    """A section's rows, less the next section's title: a lone cell that follows a blank row."""
+def _title_of_next(rows: list[Row]) -> int | None:
+    """Where a section's rows end in the next one's title: a lone cell that follows a blank row."""
     last = max((at for at, row in enumerate(rows) if row), default=0)
-    return rows[:last] if last and not rows[last - 1] and _filled(rows[last]) == 1 else rows
+    return last if last and not rows[last - 1] and _filled(rows[last]) == 1 else None

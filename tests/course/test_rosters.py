@@ -85,3 +85,18 @@ def test_a_damaged_or_huge_workbook_is_refused(monkeypatch):
     ROSTER.write_bytes(ROSTER.read_bytes()[:900])
     with pytest.raises(ArithnetError, match=r"not a whole \.xlsx"):
         keys()
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "warns_of"),
+    [
+        ("Name\nAda\nBob\n\nAbsent\nName,Reason\nCy,ill\n", ["Ada", "Bob", "Cy"], "'Absent'"),
+        ("Name\nAda\n\nBob\n\nName\nCy\n", ["Ada", "Cy"], "'Bob' is taken as a title"),
+        ("Name,\nAda,absent\nBob,\n", ["Ada", "Bob"], ""),
+    ],
+)
+def test_a_list_of_one_column_loses_no_name_in_silence(text, names, warns_of):
+    Path("roster").write_text(text)
+    roster = read_roster(Path("roster"))
+    assert (roster.names, len(roster.warnings)) == (names, bool(warns_of))
+    assert warns_of in "".join(roster.warnings)

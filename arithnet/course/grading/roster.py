@@ -62,8 +62,6 @@ def read_roster(path: Path, headings: Sequence[str] = (), sheet: str = "") -> Ro
 
 
 def _name_cells(section: Section, columns: list[int]) -> list[str]:
-    if len(section.heading) == 1:  # then a comma belongs to the name
-        return [", ".join(row) for row in section.rows]
     return [
         " ".join(filter(None, (row[at] for at in columns if at < len(row)))) for row in section.rows
     ]
