@@ -13,6 +13,7 @@ from arithnet.course.grading.hand_in import hand_in_file
 from arithnet.course.lessons.library import Library
 from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.progress import Progress
+from arithnet.course.students.registry import StudentRegistry
 
 LESSON = Library().find("1")
 FOLDER = Path("class")
@@ -168,6 +169,12 @@ def test_a_zip_file_is_marked_like_its_folder(cli, monkeypatch):
     assert "limit of 2 files" in cli("lessons", "grade", "all.zip").err
     Path("all.zip").write_bytes(Path("all.zip").read_bytes()[:300])
     assert "not a whole ZIP file" in cli("lessons", "grade", "all.zip").err
+
+
+def test_a_zipped_class_folder_is_named_for_what_it_is(cli):
+    StudentRegistry(Path("class")).sign_in("Ada", "token", "code")
+    shutil.make_archive("all", "zip", ".", "class")
+    assert "Unpack it, and grade its folder" in cli("lessons", "grade", "all.zip").err
 
 
 def test_a_file_handed_in_twice_counts_once_among_the_missed(cli):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from zipfile import ZipInfo
 
@@ -75,7 +75,14 @@ def _in_archive(path: Path) -> Iterator[_Source]:
         return _parse(decode(read_member(archive, member), member.filename).text)
 
     with open_archive(path) as archive:
-        for member in archived_files(archive):
+        members = archived_files(archive)
+        if any(
+            PurePosixPath(each.filename).match(f"students/*/{STUDENT_FILE}") for each in members
+        ):
+            raise ArithnetError(
+                f"{quote(path)} holds a served class. Unpack it, and grade its folder."
+            )
+        for member in members:
             yield member.filename, partial(read, member)
 
 
