@@ -194,10 +194,15 @@ def beta2_setting() -> float:
 
 @dataclass(frozen=True)
 class Settings:
-    """What every experiment has. Each declares these again, with its own defaults."""
+    """What every experiment has. Each declares the first two again, with its own defaults."""
 
     steps: int
     learning_rate: float
+    optimiser: str = setting(
+        "adam",
+        Choice(("adam", "sgd")),
+        "sgd moves each weight by rate × slope; adam evens out the sizes of the moves",
+    )
 
     def check(self) -> None:
         """Refuse values that are each in range but do not go together."""

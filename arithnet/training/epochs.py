@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from arithnet.training.batches import Batches
 from arithnet.training.modes import evaluating
-from arithnet.training.stage import Stage, adam
+from arithnet.training.stage import Stage, make_optimiser
 from arithnet.training.state import State
 
 
@@ -73,6 +73,7 @@ def joint_stage(
     steps: int,
     trainers: Sequence[EpochTrainer],
     schedule: Callable[[float], float],
+    optimiser: str,
     beta2: float,
 ) -> Stage:
     """A stage that gives each trainer a batch per step, and ends when all have stopped."""
@@ -88,7 +89,7 @@ def joint_stage(
         steps,
         networks=[trainer.name for trainer in trainers],
         losses=lambda: torch.stack([trainer.next_loss() for trainer in trainers]),
-        optimiser=adam(parameters, betas=(0.9, beta2)),
+        optimiser=make_optimiser(optimiser, parameters, betas=(0.9, beta2)),
         schedule=schedule,
         after_step=all_stopped,
         stateful={trainer.name: trainer for trainer in trainers},

@@ -16,13 +16,16 @@ SCHEDULES: dict[str, Callable[[float], float]] = {
 }
 
 
-def adam(
+def make_optimiser(
+    kind: str,
     parameters: Iterable[nn.Parameter],
     betas: tuple[float, float] = (0.9, 0.999),
     decay: float = 0.0,
 ) -> torch.optim.Optimizer:
-    """Adam, or AdamW with `decay`. The loop sets its rate before every step."""
+    """Plain gradient descent for "sgd", and else AdamW. The loop sets the rate at every step."""
     parameters = list(parameters)
+    if kind == "sgd":
+        return torch.optim.SGD(parameters, weight_decay=decay)
     fused = parameters[0].device.type in ("cpu", "cuda")  # one call for all tensors
     return torch.optim.AdamW(parameters, betas=betas, weight_decay=decay, fused=fused)
 
@@ -50,12 +53,19 @@ class Stage:
         return self._update(learning_rate * self.schedule(steps_done / self.steps), variant)
 
     def state_dict(self) -> State:
+        others = {name: each.state_dict() for name, each in self.stateful.items()}
+        return {"adam": self._moments()} | others
+
+    def _moments(self) -> dict[int, State]:
+        """Adam's running means for each tensor. Plain gradient descent remembers nothing."""
+        if isinstance(self.optimiser, torch.optim.SGD):
+            return {}
         moments = {}
         for index, weights in enumerate(self.optimiser.param_groups[0]["params"]):
             zeros = torch.zeros_like(weights)
             fresh = {"step": torch.zeros(()), "exp_avg": zeros, "exp_avg_sq": zeros}
             moments[index] = self.optimiser.state.get(weights) or fresh
-        return {"adam": moments} | {name: each.state_dict() for name, each in self.stateful.items()}
+        return moments
 
     def load_state_dict(self, state: State) -> None:
         self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": state["adam"]})

@@ -20,7 +20,7 @@ from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS, TrainConfig
 from arithnet.training.cuda_graphs import CudaGraphStage
 from arithnet.training.modes import evaluating
 from arithnet.training.stacking import stack
-from arithnet.training.stage import Stage, adam
+from arithnet.training.stage import Stage, make_optimiser
 from arithnet.training.state import State
 
 STEPS_DRAWN_AT_ONCE = 50
@@ -68,7 +68,7 @@ class StackedRuns:
         self._scorings_stalled = np.zeros(len(self.generators), dtype=int)
 
     def stage(self, names: Sequence[str]) -> Stage:
-        optimiser = adam(self.unit.parameters())
+        optimiser = make_optimiser(self.settings.optimiser, self.unit.parameters())
         if self.config.gradient_limit:
             optimiser.register_step_pre_hook(lambda *_: self._clip_gradients())
         if clamp_weights := getattr(self.unit, "clamp_weights", None):

@@ -17,7 +17,7 @@ from arithnet.inference.fizzbuzz.reader import Reader, StateTable
 from arithnet.inference.fizzbuzz.views import states_figure
 from arithnet.results import Score
 from arithnet.training.snapshot import Report
-from arithnet.training.stage import SCHEDULES, Stage, adam
+from arithnet.training.stage import SCHEDULES, Stage, make_optimiser
 from arithnet.training.task import Task
 
 MARKS_SHOWN = 300
@@ -40,7 +40,12 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
             self.settings.steps,
             [f"candidate {n} for {group.divisor}" for group in self.groups for n in tries],
             losses=lambda: torch.cat([group.losses() for group in self.groups]),
-            optimiser=adam(self.model.parameters(), betas=(0.9, 0.99), decay=self.settings.decay),
+            optimiser=make_optimiser(
+                self.settings.optimiser,
+                self.model.parameters(),
+                betas=(0.9, 0.99),
+                decay=self.settings.decay,
+            ),
             schedule=SCHEDULES[self.settings.schedule],
             stateful={"candidates": self.model},  # the saved weights are only the best one's
         )

@@ -20,7 +20,7 @@ from arithnet.figures.data import Chart, Figure, HeatMap, MarkGrid, MarkSection,
 from arithnet.figures.formatting import percent
 from arithnet.results import Score
 from arithnet.training.snapshot import Report
-from arithnet.training.stage import SCHEDULES, Stage, adam
+from arithnet.training.stage import SCHEDULES, Stage, make_optimiser
 from arithnet.training.task import Task, to_numpy
 
 UNITS_SHOWN = 64
@@ -44,7 +44,7 @@ class FizzBuzzNaluTask(Task[FizzBuzzNaluSettings]):
             self.settings.steps,
             ["NALU"],
             losses=lambda: nn.functional.nll_loss(self.network(x), classes, reduction="sum")[None],
-            optimiser=adam(self.model.parameters()),
+            optimiser=make_optimiser(self.settings.optimiser, self.model.parameters()),
             schedule=SCHEDULES[self.settings.schedule],
         )
 

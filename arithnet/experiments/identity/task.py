@@ -17,7 +17,7 @@ from arithnet.results import Score, finite_mean
 from arithnet.training.fast_layers import use_fast_forwards
 from arithnet.training.snapshot import Report
 from arithnet.training.stacking import OnePerRun, stack
-from arithnet.training.stage import SCHEDULES, Stage, adam
+from arithnet.training.stage import SCHEDULES, Stage, make_optimiser
 from arithnet.training.task import Task, to_numpy
 
 TEST_POINTS = 1000
@@ -66,7 +66,9 @@ class IdentityTask(Task[IdentitySettings]):
             self.settings.steps,
             self.names,
             losses=lambda: self.errors(self.seen).square().mean(1),
-            optimiser=adam(self.model.parameters(), betas=(0.9, self.settings.beta2)),
+            optimiser=make_optimiser(
+                self.settings.optimiser, self.model.parameters(), betas=(0.9, self.settings.beta2)
+            ),
             schedule=SCHEDULES[self.settings.schedule],
         )
 

@@ -54,7 +54,12 @@ class QNetTask(Task[SettingsT]):
 
     def stages(self) -> Iterator[Stage]:
         settings, a_module = self.settings, self.qnet.a_module
-        stage = partial(joint_stage, schedule=SCHEDULES[settings.schedule], beta2=settings.beta2)
+        stage = partial(
+            joint_stage,
+            schedule=SCHEDULES[settings.schedule],
+            optimiser=settings.optimiser,
+            beta2=settings.beta2,
+        )
         counting = EpochTrainer(
             A_MODULE,
             a_module,
