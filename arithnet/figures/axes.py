@@ -7,6 +7,9 @@ from itertools import pairwise
 from types import ModuleType
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 _PLOTEXT_LOCK = threading.Lock()  # plotext draws on one global figure
 _LABEL_WIDTH = 4  # at least, so that the frame stands still while the labels change
 
@@ -55,6 +58,13 @@ def round_axis(
     ]
     shares = tuple(min(max((value - low) / (high - low), 0), 1) for value in values)
     return Axis(low, high, shares, tuple(_label(10**value if log else value) for value in values))
+
+
+def usual_range(values: ArrayLike) -> tuple[float, float]:
+    """A range with zero and the values, less any that soar, as a quotient does at its pole."""
+    finite = np.append(np.asarray(values)[np.isfinite(values)], 0)
+    usual = finite[np.abs(finite) <= 20 * np.median(np.abs(finite))]
+    return (float(usual.min()), float(usual.max())) if np.ptp(usual) else (-1.0, 1.0)
 
 
 def _round_step(at_least: float) -> float:

@@ -14,6 +14,7 @@ from rich.segment import Segment
 from arithnet.figures.style import ChartStyle, Line
 
 Array = NDArray[Any]
+Cell = tuple[float, float]  # across and down from the top left, in characters
 
 BRAILLE = 0x2800
 DOT_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])  # [row][column]
@@ -39,6 +40,60 @@ class Canvas:
         every_dot = np.arange(travelled[-1] + 1)
         columns, rows = (np.interp(every_dot, travelled, axis) for axis in (columns, rows))
         self._plot(columns, rows, colour, glyph)
+
+    def curve(self, x: Array, y: Array, colour: str, glyph: str = "") -> None:
+        """A line through points whose 0 and 1 are the very edges. What is outside is left out."""
+        steps = np.linspace(0, len(x) - 1, 4 * (self.width + 2 * self.height) + len(x))
+        x, y = (np.interp(steps, np.arange(len(x)), axis) for axis in (x, y))
+        self.scatter(x, y, colour, glyph)
+
+    def scatter(self, x: Array, y: Array, colour: str, glyph: str = "") -> None:
+        """Points on the same scale as `curve`."""
+        inside = (x >= 0) & (x <= 1) & (y >= 0) & (y <= 1)
+        columns, rows = x[inside] * (2 * self.width - 1), (1 - y[inside]) * (4 * self.height - 1)
+        self._plot(columns + 0.5, rows + 0.5, colour, glyph)
+
+    def stroke(
+        self,
+        start: Cell,
+        end: Cell,
+        colour: str,
+        pattern: str = "1",
+        thick: bool = False,
+        glyph: str = "",
+    ) -> None:
+        """A straight line. `pattern` repeats along its dots, and a 0 leaves one out."""
+        across, down = 2 * (end[0] - start[0]), 4 * (end[1] - start[1])
+        count = int(max(abs(across), abs(down))) + 1
+        along = np.linspace(0, 1, count)[np.resize([dot == "1" for dot in pattern], count)]
+        columns, rows = 2 * start[0] + along * across, 4 * start[1] + along * down
+        self._plot(columns, rows, colour, glyph)
+        if thick and abs(down) > abs(across):
+            self._plot(np.minimum(columns + 1, 2 * end[0]), rows, colour, glyph)
+        elif thick:
+            self._plot(columns, rows - 1, colour, glyph)
+
+    def write(self, x: int, y: int, text: str, colour: str) -> None:
+        """Text from a cell, counted from the top left. What does not fit is left out."""
+        x = max(min(x, self.width - len(text)), 0)
+        codes = [*map(ord, text[: self.width])]
+        if 0 <= y < self.height:
+            self._glyphs[y, x : x + len(codes)] = codes
+            self._colours[y, x : x + len(codes)] = colour
+
+    def shade(self, levels: Array, glyphs: str, colour: str) -> None:
+        """Fill every cell from a grid of any size, whose values pick among the glyphs."""
+        rows, columns = (
+            np.linspace(0, have - 1, want).round().astype(int)
+            for have, want in zip(levels.shape, self._glyphs.shape, strict=True)
+        )
+        self._glyphs[:] = np.array([*map(ord, glyphs)])[levels[np.ix_(rows, columns)]]
+        self._colours[:] = colour
+
+    def paste(self, other: "Canvas", x: int, y: int) -> None:
+        area = np.s_[y : y + other.height, x : x + other.width]
+        self._dots[area], self._glyphs[area] = other._dots, other._glyphs
+        self._colours[area] = other._colours
 
     def lines(self, style: ChartStyle) -> list[Line]:
         blank_or_dots = np.where(self._dots > 0, BRAILLE + self._dots, ord(" "))

@@ -16,6 +16,7 @@ MAX_VALUE = 1e39  # just past float32
 MIN_PLOT_SIZE = (16, 5)
 MARKERS_PER_LINE = 2
 MAX_MARGIN = 7
+_SHADES = {False: " ·∙:░▒", True: " .,:;%"}  # by `ascii`, from low to high
 
 
 class _Trace(NamedTuple):
@@ -73,6 +74,20 @@ def _share(values: Array, axis: Axis) -> Array:
     return shares
 
 
+def _slid_to_columns(trace: _Trace, axis: Axis, width: int) -> _Trace:
+    """Each point moved along the diagonal to its column's middle, so exact ones share a row."""
+    per_column = (axis.high - axis.low) / max(width - 1, 1)
+    x = axis.low + np.round((trace.x - axis.low) / per_column) * per_column
+    return trace._replace(x=x, y=trace.y + (x - trace.x))
+
+
+def _bands(values: Array, count: int) -> Array:
+    """Which band each value is in. The low bands hold the fewest, to show where the bottom is."""
+    values = np.nan_to_num(values, nan=MAX_VALUE, posinf=MAX_VALUE)
+    edges = np.quantile(values, (np.arange(1, count) / count) ** 2)
+    return np.digitize(values, edges, right=True)
+
+
 def _plot(chart: Chart, traces: list[_Trace], width: int, height: int, style: ChartStyle) -> Block:
     x_limits = chart.x_range or _limits([trace.x for trace in traces])
     y_limits = chart.y_range or _limits([trace.y for trace in traces])
@@ -105,8 +120,13 @@ def _data_lines(
     canvas: Canvas,
     style: ChartStyle,
 ) -> Block:
+    if chart.shading is not None:
+        shades = _SHADES[style.ascii]
+        canvas.shade(_bands(chart.shading, len(shades)), shades, "guide")
     for mark in _share(np.array(chart.x_marks, dtype=float), x_axis):
         canvas.line(np.array([mark, mark]), np.array([0, 1]), "guide", "│")
+    if chart.against_truth:
+        traces = [t if t.joined else _slid_to_columns(t, x_axis, canvas.width) for t in traces]
     placed = [(t, _share(t.x, x_axis), _share(t.y, y_axis)) for t in traces if len(t.x)]
     for trace, x, y in placed:
         if trace.joined:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from numpy.typing import ArrayLike, NDArray
 
@@ -32,6 +33,8 @@ class Chart(NamedTuple):
     note: str = ""
     integer_x: bool = False  # tick whole numbers only
     framed: bool = True  # with axes and their ticks
+    shading: NDArray[Any] | None = None  # values behind the series, top row first; high is dark
+    against_truth: bool = False  # exact answers lie on its diagonal
 
 
 class MarkSection(NamedTuple):
@@ -63,6 +66,7 @@ class CardGrid(NamedTuple):
     title: str
     cards: NDArray[Any]  # (count, 100)
     captions: Sequence[str] = ()
+    small: bool = False
 
 
 class Table(NamedTuple):
@@ -82,7 +86,56 @@ class Preformatted(NamedTuple):
     keep_end: bool = False  # if they do not fit, drop the first lines instead of the last
 
 
-Figure = Chart | MarkGrid | HeatMap | CardGrid | Table | Preformatted
+class Node(NamedTuple):
+    """One box of a diagram."""
+
+    label: str
+    value: float = math.nan  # for the input that is being followed
+    plot: ArrayLike = ()  # what its column's `kind` draws
+    links: ArrayLike = ()  # the weight from each listed node of the column before; NaN has none
+    is_off: bool = False
+
+
+class Column(NamedTuple):
+    """A layer of a diagram. Of a wide one, only a stretch is listed."""
+
+    heading: str
+    nodes: Sequence[Node]
+    kind: Literal["curve", "bars", "card", "name"]
+    first: int = 0  # the number of the first listed node
+    total: int = 0  # how many there are, if more than are listed
+    in_view: int = 0  # the one to keep in sight
+    group: int = 1  # so many in a row belong together
+
+
+class Sweep(NamedTuple):
+    """The input along which a diagram's curves run."""
+
+    name: str
+    values: NDArray[Any]
+    now: float
+    trained: tuple[float, float]
+    truth: NDArray[Any] | None  # the right answer at each value
+
+
+class Diagram(NamedTuple):
+    """A network as boxes and links, flowing from left to right."""
+
+    title: str
+    columns: Sequence[Column]
+    chosen: tuple[int, int] | None = None  # a column, and a node's number in it
+    source: int | None = None  # the node whose link into the chosen one is marked
+    sweep: Sweep | None = None
+    note: str = ""
+
+
+def page_around(index: int, total: int, size: int) -> range:
+    """The page of `size` items that has this one. The last page is a full one."""
+    start = max(min(index // size * size, total - size), 0)
+    return range(start, min(start + size, total))
+
+
+Figure = Diagram | Chart | MarkGrid | HeatMap | CardGrid | Table | Preformatted
 
 
 def message_table(title: str, text: str = "") -> Table:

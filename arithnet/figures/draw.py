@@ -11,12 +11,22 @@ from rich.text import Text
 from arithnet.errors import printable
 from arithnet.figures.ascii import to_ascii
 from arithnet.figures.chart import draw_chart
-from arithnet.figures.data import CardGrid, Chart, Figure, HeatMap, MarkGrid, Preformatted, Table
+from arithnet.figures.data import (
+    CardGrid,
+    Chart,
+    Diagram,
+    Figure,
+    HeatMap,
+    MarkGrid,
+    Preformatted,
+    Table,
+)
+from arithnet.figures.diagram import draw_diagram, link_key
 from arithnet.figures.grids import draw_cards, draw_heat_map, draw_marks
 from arithnet.figures.layout import Block, paragraph
-from arithnet.figures.style import ChartStyle
+from arithnet.figures.style import ChartStyle, Line
 
-DEFAULT_HEIGHT = 16
+DEFAULT_HEIGHT, DIAGRAM_HEIGHT = 16, 20
 
 
 def draw(
@@ -27,6 +37,9 @@ def draw(
     lines = paragraph(printable(figure.title), width, style, "text", bold=True)
     room = (height or DEFAULT_HEIGHT) - len(lines)
     match figure:
+        case Diagram():
+            lines = [_with_key(lines[0] if lines else [], link_key(figure, style), width)]
+            lines += draw_diagram(figure, width, (height or DIAGRAM_HEIGHT) - 1, style)
         case Chart():
             lines += draw_chart(figure, width, room, style)
         case MarkGrid():
@@ -47,6 +60,11 @@ def draw(
     if style.ascii:
         lines = [[part._replace(text=to_ascii(part.text)) for part in line] for line in lines]
     return [Segment.adjust_line_length(line, width, pad=False) for line in lines]
+
+
+def _with_key(title: Line, key: Line, width: int) -> Line:
+    spare = width - Segment.get_line_length(title) - Segment.get_line_length(key)
+    return [*title, Segment(" " * spare), *key] if key and spare > 1 else title
 
 
 def _draw_table(figure: Table, width: int, style: ChartStyle) -> Block:

@@ -3,9 +3,10 @@
 import math
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 PAGE_WIDTH = 78
+MAX_TERMS = 8
 
 
 def number(value: float) -> str:
@@ -16,6 +17,37 @@ def number(value: float) -> str:
         mantissa, exponent = f"{value:.1e}".split("e")
         return f"{mantissa}e{int(exponent)}"
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def short_number(value: float) -> str:
+    """A value in at most six characters, for a diagram."""
+    if not math.isfinite(value):
+        return "?"
+    if abs(value) >= 1e5:
+        return f"{value:.0e}".replace("e+0", "e").replace("e+", "e")
+    text = f"{value:.{2 if abs(value) < 10 else 1 if abs(value) < 100 else 0}f}"
+    return str(int(float(text))) if float(text).is_integer() else text
+
+
+def written_sum(weights: Sequence[float], values: Sequence[float], constant: float | None) -> str:
+    """A weighted sum in numbers. Of a long one, the smaller terms are added up as "the rest"."""
+    terms = list(zip(weights, values, strict=True))
+    rest = []
+    if len(terms) > MAX_TERMS:
+        terms.sort(key=lambda term: -abs(term[0] * term[1]))
+        terms, rest = terms[: MAX_TERMS - 2], terms[MAX_TERMS - 2 :]
+    parts = [(weight, f"×{_bracketed(value)}") for weight, value in terms]
+    if rest:
+        parts.append((sum(w * value for w, value in rest), f" from {len(rest):,} others"))
+    if constant is not None:
+        parts.append((constant, ""))
+    text = "".join(f" {'−' if n < 0 else '+'} {short_number(abs(n))}{tail}" for n, tail in parts)
+    return text[3:] if text.startswith(" +") else "−" + text[3:]
+
+
+def _bracketed(value: float) -> str:
+    text = short_number(value)
+    return f"({text})" if text.startswith("-") else text
 
 
 def percent(share: float) -> str:

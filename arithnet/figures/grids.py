@@ -13,8 +13,9 @@ from arithnet.figures.formatting import number
 from arithnet.figures.layout import Block, flow, paragraph
 from arithnet.figures.style import ChartStyle, Line
 
-CARD_WIDTH = 2 * SIDE + 1
+CARD_WIDTH, SMALL_CARD_WIDTH = 2 * SIDE + 1, SIDE  # within the frame
 _HEAT_GLYPHS = "==--·++##"  # from most negative to most positive
+_HALF_CELLS = {False: " ▀▄█", True: " '.:"}  # by `ascii`: which of two rows are filled
 _NUMBER_CELL = 6
 
 
@@ -57,11 +58,26 @@ def card_block(card: NDArray[Any], style: ChartStyle, caption: str = "") -> Bloc
     ]
 
 
+def card_rows(card: NDArray[Any], style: ChartStyle) -> list[str]:
+    """A card at half the size, with two of its rows in each line."""
+    upper, lower = card.astype(int).reshape(SIDE // 2, 2, SIDE).transpose(1, 0, 2)
+    return ["".join(_HALF_CELLS[style.ascii][each] for each in row) for row in upper + 2 * lower]
+
+
+def _small_card_block(card: NDArray[Any], style: ChartStyle, caption: str) -> Block:
+    guide, filled = style.text("guide"), style.text("seen")
+    side = Segment("│", guide)
+    return [
+        [Segment(f"╭{'─' * SIDE}╮", guide)],
+        *([side, Segment(row, filled), side] for row in card_rows(card, style)),
+        [Segment(f"╰{f' {caption[: SIDE - 2]} ':─^{SIDE}}╯", guide)],
+    ]
+
+
 def draw_cards(figure: CardGrid, width: int, style: ChartStyle) -> Block:
     captioned = zip_longest(figure.cards, figure.captions, fillvalue="")
-    return flow(
-        (card_block(np.asarray(card), style, text) for card, text in captioned), width, gap=1
-    )
+    block = _small_card_block if figure.small else card_block
+    return flow((block(np.asarray(card), style, text) for card, text in captioned), width, gap=1)
 
 
 def draw_heat_map(figure: HeatMap, width: int, style: ChartStyle) -> Block:
@@ -70,13 +86,21 @@ def draw_heat_map(figure: HeatMap, width: int, style: ChartStyle) -> Block:
         cell, key = _NUMBER_CELL, ""
     else:
         cell = 2 if 2 * max(columns) <= width else 1
-        key = "From negative to positive: = - · + #, up to the size beside each name. "
+        key = "The number beside each name is its largest size. "
     if max(columns, default=0) > width:
         key += f"Only the first {width} columns fit. "
     blocks = (
         _heat_block(label, matrix[:, :width], cell, style) for label, matrix in figure.matrices
     )
-    return flow(blocks, width, gap=2, spaced=True) + paragraph(key + figure.note, width, style)
+    below = [_heat_key(cell != _NUMBER_CELL, style), *paragraph(key + figure.note, width, style)]
+    return flow(blocks, width, gap=2, spaced=True) + below
+
+
+def _heat_key(with_glyphs: bool, style: ChartStyle) -> Line:
+    marks = f"=-{'.' if style.ascii else '·'}+#" if with_glyphs else "--0++"
+    shades = [Segment(f" {mark} ", style.heat(at / 2 - 1)) for at, mark in enumerate(marks)]
+    guide = style.text("guide")
+    return [Segment("negative ", guide), *shades, Segment(" positive", guide)]
 
 
 def _heat_block(label: str, matrix: NDArray[Any], cell: int, style: ChartStyle) -> Block:

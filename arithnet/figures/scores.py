@@ -10,6 +10,7 @@ from arithnet.figures.formatting import measured, number
 from arithnet.results import Curve, Score, Spread, finite_mean
 
 SIDES = ("seen", "unseen")
+PINNED_COLOURS = ("highlight", "text")
 
 
 def scores_table(scores: Sequence[Score], title: str = "Scores: seen / unseen") -> Table:
@@ -55,41 +56,47 @@ def weights_table(weights: Mapping[str, NDArray[np.float32]]) -> Table:
     return Table(f"Weights: {total:,} numbers", ["tensor", "shape", "lowest", "highest"], rows)
 
 
-def loss_chart(runs: Mapping[str, Sequence[Curve]], log: bool = True) -> Chart:
-    """Seen and unseen loss, as the mean over each run's networks. The first run is in front."""
+def loss_chart(runs: Mapping[str, Sequence[Curve]], log: bool = True, steps: int = 0) -> Chart:
+    """Seen and unseen loss, as the mean over each run's networks.
+
+    Runs after the first are named by a letter, which marks their curves, and are drawn in front.
+    """
     series: list[Series] = []
     for position, (label, curves) in enumerate(runs.items()):
-        for index, side in enumerate(SIDES):
+        for side in SIDES:
             by_step: dict[int, list[float]] = {}
             for curve in (curve for curve in curves if curve.measure == "loss"):
                 for step, value in zip(curve.steps, getattr(curve, side), strict=True):
                     by_step.setdefault(step, []).append(value)
-            steps = sorted(by_step)
-            means = [finite_mean(by_step[step]) for step in steps]
-            colour = str(2 * position + index) if position else side
-            series.append(Series(f"{label} {side}".strip(), steps, means, colour))
+            at = sorted(by_step)
+            means = [finite_mean(by_step[step]) for step in at]
+            colour = PINNED_COLOURS[position - 1] if position else side
+            marker = label if side == "seen" else label.lower()
+            series.append(Series(f"{label} {side}".strip(), at, means, colour, marker=marker))
     several = any(sum(curve.measure == "loss" for curve in each) > 1 for each in runs.values())
-    in_order = [*series[2:], *series[:2]]
-    chart = _by_step("Mean loss" if several else "Loss", in_order, log)
+    chart = _by_step("Mean loss" if several else "Loss", series, log, steps)
     later_stages = sorted({curve.steps[0] for curve in next(iter(runs.values()))} - {0})
     return chart._replace(
         x_marks=later_stages, x_label="a new stage starts at the line" if later_stages else ""
     )
 
 
-def curve_charts(curves: Sequence[Curve], log: bool = True) -> list[Chart]:
-    """The loss chart, then whatever it does not show: other measures, and each network's loss."""
-    charts = [loss_chart({"": curves}, log)]
+def curve_charts(curves: Sequence[Curve], log: bool = True, steps: int = 0) -> list[Chart]:
+    """The loss chart, then whatever it does not show: other measures, and each network's loss.
+
+    Until a step has been taken, their x axes run to `steps`.
+    """
+    charts = [loss_chart({"": curves}, log, steps)]
     for measure in dict.fromkeys(curve.measure for curve in curves):
         ours = [curve for curve in curves if curve.measure == measure]
         title = "% right" if measure == "accuracy" else measure.capitalize()
         if len(ours) > 1:
             for side in SIDES:
                 series = [_series(curve.network, curve, side) for curve in ours]
-                charts.append(_by_step(f"{title} on {side} numbers", series, log, measure))
+                charts.append(_by_step(f"{title} on {side} numbers", series, log, steps, measure))
         elif measure != "loss":
             series = [_series(side, ours[0], side)._replace(colour=side) for side in SIDES]
-            charts.append(_by_step(title, series, log, measure))
+            charts.append(_by_step(title, series, log, steps, measure))
     return charts
 
 
@@ -98,9 +105,11 @@ def _series(label: str, curve: Curve, side: str) -> Series:
     return Series(label, curve.steps, scale * np.array(getattr(curve, side)))
 
 
-def _by_step(title: str, series: Sequence[Series], log: bool, measure: str = "loss") -> Chart:
-    last_step = max((float(np.max(each.x, initial=10)) for each in series), default=10)
-    chart = Chart(f"{title} by step", series, x_range=(0, last_step))
+def _by_step(
+    title: str, series: Sequence[Series], log: bool, steps: int, measure: str = "loss"
+) -> Chart:
+    last_step = max((float(np.max(each.x, initial=0)) for each in series), default=0)
+    chart = Chart(f"{title} by step", series, x_range=(0, max(last_step or steps, 10)))
     if measure == "accuracy":
         return chart._replace(y_range=(0, 100))
     return chart._replace(title=f"{chart.title} (log)", log_y=True) if log else chart
