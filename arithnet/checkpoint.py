@@ -7,6 +7,7 @@ import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,8 +15,9 @@ import safetensors.numpy
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
-from arithnet.errors import CheckpointError, quote
-from arithnet.results import UNIT_FILE_PLACEHOLDER, Curve, Recipe, Score, Status, json_ready
+from arithnet.errors import ArithnetError, CheckpointError, quote
+from arithnet.hand_changes import OFF, ON, HandChange, Value, parse_hand_changes, parse_weight
+from arithnet.results import UNIT_FILE_PLACEHOLDER, Curve, Recipe, Score, Status, Trail, json_ready
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import user_path
 
@@ -27,6 +29,7 @@ CANNOT_CONTINUE = (
     "This run cannot go on from where it stopped: it was saved without the optimiser's state, "
     "as earlier versions of arithnet did."
 )
+_NOT_FIELDS = ("training_state", "trails")
 _MAX_HEADER_BYTES = 100_000_000  # safetensors' own limit
 
 
@@ -43,14 +46,28 @@ class _Fields(NamedTuple):
 class Checkpoint(_Fields):
     """A run as plain data: its recipe, its results and its weights."""
 
-    # What an unfinished run needs to continue. It is no field, as programs may unpack the seven.
-    training_state: Mapping[str, NDArray[Any]] | None = None
+    # These are no fields, as programs may unpack the seven.
+    training_state: Mapping[str, NDArray[Any]] | None = None  # what an unfinished run goes on from
+    trails: Mapping[str, Trail] = MappingProxyType({})  # of its two-weight models, by name
 
     def _replace(self, **changes: Any) -> Checkpoint:
-        state = changes.pop("training_state", self.training_state)
+        extras = {name: changes.pop(name) for name in _NOT_FIELDS if name in changes}
         changed = Checkpoint(**self._asdict() | changes)
-        changed.training_state = state
+        vars(changed).update(vars(self) | extras)
         return changed
+
+    def changed_by_hand(self, values: Mapping[str, Value]) -> Checkpoint:
+        """It with some weights set, as `Run.change_by_hand` would. The scores are left out."""
+        changes = [HandChange(self.steps, weight, value) for weight, value in values.items()]
+        if set(changes) <= set(self.recipe.hand_changes):
+            return self
+        weights = dict(self.weights)
+        for _, weight, value in (change for change in changes if change.value != ON):
+            tensor, place = parse_weight(weight)
+            weights[tensor] = weights[tensor].copy()
+            weights[tensor][place] = 0 if value == OFF else value
+        recipe = self.recipe._replace(hand_changes=(*self.recipe.hand_changes, *changes))
+        return self._replace(recipe=recipe, weights=weights, scores=(), metrics={})
 
     @property
     def is_unfinished(self) -> bool:
@@ -82,6 +99,8 @@ class Checkpoint(_Fields):
             "seed": str(recipe.seed),
             "device": recipe.device,
             "rate_changes": _to_json(recipe.rate_changes),
+            "hand_changes": _to_json([*map(str, recipe.hand_changes)]),
+            "trails": _to_json(self.trails),
             "status": self.status.value,
             "steps": str(self.steps),
             "metrics": _to_json(self.metrics),
@@ -175,6 +194,13 @@ def _from_metadata(
         metadata["device"],
         tuple((int(step), float(rate)) for step, rate in json.loads(metadata["rate_changes"])),
     )
+    if by_hand := json.loads(metadata.get("hand_changes", "[]")):
+        try:
+            changes = parse_hand_changes(by_hand, int(recipe.settings["steps"]))
+        except ArithnetError as error:
+            raise ValueError(error) from error
+        recipe = recipe._replace(hand_changes=changes)
+    trails = dict(json.loads(metadata.get("trails", "{}")))
     scores = tuple(
         Score(str(s["network"]), str(s["measure"]), _number(s["seen"]), _number(s["unseen"]))
         for s in json.loads(metadata["scores"])
@@ -182,7 +208,16 @@ def _from_metadata(
     curves = tuple(map(_curve, json.loads(metadata["curves"])))
     metrics = {key: _number(value) for key, value in dict(json.loads(metadata["metrics"])).items()}
     status = Status(metadata["status"])
-    return Checkpoint(recipe, status, _step(metadata["steps"]), metrics, scores, curves, weights)
+    saved = Checkpoint(recipe, status, _step(metadata["steps"]), metrics, scores, curves, weights)
+    return saved._replace(trails={name: _trail(*each) for name, each in trails.items()})
+
+
+def _trail(points: list[list[Any]], next_point: list[Any] | None) -> Trail:
+    def pair(stored: list[Any]) -> tuple[float, float]:
+        first, second = stored
+        return _number(first), _number(second)
+
+    return Trail(tuple(map(pair, points)), pair(next_point) if next_point and points else None)
 
 
 def _without_unit_file(settings: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -7,14 +7,14 @@ from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from arithnet.hand_changes import HandChange
+
 MAX_SEED = 2**32 - 1
 UNIT_FILE_PLACEHOLDER = "YOUR_FILE.py"  # stands for the file of a user's unit, and is never opened
 RATE_LIMITS = (1e-9, 1000)  # of a learning rate
 
 
-class Recipe(NamedTuple):
-    """Everything that decides a run's numbers. `catalogue.plan` makes a checked one."""
-
+class _RecipeFields(NamedTuple):
     experiment: str
     preset: str
     settings: Mapping[str, Any]
@@ -22,10 +22,36 @@ class Recipe(NamedTuple):
     device: str
     rate_changes: tuple[tuple[int, float], ...] = ()  # (steps done, new learning rate)
 
+
+class Recipe(_RecipeFields):
+    """Everything that decides a run's numbers. `catalogue.plan` makes a checked one."""
+
+    hand_changes: tuple[HandChange, ...] = ()  # no field, as programs may unpack the six
+
+    def _replace(self, **changes: Any) -> "Recipe":
+        by_hand = changes.pop("hand_changes", self.hand_changes)
+        changed = Recipe(**self._asdict() | changes)
+        changed.hand_changes = by_hand
+        return changed
+
+    def __eq__(self, other: object) -> bool:
+        by_hand = getattr(other, "hand_changes", ())
+        return super().__eq__(other) is True and self.hand_changes == by_hand
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __repr__(self) -> str:
+        by_hand = f", hand_changes={self.hand_changes}" if self.hand_changes else ""
+        return f"{super().__repr__()[:-1]}{by_hand})"
+
+    def as_record(self) -> dict[str, Any]:
+        return self._asdict() | {"hand_changes": [*map(str, self.hand_changes)]}
+
     @property
     def key(self) -> str:
         """Equal for two recipes only if they give the same run, so results can be cached by it."""
-        return json.dumps(json_ready(self), sort_keys=True)
+        return json.dumps(json_ready((*self, *self.hand_changes)), sort_keys=True)
 
 
 class Status(StrEnum):
@@ -63,6 +89,13 @@ class Curve(NamedTuple):
     steps: tuple[int, ...]
     seen: tuple[float, ...]
     unseen: tuple[float, ...]
+
+
+class Trail(NamedTuple):
+    """Where a two-weight model has been, and where its next step goes, if that is known."""
+
+    points: tuple[tuple[float, ...], ...]
+    next_point: tuple[float, ...] | None = None
 
 
 def as_metrics(scores: Iterable[Score]) -> dict[str, float]:
