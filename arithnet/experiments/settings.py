@@ -198,6 +198,7 @@ class Settings:
 
     steps: int
     learning_rate: float
+    _: dataclasses.KW_ONLY
     optimiser: str = setting(
         "adam",
         Choice(("adam", "sgd")),

@@ -63,4 +63,5 @@ EXPERIMENT = Experiment(
         }
     },
     task="arithnet.experiments.arithmetic.task:ArithmeticTask",
+    models="arithnet.experiments.arithmetic.diagrams:models",
 )

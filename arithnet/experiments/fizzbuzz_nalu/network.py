@@ -5,11 +5,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Generator, Tensor, nn
 
-from arithnet.experiments.fizzbuzz_nalu.settings import FizzBuzzNaluSettings
+from arithnet.experiments.fizzbuzz_nalu.settings import CLASSES, FizzBuzzNaluSettings, true_class
 from arithnet.nn import NALU
 from arithnet.training.fast_layers import use_fast_forwards
 
-CLASSES = ("FizzBuzz", "Fizz", "Buzz", "the number")
 THE_NUMBER = 3
 NO_ANSWER = -1
 
@@ -35,7 +34,7 @@ def inputs(numbers: range) -> NDArray[np.float32]:
 
 
 def true_classes(numbers: range) -> NDArray[np.int64]:
-    return np.array([2 * (n % 3 != 0) + (n % 5 != 0) for n in numbers], dtype=np.int64)
+    return np.array([*map(true_class, numbers)], dtype=np.int64)
 
 
 def chosen_classes(log_probabilities: NDArray[np.float32]) -> NDArray[np.intp]:

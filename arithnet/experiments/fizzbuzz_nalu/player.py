@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from arithnet.checkpoint import Checkpoint
 from arithnet.experiments.catalogue import stored_recipe
 from arithnet.experiments.fizzbuzz_nalu.network import (
-    CLASSES,
     NO_ANSWER,
     THE_NUMBER,
     FizzBuzzNALU,
@@ -17,6 +16,7 @@ from arithnet.experiments.fizzbuzz_nalu.network import (
     inputs,
 )
 from arithnet.experiments.fizzbuzz_nalu.settings import (
+    CLASSES,
     ROWS_AT_ONCE,
     FizzBuzzNaluSettings,
     check_float32,

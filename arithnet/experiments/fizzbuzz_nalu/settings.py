@@ -12,9 +12,14 @@ from arithnet.experiments.settings import (
     steps_setting,
 )
 
+CLASSES = ("FizzBuzz", "Fizz", "Buzz", "the number")
 UNSEEN_COUNT = 900
 ROWS_AT_ONCE = 100  # when answering; keeps the hidden layer in the processor's cache
 MAX_EXACT = 2**24  # past it, float32 skips whole numbers
+
+
+def true_class(n: int) -> int:
+    return 2 * (n % 3 != 0) + (n % 5 != 0)
 
 
 def check_float32(numbers: range) -> None:
@@ -62,4 +67,5 @@ EXPERIMENT = Experiment(
         }
     },
     task="arithnet.experiments.fizzbuzz_nalu.task:FizzBuzzNaluTask",
+    models="arithnet.experiments.fizzbuzz_nalu.diagrams:models",
 )

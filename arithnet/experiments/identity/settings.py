@@ -1,5 +1,8 @@
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from arithnet.errors import ArithnetError
 from arithnet.experiments.experiment import Experiment
 from arithnet.experiments.settings import (
@@ -17,6 +20,8 @@ from arithnet.experiments.settings import (
 
 ACTIVATIONS = ("Sigmoid", "ReLU", "Tanh", "ReLU6", "CELU", "SELU", "ELU", "LeakyReLU")
 NETWORKS = (*ACTIVATIONS, "NAC", "NALU")
+TEST_POINTS = 1000
+OPENING_PRESET = "first"  # what the app opens on
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,21 @@ class IdentitySettings(Settings):
         if self.test_limit <= self.train_limit:
             raise ArithnetError("test_limit must be above train_limit, or no number is unseen.")
 
+    def examples(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The seen and the unseen values of x, each as (points, 1)."""
+        wide = np.linspace(-self.test_limit, self.test_limit, TEST_POINTS)
+        seen = np.linspace(-self.train_limit, self.train_limit, self.points)
+        return seen[:, None], wide[np.abs(wide) > self.train_limit, None]
+
+    def title_of(self, network: str) -> str:
+        """A network's name for students. With no hidden layer, no activation is ever applied."""
+        if network not in ACTIVATIONS:
+            return network
+        if self.layers:
+            return f"{network} MLP"
+        mlps = [each for each in ACTIVATIONS if each in self.networks]
+        return "neuron" if len(mlps) == 1 else f"neuron {mlps.index(network) + 1}"
+
     def memory_needed(self) -> int:
         per_layer = self.width * (4 * self.points + 6 * self.width)
         return 4 * len(ACTIVATIONS) * (self.layers + 1) * per_layer
@@ -58,7 +78,9 @@ EXPERIMENT = Experiment(
             "schedule": "constant",
             "beta2": 0.999,
             "points": 1000,
-        }
+        },
+        OPENING_PRESET: {"networks": ("Tanh", "NALU"), "layers": 2, "width": 4, "steps": 1000},
     },
     task="arithnet.experiments.identity.task:IdentityTask",
+    models="arithnet.experiments.identity.diagrams:models",
 )

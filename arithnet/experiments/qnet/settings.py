@@ -75,4 +75,5 @@ EXPERIMENT = Experiment(
         }
     },
     task="arithnet.experiments.qnet.task:PaperQNetTask",
+    models="arithnet.experiments.qnet.diagrams:models",
 )

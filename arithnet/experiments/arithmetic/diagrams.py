@@ -1,0 +1,75 @@
+"""The arithmetic experiment's unit, as it is drawn."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from arithnet.checkpoint import Checkpoint
+from arithnet.experiments.arithmetic.own.unit import OwnUnit
+from arithnet.experiments.arithmetic.protocol import OPERATIONS
+from arithnet.experiments.arithmetic.settings import ArithmeticSettings
+from arithnet.figures.data import Column, Diagram, Node
+from arithnet.neurons.drawable import Drawable, Focus, Input, real_input
+from arithnet.neurons.kinds import ComplexPower, FixedGate, Power, Product, SignedPower, Sum
+from arithnet.neurons.layered import LayeredModel
+from arithnet.neurons.matrices import Matrix, NACMatrix
+from arithnet.neurons.network import Network, answer_layer, mlp_layers, nalu_layers, nalu_paths
+from arithnet.neurons.problems import Regression
+
+_LOG_PHI = math.log((1 + math.sqrt(5)) / 2)
+_LAYERS = {
+    "nac": answer_layer(Sum(NACMatrix(""))),
+    "nac-mul": answer_layer(Power(NACMatrix(""))),
+    "nalu": nalu_layers(nalu_paths("", 1e-7)),
+    "g-nalu": nalu_layers(nalu_paths("", 1e-7, steepness=_LOG_PHI)),
+    "inalu": nalu_layers(
+        [
+            Sum(NACMatrix("adder."), label="sum"),
+            SignedPower(NACMatrix("multiplier.")),
+            FixedGate("gate_weight"),
+        ]
+    ),
+    "nau": answer_layer(Sum(Matrix("weight"))),
+    "nmu": answer_layer(Product(Matrix("weight"))),
+    "real-npu": answer_layer(ComplexPower(Matrix("weight"), "gate_weight")),
+    "npu": answer_layer(ComplexPower(Matrix("weight"), "gate_weight", Matrix("imaginary_weight"))),
+    "mlp": mlp_layers("", [8], "ReLU"),
+    "linear": answer_layer(Sum(Matrix("weight"))),
+}
+
+
+def models(settings: ArithmeticSettings) -> Iterator[Drawable]:
+    if isinstance(settings.unit, OwnUnit):
+        yield OwnUnitModel(settings.unit.name)
+        return
+    train, test = settings.ranges
+    low, high = min(train[0], test[0]), max(train[1], test[1])
+    inputs = [
+        real_input(name, train[0] + share * (train[1] - train[0]), low, high)
+        for name, share in (("a", 1.0), ("b", 0.75))
+    ]
+    result = OPERATIONS[settings.op].result
+    seen, unseen = settings.ranges.points(settings.points).astype(float)
+    problem = Regression(inputs, lambda x: result(*x.T), seen.T, unseen.T)
+    network = Network("ab", _LAYERS[settings.unit], run=0)
+    yield LayeredModel(settings.unit, settings.unit, network, problem)
+
+
+class OwnUnitModel(Drawable):
+    """A user's unit as a closed box. Only its own code knows what its weights mean."""
+
+    inputs: Sequence[Input] = ()
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def sizes(self, saved: Checkpoint, given: Sequence[float]) -> list[int]:
+        return [2, 1, 1]
+
+    def diagram(self, saved: Checkpoint, given: Sequence[float], focus: Focus) -> Diagram:
+        count = sum(each.size for each in saved.weights.values())
+        columns = [
+            Column("input", [Node("a"), Node("b")], "name"),
+            Column("your code", [Node(f"{count:,} weights", links=[0.5, 0.5])], "name"),
+            Column("", [Node("answer", links=[0.5])], "name"),
+        ]
+        return Diagram(self.name, columns, note="A unit of your own is drawn as a closed box.")

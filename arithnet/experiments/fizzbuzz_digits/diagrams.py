@@ -1,0 +1,72 @@
+"""A digit reader as its states, with the walk that a number takes through them."""
+
+from collections.abc import Iterator, Sequence
+
+from arithnet.checkpoint import Checkpoint
+from arithnet.experiments.fizzbuzz_digits.settings import FizzBuzzDigitsSettings
+from arithnet.figures.data import Column, Diagram, Node, page_around
+from arithnet.inference.fizzbuzz.reader import Reader, StateTable, state_name
+from arithnet.neurons.drawable import MAX_LISTED, Drawable, Focus, Input
+
+OFF_THE_WALK = 0.1  # the strength of a link that this number does not take
+
+
+def models(settings: FizzBuzzDigitsSettings) -> Iterator[Drawable]:
+    return map(ReaderModel, settings.divisors)
+
+
+class ReaderModel(Drawable):
+    """A column of states for each digit. Links show where that digit takes each state."""
+
+    inputs = (Input("n", 1245, 0, 10**30, 1),)
+
+    def __init__(self, divisor: int) -> None:
+        self.name, self._divisor = f"reader for {divisor}", divisor
+
+    def _table(self, saved: Checkpoint) -> StateTable:
+        return Reader.from_checkpoint(saved, self._divisor).snap()
+
+    def sizes(self, saved: Checkpoint, given: Sequence[float]) -> list[int]:
+        return [1] * (len(str(given[0])) + 1)  # only the states on the walk can be chosen
+
+    def diagram(self, saved: Checkpoint, given: Sequence[float], focus: Focus) -> Diagram:
+        table, digits = self._table(saved), str(given[0])
+        walk, count = table.path(digits), len(table.after)
+
+        def link(at: int, source: int, state: int) -> float:
+            if table.after[source][int(digits[at - 1])] != state:
+                return 0
+            return 1 if source == walk[at - 1] else OFF_THE_WALK
+
+        columns, listed = list[Column](), range(0)
+        for at, reached in enumerate(walk):
+            sources, listed = listed, page_around(reached, count, MAX_LISTED)
+            nodes = [
+                Node(
+                    _state_label(table, state, at == len(digits)),
+                    links=[link(at, source, state) for source in sources],
+                    is_off=state != reached,
+                )
+                for state in listed
+            ]
+            heading = f"after {digits[at - 1]}" if at else "start"
+            columns.append(Column(heading, nodes, "name", listed.start, count, reached))
+        at = focus.column % len(walk)
+        said, true = table.says_yes[walk[-1]], given[0] % self._divisor == 0
+        step = f"It starts in state {state_name(0)}."
+        if at:
+            before, after = map(state_name, walk[at - 1 : at + 1])
+            step = f"In state {before}, the digit {digits[at - 1]} leads to {after}."
+        note = (
+            f"{step} Does {self._divisor} divide {digits}? Its last state says {_word(said)}. "
+            f"The truth is {_word(true)}. Dotted links are where other states would go."
+        )
+        return Diagram(self.name, columns, (at, walk[at]), note=note)
+
+
+def _state_label(table: StateTable, state: int, with_answer: bool) -> str:
+    return state_name(state) + (f" {_word(table.says_yes[state]):3}" if with_answer else "")
+
+
+def _word(yes: bool) -> str:
+    return "yes" if yes else "no"

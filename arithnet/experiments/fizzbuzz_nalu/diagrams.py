@@ -1,0 +1,34 @@
+"""The FizzBuzz post's network, as it is drawn."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from arithnet.experiments.fizzbuzz_nalu.settings import CLASSES, FizzBuzzNaluSettings, true_class
+from arithnet.neurons.drawable import Drawable, Input
+from arithnet.neurons.kinds import Blend
+from arithnet.neurons.layered import LayeredModel
+from arithnet.neurons.network import Layer, Network, nalu_paths
+from arithnet.neurons.problems import Classification
+
+
+def models(settings: FizzBuzzNaluSettings) -> Iterator[Drawable]:
+    units, shared = settings.units, settings.shared
+    layers = [
+        Layer("paths", nalu_paths("hidden.", 1e-10, shared), units),
+        Layer("NALUs", [Blend()], units),
+        Layer("paths", nalu_paths("output.", 1e-10, shared), len(CLASSES)),
+        Layer("scores", [Blend()], len(CLASSES), [name.split()[-1] for name in CLASSES]),
+    ]
+    seen, unseen = (
+        np.array([(n, 3, 5) for n in numbers], float)
+        for numbers in (range(settings.examples), settings.unseen)
+    )
+    problem = Classification(
+        [Input("n", 15, 0, settings.unseen[-1], 1)],
+        lambda x: np.array([true_class(int(n)) for n in x[:, 0]]),
+        seen,
+        unseen,
+        constants=(3, 5),
+    )
+    yield LayeredModel("NALU network", "NALU", Network(("n", "three", "five"), layers), problem)

@@ -1,0 +1,88 @@
+"""A Q-Net as a flow from cards to codes to an answer, and its baselines neuron by neuron."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from arithnet.cards import MAX_NUMBER, deal_cards
+from arithnet.checkpoint import Checkpoint
+from arithnet.experiments.qnet.settings import QNetSettings
+from arithnet.figures.data import Column, Diagram, Node
+from arithnet.figures.formatting import short_number
+from arithnet.inference.operations import OPERATIONS
+from arithnet.inference.qnet import SavedQNet
+from arithnet.neurons.drawable import Drawable, Focus, Input
+from arithnet.neurons.kinds import Sum
+from arithnet.neurons.layered import LayeredModel
+from arithnet.neurons.matrices import Matrix
+from arithnet.neurons.network import Layer, Network, answer_layer, mlp_layers
+from arithnet.neurons.problems import Regression
+
+PASSES_ON = 0.5  # the strength of a link that carries a whole card or code
+
+
+def models(settings: QNetSettings) -> Iterator[Drawable]:
+    is_paper = type(settings) is QNetSettings
+    yield from map(QNetModel, ("mul", "add") if is_paper else ("mul", "add", "sub"))
+    if is_paper:
+        sums = answer_layer(Sum(Matrix("baselines.add.weight")))
+        yield _baseline("linear sums", "add", sums, range(25, 50))
+        products = mlp_layers("baselines.mul.", [64, 32], "ReLU")
+        yield _baseline("MLP products", "mul", products, range(6, 10))
+
+
+def _baseline(name: str, op: str, layers: Sequence[Layer], unseen: range) -> LayeredModel:
+    operation = OPERATIONS[op]
+    problem = Regression(
+        [Input(each, default, 0, unseen[-1], 1) for each, default in (("a", 4), ("b", 3))],
+        lambda x: operation.true_result(*x.T),
+        np.array(operation.pairs(operation.seen_operands), float),
+        np.array(operation.pairs(unseen), float),
+    )
+    return LayeredModel(name, name, Network("ab", layers), problem, is_editable=False)
+
+
+class QNetModel(Drawable):
+    """A Q-Net doing one operation."""
+
+    inputs = (Input("a", 4, 0, MAX_NUMBER, 1), Input("b", 3, 0, MAX_NUMBER, 1))
+
+    def __init__(self, operation: str) -> None:
+        self.name, self._operation = f"Q-Net for {OPERATIONS[operation].plural}", operation
+
+    def sizes(self, saved: Checkpoint, given: Sequence[float]) -> list[int]:
+        return [2, 2, 1, 1]
+
+    def diagram(self, saved: Checkpoint, given: Sequence[float], focus: Focus) -> Diagram:
+        model, operation = SavedQNet(saved), OPERATIONS[self._operation]
+        cards = deal_cards(given, np.random.default_rng(0))
+        codes = model.encode(cards)
+        result = model.operate(self._operation, *codes)
+        answer, joined = float(model.decode(result)), f"a {operation.symbol} b"
+        card_nodes = [Node(*each) for each in zip("ab", given, cards, strict=True)]
+        code_nodes = [
+            Node(f"code {name}", float(model.decode(code)), code, links)
+            for name, code, links in zip("ab", codes, PASSES_ON * np.eye(2), strict=True)
+        ]
+        result_node = Node(joined, answer, result, [PASSES_ON] * 2)
+        columns = [
+            Column("cards", card_nodes, "card"),
+            Column("encoder", code_nodes, "bars"),
+            Column("C-module", [result_node], "bars"),
+            Column("decoder", [Node(short_number(answer), links=[PASSES_ON])], "name"),
+        ]
+        at = focus.column % len(columns)
+        node = columns[at].nodes[focus.row]
+        if at == 0:
+            note = f"The network never sees the numeral {node.value}: only this card's 100 cells."
+        elif at < len(columns) - 1:
+            numbers = " ".join(map(short_number, np.asarray(node.plot)))
+            note = f"This code would be read as {short_number(node.value)}. It is: {numbers}"
+        else:
+            seen = "" if operation.saw(int(given[0]), int(given[1])) else " never"
+            note = (
+                f"Each card becomes a code of 16 numbers. The C-module makes a third code, which "
+                f"is read as {short_number(answer)}. The truth is {operation.true_result(*given)}, "
+                f"which it{seen} saw in training."
+            )
+        return Diagram(self.name, columns, (at, focus.row), note=note)
