@@ -17,6 +17,7 @@ from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.own.unit import read_unit_setting
 from arithnet.experiments.experiment import DEFAULT_PRESET
+from arithnet.hand_changes import rounds
 from arithnet.results import Recipe
 from arithnet.training.device import DEVICES
 
@@ -43,6 +44,12 @@ _OPTIONS = [
         "rate_changes",
         "STEP=RATE",
         "Switch to this learning rate after this many steps. Repeatable.",
+    ),
+    repeatable_option(
+        "--by-hand",
+        "hand_changes",
+        "STEP:WEIGHT=VALUE",
+        "Set a weight after this many steps, as the app's Inside pane does. Repeatable.",
     ),
     device_option,
 ]
@@ -83,6 +90,7 @@ def read_recipe(
     steps: str | None,
     changes: Sequence[str],
     rate_changes: Sequence[str],
+    hand_changes: Sequence[str],
     device: str,
 ) -> Recipe:
     settings = read_changes(changes)
@@ -90,8 +98,15 @@ def read_recipe(
         raise ArithnetError("--steps and --set steps disagree. Give one of them.")
     rates = [key_and_value(change, "--rate-at 500=0.001") for change in rate_changes]
     recipe = catalogue.plan(
-        experiment, settings, preset=preset, seed=seed, device=device, rate_changes=rates
+        experiment,
+        settings,
+        preset=preset,
+        seed=seed,
+        device=device,
+        rate_changes=rates,
+        hand_changes=hand_changes,
     )
-    for step in (step for step, _ in recipe.rate_changes if step >= recipe.settings["steps"]):
+    end = recipe.settings["steps"] * rounds(recipe.hand_changes)
+    for step in (step for step, _ in recipe.rate_changes if step >= end):
         note(f"--rate-at {step} has no effect, as the run is over by then.")
     return recipe

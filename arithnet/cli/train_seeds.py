@@ -32,7 +32,7 @@ def train_seeds(recipe: Recipe, count: int, form: str, ascii: bool) -> None:
     if form == "json":
         print_json(
             {
-                **recipe._asdict(),
+                **recipe.as_record(),
                 "seeds": list(seeds),
                 "steps": max(run.steps for run in runs),
                 "metrics": {name: spread.median for name, spread in spreads.items()},

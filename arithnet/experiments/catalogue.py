@@ -15,6 +15,7 @@ from arithnet.errors import ArithnetError
 from arithnet.experiments.arithmetic.own.unit import OwnUnit, own_unit_in
 from arithnet.experiments.experiment import DEFAULT_PRESET, Experiment
 from arithnet.experiments.settings import LEARNING_RATE, SEED, STEPS, Int, Setting, Settings
+from arithnet.hand_changes import parse_hand_changes
 from arithnet.inference.shipped import SHIPPED_MODELS
 from arithnet.parsing import choose
 from arithnet.results import Recipe
@@ -27,6 +28,7 @@ from arithnet.training.device import (
 )
 
 if TYPE_CHECKING:
+    from arithnet.neurons.drawable import Drawable
     from arithnet.training.run import Run
     from arithnet.training.task import Task
 
@@ -57,11 +59,12 @@ def plan(
     seed: int | str = 0,
     device: str = "auto",
     rate_changes: Iterable[tuple[int | str, float | str]] = (),
+    hand_changes: Iterable[object] = (),
 ) -> Recipe:
     """A recipe, checked as far as it can be without torch. Values may be text, as typed."""
     found = find(experiment)
     rates = {_CHANGE_STEP.check(step): _CHANGE_RATE.check(rate) for step, rate in rate_changes}
-    return Recipe(
+    recipe = Recipe(
         found.name,
         choose(preset, found.preset_names, "preset"),
         dict(vars(found.settings(preset, changes))),
@@ -69,6 +72,7 @@ def plan(
         choose(device, DEVICES, "device"),
         tuple(sorted(rates.items())),
     )
+    return recipe._replace(hand_changes=parse_hand_changes(hand_changes, recipe.settings["steps"]))
 
 
 def shipped_recipes() -> dict[str, Recipe]:
@@ -93,6 +97,7 @@ def stored_recipe(checkpoint: Checkpoint) -> Recipe:
             seed=stored.seed,
             device=stored.device,
             rate_changes=stored.rate_changes,
+            hand_changes=stored.hand_changes,
         )
     except ArithnetError as error:
         cause = str(error).splitlines()[0].rstrip(".")
@@ -116,6 +121,12 @@ def settings_of(recipe: Recipe) -> Settings:
     return find(recipe.experiment).settings(recipe.preset, recipe.settings)
 
 
+def models_of(recipe: Recipe) -> "list[Drawable]":
+    """The models that a run of this recipe can be drawn as."""
+    name = find(recipe.experiment).models
+    return list(pkgutil.resolve_name(name)(settings_of(recipe))) if name else []
+
+
 def changed_settings(recipe: Recipe) -> dict[str, str]:
     """What differs from the recipe's preset, as text that `--set` reads."""
     preset = find(recipe.experiment).settings(recipe.preset).as_text()
@@ -124,7 +135,7 @@ def changed_settings(recipe: Recipe) -> dict[str, str]:
 
 
 def command_line(recipe: Recipe) -> str:
-    """The command that repeats a run. Only the path of an own unit can need quoting."""
+    """The command that repeats a run."""
     words = ["arithnet train", recipe.experiment, f"--seed {recipe.seed}"]
     if recipe.preset != DEFAULT_PRESET:
         words.append(f"--preset {recipe.preset}")
@@ -134,6 +145,7 @@ def command_line(recipe: Recipe) -> str:
         f"--set {name}={_for_shell(value)}" for name, value in changed_settings(recipe).items()
     ]
     words += [f"--rate-at {step}={rate}" for step, rate in recipe.rate_changes]
+    words += [f"--by-hand {_for_shell(str(change))}" for change in recipe.hand_changes]
     return " ".join(words)
 
 
@@ -155,7 +167,7 @@ def start(recipe: Recipe) -> "Run":
     require_torch()
     from arithnet.training.run import Run
 
-    return Run(_build_task(recipe), recipe)
+    return Run(_build_task(recipe), recipe, models_of(recipe))
 
 
 def reopen(checkpoint: Checkpoint, device: str = "cpu") -> "Run":
@@ -165,7 +177,7 @@ def reopen(checkpoint: Checkpoint, device: str = "cpu") -> "Run":
 
     recipe = stored_recipe(checkpoint)
     task = _build_task(recipe._replace(device=device))
-    return Run.reopened(task, checkpoint._replace(recipe=recipe))
+    return Run.reopened(task, checkpoint._replace(recipe=recipe), models_of(recipe))
 
 
 def _build_task(recipe: Recipe) -> "Task[Any]":

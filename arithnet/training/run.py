@@ -3,7 +3,7 @@
 import copy
 import math
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -14,18 +14,24 @@ from torch import Tensor
 
 from arithnet.checkpoint import CANNOT_CONTINUE, Checkpoint, damaged
 from arithnet.errors import ArithnetError, CheckpointError
-from arithnet.figures.data import Figure
+from arithnet.figures.data import Diagram, Figure
+from arithnet.hand_changes import MAX_CHANGES, TRAIN_ON, HandChange, hand_change, rounds
+from arithnet.neurons.drawable import Drawable
+from arithnet.neurons.layered import LayeredModel
 from arithnet.parsing import parse_float, parse_int
 from arithnet.results import RATE_LIMITS, Recipe, Score, Status, as_metrics, finite_mean
+from arithnet.training.by_hand import WeightEditor
 from arithnet.training.history import History
 from arithnet.training.modes import evaluating, keeping_global_rng, seed_global_rng
 from arithnet.training.snapshot import Snapshot
 from arithnet.training.stage import Stage
 from arithnet.training.state import State, flatten, unflatten
 from arithnet.training.task import Task, to_numpy
+from arithnet.training.trails import TrailRecorder
 
 POINTS_PER_STAGE = 64
 MAX_UNCHECKED_STEPS = 200  # steps between looks at the losses; each look makes a GPU wait
+MAX_WEIGHTS_PREVIEWED = 100  # while it trains; a paused run of any size shows its next step
 
 
 class Run:
@@ -34,12 +40,12 @@ class Run:
     What it computes depends on the recipe alone, however it is paused, stepped or watched.
     """
 
-    def __init__(self, task: Task[Any], recipe: Recipe) -> None:
+    def __init__(self, task: Task[Any], recipe: Recipe, models: Sequence[Drawable] = ()) -> None:
         self.task = task
         self.recipe = recipe._replace(device=task.device.type)
         self.status = Status.RUNNING
         self.steps_done = 0
-        self.total_steps: int = recipe.settings["steps"]
+        self.total_steps: int = recipe.settings["steps"] * rounds(recipe.hand_changes)
         self.diverged: dict[str, int] = {}
         self._history = History()
         self._saved: Checkpoint | None = None  # of a reopened run, until it is continued
@@ -47,13 +53,23 @@ class Run:
         self._first_failure: dict[str, int] = {}  # each network's step, or 0 for none so far
         self._unchecked_losses: list[Tensor] = []
         self._tracked: list[Score] | None = None
+        self._models = models
+        self._trails = TrailRecorder(task.model, models, recipe.settings["steps"])
+        self._editor = WeightEditor(task.model, _editable_tensors(models))
+        self._editor.check(recipe.hand_changes)
+        self._planned_changes: tuple[HandChange, ...] | None = None  # what an undo goes back to
         self._stages = self._plan_stages()
         self._begin_next_stage()
+        self._trails.record()
+        self._editor.apply(self._changes_now())
+        self._note_hand_changes()
 
     @classmethod
-    def reopened(cls, task: Task[Any], checkpoint: Checkpoint) -> Self:
+    def reopened(
+        cls, task: Task[Any], checkpoint: Checkpoint, models: Sequence[Drawable] = ()
+    ) -> Self:
         """A saved run. If it is unfinished, it counts as stopped until it is told to train."""
-        run = cls(task, checkpoint.recipe)
+        run = cls(task, checkpoint.recipe, models)
         task.restore(checkpoint)
         run.recipe = checkpoint.recipe
         run.status = checkpoint.status if checkpoint.status.over else Status.STOPPED
@@ -62,6 +78,8 @@ class Run:
             run.total_steps = checkpoint.steps
         run._history, run._tracked = History(checkpoint.curves), None
         run._saved = checkpoint if checkpoint.is_unfinished else None
+        run._trails.restore(checkpoint.trails)
+        run._note_hand_changes()
         return run
 
     # Driving
@@ -129,6 +147,62 @@ class Run:
             earlier = [change for change in self.recipe.rate_changes if change[0] < self.steps_done]
             self.recipe = self.recipe._replace(rate_changes=(*earlier, (self.steps_done, rate)))
 
+    # By hand
+
+    def change_by_hand(self, values: Mapping[str, float | str]) -> None:
+        """Set weights, by names such as "weight[0,0,1]", to numbers or to "off" or "on".
+
+        The changes go into the recipe, so the run can be repeated and does not pass for trained.
+        """
+        changes = [hand_change(self.steps_done, *each) for each in values.items()]
+        self._add_to_recipe(changes)
+        self._editor.apply(changes, can_undo=True)
+
+    def undo_hand_changes(self) -> None:
+        """Take back those made since the last step."""
+        if self._planned_changes is not None:
+            self._editor.undo()
+            self.recipe = self.recipe._replace(hand_changes=self._planned_changes)
+            self._planned_changes = None
+            self._note_hand_changes()
+
+    def train_on(self) -> None:
+        """Give a finished run its steps again, from these weights and with a new optimiser."""
+        if self.status is not Status.FINISHED:
+            raise ArithnetError("Only a finished run needs more steps to train on.")
+        rounds_done = rounds(self.recipe.hand_changes)
+        self._add_to_recipe([HandChange(self.steps_done, "", TRAIN_ON)])
+        self.recipe = self.recipe._replace(device=self.task.device.type)
+        self._planned_changes = None
+        self.total_steps += self.recipe.settings["steps"]
+        # A run that can be changed by hand has one stage in each round.
+        self._stages, self._stage_index = self.task.stages(), rounds_done - 1
+        self.status = Status.RUNNING
+        self._begin_next_stage()
+
+    def _add_to_recipe(self, changes: Sequence[HandChange]) -> None:
+        self._editor.check(changes)
+        if self.status is Status.DIVERGED:
+            raise ArithnetError("This run has diverged, so there are no weights to change.")
+        if len(self.recipe.hand_changes) + len(changes) > MAX_CHANGES:
+            raise ArithnetError(f"A run can have up to {MAX_CHANGES:,} changes by hand.")
+        self._continue_saved(Status.PAUSED)
+        if self._planned_changes is None:
+            self._planned_changes = self.recipe.hand_changes
+        in_order = sorted([*self.recipe.hand_changes, *changes], key=lambda each: each.step)
+        self.recipe = self.recipe._replace(hand_changes=tuple(in_order))
+        self._note_hand_changes()
+
+    def _changes_now(self) -> list[HandChange]:
+        return [each for each in self.recipe.hand_changes if each.step == self.steps_done]
+
+    def _note_hand_changes(self) -> None:
+        changes = self.recipe.hand_changes
+        self._steps_with_changes = {each.step for each in changes}
+        self._editor.hold(changes, self.steps_done)
+        self.task.is_set_by_hand = any(each.weight for each in self._changes_now())
+        self._tracked = None
+
     # Looking
 
     def snapshot(self) -> Snapshot:
@@ -151,11 +225,19 @@ class Run:
             figures=tuple(report.figures),
             diverged=dict(self.diverged),
             fault=report.fault,
+            titles=report.titles,
         )
 
     def inside(self) -> list[Figure]:
         with self._looking():
             return self.task.inside()
+
+    def diagrams(self) -> list[Diagram]:
+        """A picture of each of its networks."""
+        saved = Checkpoint(
+            self.recipe, self.status, self.steps_done, {}, (), (), self.task.weights()
+        )
+        return [model.overview(saved) for model in self._models]
 
     def checkpoint(self, snapshot: Snapshot | None = None) -> Checkpoint:
         """The run as it stands. Pass this step's snapshot, if at hand, to save taking another."""
@@ -170,10 +252,22 @@ class Run:
             self.task.weights(),
         )
         if self._saved:
-            return saved._replace(training_state=self._saved.training_state)
+            kept = self._saved
+            return saved._replace(training_state=kept.training_state, trails=kept.trails)
+        saved = saved._replace(trails=self._trails.trails(self._next_weights()))
         return (
             saved._replace(training_state=flatten(self._state())) if saved.is_unfinished else saved
         )
+
+    def _next_weights(self) -> dict[Tensor, Tensor] | None:
+        """The weights after one more step, if a map could show that and it costs little."""
+        if not self._trails or self.status.over:
+            return None
+        count = sum(each.numel() for each in self.task.model.parameters())
+        if self.status is Status.RUNNING and count > MAX_WEIGHTS_PREVIEWED:
+            return None
+        with self._isolated(), torch.enable_grad():
+            return self._stage.preview_step(self._stage_steps, self.learning_rate)
 
     # Stopping and going on
 
@@ -235,24 +329,33 @@ class Run:
 
     def _take_step(self) -> None:
         stage = self._stage
+        if self.steps_done in self._steps_with_changes:
+            self._trails.record()
+            self.task.forget_progress()
         # Noise such as dropout's depends on the step alone, not on what else has drawn numbers.
         seed_global_rng(self.steps_done + 1, self.task.device)
         self._unchecked_losses.append(stage.take_step(self._stage_steps, self.learning_rate))
         self._stage_steps += 1
         self.steps_done += 1
-        self._tracked = None
+        self._tracked, self._planned_changes, self.task.is_set_by_hand = None, None, False
+        self._editor.after_step()
+        self._trails.after_step(self.steps_done)
 
         stage_over = stage.after_step(self._stage_steps) or self._stage_steps == stage.steps
         if stage_over or self._stage_steps % self._check_every == 0:
             self._check_for_divergence()
         if stage_over or self._stage_steps % self._record_every == 0:
             self._record()
+        if self.steps_done in self._steps_with_changes:
+            self._editor.apply(self._changes_now())
+            self._note_hand_changes()
         if stage_over and self.status is not Status.DIVERGED:
             self.total_steps -= stage.steps - self._stage_steps
             self._begin_next_stage()
 
     def _plan_stages(self) -> Iterator[Stage]:
-        return (stage for stage in self.task.stages() if stage.steps > 0)
+        for _ in range(rounds(self.recipe.hand_changes)):
+            yield from (stage for stage in self.task.stages() if stage.steps > 0)
 
     def _begin_next_stage(self) -> None:
         self._tracked = None
@@ -327,8 +430,20 @@ class Run:
                 f"The run diverged at step {step:,}: its loss is no longer a number. "
                 "Try a lower learning rate."
             )
+        by_hand = [
+            c.step for c in self.recipe.hand_changes if c.weight and c.step <= self.steps_done
+        ]
+        if self.task.is_set_by_hand:  # a verdict ends with what was learned, after a colon
+            verdict = f"Set by hand, not trained. {verdict.rpartition(': ')[0]}."
+        elif by_hand:
+            verdict += f" (Changed by hand at step {by_hand[-1]:,}.)"
         if self.diverged:
             network, step = min(self.diverged.items(), key=lambda each: each[1])
             others = f" and {len(self.diverged) - 1} more" if len(self.diverged) > 1 else ""
             return f"{verdict} ({network}{others} diverged, from step {step:,}.)"
         return verdict
+
+
+def _editable_tensors(models: Sequence[Drawable]) -> list[str]:
+    editable = (each for each in models if isinstance(each, LayeredModel) and each.is_editable)
+    return [name for model in editable for name in model.network.tensor_names]

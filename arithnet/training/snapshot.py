@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from arithnet.figures.data import Figure
+from arithnet.figures.data import Chart, Figure, Table
 from arithnet.figures.scores import curve_charts, scores_table
 from arithnet.results import Curve, Score, Status
 
@@ -18,6 +18,7 @@ class Report:
     figures: list[Figure]
     extra_metrics: Mapping[str, float] = field(default_factory=dict)
     fault: str = ""  # a few words, if training has broken down without diverging
+    titles: Mapping[str, str] = field(default_factory=dict)  # for networks whose names mislead
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,21 @@ class Snapshot:
     figures: tuple[Figure, ...]
     diverged: Mapping[str, int]  # network -> the step at which its loss stopped being a number
     fault: str = ""  # as in `Report`
+    titles: Mapping[str, str] = field(default_factory=dict)  # as in `Report`
 
     def all_figures(self) -> list[Figure]:
         """The curves, the experiment's own figures, and the table of scores."""
-        return [*curve_charts(self.curves), *self.figures, scores_table(self.scores)]
+        return [*self.curve_charts(), *self.figures, self.scores_table()]
+
+    def curve_charts(self, log: bool = True) -> list[Chart]:
+        curves = [each._replace(network=self._title(each.network)) for each in self.curves]
+        return curve_charts(curves, log, self.total_steps)
+
+    def scores_table(self) -> Table:
+        return scores_table([s._replace(network=self._title(s.network)) for s in self.scores])
+
+    def _title(self, network: str) -> str:
+        return self.titles.get(network, network)
 
     def with_curves_from(self, later: "Snapshot") -> "Snapshot":
         """This moment with a later one's curves cut back to it, so it need not keep its own."""

@@ -1,5 +1,6 @@
 """One stretch of training: which weights move, against which loss, for how long."""
 
+import copy
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -51,6 +52,22 @@ class Stage:
         """Move every weight a little downhill, and return the losses from before the move."""
         variant = self.before_step(steps_done)
         return self._update(learning_rate * self.schedule(steps_done / self.steps), variant)
+
+    def preview_step(self, steps_done: int, learning_rate: float) -> dict[Tensor, Tensor]:
+        """Each tensor as the optimiser would leave it, worked out on copies.
+
+        It asks for the next batch, so it suits only a stage whose batches depend on the step alone.
+        """
+        self.before_step(steps_done)
+        tensors = self.optimiser.param_groups[0]["params"]
+        slopes = torch.autograd.grad(self.losses().sum(), tensors)
+        trial = copy.deepcopy(self.optimiser)
+        (group,) = trial.param_groups
+        group["lr"] = learning_rate * self.schedule(steps_done / self.steps)
+        for weights, slope in zip(group["params"], slopes, strict=True):
+            weights.grad = slope.contiguous()
+        trial.step()
+        return dict(zip(tensors, group["params"], strict=True))
 
     def state_dict(self) -> State:
         others = {name: each.state_dict() for name, each in self.stateful.items()}

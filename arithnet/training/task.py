@@ -40,6 +40,7 @@ class Task(ABC, Generic[SettingsT]):
         self.generator = torch.Generator().manual_seed(seed)
         self.rng = np.random.default_rng(seed)
         self.warning = ""  # about a run that was reopened, for whoever opened it
+        self.is_set_by_hand = False  # whether a weight has been, since the last step
         self.model = self.build().to(device)
 
     @abstractmethod
@@ -61,6 +62,9 @@ class Task(ABC, Generic[SettingsT]):
     @abstractmethod
     def inside(self) -> list[Figure]:
         """Views of the weights."""
+
+    def forget_progress(self) -> None:
+        """Training goes on from a change by hand, so drop anything that was judged before it."""
 
     def reporting_errors(self) -> AbstractContextManager[None]:
         """Surrounds every use of the networks, for a task that explains their errors."""

@@ -13,7 +13,7 @@ from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS
 from arithnet.training.cuda_graphs import CudaGraphStage
 from arithnet.training.device import available_devices, fault_of, pick_device
-from arithnet.training.stage import Stage, adam
+from arithnet.training.stage import Stage, make_optimiser
 from tests.helpers import small_recipe
 
 pytestmark = pytest.mark.filterwarnings("ignore:Accessing the data pointer of FakeTensor")
@@ -123,7 +123,13 @@ def test_a_replayed_stage_takes_each_step_exactly_once(monkeypatch, recording_wo
     def losses(stage_type):
         weight = torch.nn.Parameter(torch.ones(1))
         stage = stage_type(
-            "", 30, [""], weight.square, adam([weight]), lambda _: 1, lambda step: step >= 10
+            "",
+            30,
+            [""],
+            weight.square,
+            make_optimiser("adam", [weight]),
+            lambda _: 1,
+            lambda step: step >= 10,
         )
         return [stage.take_step(step, 0.01 if step < 20 else 0.02).item() for step in range(30)]
 

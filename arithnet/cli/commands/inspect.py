@@ -17,7 +17,9 @@ from arithnet.storage.paths import exists
 
 @command("inspect nalu", "inspect my-run.safetensors --inside")
 @click.argument("checkpoint", type=click.Path())
-@click.option("--inside", is_flag=True, help="Also draw the weights, formulas and states.")
+@click.option(
+    "--inside", is_flag=True, help="Also draw the networks, and their weights, formulas and states."
+)
 @repeatable_option(
     "--set", "changes", "unit=FILE.py:CLASS", "Name a unit of your own, for --inside."
 )
@@ -42,7 +44,7 @@ def inspect(
         print_json(
             {
                 "format_version": FORMAT_VERSION,
-                **recipe._asdict(),
+                **recipe.as_record(),
                 "steps": saved.steps,
                 "status": saved.status,
                 "can_resume": saved.training_state is not None,
@@ -60,7 +62,7 @@ def inspect(
     rows = list(catalogue.settings_of(recipe).as_text().items())
     title = (
         f"{recipe.experiment}, seed {recipe.seed}, {saved.status} after {saved.steps:,} steps "
-        f"on {recipe.device}"
+        f"on {recipe.device}{', changed by hand' if recipe.hand_changes else ''}"
     )
     figures: list[Figure] = [
         Table(title, ["setting", "value"], rows),
@@ -70,7 +72,7 @@ def inspect(
     ]
     if inside:
         run = catalogue.reopen(saved)
-        figures += run.inside()
+        figures += [*run.diagrams(), *run.inside()]
         if run.task.warning:
             note(run.task.warning)
     print_figures(figures, ascii=ascii)

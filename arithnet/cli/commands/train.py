@@ -30,7 +30,7 @@ from arithnet.training.snapshot import Snapshot
 if TYPE_CHECKING:
     from arithnet.training.run import Run
 
-_FIXED_BY_THE_FILE = ("preset", "seed", "steps", "rate_changes", "seeds")
+_FIXED_BY_THE_FILE = ("preset", "seed", "steps", "rate_changes", "hand_changes", "seeds")
 
 
 @command(
@@ -136,7 +136,7 @@ def _print_result(recipe: Recipe, snapshot: Snapshot, form: str, ascii: bool) ->
     if form == "json":
         print_json(
             {
-                **recipe._asdict(),
+                **recipe.as_record(),
                 "steps": snapshot.step,
                 "status": snapshot.status,
                 "diverged": snapshot.diverged,

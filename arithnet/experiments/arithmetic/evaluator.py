@@ -34,7 +34,9 @@ class Evaluator:
         self.points = torch.from_numpy(points).to(device)  # (seen and unseen, ranges, 2, count)
         thresholds = [each.threshold(settings.op, settings.points) for each in ranges]
         self.thresholds = np.repeat(thresholds, len(seeds))
+        self.forget_progress()
 
+    def forget_progress(self) -> None:
         runs = len(self.seeds)
         self.best_seen = np.full(runs, np.inf)
         self.unseen_at_best = np.full(runs, np.nan)

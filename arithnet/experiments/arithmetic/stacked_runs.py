@@ -87,6 +87,14 @@ class StackedRuns:
             stateful={"runs": self, "evaluator": self.evaluator},
         )
 
+    def forget_progress(self) -> None:
+        """Judge and restart the runs as if their training began here."""
+        self.evaluator.forget_progress()
+        self._penalised.fill_(self.config.penalise_below is None)
+        self._best_since_restart[:], self._scorings_stalled[:] = np.inf, 0
+        for generator, seed in zip(self.generators, self.evaluator.seeds, strict=True):
+            generator.manual_seed(seed)
+
     def first_unit(self) -> nn.Module:
         """The first run's unit as it stands, with no axis of runs."""
         if isinstance(self.unit, OwnStack):

@@ -43,6 +43,9 @@ class ArithmeticTask(Task[ArithmeticSettings]):
     def stages(self) -> Iterator[Stage]:
         yield self.runs.stage([self.name])
 
+    def forget_progress(self) -> None:
+        self.runs.forget_progress()
+
     def track(self) -> list[Score]:
         seen, unseen = self.runs.evaluator.errors()
         return [Score(self.name, "loss", float(seen[0]), float(unseen[0]))]
@@ -61,8 +64,9 @@ class ArithmeticTask(Task[ArithmeticSettings]):
         }
         close = {side: errors[side] < CLOSE * np.abs(answers[side][0]).mean() for side in sides}
         outcome = self.runs.evaluator.outcomes()[0]
+        solved = outcome.solved and not self.is_set_by_hand
 
-        if outcome.solved:
+        if solved:
             meaning = "it learned the rule"
         elif close["unseen"]:
             meaning = "it is close to the rule, but not exact"
@@ -78,7 +82,7 @@ class ArithmeticTask(Task[ArithmeticSettings]):
         )
         metrics = {
             "error_unseen": errors["unseen"],  # whatever the unit's name
-            "solved": int(outcome.solved),
+            "solved": int(solved),
             "test_mse_at_best": outcome.test_error,
             "threshold": outcome.threshold,
             "sparsity_error": outcome.sparsity_error,
@@ -96,7 +100,7 @@ class ArithmeticTask(Task[ArithmeticSettings]):
         ends = [truths.min(), truths.max()]
         series = [Series("perfect", ends, ends, "guide")]
         series += [Series(side, x, y, side, joined=False) for side, (x, y) in shown.items()]
-        return Chart("Answer against truth", series, "true result")
+        return Chart("Answer against truth", series, "true result", against_truth=True)
 
     def _error_along_a(self) -> Chart:
         train, test = self.settings.ranges

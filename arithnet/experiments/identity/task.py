@@ -11,6 +11,8 @@ from arithnet.experiments.identity.settings import ACTIVATIONS, IdentitySettings
 from arithnet.experiments.weight_matrices import layer_matrices, unit_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table
 from arithnet.figures.formatting import number, weighted_terms
+from arithnet.neurons.layered import EXAMPLES_SHOWN
+from arithnet.neurons.problems import evenly_spaced
 from arithnet.nn import MLP, NAC, NALU
 from arithnet.nn.layer import Unit
 from arithnet.results import Score, finite_mean
@@ -20,7 +22,6 @@ from arithnet.training.stacking import OnePerRun, stack
 from arithnet.training.stage import SCHEDULES, Stage, make_optimiser
 from arithnet.training.task import Task, to_numpy
 
-TEST_POINTS = 1000
 CHART_POINTS = 81
 
 
@@ -29,10 +30,7 @@ class IdentityTask(Task[IdentitySettings]):
 
     def build(self) -> nn.Module:
         settings = self.settings
-        limit, far = settings.train_limit, settings.test_limit
-        self.seen = self.tensor(np.linspace(-limit, limit, settings.points)[:, None])
-        wide = np.linspace(-far, far, TEST_POINTS)
-        self.unseen = self.tensor(wide[np.abs(wide) > limit, None])
+        self.seen, self.unseen = map(self.tensor, settings.examples())
 
         # All ten are drawn, so that each starts the same whichever others train beside it.
         sizes = [1, *[settings.width] * settings.layers, 1]
@@ -44,6 +42,7 @@ class IdentityTask(Task[IdentitySettings]):
         self.mlp_names = [name for name in mlps if name in settings.networks]
         self.units = {name: unit for name, unit in units.items() if name in settings.networks}
         self.names = [*self.mlp_names, *self.units]
+        self.titles = {name: settings.title_of(name).removesuffix(" MLP") for name in self.names}
 
         self.networks = nn.ModuleDict()
         if self.mlp_names:
@@ -90,21 +89,25 @@ class IdentityTask(Task[IdentitySettings]):
         limit, far = self.settings.train_limit, self.settings.test_limit
         x = np.linspace(-far, far, CHART_POINTS)
         answers = zip(self.names, to_numpy(self.predict(self.tensor(x[:, None]))), strict=True)
-        curves = [Series(name, x, y) for name, y in answers]
+        curves = [Series(self.titles[name], x, y) for name, y in answers]
         misses = [each._replace(y=np.abs(np.subtract(each.y, x))) for each in curves]
         chart = partial(Chart, x_label="x; it trained between the lines", x_marks=(-limit, limit))
+        shown = evenly_spaced(to_numpy(self.seen)[:, 0], EXAMPLES_SHOWN)
+        examples = Series("examples", shown, shown, "text", joined=False, marker="+")
         figures: list[Figure] = [
             chart("Error against x", misses),
-            chart("Answer against x", [Series("", x, x, "guide"), *curves]),
+            chart("Answer against x", [Series("truth", x, x, "guide"), *curves, examples]),
         ]
         overall = {"error_unseen": finite_mean(score.unseen for score in errors)}
-        return Report(self._verdict(errors), errors, figures, overall)
+        return Report(self._verdict(errors), errors, figures, overall, titles=self.titles)
 
     def _verdict(self, errors: list[Score]) -> str:
         mlps = [score for score in errors if score.network in self.mlp_names]
         first = mlps or errors[:1]
         seen, unseen = finite_mean(s.seen for s in first), finite_mean(s.unseen for s in first)
         who = "The MLPs miss" if len(first) > 1 else f"The {first[0].network} network misses"
+        if mlps and not self.settings.layers:
+            who = "The neurons miss" if len(mlps) > 1 else "The neuron misses"
         if not seen < 0.02 * self.settings.train_limit:
             meaning = "even the examples are not learned yet"
         elif unseen > 0.01 * self.settings.test_limit:
@@ -124,10 +127,12 @@ class IdentityTask(Task[IdentitySettings]):
         ]
         for run, name in enumerate(self.mlp_names):
             layers = layer_matrices(self.mlps, run)
-            figures.append(HeatMap(f"{name} MLP: weights", layers))
+            figures.append(HeatMap(f"{self.settings.title_of(name)}: weights", layers))
             if self.settings.layers == 0:
                 weight, bias = (float(matrix[0, 0]) for _, matrix in layers)
-                formulas.append((name, "y ≈ " + weighted_terms([(weight, "x"), (bias, "")])))
+                formulas.append(
+                    (self.titles[name], "y ≈ " + weighted_terms([(weight, "x"), (bias, "")]))
+                )
         if self.mlp_names and self.settings.layers:
             z = np.linspace(-8, 8, CHART_POINTS)
             bends = [

@@ -68,7 +68,7 @@ class SplitPredictions(NamedTuple):
             self.seen.series("seen"),
             self.unseen.series("unseen"),
         ]
-        return Chart(f"{network}: answer against truth", series, "true result")
+        return Chart(f"{network}: answer against truth", series, "true result", against_truth=True)
 
 
 class QNetEvaluator:

@@ -1,0 +1,53 @@
+"""The paths that a run's two-weight models take over the loss."""
+
+from collections.abc import Mapping, Sequence
+
+from torch import Tensor, nn
+
+from arithnet.hand_changes import parse_weight
+from arithnet.neurons.drawable import Drawable
+from arithnet.neurons.layered import LayeredModel
+from arithnet.results import Trail
+
+EVERY_STEP_UNTIL = 64  # so that the first zigzags show
+LATER_POINTS = 128
+
+
+class TrailRecorder:
+    """Keeps a thinned list of each two-weight model's positions."""
+
+    def __init__(self, network: nn.Module, models: Sequence[Drawable], steps: int) -> None:
+        self._tensors: Mapping[str, Tensor] = dict(network.named_parameters())
+        self._weights = {
+            model.name: [parse_weight(model.network.name_of(each)) for each in model.two_weights]
+            for model in models
+            if isinstance(model, LayeredModel) and model.two_weights
+        }
+        self._every = max(steps // LATER_POINTS, 1)
+        self._points: dict[str, list[tuple[float, ...]]] = {name: [] for name in self._weights}
+
+    def __bool__(self) -> bool:
+        return bool(self._weights)
+
+    def restore(self, trails: Mapping[str, Trail]) -> None:
+        self._points = {name: [*trails.get(name, Trail(())).points] for name in self._weights}
+
+    def after_step(self, steps_done: int) -> None:
+        if steps_done < EVERY_STEP_UNTIL or steps_done % self._every == 0:
+            self.record()
+
+    def record(self) -> None:
+        for name, trail in self.trails().items():
+            self._points[name] = [*trail.points]
+
+    def trails(self, next_weights: Mapping[Tensor, Tensor] | None = None) -> dict[str, Trail]:
+        """Each drawn on to where it is now. `next_weights` has each tensor after one more step."""
+        trails = {}
+        for name, weights in self._weights.items():
+            points = self._points[name]
+            now = tuple(self._tensors[tensor][place].item() for tensor, place in weights)
+            after = None
+            if next_weights:
+                after = tuple(next_weights[self._tensors[t]][place].item() for t, place in weights)
+            trails[name] = Trail(tuple(points if points[-1:] == [now] else [*points, now]), after)
+        return trails
