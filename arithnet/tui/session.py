@@ -1,7 +1,7 @@
 """The run that the app is showing, and its connection to a worker."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import count
 from typing import Any, NamedTuple, TypeVar
@@ -10,6 +10,8 @@ from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.own.unit import own_unit_in
+from arithnet.hand_changes import OFF, ON, Value
+from arithnet.neurons.drawable import Drawable
 from arithnet.results import Recipe, Status
 from arithnet.training.history import most_redundant
 from arithnet.training.snapshot import Snapshot
@@ -31,6 +33,7 @@ T = TypeVar("T")
 
 MAX_SNAPSHOTS = 120
 MAX_PINNED = 2
+MAX_WEIGHTS_KEPT = 40_000  # in a run whose past weights are kept, to draw it when looking back
 
 
 class Pinned(NamedTuple):
@@ -57,13 +60,24 @@ class Session:
         self.playing = False  # as asked for; the worker follows within a frame
         self.pace: float | None = None
         self.snapshots: list[Snapshot] = []  # to scrub through, without their curves
+        self.edits: list[Mapping[str, Value]] = []  # by hand since the last step; undo drops one
         self.pinned: list[Pinned] = []
         self.worker: WorkerConnection | None = None
         self._connect, self._deliver, self._on_change = connect, deliver, on_change
         self._jobs = count(1)
         self._job = 0
         self._wants_inside = False
+        self._models: list[Drawable] | None = None
+        self._past: dict[int, Checkpoint] = {}  # by step
+        self._trains_on_from: int | None = None  # the step of an end that is no longer one
         self._answers: dict[int, Callable[[Any], None]] = {}
+
+    @property
+    def models(self) -> list[Drawable]:
+        """What the run can be drawn as."""
+        if self._models is None:
+            self._models = catalogue.models_of(self.recipe)
+        return self._models
 
     @property
     def started(self) -> bool:
@@ -71,13 +85,46 @@ class Session:
 
     @property
     def over(self) -> bool:
-        return bool(self.problem) or (self.frame is not None and self.frame.snapshot.status.over)
+        now = self.frame.snapshot if self.frame else None
+        has_ended = now is not None and now.status.over and now.step != self._trains_on_from
+        return bool(self.problem) or has_ended
+
+    @property
+    def play_label(self) -> str:
+        """What `toggle` would do."""
+        if self.playing:
+            return "‖ Pause"
+        return (
+            "▶ Train" if self.edits and not self.problem else "▶ Again" if self.over else "▶ Play"
+        )
+
+    @property
+    def recipe_so_far(self) -> Recipe:
+        """The recipe, with the changes made on the way."""
+        saved = self.checkpoint()
+        now = saved.recipe if saved else self.recipe
+        return self.recipe._replace(rate_changes=now.rate_changes, hand_changes=now.hand_changes)
 
     @property
     def command_line(self) -> str:
-        """The command that repeats this run, with the changes made on the way."""
-        changes = (self.frame.checkpoint.recipe if self.frame else self.recipe).rate_changes
-        return catalogue.command_line(self.recipe._replace(rate_changes=changes))
+        return catalogue.command_line(self.recipe_so_far)
+
+    def checkpoint(self, step: int | None = None) -> Checkpoint | None:
+        """The run at a past step if that was kept, or else now, with the latest edits."""
+        if self.frame is None:
+            return None
+        if step in self._past and step != self.frame.snapshot.step:
+            return self._past[step]
+        return self.frame.checkpoint.changed_by_hand(self._edited_weights)
+
+    @property
+    def _edited_weights(self) -> dict[str, Value]:
+        values: dict[str, Value] = {}
+        for weight, value in (each for edit in self.edits for each in edit.items()):
+            # Switching off and on again leaves the weights as they were.
+            if (values.pop(weight, None), value) != (OFF, ON):
+                values[weight] = value
+        return values
 
     def start(self, recipe: Recipe, play: bool = False, pace: float | None = None) -> None:
         """Begin a new run. A `pace` holds for this run only."""
@@ -102,7 +149,8 @@ class Session:
         self._begin(recipe, checkpoint)
 
     def toggle(self) -> None:
-        """Play or pause; a run that is over starts again."""
+        """Play or pause. A run that is over starts again, or trains on if it has been edited."""
+        self._keep_edits()
         if self.over or not self.started:
             self.start(self.recipe)
         self.playing = not self.playing
@@ -110,8 +158,26 @@ class Session:
         self._on_change()
 
     def step(self) -> None:
+        self._keep_edits()
         self.playing = False
         self._send(Control(self._job, "step"))
+
+    def edit(self, values: Mapping[str, Value]) -> None:
+        """Set weights by hand, which pauses the run. Turns of one weight in a row are one edit."""
+        status = self.frame.snapshot.status if self.frame and not self.problem else None
+        if status in (None, Status.DIVERGED, Status.STOPPED):
+            raise ArithnetError("This run cannot be changed. Press Space to start it again.")
+        is_turn = all(isinstance(each, float) for each in values.values())
+        if is_turn and self.edits and self.edits[-1].keys() == values.keys():
+            self.edits.pop()
+        self.edits.append(values)
+        self._send_edits()
+
+    def undo(self) -> None:
+        if not self.edits:
+            raise ArithnetError("Nothing has been changed by hand since the last step.")
+        self.edits.pop()
+        self._send_edits()
 
     def set_rate(self, rate: float) -> None:
         self._send(Control(self._job, "rate", rate))
@@ -126,7 +192,9 @@ class Session:
 
     def pin(self) -> None:
         if self.frame:
-            self.pinned = [*self.pinned, Pinned(self.recipe, self.frame.snapshot)][-MAX_PINNED:]
+            self.pinned = [*self.pinned, Pinned(self.recipe_so_far, self.frame.snapshot)][
+                -MAX_PINNED:
+            ]
 
     def call(self, function: Callable[[], T], answer: Callable[[T | str], None]) -> None:
         """Have the worker call a function. `answer` gets its value, or else the error as text."""
@@ -138,8 +206,8 @@ class Session:
         match reply:
             case Frame(job) if job == self._job:
                 self.frame = reply
-                self.playing &= not reply.snapshot.status.over
-                self._keep_snapshot(reply.snapshot)
+                self.playing &= not self.over
+                self._keep_snapshot(reply)
                 self._on_change()
             case Item(job, value) if job in self._answers:
                 self._answers.pop(job)(value)
@@ -159,22 +227,39 @@ class Session:
             self.close()  # the unit's file may be in a loop that never ends
         self._send(Cancel(self._job))
         self.recipe, self.frame, self.problem, self.playing = recipe, None, "", False
-        self.snapshots = []
-        self._job = next(self._jobs)
+        self.snapshots, self.edits, self._past, self._trains_on_from = [], [], {}, None
+        self._job, self._models = next(self._jobs), None
         self._send(StartRun(self._job, source))
         self.set_pace(self.pace)
         self.want_inside(self._wants_inside)
         self._on_change()
+
+    def _send_edits(self) -> None:
+        self.playing = False
+        self._send(Control(self._job, "pause"))
+        self._send(Control(self._job, "hand", self._edited_weights))
+        self._on_change()
+
+    def _keep_edits(self) -> None:
+        """Training is about to go on from the edits, so they can no longer be undone."""
+        is_finished = self.frame and self.frame.snapshot.status is Status.FINISHED
+        if self.frame and is_finished and self.over and self.edits and not self.problem:
+            self._trains_on_from = self.frame.snapshot.step
+            self._send(Control(self._job, "train-on"))
+        self.edits = []
 
     def _send(self, request: Request) -> None:
         if self.worker is None or not self.worker.alive:
             self.worker = self._connect(self._deliver)
         self.worker.send(request)
 
-    def _keep_snapshot(self, snapshot: Snapshot) -> None:
-        snapshots = self.snapshots
+    def _keep_snapshot(self, frame: Frame) -> None:
+        snapshots, snapshot, saved = self.snapshots, frame.snapshot, frame.checkpoint
+        if sum(each.size for each in saved.weights.values()) <= MAX_WEIGHTS_KEPT:
+            self._past[snapshot.step] = saved._replace(curves=(), training_state=None, trails={})
         if snapshots and snapshots[-1].step == snapshot.step:
             snapshots.pop()
         snapshots.append(dataclasses.replace(snapshot, curves=(), status=Status.PAUSED))
         if len(snapshots) > MAX_SNAPSHOTS:
-            del snapshots[most_redundant([each.step for each in snapshots])]
+            dropped = snapshots.pop(most_redundant([each.step for each in snapshots]))
+            self._past.pop(dropped.step, None)

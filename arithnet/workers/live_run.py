@@ -85,6 +85,11 @@ class LiveRun:
                 self.run.step()
             case "rate":
                 self.run.set_learning_rate(control.value)
+            case "hand":
+                self.run.undo_hand_changes()
+                self.run.change_by_hand(control.value)
+            case "train-on":
+                self.run.train_on()
             case "pace":
                 self._pace = control.value
             case "inside":

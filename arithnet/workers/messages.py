@@ -9,7 +9,7 @@ from arithnet.figures.data import Figure
 from arithnet.results import Recipe
 from arithnet.training.snapshot import Snapshot
 
-Action = Literal["resume", "pause", "step", "rate", "pace", "inside"]
+Action = Literal["resume", "pause", "step", "rate", "pace", "inside", "hand", "train-on"]
 
 
 class StartRun(NamedTuple):
@@ -29,7 +29,11 @@ class StartRun(NamedTuple):
 
 
 class Control(NamedTuple):
-    """A command for a run. `value` is the rate, the steps a second, or whether to look inside."""
+    """A command for a run.
+
+    `value` is the rate, the steps a second, whether to look inside, or every weight that has been
+    set by hand since the last step.
+    """
 
     job: int
     action: Action

@@ -97,7 +97,10 @@ class Hub:
                 case Call():
                     self._viewers[key] = CallViewer(request, self._cache)
                 case Control() if key in self._viewers:
-                    self._viewers[key].control(request)
+                    viewer = self._viewers[key]
+                    if request.action == "train-on" and isinstance(viewer, RunViewer):
+                        check_size(viewer.recipe)  # a finished run of any size may be opened
+                    viewer.control(request)
                 case Cancel():
                     self._cancel(key)
 

@@ -69,7 +69,8 @@ class Recording:
             self.item = reply
         elif isinstance(reply, Frame):
             self._keep(reply)
-            if reply.snapshot.status.over:
+            # A private run outlives its last step, as its weights may yet be changed by hand.
+            if reply.snapshot.status.over and self.key:
                 self._receive(Done(reply.job))
         else:
             self.ending = reply

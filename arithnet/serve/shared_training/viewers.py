@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from arithnet.results import Status
+from arithnet.results import Recipe, Status
 from arithnet.serve.shared_training.recordings import MIN_REPLAY_SECONDS, RecordingCache
 from arithnet.workers.messages import Call, Control, Failed, Frame, Item, Reply, StartRun
 
@@ -92,6 +92,10 @@ class RunViewer(Viewer):
                 yield ending._replace(job=self._job)
 
     @property
+    def recipe(self) -> Recipe:
+        return self._request.recipe
+
+    @property
     def _steps(self) -> int:
         return int(self._request.recipe.settings["steps"])
 
@@ -100,6 +104,8 @@ class RunViewer(Viewer):
         return self._pace or self._steps / MIN_REPLAY_SECONDS
 
     def _needs_private_run(self, control: Control) -> bool:
+        if control.action in ("hand", "train-on"):
+            return True
         if self._shown and self._shown.snapshot.status.over:
             return False
         if control.action == "pause":  # by the time a step is asked for, the run would be past it
