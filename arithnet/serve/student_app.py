@@ -10,6 +10,7 @@ from pathlib import Path
 
 from arithnet.course.students.context import CourseContext
 from arithnet.experiments import catalogue
+from arithnet.experiments.identity.settings import OPENING_PRESET
 from arithnet.serve.app_config import AppConfig
 from arithnet.serve.browser_driver import BrowserDriver
 from arithnet.serve.host import ServedHost
@@ -41,7 +42,7 @@ def main() -> None:
     folders = [Path(each) for each in config.lesson_folders]
     course = CourseContext(folders, config.name, config.lesson, data_folder())
     _choose_lesson(course)
-    recipe = catalogue.plan(DEFAULT_EXPERIMENT, device=config.device)
+    recipe = catalogue.plan(DEFAULT_EXPERIMENT, preset=OPENING_PRESET, device=config.device)
     app = ArithnetApp(recipe, course, host=ServedHost(partial(StudentConnection, hub, config.name)))
     app.driver_class = BrowserDriver
 

@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from arithnet.cli.course_options import lessons_option, student_option
 from arithnet.cli.options import ascii_option, command
@@ -15,6 +16,7 @@ from arithnet.cli.recipe_options import (
 )
 from arithnet.course.students.context import CourseContext
 from arithnet.errors import ArithnetError
+from arithnet.experiments.identity.settings import OPENING_PRESET
 from arithnet.tui import DEFAULT_EXPERIMENT
 
 
@@ -30,6 +32,9 @@ def tui(
 ) -> None:
     """Open the app: train, look inside, and ask the networks."""
     if described["experiment"] is None:
+        preset_source = click.get_current_context().get_parameter_source("preset")
+        if preset_source is ParameterSource.DEFAULT and not described["changes"]:
+            described["preset"] = OPENING_PRESET
         described["experiment"] = implied_experiment(described["changes"]) or DEFAULT_EXPERIMENT
     recipe = read_recipe(**described)
     course = CourseContext(folders, student, lesson)

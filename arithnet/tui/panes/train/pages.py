@@ -1,16 +1,28 @@
 """Which figures the Train pane has, and how they fall into pages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
+from arithnet.checkpoint import Checkpoint
 from arithnet.experiments.catalogue import changed_settings
+from arithnet.experiments.experiment import DEFAULT_PRESET
+from arithnet.experiments.identity.opening import is_opening, opening_charts
 from arithnet.figures.data import Figure, Table
-from arithnet.figures.scores import curve_charts, loss_chart, scores_table
+from arithnet.figures.scores import loss_chart
+from arithnet.neurons.drawable import Drawable
 from arithnet.results import Recipe
 from arithnet.training.snapshot import Snapshot
 from arithnet.tui.session import Pinned
 
 MIN_TABLE_WIDTH = 60
+
+
+class Page(NamedTuple):
+    """Some figures, to be made only when they are drawn."""
+
+    figures: Callable[[], list[Figure]]
+    columns: int
 
 
 class Grid(NamedTuple):
@@ -30,23 +42,40 @@ def run_figures(
     recipe: Recipe, snapshot: Snapshot, pinned: Sequence[Pinned], log: bool
 ) -> list[Figure]:
     """A run's figures: the loss, the experiment's main one, any comparison, then the rest."""
-    loss, *curves = curve_charts(snapshot.curves, log)
+    loss, *curves = snapshot.curve_charts(log)
     main, others = snapshot.figures[:1], snapshot.figures[1:]
     comparison: list[Figure] = []
     if pinned:
         runs = dict(zip("AB", pinned, strict=False))
-        loss = loss_chart(
-            {"": snapshot.curves} | {k: run.snapshot.curves for k, run in runs.items()}, log
-        )
+        all_curves = {"": snapshot.curves} | {k: run.snapshot.curves for k, run in runs.items()}
+        loss = loss_chart(all_curves, log, snapshot.total_steps)
         for letter, run in runs.items():
             for figure in run.snapshot.figures[:1]:
                 comparison.append(figure._replace(title=f"Pinned {letter}: {figure.title}"))
         rows = [
-            [name, _describe(run.recipe), run.snapshot.summary]
+            [name, describe(run.recipe), run.snapshot.summary]
             for name, run in (runs | {"now": Pinned(recipe, snapshot)}).items()
         ]
         comparison.append(Table("Pinned runs and this one", ["", "run", "result"], rows))
-    return [loss, *main, *comparison, *others, *curves, scores_table(snapshot.scores)]
+    return [loss, *main, *comparison, *others, *curves, snapshot.scores_table()]
+
+
+def all_pages(
+    figures: Sequence[Figure], models: Sequence[Drawable], saved: Checkpoint, grid: Grid
+) -> list[Page]:
+    """The first page of figures, then the first network, then the rest of the figures."""
+
+    def network() -> list[Figure]:
+        diagram = models[0].overview(saved)
+        return [diagram._replace(title=f"{diagram.title} at step {saved.steps:,}")]
+
+    # Four figures go two and two, not three and one.
+    pages = [Page(p.copy, 2 if len(p) == 4 else grid.columns) for p in paginate(figures, grid)]
+    if models:
+        pages.insert(1, Page(network, 1))
+    if is_opening(saved.recipe):
+        pages.insert(0, Page(partial(opening_charts, models, saved), 2))
+    return pages
 
 
 def paginate(figures: Sequence[Figure], grid: Grid) -> list[list[Figure]]:
@@ -59,6 +88,10 @@ def paginate(figures: Sequence[Figure], grid: Grid) -> list[list[Figure]]:
     ]
 
 
-def _describe(recipe: Recipe) -> str:
-    changes = [f"{name}={value}" for name, value in changed_settings(recipe).items()]
-    return ", ".join([recipe.experiment, f"seed {recipe.seed}", *changes])
+def describe(recipe: Recipe) -> str:
+    """What sets a run apart from its experiment's defaults."""
+    words = [recipe.experiment, f"seed {recipe.seed}"]
+    words += [f"preset {recipe.preset}"] if recipe.preset != DEFAULT_PRESET else []
+    words += [f"{name}={value}" for name, value in changed_settings(recipe).items()]
+    words += [f"rate {rate:g} from step {step:,}" for step, rate in recipe.rate_changes]
+    return ", ".join(words + ["changed by hand"] * bool(recipe.hand_changes))

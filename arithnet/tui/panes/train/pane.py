@@ -1,5 +1,6 @@
 """Watch a run, steer it, and look back through it."""
 
+from functools import partial
 from typing import Any
 
 from textual.app import ComposeResult
@@ -7,20 +8,21 @@ from textual.binding import Binding
 
 from arithnet.errors import ArithnetError, split_traceback
 from arithnet.experiments import catalogue
+from arithnet.experiments.identity.opening import is_opening, opening_charts
 from arithnet.experiments.settings import LEARNING_RATE
 from arithnet.figures.data import Preformatted
 from arithnet.results import MAX_SEED
 from arithnet.training.snapshot import Snapshot
 from arithnet.tui.pane import PLAY, Pane, hidden
 from arithnet.tui.panes.train import run_files
-from arithnet.tui.panes.train.pages import Grid, paginate, run_figures
+from arithnet.tui.panes.train.pages import Grid, Page, all_pages, describe, run_figures
 from arithnet.tui.panes.train.settings_form import SettingsForm
 from arithnet.tui.panes.train.status import sentence, status_line
-from arithnet.tui.panes.train.timeline import Timeline
 from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton, set_texts
 from arithnet.tui.widgets.dialogs import ChoiceDialog, InputDialog
 from arithnet.tui.widgets.figure_view import FigureView
+from arithnet.tui.widgets.slider import Slider
 
 PACES = (None, 100, 30, 10, 2)  # steps a second
 
@@ -75,7 +77,7 @@ class TrainPane(Pane):
             yield ToolbarButton("Settings", "settings")
             yield ToolbarButton("", "pace", id="pace")
         yield Label(id="status")
-        yield Timeline()
+        yield Slider()
         yield FigureView()
         yield Label(id="sentence")
         with Toolbar():
@@ -83,7 +85,7 @@ class TrainPane(Pane):
             yield ToolbarButton("Zoom", "zoom")
             yield ToolbarButton("", "log", id="log")
             yield ToolbarButton("", "type_rate", id="rate")
-            yield ToolbarButton("Pin", "pin")
+            yield ToolbarButton("", "pins", id="pin")
             yield ToolbarButton("Save", "save")
             yield ToolbarButton("Open", "open")
             yield ToolbarButton("CSV", "export")
@@ -114,7 +116,8 @@ class TrainPane(Pane):
         set_texts(
             self,
             experiment=f"{session.recipe.experiment} ▼",
-            play="‖ Pause" if session.playing else "▶ Again" if session.over else "▶ Play",
+            play=session.play_label,
+            pin="Pins ▼" if session.pinned else "Pin",
             seed=f"Seed {session.recipe.seed}",
             pace=f"Pace {session.pace}/s" if session.pace else "Pace full",
             page=f"Page {self._page + 1}/{pages} ▶",
@@ -125,19 +128,21 @@ class TrainPane(Pane):
         )
         now = session.frame.snapshot if session.frame else None
         shares = [each.step / now.total_steps if now and each else 0 for each in (now, shown)]
-        self.query_one(Timeline).move(*(min(share, 1) for share in shares))
+        self.query_one(Slider).move(*(min(share, 1) for share in shares))
 
     def _show_figures(self, shown: Snapshot | None) -> int:
         session, (width, height) = self.session, self.size
         grid = Grid(1, 1, True) if self._zoomed else Grid.for_size(width, height - 7)
-        figures = run_figures(session.recipe, shown, session.pinned, self._log) if shown else []
-        pages = paginate(figures, grid) or [[]]
+        pages = [Page(list, 1)]
         if traceback := split_traceback(session.problem)[1]:
-            pages = [[Preformatted(traceback[0], traceback[1:], keep_end=True)]]
+            pages = [Page(lambda: [Preformatted(traceback[0], traceback[1:], keep_end=True)], 1)]
+        elif shown and (saved := session.checkpoint(shown.step)):
+            figures = run_figures(session.recipe_so_far, shown, session.pinned, self._log)
+            pages = all_pages(figures, session.models, saved, grid)
+        elif is_opening(session.recipe):  # the true line needs no trainer
+            pages = [Page(partial(opening_charts, session.models, None), 2)]
         self._page %= len(pages)
-        page = pages[self._page]
-        columns = 2 if len(page) == 4 else grid.columns  # not three and one
-        self.query_one(FigureView).show(page.copy, columns)
+        self.query_one(FigureView).show(*pages[self._page])
         return len(pages)
 
     def action_step(self) -> None:
@@ -209,6 +214,23 @@ class TrainPane(Pane):
             self.show_message("Pinned. The next run is drawn against it; u unpins.")
             self.redraw()
 
+    def action_pins(self) -> None:
+        """Pin this run; or, if any is pinned already, ask whether to pin or unpin."""
+        pinned = dict(zip(("Unpin A", "Unpin B"), self.session.pinned, strict=False))
+
+        def chosen(name: str) -> None:
+            if name in pinned:
+                self.session.pinned = [each for key, each in pinned.items() if key != name]
+                self.redraw()
+            else:
+                self.action_pin()
+
+        if pinned:
+            options = {name: describe(each.recipe) for name, each in pinned.items()}
+            self.app.push_screen(ChoiceDialog("Pinned runs", options | {"Pin": "this run"}, chosen))
+        else:
+            self.action_pin()
+
     def action_unpin(self) -> None:
         self.session.pinned = []
         self.redraw()
@@ -230,7 +252,7 @@ class TrainPane(Pane):
             steps = [snapshot.step for snapshot in self.session.snapshots]
             self._look_at(steps[min(max(steps.index(shown.step) + by, 0), len(steps) - 1)])
 
-    def on_timeline_dragged(self, event: Timeline.Dragged) -> None:
+    def on_slider_dragged(self, event: Slider.Dragged) -> None:
         if frame := self.session.frame:
             self._look_at(round(event.share * frame.snapshot.total_steps))
 

@@ -50,7 +50,7 @@ class SettingsForm(Dialog):
     ) -> None:
         """`accepted` gets the text of every row. There are rows for `only`, or for everything."""
         super().__init__(f"Settings for {recipe.experiment}")
-        self._recipe, self._accepted = recipe, accepted
+        self.recipe, self._accepted = recipe, accepted
         self._preset, self._own_unit = recipe.preset, own_unit
         self._experiment = catalogue.find(recipe.experiment)
         presets = Choice(self._experiment.preset_names)
@@ -61,7 +61,7 @@ class SettingsForm(Dialog):
         self._rows = {name: rows[name] for name in only or rows}
 
     def body(self) -> ComposeResult:
-        values = {**self._recipe._asdict(), **self._recipe.settings}
+        values = {**self.recipe._asdict(), **self.recipe.settings}
         with _Rows():
             for name, (_, kind, _) in self._rows.items():
                 with HorizontalGroup():

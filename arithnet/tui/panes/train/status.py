@@ -4,6 +4,7 @@ from arithnet.checkpoint import CANNOT_CONTINUE
 from arithnet.errors import one_line, split_traceback
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.own.unit import own_unit_in
+from arithnet.experiments.identity.opening import is_opening, opening_sentence
 from arithnet.figures.formatting import duration, number
 from arithnet.results import Status
 from arithnet.training.snapshot import Snapshot
@@ -34,7 +35,12 @@ def sentence(session: Session, shown: Snapshot | None) -> str:
         return f"{one_line(split_traceback(session.problem)[0])} Press Space to start again."
     if session.frame and session.frame.snapshot.status is Status.STOPPED:
         return f"{CANNOT_CONTINUE} Space trains it again from step 0."
-    if shown is None or (shown.step == 0 and len(session.snapshots) < 2):
+    has_begun = shown is not None and bool(shown.step or session.snapshots[1:] or session.edits)
+    if is_opening(session.recipe) and not session.recipe_so_far.hand_changes:
+        saved = session.checkpoint(shown.step) if shown and has_begun else None
+        if not (saved and saved.status is Status.DIVERGED):
+            return opening_sentence(session.recipe, session.models, saved)
+    if shown is None or not has_begun:
         experiment = catalogue.find(session.recipe.experiment)
         invitation = "" if session.playing else " Press Space to train."
         return f"{experiment.question} {experiment.about}{invitation}"
