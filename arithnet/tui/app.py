@@ -19,6 +19,7 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Footer
 
+from arithnet.course.lessons.terms import explanations
 from arithnet.course.students.context import CourseContext
 from arithnet.errors import ArithnetError
 from arithnet.figures.axes import load_plotext
@@ -26,11 +27,13 @@ from arithnet.results import Recipe
 from arithnet.tui import MIN_SIZE
 from arithnet.tui.host import Host
 from arithnet.tui.pane import Pane, hidden
+from arithnet.tui.panes.train.settings_form import SettingsForm
 from arithnet.tui.session import Session
 from arithnet.tui.state import AppState
 from arithnet.tui.themes import ThemedApp
 from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton, set_texts
 from arithnet.tui.widgets.dialogs import MessageDialog
+from arithnet.tui.widgets.explainer import Explainer, terms_on
 from arithnet.tui.widgets.figure_view import FigureView
 from arithnet.tui.widgets.palette import Palette
 from arithnet.workers.messages import Reply
@@ -75,6 +78,8 @@ class ArithnetApp(ThemedApp):
             priority=True,
             tooltip="Help for this pane",
         ),
+        Binding("k", "explain", "Explain", tooltip="Explain the terms on the screen (or F2)"),
+        Binding("f2", "explain", show=False, priority=True),  # also in a dialog, or a text box
         hidden("enter", "accept_offer"),
         Binding("q", "quit_with_care", "Quit", tooltip="Quit"),
         hidden("ctrl+n", "next_pane", "Next pane (or its number)"),
@@ -267,6 +272,18 @@ class ArithnetApp(ThemedApp):
         self.push_screen(
             MessageDialog(self.pane.TITLE, [*self.pane.HELP.split("\n\n"), "\n".join(keys)])
         )
+
+    def action_explain(self) -> None:
+        if isinstance(self.screen, Explainer):
+            self.screen.action_close()
+            return
+        form = self.screen if isinstance(self.screen, SettingsForm) else None
+        recipe = form.recipe if form else self.session.recipe
+        meanings = explanations(recipe.experiment, with_settings=form is not None)
+        if terms := sorted(terms_on(self.screen, meanings)):
+            self.push_screen(Explainer(terms))
+        else:
+            self.notify("No word here is in the glossary. Press ? for help.")
 
     def action_command_palette(self) -> None:
         commands = {
