@@ -86,11 +86,42 @@ def project_kind(kind: str) -> Projection:
     return project_model(SavedQNet(saved))
 
 
+def code_chart(code: Array) -> Chart:
+    """A code as 16 bars."""
+    bars = [
+        Series("", [at, at], [0, value], "ramp2" if value > 0 else "ramp9")
+        for at, value in enumerate(code.tolist(), start=1)
+    ]
+    return Chart(
+        f"Its code: {len(code)} numbers",
+        bars,
+        x_range=(0.5, len(code) + 0.5),
+        note=" ".join(f"{value:+.1f}" for value in code),
+        integer_x=True,
+    )
+
+
 def share_text(share: float) -> str:
     """A share as a percentage, with enough digits to tell 99.99% from 99.9999%."""
+    if 0 < share < 1e-5:
+        return f"{share:.4%}" if share >= 1e-6 else "<0.0001%"
     if share < 0.99 or share >= 1:
         return f"{number(100 * share)}%"
     return f"{share:.{min(1 - math.floor(math.log10(100 * (1 - share))), 8)}%}"
+
+
+def meaning(projection: Projection, magnified: bool) -> str:
+    """A sentence on what the scatter shows."""
+    with np.errstate(all="ignore"):
+        in_order = np.corrcoef(projection.points[:, 0], projection.numbers)[0, 1] > 0.99
+    if not (in_order and projection.shares[0] > 0.95):
+        return "Each dot is one card's code. The codes do not yet lie on a number line."
+    if magnified:
+        return (
+            "Each dot is one card's code. Left to right they are in order: a number line. The "
+            "spread up and down is magnified; press z to see how thin the line really is."
+        )
+    return "Each dot is one card's code. At true scale they lie on one line, in order of number."
 
 
 def scatter(
@@ -101,7 +132,7 @@ def scatter(
     highlight: int | None = None,
     trace: Sequence[LabelledCode] = (),
 ) -> Chart:
-    """The codes, each drawn as its number's tens digit. `angle` turns the 3D view, in radians.
+    """The codes, as dots coloured by number. `angle` turns the 3D view, in radians.
 
     The first axis can hold nearly all of the variance, and then equal axes show a flat line.
     `magnified` stretches the others to match it, and the note says by how much.
@@ -128,7 +159,13 @@ def scatter(
             series.append(Series("", ends[0][1:], ends[1][1:], "text", False, "XYZ"[axis]))
     for tens in range(10):
         rows = projection.numbers // 10 == tens
-        series.append(Series("", x[rows], y[rows], f"ramp{tens}", joined=False, marker=str(tens)))
+        series.append(Series("", x[rows], y[rows], f"ramp{tens}", joined=False, marker="•"))
+    for tens in range(10):  # a digit amid each colour, so that the key needs no colour
+        rows = projection.numbers // 10 == tens
+        label = f"{10 * tens}s"
+        series.append(
+            Series(label, [x[rows].mean()], [y[rows].mean()], f"ramp{tens}", False, str(tens))
+        )
     if highlight is not None:
         rows = projection.numbers == highlight
         series.append(Series(f"cards of {highlight}", x[rows], y[rows], "highlight", False, "@"))
@@ -146,7 +183,7 @@ def scatter(
     ]
     window = (-1.3 * longest, 1.3 * longest) if dims == 3 else None
     return Chart(
-        f"Codes by tens digit, {'magnified' if magnified else 'equal axes'}",
+        f"Each card's code, {'magnified' if magnified else 'equal axes'}",
         series,
         x_label="" if dims == 3 else "PC1",
         x_range=window,

@@ -9,8 +9,9 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from arithnet.cards import MAX_NUMBER, SIDE, cards_for
-from arithnet.figures.data import CardGrid, Figure, HeatMap
-from arithnet.figures.grids import CARD_WIDTH, card_block
+from arithnet.figures.data import CardGrid
+from arithnet.figures.grids import CARD_WIDTH, SMALL_CARD_WIDTH, card_block
+from arithnet.inference.latent import code_chart
 from arithnet.parsing import parse_int
 from arithnet.tui.pane import hidden
 from arithnet.tui.panes.with_qnet import QNetPane
@@ -19,6 +20,7 @@ from arithnet.tui.widgets.dialogs import InputDialog
 from arithnet.tui.widgets.figure_view import FigureView, on_background, style_of
 
 FIRST_NUMBER = 3
+FLOW_LINES = 15  # above the other cards
 
 
 class CardEditor(Widget):
@@ -50,7 +52,7 @@ class CardEditor(Widget):
 
 
 class CardsPane(QNetPane):
-    """The Cards pane: edit a card, and see its code and how the network reads it."""
+    """The Cards pane: edit a card, and follow it to its code and on to a number."""
 
     TITLE = "Cards"
     HELP = (
@@ -84,9 +86,11 @@ class CardsPane(QNetPane):
             yield ToolbarButton("", "model", id="model")
         with Horizontal(id="table"):
             yield CardEditor()
-            yield FigureView(id="others")
-        yield FigureView(id="code")
-        yield Label(id="sentence")
+            yield Label("encoder\n──────▶", classes="arrow")
+            yield FigureView(id="code")
+            yield Label("decoder\n──────▶", classes="arrow")
+            yield Label(id="reading")
+        yield FigureView(id="others")
 
     def on_resize(self) -> None:
         self.redraw()
@@ -100,25 +104,19 @@ class CardsPane(QNetPane):
         name, model = self.model()
         code = model.encode(editor.card)
         reading = float(model.decode(code))
-        editor.caption = f"read as {reading:.2f}"
+        editor.caption = f"{count} filled"
         editor.refresh()
-        sentence = f"Cells filled on your card: {count}. From its code alone, the network reads "
-        sentence += f"{reading:.2f}."
-        if count > MAX_NUMBER:
-            sentence += " It never trained on a full card."
-        set_texts(self, number=f"Number {count}", model=f"Model: {name[:24]} ▼", sentence=sentence)
+        said = f"It reads\n{reading:.2f}" + "\n\nIt never saw a full card" * (count > MAX_NUMBER)
+        set_texts(self, number=f"Number {count}", model=f"Model: {name[:24]} ▼", reading=said)
+        self.query_one("#code", FigureView).show(lambda: [code_chart(code)])
 
-        across = max((self.size.width + 1) // (CARD_WIDTH + 3) - 1, 1)
-        down = max((self.size.height - 10) // (SIDE + 2), 1)
-        others = cards_for(min(count, MAX_NUMBER), 1 + across * down, deal)[1:]
-        captions = [f"read as {each:.2f}" for each in model.decode(model.encode(others))]
-        cards: list[Figure] = [
-            CardGrid(f"Other cards for {min(count, MAX_NUMBER)}", others, captions)
-        ]
-        self.query_one("#others", FigureView).show(cards.copy)
-        rows = code.reshape(1 if self.size.width >= 100 else 2, -1)
-        codes: list[Figure] = [HeatMap("Your card's code", [("16 numbers from the encoder", rows)])]
-        self.query_one("#code", FigureView).show(codes.copy)
+        number, room = min(count, MAX_NUMBER), self.size.height - FLOW_LINES
+        small = room < SIDE + 2
+        across = max((self.size.width + 1) // ((SMALL_CARD_WIDTH if small else CARD_WIDTH) + 3), 1)
+        others = cards_for(number, 1 + across * max(room // (SIDE + 2), 1), deal)[1:]
+        captions = [f"{each:.2f}" for each in model.decode(model.encode(others))]
+        title = f"Other cards for {number}, and what the network reads from each one's code"
+        self.query_one("#others", FigureView).show([CardGrid(title, others, captions, small)].copy)
 
     def action_move(self, down: int, across: int) -> None:
         editor = self.query_one(CardEditor)

@@ -5,7 +5,7 @@ from textual.reactive import var
 from arithnet.cards import MAX_NUMBER
 from arithnet.figures.data import Figure
 from arithnet.inference.calculator.on_codes import trace
-from arithnet.inference.latent import Projection, project_model, scatter
+from arithnet.inference.latent import Projection, meaning, project_model, scatter
 from arithnet.parsing import parse_int
 from arithnet.tui.pane import PLAY, hidden
 from arithnet.tui.panes.with_qnet import QNetPane
@@ -21,7 +21,7 @@ class LatentPane(QNetPane):
 
     TITLE = "Latent"
     HELP = (
-        "Each mark is one card's code, drawn as its number's tens digit: a 3 is a card in the "
+        "Each dot is one card's code, coloured by its number; the digit 3 stands amid the "
         "thirties. A code has 16 numbers, so the picture uses the two or three directions in which "
         "codes differ most, called principal components (PC).\n\n"
         "On equal axes a trained network's codes lie on a line: a number line. Magnifying the "
@@ -41,7 +41,7 @@ class LatentPane(QNetPane):
         PLAY,
     ]
 
-    dims, magnified, rotating, angle = var(2), var(False), var(True), var(0.6)
+    dims, magnified, rotating, angle = var(2), var(True), var(True), var(0.6)
     highlight: var[int | None] = var(None)
     traced = var("")
     _projection: Projection | None = None  # the last one drawn, so that axes do not flip
@@ -78,10 +78,11 @@ class LatentPane(QNetPane):
         def figures() -> list[Figure]:
             self._projection = project_model(model, like=self._projection)
             marks = trace(self.traced, model) if self.traced else []
+            chart = scatter(
+                self._projection, self.dims, self.magnified, self.angle, self.highlight, marks
+            )
             return [
-                scatter(
-                    self._projection, self.dims, self.magnified, self.angle, self.highlight, marks
-                )
+                chart._replace(note=f"{chart.note}. {meaning(self._projection, self.magnified)}")
             ]
 
         self.query_one(FigureView).show(figures)
