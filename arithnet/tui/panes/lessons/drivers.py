@@ -11,7 +11,7 @@ from arithnet.arena.runner import ArenaRunner
 from arithnet.cards import MAX_NUMBER
 from arithnet.course.lessons import activities
 from arithnet.experiments import catalogue
-from arithnet.figures.data import Table
+from arithnet.figures.data import Diagram, Table, message_table
 from arithnet.figures.grids import CARD_WIDTH
 from arithnet.parsing import parse_int
 from arithnet.playground import read_question
@@ -21,9 +21,12 @@ from arithnet.tui.panes.lessons.base_driver import Driver
 from arithnet.tui.panes.train.settings_form import SettingsForm
 from arithnet.tui.panes.train.status import status_line
 from arithnet.tui.widgets.dialogs import InputDialog
+from arithnet.workers.calls import untrained_diagram
 from arithnet.workers.messages import Frame
 
 MIN_RUN_SECONDS = 3  # a quicker run is slowed, so that it can be watched
+NETWORK_FIGURE = "network"
+MAX_PREVIEW_BYTES = 64_000_000
 
 
 class TrainDriver(Driver[activities.TrainActivity]):
@@ -31,17 +34,29 @@ class TrainDriver(Driver[activities.TrainActivity]):
 
     view_label = "Next figure"
     _started: object = None  # the very recipe that this step gave the session
-    _reported, _figure_offset = False, 0
+    _reported, _is_closed, _figure_offset = False, False, 0
 
     def open(self) -> None:
         recipe, controls = self.activity.recipe, self.activity.controls
         values = {"seed": str(recipe.seed), **catalogue.settings_of(recipe).as_text()}
-        rows = [[name, values[name]] for name in controls]
         self.modify_label = "Modify" if controls else ""
-        self.show([Table("Yours to modify, with m", ["", ""], rows)] if rows else [])
+        if controls:
+            yours = ", ".join(f"{name} {values[name]}" for name in controls)
+            self.status = f"Press Space. Yours to modify, with m: {yours}."
+        self.show([message_table("Not trained yet", catalogue.find(recipe.experiment).about)])
+        if catalogue.settings_of(recipe).memory_needed() < MAX_PREVIEW_BYTES:
+            preview = partial(untrained_diagram, recipe._replace(device="cpu"))
+            self.session.call(preview, self._show_untrained)
+
+    def _show_untrained(self, diagram: Diagram | str) -> None:
+        if isinstance(diagram, Diagram) and self._started is None and not self._is_closed:
+            self.show([diagram._replace(title=f"{diagram.title}, before training", note="")])
+
+    def close(self) -> None:
+        self._is_closed = True
 
     def run(self) -> None:
-        if self.session.recipe is self._started and not self.session.over:
+        if self.session.recipe is self._started and (self.session.edits or not self.session.over):
             self.session.toggle()
             return
         recipe = self._started = self.activity.recipe._replace(device=self.session.recipe.device)
@@ -63,19 +78,28 @@ class TrainDriver(Driver[activities.TrainActivity]):
         session, frame = self.session, self.session.frame
         if session.recipe is not self._started:
             return
-        self.run_label = "‖ Pause" if session.playing else "▶ Again" if session.over else "▶ Run"
+        self.run_label = session.play_label.replace("Play", "Run")
         self.status = session.problem or status_line(session, frame and frame.snapshot, False)
         if frame is None:
             return
-        figures, wanted = [*frame.snapshot.all_figures(), *(frame.inside or [])], self.step.figure
-        first = next((at for at, f in enumerate(figures) if wanted.lower() in f.title.lower()), 0)
-        self.show([figures[(first + self._figure_offset) % len(figures)]])
+        self._show_figure(frame)
         if frame.snapshot.status.over:
             self.status, recipe = self._outcome(frame), frame.checkpoint.recipe
-            if not self._reported and not recipe.rate_changes:
+            if not self._reported and not (recipe.rate_changes or recipe.hand_changes):
                 self._reported = True
                 what = {name: getattr(recipe, name) for name in ("experiment", "settings", "seed")}
                 self.report(what, self.activity.metrics_of(frame.checkpoint))
+
+    def _show_figure(self, frame: Frame) -> None:
+        """The figure that the step names, or a later one. The network comes just after the last."""
+        figures, wanted = [*frame.snapshot.all_figures(), *(frame.inside or [])], self.step.figure
+        first = next((at for at, f in enumerate(figures) if wanted.lower() in f.title.lower()), 0)
+        first = len(figures) if wanted.lower() == NETWORK_FIGURE else first
+        if (at := (first + self._figure_offset) % (len(figures) + 1)) < len(figures):
+            self.show([figures[at]])
+        else:
+            model = self.session.models[0]
+            self.view.show(lambda: [model.overview(frame.checkpoint)])
 
     def _outcome(self, frame: Frame) -> str:
         """The last status. The run's own summary could give away what a later step asks."""
@@ -144,7 +168,7 @@ class LatentDriver(Driver[activities.LatentActivity]):
     def run(self) -> None:
         figures, metrics = self.activity.plot(self._magnified)
         self.show(figures)
-        self.status = "Each mark is a card; a 3 is one in the thirties."
+        self.status = "Each dot is a card, coloured by its number."
         self.report({"codes": self.activity.codes}, metrics)
 
     def next_view(self) -> None:
