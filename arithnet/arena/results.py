@@ -10,6 +10,7 @@ from arithnet.arena.store import RowOutcomes
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, Interval, Outcome
 from arithnet.figures.data import Chart, Figure, Series, Table
 from arithnet.figures.formatting import number
+from arithnet.figures.style import NUMBERED_COLOURS
 from arithnet.results import median
 
 
@@ -135,19 +136,21 @@ def _train_ranges(cells: Iterable[Cell]) -> list[Interval]:
 def rate_charts(cells: Sequence[Cell]) -> list[Chart]:
     """For each operation, every unit's success rate on each range, with its interval as a bar."""
     charts, rows, ranges = [], _by_row(cells), _train_ranges(cells)
+    units = list(dict.fromkeys(row.unit_name for row in rows))
     for op in dict.fromkeys(row.op for row in rows):
         ours = [row for row in rows if row.op == op]
         bars, points = [], []
-        for colour, row in enumerate(ours):
+        for place, row in enumerate(ours):
             x = [
-                1 + column + 0.7 * ((colour + 0.5) / len(ours) - 0.5)
+                1 + column + 0.7 * ((place + 0.5) / len(ours) - 0.5)
                 for column in range(len(ranges))
             ]
             for at, cell in zip(x, rows[row], strict=True):
                 ends = [100 * cell.rate_low, 100 * cell.rate_high]
                 bars.append(Series("", [at, at], ends, "guide"))
             rates = [100 * cell.successes / cell.seeds for cell in rows[row]]
-            points.append(Series(row.unit_name, x, rates, str(colour), joined=False))
+            colour = str(units.index(row.unit_name) % NUMBERED_COLOURS)  # the same in every chart
+            points.append(Series(row.unit_name, x, rates, colour, joined=False))
         key = "  ".join(f"{n}: {interval_text(each)}" for n, each in enumerate(ranges, 1))
         charts.append(
             Chart(
