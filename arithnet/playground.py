@@ -13,7 +13,7 @@ from arithnet.experiments.fizzbuzz_players import make_player
 from arithnet.figures.data import Figure, Preformatted, Table, message_table
 from arithnet.inference.calculator.calculator import METHODS, Calculation, Calculator
 from arithnet.inference.calculator.exact import true_values
-from arithnet.inference.calculator.syntax import parse
+from arithnet.inference.calculator.syntax import ExpressionError, parse
 from arithnet.inference.fizzbuzz.player import Played, Tally, numbers_between
 from arithnet.inference.fizzbuzz.rules import CLASSIC, Rule, true_answer
 from arithnet.inference.qnet import SavedQNet
@@ -130,6 +130,8 @@ class ExpressionQuestion(Question[Calculations]):
                 calculator = Calculator(SavedQNet(model), method)
                 calculator.is_dropped = self._dropped.is_set
                 results[method] = calculator.calculate(self.text, explain=True)
+            except ExpressionError as error:  # it has a value, so this is a limit of the method
+                results[method] = f"does not apply: {error.cause}"
             except ArithnetError as error:
                 results[method] = str(error).splitlines()[0]
         return results

@@ -38,6 +38,7 @@ class ExpressionError(ArithnetError):
         before, after = printable(text[:at])[-25:], printable(text[at + 1 :])[:25]
         excerpt = f"{'...' if at > 25 else ''}{before}>>{printable(text[at : at + 1])}<<{after}"
         super().__init__(f"At character {at + 1:,}: {cause}\n  {excerpt}")
+        self.cause = cause
 
 
 class Expression(NamedTuple):
