@@ -87,7 +87,7 @@ class Explainer(ModalScreen[None]):
 
     def on_click(self, event: events.Click) -> None:
         for at, mark in enumerate(self._marks):
-            if event.screen_offset in mark.region:
+            if mark.region.contains_point(event.screen_offset):
                 self._show(at)
                 return
         self.action_close()

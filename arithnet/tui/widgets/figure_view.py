@@ -50,6 +50,7 @@ class FigureView(Widget):
     def __init__(self, *, scrolls: bool = False, id: str | None = None) -> None:
         super().__init__(id=id, classes="scrolls" if scrolls else "")
         self._scrolls = scrolls
+        self.paints_at_once = False  # for a view that changes only when a key is pressed
         self._figures: Figures = list
         self._columns = 1
         self._lines: list[list[Segment]] = []
@@ -101,6 +102,7 @@ class FigureView(Widget):
     async def _paint(self, lines: list[list[Segment]]) -> None:
         """Painting holds up the keys, so a large view is painted a band at a time."""
         band = max(CELLS_AT_ONCE // max(self.size.width, 1), 1)
+        band = len(lines) if self.paints_at_once else band
         if len(lines) != len(self._lines) or len(lines) <= band or self._scrolls:
             resized, self._lines = self._scrolls and len(lines) != len(self._lines), lines
             self.refresh(layout=resized)
