@@ -75,6 +75,35 @@ def keys(size: tuple[int, int]) -> None:
         )
 
 
+def turns(words: str, size: tuple[int, int], view: str) -> None:
+    """From a key until the foot of the picture has been painted again."""
+    with app(*words.split(), size=size) as terminal:
+        terminal.read(60, "Ready")
+        terminal.press("2", "Step 0")
+        terminal.child.send("v" * (view == "hill"))
+        terminal.read(1)
+        foot = "trained between" if view == "hill" else " = "
+        delays = []
+        for press in range(100):
+            terminal.read(0.2 + 0.013 * (press % 7))
+            delays.append(1000 * terminal.press("+-"[press // 5 % 2], foot))
+        slowest = statistics.quantiles(delays, n=20)[-1]
+        report(f"{words}: {view} follows a turn at {size}, 95th percentile", [slowest], " ms")
+
+
+def keys_in_the_network(size: tuple[int, int]) -> None:
+    with app("identity", "--steps", "1e6", size=size) as terminal:
+        terminal.read(60, "Ready")
+        terminal.press("2", "Step 0")
+        terminal.press(" ", "Pause")
+        delays = []
+        for press in range(200):
+            terminal.read(0.05 + 0.013 * (press % 7))
+            delays.append(1000 * terminal.press("w", "weight from x" if press % 2 else "bias"))
+        slowest = statistics.quantiles(delays, n=20)[-1]
+        report(f"key answered in Inside at {size}, 95th percentile", [slowest], " ms")
+
+
 def command_line_seconds(experiment: str) -> float:
     words = [ARITHNET, "train", experiment, "--format", "json"]
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
@@ -122,6 +151,12 @@ def main(parts: list[str]) -> None:
     if "keys" in parts:
         keys((80, 24))
         keys((200, 50))
+    if "inside" in parts:
+        for size in ((80, 24), (160, 45)):
+            keys_in_the_network(size)
+            turns("identity", size, "network")
+            turns("identity", size, "hill")
+            turns("fizzbuzz-nalu", size, "network")
     if "speed" in parts:
         for experiment in EXPERIMENTS:
             speed(experiment)
@@ -130,4 +165,4 @@ def main(parts: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["start", "keys", "speed", "idle"])
+    main(sys.argv[1:] or ["start", "keys", "inside", "speed", "idle"])

@@ -12,12 +12,13 @@ PICTURE = Path(__file__).resolve().parent.parent / "docs" / "screenshot.svg"
 
 
 async def main() -> None:
-    app = ArithnetApp(plan("identity"))
-    async with app.run_test(size=(110, 28)) as pilot:
+    app = ArithnetApp(plan("identity", preset="first"))
+    async with app.run_test(size=(110, 30)) as pilot:
         await pilot.press("space")
         while not app.session.over:
             await pilot.pause(0.2)
-        await pilot.pause(0.5)
+        await pilot.press("2", "right", "down", "w")
+        await pilot.pause(1)
         PICTURE.write_text(app.export_screenshot(simplify=True), encoding="utf-8")
 
 

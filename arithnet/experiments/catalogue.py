@@ -123,8 +123,7 @@ def settings_of(recipe: Recipe) -> Settings:
 
 def models_of(recipe: Recipe) -> "list[Drawable]":
     """The models that a run of this recipe can be drawn as."""
-    name = find(recipe.experiment).models
-    return list(pkgutil.resolve_name(name)(settings_of(recipe))) if name else []
+    return list(pkgutil.resolve_name(find(recipe.experiment).models)(settings_of(recipe)))
 
 
 def changed_settings(recipe: Recipe) -> dict[str, str]:

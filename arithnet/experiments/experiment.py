@@ -23,7 +23,7 @@ class Experiment:
     defaults: Settings  # sized for a class: the point is made within 30 s
     presets: Mapping[str, Mapping[str, Any]]  # what each other preset changes
     task: str  # "module:Class", imported only to train
-    models: str = ""  # "module:function", from settings to the models to draw; it needs no torch
+    models: str  # "module:function", from settings to the models to draw; it needs no torch
 
     @property
     def preset_names(self) -> list[str]:

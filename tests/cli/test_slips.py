@@ -19,7 +19,7 @@ FIXTURES = Path(__file__).parent.parent / "fixtures" / "v1"
 
 @pytest.fixture
 def stored():
-    shutil.copytree(FIXTURES, ".", dirs_exist_ok=True)
+    shutil.copytree(FIXTURES, ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("markdown"))
 
 
 @pytest.mark.usefixtures("stored")

@@ -38,8 +38,8 @@ _LAYERS = {
 
 
 def models(settings: ArithmeticSettings) -> Iterator[Drawable]:
-    if isinstance(settings.unit, OwnUnit):
-        yield OwnUnitModel(settings.unit.name)
+    if isinstance(settings.unit, OwnUnit) or settings.unit not in _LAYERS:
+        yield ClosedBox(getattr(settings.unit, "name", str(settings.unit)))
         return
     train, test = settings.ranges
     low, high = min(train[0], test[0]), max(train[1], test[1])
@@ -54,8 +54,8 @@ def models(settings: ArithmeticSettings) -> Iterator[Drawable]:
     yield LayeredModel(settings.unit, settings.unit, network, problem)
 
 
-class OwnUnitModel(Drawable):
-    """A user's unit as a closed box. Only its own code knows what its weights mean."""
+class ClosedBox(Drawable):
+    """A unit such as a user's own, where only its code knows what its weights mean."""
 
     inputs: Sequence[Input] = ()
 
@@ -69,7 +69,11 @@ class OwnUnitModel(Drawable):
         count = sum(each.size for each in saved.weights.values())
         columns = [
             Column("input", [Node("a"), Node("b")], "name"),
-            Column("your code", [Node(f"{count:,} weights", links=[0.5, 0.5])], "name"),
+            Column("its code", [Node(f"{count:,} weights", links=[0.5, 0.5])], "name"),
             Column("", [Node("answer", links=[0.5])], "name"),
         ]
-        return Diagram(self.name, columns, note="A unit of your own is drawn as a closed box.")
+        return Diagram(
+            self.name,
+            columns,
+            note="Only this unit's own code knows what its weights mean. The Weights view lists them.",
+        )

@@ -71,8 +71,7 @@ def all_pages(
 
     # Four figures go two and two, not three and one.
     pages = [Page(p.copy, 2 if len(p) == 4 else grid.columns) for p in paginate(figures, grid)]
-    if models:
-        pages.insert(1, Page(network, 1))
+    pages.insert(1, Page(network, 1))
     if is_opening(saved.recipe):
         pages.insert(0, Page(partial(opening_charts, models, saved), 2))
     return pages
