@@ -72,7 +72,7 @@ def loss_chart(runs: Mapping[str, Sequence[Curve]], log: bool = True, steps: int
             means = [finite_mean(by_step[step]) for step in at]
             colour = PINNED_COLOURS[position - 1] if position else side
             marker = label if side == "seen" else label.lower()
-            series.append(Series(f"{label} {side}".strip(), at, means, colour, marker=marker))
+            series.append(Series(side, at, means, colour, marker=marker))
     several = any(sum(curve.measure == "loss" for curve in each) > 1 for each in runs.values())
     chart = _by_step("Mean loss" if several else "Loss", series, log, steps)
     later_stages = sorted({curve.steps[0] for curve in next(iter(runs.values()))} - {0})

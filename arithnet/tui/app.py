@@ -83,7 +83,7 @@ class ArithnetApp(ThemedApp):
         hidden("enter", "accept_offer"),
         Binding("q", "quit_with_care", "Quit", tooltip="Quit"),
         hidden("ctrl+n", "next_pane", "Next pane (or its number)"),
-        Binding("ctrl+p", "command_palette", show=False, priority=True),
+        Binding("ctrl+p", "command_palette", "More", show=False, priority=True),
         hidden("colon", "command_palette"),  # VS Code's terminal keeps Ctrl+P
         hidden("t", "switch_theme", "Light or dark theme"),
         hidden("i", "save_picture", "Save the screen as an SVG image"),

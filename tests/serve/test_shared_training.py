@@ -17,7 +17,7 @@ from arithnet.tui.session import Session
 from arithnet.workers.messages import Call, Cancel, Failed, Item, Share, StartRun
 from arithnet.workers.pool import WorkerPool
 from arithnet.workers.worker import Worker
-from tests.helpers import eventually, small_recipe
+from tests.helpers import eventually, shipped, small_recipe
 from tests.thread_worker import ThreadWorker
 
 SHORT, ENDLESS = small_recipe("arithmetic", steps=60), small_recipe("arithmetic", steps=10**7)
@@ -250,3 +250,23 @@ def test_a_shared_job_does_not_wait_behind_the_other_jobs_of_who_asked_first(mon
     for _ in range(200):
         worker.take_turns()
     assert sum(each.job == 0 for each in replies) / len(replies) == pytest.approx(0.5, abs=0.03)
+
+
+def test_a_change_by_hand_to_a_finished_shared_run_is_its_students_alone(hub):
+    curious, other = start(hub, SHORT), start(hub, SHORT)
+    assert result(curious) == result(other)
+    curious.edit({"gate_weight[0,0,0]": 2.0})
+    eventually(lambda: curious.frame.snapshot.summary.startswith("Set by hand"))
+    curious.toggle()
+    assert result(curious) == alone(curious.recipe_so_far)
+    assert (step_of(curious), step_of(other)) == (120, 60)
+    assert result(start(hub, SHORT)) == alone(SHORT)
+
+
+def test_a_run_too_large_for_the_class_cannot_train_on(hub):
+    session = start(hub, SHORT, play=False)
+    session.open(shipped("fizzbuzz-nalu"))
+    eventually(lambda: session.over)
+    session.edit({"hidden.gate_weight[0,0]": 1.0})
+    session.toggle()
+    eventually(lambda: "the shared trainers allow" in session.problem)

@@ -117,7 +117,7 @@ async def test_terms_and_settings_explain_themselves_where_they_stand():
         await student.press("right")
         await student.sees("step: One small move")
         await student.press("escape", "c", "f2")
-        await click_on(student, "optimiser")
+        await student.press("down", "down")
         await student.sees("sgd moves each weight")
         await student.press("escape")
         await student.sees("Settings for arithmetic")

@@ -33,6 +33,8 @@ async def test_it_trains_stays_in_the_form_and_reopens():
         await student.train()
         assert student.snapshot.metrics["loss"] == catalogue.start(recipe).finish().metrics["loss"]
         await student.press("2")
+        await student.sees("Only its code knows")
+        await student.press("v", "v")
         await student.sees("Plain: weights")
         await student.press("6")
         assert "Plain + -2,-1" in student.words

@@ -28,19 +28,19 @@ pytestmark = pytest.mark.usefixtures("thread_worker")
 async def test_inside_shows_the_current_model(experiment, expected):
     async with at_the_app(size=(200, 50)) as student:
         student.session.open(shipped(experiment))
-        await student.press("2")
+        await student.press("2", "v", "v")
         await student.sees(expected)
 
 
 async def test_inside_follows_training():
     async with at_the_app(small_recipe("arithmetic", unit="nau", op="sub", steps=10**6)) as student:
-        await student.press("2", "space")
+        await student.press("2", "v", "v", "space")
         await student.sees("y ≈ 1.00·a − 1.00·b")
 
 
 async def test_the_decoded_number_follows_the_cells():
     def reading():
-        return round(float(re.search(r"network reads (-?[\d.]+)\.", student.words)[1]))
+        return round(float(re.search(r"▶ +(-?[\d.]+) *$", student.screen, re.M)[1]))
 
     async with at_the_app() as student:
         await student.press("3", "n")
@@ -61,7 +61,9 @@ async def test_the_decoded_number_follows_the_cells():
 
 async def test_latent_highlights_traces_and_rotates():
     async with at_the_app() as student:
-        await student.press("4", "n")
+        await student.press("4")
+        assert re.search(r"3 30s .* PC2 0\.000\d% magnified .* a number line", student.words)
+        await student.press("n")
         await student.answer("80")
         await student.press("a")
         await student.answer("20 - 5")
@@ -94,6 +96,8 @@ async def test_playground_marks_each_models_answers():
         assert "✗" in student.words.split("FizzBuzz n")[1].split("✓ right")[0]
         await student.answer("9 x 9")
         assert "product latent ✓ 81 (unseen) paper columns ✗" in student.words
+        await student.answer("128*256")
+        assert "latent does not apply: a card shows" in student.words
         await student.answer("[bold]")
         assert "[>>b<<old]" in student.words
         await student.answer("1..99999999")
@@ -120,7 +124,7 @@ async def test_a_long_sum_says_that_it_is_working_and_can_be_dropped(monkeypatch
 async def test_the_commands_are_searched_with_a_plain_key_too():
     async with at_the_app() as student:
         await student.press("colon", *"go to cards", "enter")
-        await student.sees("read as")
+        await student.sees("Its code: 16 numbers")
 
 
 async def test_keys_work_with_caps_lock_and_capitals_are_still_typed():

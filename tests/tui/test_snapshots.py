@@ -11,7 +11,7 @@ SCENES = {
     "train": ("fizzbuzz-nalu", []),
     "inside": ("fizzbuzz-digits", ["2"]),
     "cards": ("fizzbuzz-nalu", ["3", "t"]),
-    "latent": ("fizzbuzz-nalu", ["4", "z", "t"]),
+    "latent": ("fizzbuzz-nalu", ["4", "t"]),
     "playground": ("fizzbuzz-nalu", ["5", *"7*8+5", "enter"]),
     "arena": ("fizzbuzz-nalu", ["6"]),
     "lessons": ("fizzbuzz-nalu", ["7", "enter", "h"]),

@@ -11,7 +11,7 @@ from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.task import ArithmeticTask
 from arithnet.training.snapshot import Report
 from arithnet.tui import session
-from arithnet.tui.panes.train.timeline import Timeline
+from arithnet.tui.widgets.slider import Slider
 from tests.helpers import small_recipe, small_run
 from tests.tui.driving import at_the_app
 
@@ -61,9 +61,9 @@ async def test_a_paced_run_goes_on_behind_another_pane_and_can_be_scrubbed():
         await student.press("left", "left")
         assert f"Looking back · step {steps[-3]} of 20" in student.words
         assert student.app.pane.shown.curves[0].steps[-1] == steps[-3]
-        await student.pilot.click(Timeline, offset=(0, 0))
+        await student.pilot.click(Slider, offset=(0, 0))
         await student.sees("Looking back · step 0")
-        await student.pilot.click(Timeline, offset=(77, 0))
+        await student.pilot.click(Slider, offset=(77, 0))
         await student.settle()
         assert student.screen == end
 
@@ -191,5 +191,18 @@ async def test_a_diverged_run_keeps_its_chart():
         await student.train()
         assert "diverged at step" in student.words
         assert "Loss by step" in student.words
-        await student.press("2")
+        await student.press("2", "plus", "v", "v")
         assert "Hidden layer" in student.words
+
+
+async def test_a_pin_names_a_changed_rate_and_can_be_removed_by_mouse():
+    async with at_the_app() as student:
+        await student.press("s", "plus")
+        await student.sees("Rate 0.04")
+        await student.click("Pin")
+        student.app.clear_notifications()
+        await student.settle()
+        await student.click("Pins")
+        await student.sees("Unpin A arithmetic, seed 0, steps=12, points=20, rate 0.04 from")
+        await student.press("enter")
+        assert student.session.pinned == []

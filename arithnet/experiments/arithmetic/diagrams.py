@@ -75,5 +75,5 @@ class ClosedBox(Drawable):
         return Diagram(
             self.name,
             columns,
-            note="Only this unit's own code knows what its weights mean. The Weights view lists them.",
+            note="Only its code knows what its weights mean. The Weights view lists them.",
         )

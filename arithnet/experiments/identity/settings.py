@@ -72,6 +72,7 @@ EXPERIMENT = Experiment(
     position=10,
     defaults=IdentitySettings(),
     presets={
+        OPENING_PRESET: {"networks": ("Tanh", "NALU"), "layers": 2, "width": 4, "steps": 1000},
         "source": {
             "steps": 10_000,
             "learning_rate": 1e-3,
@@ -79,7 +80,6 @@ EXPERIMENT = Experiment(
             "beta2": 0.999,
             "points": 1000,
         },
-        OPENING_PRESET: {"networks": ("Tanh", "NALU"), "layers": 2, "width": 4, "steps": 1000},
     },
     task="arithnet.experiments.identity.task:IdentityTask",
     models="arithnet.experiments.identity.diagrams:models",

@@ -41,7 +41,7 @@ class TrainPane(Pane):
         PLAY,
         Binding("e", "experiment", "Experiment", tooltip="Choose the experiment"),
         Binding("c", "settings", "Settings", tooltip="Change the settings"),
-        Binding("f", "page(1)", "Figures", tooltip="Next page of figures"),
+        Binding("f", "page(1)", "Page", tooltip="Next page of figures"),
         hidden("b", "page(-1)", "Previous page of figures"),
         hidden("z", "zoom", "One figure at a time, or several"),
         hidden("l", "log", "Log or linear loss"),
