@@ -127,3 +127,14 @@ assert "torch" not in sys.modules
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=False)
     assert done.returncode == 0, done.stderr.decode()
+
+
+def test_on_windows_plotext_has_loaded_before_the_app_takes_the_console():
+    script = (
+        "import sys, types; from arithnet.experiments.catalogue import plan; "
+        "from arithnet.tui import app; "
+        "app.sys = types.SimpleNamespace(platform='win32', setswitchinterval=float); "
+        "it = app.ArithnetApp(plan('identity')); "
+        "it.run = lambda: print('plotext' in sys.modules); it.run(); it.run_standalone()"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"False", b"True"]

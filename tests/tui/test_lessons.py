@@ -136,6 +136,7 @@ async def test_an_exercise_is_tested_at_every_save():
     async with at_the_app(course=own_lesson("## Code\nExercise: card")) as student:
         await student.press("space")
         await student.sees("A card should have 100 cells")
+        assert student.app.clipboard == str((Progress().folder / "card.py").resolve())
         (Progress().folder / "card.py").write_text(EXERCISES["card"].solved)
         await student.sees("Every check passes")
         assert student.app.pane.lesson_session.record.done

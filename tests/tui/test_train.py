@@ -86,6 +86,7 @@ async def test_the_copied_line_repeats_a_run_with_its_mid_run_changes(cli):
         await student.answer("0,005")
         await student.train()
         await student.press("y")
+        assert "or Fn in macOS's Terminal" in student.words
         line, metrics = student.app.clipboard, student.snapshot.metrics
     assert line.endswith("--rate-at 2=0.04 --rate-at 3=0.005")
     assert json.loads(cli(*shlex.split(line)[1:], "--format=json").out)["metrics"] == metrics

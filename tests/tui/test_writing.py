@@ -6,6 +6,8 @@ import pytest
 from arithnet.course.students.context import CourseContext
 from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.progress import Progress
+from arithnet.tui.app import ArithnetApp
+from tests.helpers import small_recipe
 from tests.tui.driving import at_the_app
 
 
@@ -49,3 +51,25 @@ async def test_what_fits_of_a_long_answer_is_kept(course):
         student.app.focused.text = "word " * 2001
         await student.sees("Only the first 10,000 characters")
     assert stored(course) == ["word " * 2000]
+
+
+@pytest.mark.parametrize("is_freed", [True, False])
+def test_quitting_tries_to_save_once_more_and_says_if_it_cannot(course, capsys, is_freed):
+    app = ArithnetApp(small_recipe("arithmetic"), course)
+    app.panes["lessons"], app.run = None, lambda: None
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("sys.setswitchinterval", lambda seconds: None)
+        patch.setattr("gc.freeze", lambda: None)
+        with pytest.MonkeyPatch.context() as disk:
+            disk.setattr("os.fsync", fail)
+            LessonSession(course.asked_for, course.progress).explain("Mine")
+            if is_freed:
+                disk.undo()
+            app.run_standalone()
+    assert stored(course) == ["Mine"] * is_freed
+    assert ("Nothing is saved" in capsys.readouterr().err) != is_freed
+
+
+def test_doctor_notices_a_full_disk(cli, monkeypatch):
+    monkeypatch.setattr("pathlib.Path.write_bytes", fail)
+    assert "not writable" in " ".join(cli("doctor").out.split())
