@@ -16,7 +16,15 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
 from arithnet.errors import ArithnetError, CheckpointError, quote
-from arithnet.hand_changes import OFF, ON, HandChange, Value, parse_hand_changes, parse_weight
+from arithnet.hand_changes import (
+    OFF,
+    ON,
+    HandChange,
+    Value,
+    last_changed,
+    parse_hand_changes,
+    parse_weight,
+)
 from arithnet.results import UNIT_FILE_PLACEHOLDER, Curve, Recipe, Score, Status, Trail, json_ready
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import user_path
@@ -68,6 +76,10 @@ class Checkpoint(_Fields):
             weights[tensor][place] = 0 if value == OFF else value
         recipe = self.recipe._replace(hand_changes=(*self.recipe.hand_changes, *changes))
         return self._replace(recipe=recipe, weights=weights, scores=(), metrics={})
+
+    @property
+    def is_changed_by_hand(self) -> bool:
+        return last_changed(self.recipe.hand_changes, self.steps) is not None
 
     @property
     def is_unfinished(self) -> bool:

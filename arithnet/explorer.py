@@ -8,7 +8,15 @@ from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.figures.data import Diagram, Figure, message_table
 from arithnet.figures.formatting import number
-from arithnet.hand_changes import MAX_WEIGHT, OFF, ON, Value, held_at_zero, parse_value
+from arithnet.hand_changes import (
+    MAX_WEIGHT,
+    OFF,
+    ON,
+    Value,
+    held_at_zero,
+    last_changed,
+    parse_value,
+)
 from arithnet.neurons.drawable import Drawable, Focus, Input
 from arithnet.neurons.hill import Hill, loss_map, reach_for
 from arithnet.neurons.layered import LayeredModel
@@ -107,13 +115,16 @@ class Explorer:
     @property
     def _input(self) -> tuple[int, Input] | None:
         """The input that turning changes: the chosen one, or the first if no weight can be."""
-        inputs, (column, row, _) = self.model.inputs, self.focus
-        at = row if column == 0 else None if self._editable else 0
-        return (at, inputs[at]) if at is not None and at < len(inputs) else None
+        column, row, _ = self.focus
+        if self._editable and column != 0:
+            return None
+        at = row if column == 0 else 0
+        return (at, self.model.inputs[at]) if at < len(self.model.inputs) else None
 
     # Turning
 
     def dial(self, saved: Checkpoint) -> Dial | None:
+        """The chosen input or weight. A weight's range is fixed by the first look at it."""
         if self._input:
             at, (name, _, low, high, step) = self._input
             return Dial(f"input {name}", self.given[at], low, high, step)
@@ -123,7 +134,7 @@ class Explorer:
         value = self._editable.network.value(saved.weights, weight)
         if not math.isfinite(value):
             return None
-        if not 0 < self._reach >= abs(value):
+        if not self._reach or abs(value) > self._reach:
             self._reach = reach_for(value)
         step = 10.0 ** math.floor(math.log10(self._reach / 2) - 1)
         return Dial(weight.label, value, -self._reach, self._reach, step)
@@ -196,11 +207,13 @@ class Explorer:
         return [hill, beside._replace(title=self._losses(saved).capitalize())]
 
     def _title(self, saved: Checkpoint) -> str:
-        by_hand = [each.step for each in saved.recipe.hand_changes if each.weight]
-        when = "Set by hand" if saved.steps in by_hand else f"Step {saved.steps:,}"
-        if saved.steps not in by_hand and any(step < saved.steps for step in by_hand):
-            when += ", hand-changed"
-        return f"{when}: {self._losses(saved)}" if self._editable else when
+        if self._editable is None:
+            return f"Step {saved.steps:,}"
+        network = self._editable.network
+        ours = (each for each in saved.recipe.hand_changes if network.has_weight(each.weight))
+        changed_at = last_changed(ours, saved.steps)
+        when = f"Step {saved.steps:,}" + ("" if changed_at is None else ", hand-changed")
+        return f"{'Set by hand' if changed_at == saved.steps else when}: {self._losses(saved)}"
 
     def _losses(self, saved: Checkpoint) -> str:
         assert self._editable

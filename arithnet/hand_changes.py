@@ -51,7 +51,7 @@ def parse_value(typed: str) -> Value:
 
 def hand_change(step: int, weight: str, value: object) -> HandChange:
     """A checked change to a weight."""
-    return HandChange(step, weight_name(*parse_weight(weight)), parse_value(str(value)))
+    return HandChange(step, weight_name(*parse_weight(str(weight))), parse_value(str(value)))
 
 
 def parse_hand_changes(typed: Iterable[object], steps: int) -> tuple[HandChange, ...]:
@@ -63,7 +63,8 @@ def parse_hand_changes(typed: Iterable[object], steps: int) -> tuple[HandChange,
     for change in changes:
         if change.step > end or (change.value == TRAIN_ON and change.step < end):
             raise ArithnetError(f"{quote(str(change))} cannot be: the run ends at step {end:,}.")
-        end += steps * (change.value == TRAIN_ON)
+        if change.value == TRAIN_ON:
+            end += steps
     return tuple(changes)
 
 
@@ -82,6 +83,11 @@ def _parse(typed: str) -> HandChange:
 def rounds(changes: Iterable[HandChange]) -> int:
     """How many times the recipe's steps are taken."""
     return 1 + sum(change.value == TRAIN_ON for change in changes)
+
+
+def last_changed(changes: Iterable[HandChange], step: int) -> int | None:
+    """The latest step, up to this one, at which a weight was changed."""
+    return max((each.step for each in changes if each.weight and each.step <= step), default=None)
 
 
 def held_at_zero(changes: Iterable[HandChange], step: int) -> set[str]:

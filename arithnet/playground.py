@@ -79,9 +79,10 @@ class FizzBuzzQuestion(Question[Played]):
     def ask(self, model: Checkpoint) -> Played | str:
         own_rules = () if self.rules == CLASSIC else self.rules
         try:
-            return make_player(model, self.numbers, own_rules).play(self.numbers)
+            played = make_player(model, self.numbers, own_rules).play(self.numbers)
         except ArithnetError as error:
             return one_line(error)
+        return played._replace(is_changed_by_hand=model.is_changed_by_hand)
 
     def compare(self, answers: Mapping[str, Played | str]) -> Measurement:
         if not answers:
@@ -95,12 +96,12 @@ class FizzBuzzQuestion(Question[Played]):
             if isinstance(played, str):
                 remarks.append([name, played])
                 continue
-            header.append(name)
+            header.append(f"{name}, changed by hand" if played.is_changed_by_hand else name)
             tally = Tally()
             for row, marked in zip(rows, tally.counting(played.answers), strict=True):
                 row.append(_verdict(marked.answer, marked.correct, marked.seen))
             first, *rest = played.working if is_single else [tally.summary()]
-            remarks += [[name, first], *(["", line] for line in rest)]
+            remarks += [[header[-1], first], *(["", line] for line in rest)]
             metrics[f"{name}_accuracy"] = sum(tally.right.values()) / len(numbers)
             metrics[f"{name}_unseen"] = tally.asked["unseen"]
         table = Table("FizzBuzz", header, rows, KEY)

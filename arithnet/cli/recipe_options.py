@@ -109,4 +109,6 @@ def read_recipe(
     end = recipe.settings["steps"] * rounds(recipe.hand_changes)
     for step in (step for step, _ in recipe.rate_changes if step >= end):
         note(f"--rate-at {step} has no effect, as the run is over by then.")
+    if any(change.weight for change in recipe.hand_changes):
+        note("Weights are changed by hand, so these scores are not those of training alone.")
     return recipe

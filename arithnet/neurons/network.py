@@ -84,6 +84,11 @@ class Network:
     def name_of(self, weight: Weight) -> str:
         return weight_name(weight.tensor, (*self._stack, *weight.place))
 
+    def has_weight(self, name: str) -> bool:
+        tensor, _, place = name.partition("[")
+        is_in_its_run = self.run is None or place.startswith((f"{self.run},", ":"))
+        return tensor in self.tensor_names and is_in_its_run
+
     def links_out_of(self, column: int, index: int) -> list[str]:
         """The names of the weights whose zeros silence a neuron. Some neurons have none."""
         kinds = self.layers[column].kinds if column < len(self.layers) else ()

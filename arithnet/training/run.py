@@ -15,12 +15,10 @@ from torch import Tensor
 from arithnet.checkpoint import CANNOT_CONTINUE, Checkpoint, damaged
 from arithnet.errors import ArithnetError, CheckpointError
 from arithnet.figures.data import Diagram, Figure
-from arithnet.hand_changes import MAX_CHANGES, TRAIN_ON, HandChange, hand_change, rounds
+from arithnet.hand_changes import TRAIN_ON, HandChange, hand_change, last_changed, rounds
 from arithnet.neurons.drawable import Drawable
-from arithnet.neurons.layered import LayeredModel
 from arithnet.parsing import parse_float, parse_int
 from arithnet.results import RATE_LIMITS, Recipe, Score, Status, as_metrics, finite_mean
-from arithnet.training.by_hand import WeightEditor
 from arithnet.training.history import History
 from arithnet.training.modes import evaluating, keeping_global_rng, seed_global_rng
 from arithnet.training.snapshot import Snapshot
@@ -28,6 +26,7 @@ from arithnet.training.stage import Stage
 from arithnet.training.state import State, flatten, unflatten
 from arithnet.training.task import Task, to_numpy
 from arithnet.training.trails import TrailRecorder
+from arithnet.training.weight_editor import WeightEditor
 
 POINTS_PER_STAGE = 64
 MAX_UNCHECKED_STEPS = 200  # steps between looks at the losses; each look makes a GPU wait
@@ -55,14 +54,12 @@ class Run:
         self._tracked: list[Score] | None = None
         self._models = models
         self._trails = TrailRecorder(task.model, models, recipe.settings["steps"])
-        self._editor = WeightEditor(task.model, _editable_tensors(models))
-        self._editor.check(recipe.hand_changes)
-        self._planned_changes: tuple[HandChange, ...] | None = None  # what an undo goes back to
+        self._editor = WeightEditor(task.model, models, recipe.hand_changes)
         self._stages = self._plan_stages()
         self._begin_next_stage()
         self._trails.record()
-        self._editor.apply(self._changes_now())
-        self._note_hand_changes()
+        self._editor.replay(0)
+        self._after_hand_change()
 
     @classmethod
     def reopened(
@@ -79,7 +76,8 @@ class Run:
         run._history, run._tracked = History(checkpoint.curves), None
         run._saved = checkpoint if checkpoint.is_unfinished else None
         run._trails.restore(checkpoint.trails)
-        run._note_hand_changes()
+        run._editor.go_to(run.steps_done)
+        run._after_hand_change()
         return run
 
     # Driving
@@ -154,54 +152,42 @@ class Run:
 
         The changes go into the recipe, so the run can be repeated and does not pass for trained.
         """
-        changes = [hand_change(self.steps_done, *each) for each in values.items()]
-        self._add_to_recipe(changes)
-        self._editor.apply(changes, can_undo=True)
+        self._add_hand_changes([hand_change(self.steps_done, *each) for each in values.items()])
 
     def undo_hand_changes(self) -> None:
         """Take back those made since the last step."""
-        if self._planned_changes is not None:
-            self._editor.undo()
-            self.recipe = self.recipe._replace(hand_changes=self._planned_changes)
-            self._planned_changes = None
-            self._note_hand_changes()
+        self._editor.undo(self.steps_done)
+        self._after_hand_change()
 
     def train_on(self) -> None:
-        """Give a finished run its steps again, from these weights and with a new optimiser."""
-        if self.status is not Status.FINISHED:
-            raise ArithnetError("Only a finished run needs more steps to train on.")
-        rounds_done = rounds(self.recipe.hand_changes)
-        self._add_to_recipe([HandChange(self.steps_done, "", TRAIN_ON)])
-        self.recipe = self.recipe._replace(device=self.task.device.type)
-        self._planned_changes = None
-        self.total_steps += self.recipe.settings["steps"]
-        # A run that can be changed by hand has one stage in each round.
-        self._stages, self._stage_index = self.task.stages(), rounds_done - 1
-        self.status = Status.RUNNING
-        self._begin_next_stage()
+        """Keep the hand changes, to train from. A finished run gets its steps once more."""
+        if self.status is Status.FINISHED:
+            rounds_done = rounds(self.recipe.hand_changes)
+            self._add_hand_changes([HandChange(self.steps_done, "", TRAIN_ON)])
+            self.recipe = self.recipe._replace(device=self.task.device.type)
+            self.total_steps += self.recipe.settings["steps"]
+            # A run that can be changed by hand has one stage in each round.
+            self._stages, self._stage_index = self.task.stages(), rounds_done - 1
+            self.status = Status.RUNNING
+            self._begin_next_stage()
+        self._editor.keep()
 
-    def _add_to_recipe(self, changes: Sequence[HandChange]) -> None:
+    def _add_hand_changes(self, changes: Sequence[HandChange]) -> None:
         self._editor.check(changes)
         if self.status is Status.DIVERGED:
             raise ArithnetError("This run has diverged, so there are no weights to change.")
-        if len(self.recipe.hand_changes) + len(changes) > MAX_CHANGES:
-            raise ArithnetError(f"A run can have up to {MAX_CHANGES:,} changes by hand.")
         self._continue_saved(Status.PAUSED)
-        if self._planned_changes is None:
-            self._planned_changes = self.recipe.hand_changes
-        in_order = sorted([*self.recipe.hand_changes, *changes], key=lambda each: each.step)
-        self.recipe = self.recipe._replace(hand_changes=tuple(in_order))
-        self._note_hand_changes()
+        self._editor.add(changes, self.steps_done)
+        self._after_hand_change()
 
-    def _changes_now(self) -> list[HandChange]:
-        return [each for each in self.recipe.hand_changes if each.step == self.steps_done]
-
-    def _note_hand_changes(self) -> None:
-        changes = self.recipe.hand_changes
-        self._steps_with_changes = {each.step for each in changes}
-        self._editor.hold(changes, self.steps_done)
-        self.task.is_set_by_hand = any(each.weight for each in self._changes_now())
+    def _after_hand_change(self) -> None:
+        self.recipe = self.recipe._replace(hand_changes=self._editor.changes)
+        self.task.is_changed_by_hand = self._last_hand_change is not None
         self._tracked = None
+
+    @property
+    def _last_hand_change(self) -> int | None:
+        return last_changed(self.recipe.hand_changes, self.steps_done)
 
     # Looking
 
@@ -254,20 +240,23 @@ class Run:
         if self._saved:
             kept = self._saved
             return saved._replace(training_state=kept.training_state, trails=kept.trails)
-        saved = saved._replace(trails=self._trails.trails(self._next_weights()))
+        saved = saved._replace(trails=self._trails.trails(self._next_positions()))
         return (
             saved._replace(training_state=flatten(self._state())) if saved.is_unfinished else saved
         )
 
-    def _next_weights(self) -> dict[Tensor, Tensor] | None:
-        """The weights after one more step, if a map could show that and it costs little."""
+    def _next_positions(self) -> dict[str, tuple[float, ...]]:
+        """Where each two-weight model will be after one more step, if that costs little to know."""
         if not self._trails or self.status.over:
-            return None
+            return {}
         count = sum(each.numel() for each in self.task.model.parameters())
         if self.status is Status.RUNNING and count > MAX_WEIGHTS_PREVIEWED:
-            return None
-        with self._isolated(), torch.enable_grad():
-            return self._stage.preview_step(self._stage_steps, self.learning_rate)
+            return {}
+        with self._isolated(), self._stage.trial_step(self._stage_steps, self.learning_rate):
+            if clamp_weights := getattr(self.task.model, "clamp_weights", None):
+                clamp_weights()
+            self._editor.hold_at_zero()
+            return self._trails.positions()
 
     # Stopping and going on
 
@@ -329,7 +318,8 @@ class Run:
 
     def _take_step(self) -> None:
         stage = self._stage
-        if self.steps_done in self._steps_with_changes:
+        if self._editor.has_changes_at(self.steps_done):
+            self._editor.keep()
             self._trails.record()
             self.task.forget_progress()
         # Noise such as dropout's depends on the step alone, not on what else has drawn numbers.
@@ -337,8 +327,8 @@ class Run:
         self._unchecked_losses.append(stage.take_step(self._stage_steps, self.learning_rate))
         self._stage_steps += 1
         self.steps_done += 1
-        self._tracked, self._planned_changes, self.task.is_set_by_hand = None, None, False
-        self._editor.after_step()
+        self._tracked = None
+        self._editor.hold_at_zero()
         self._trails.after_step(self.steps_done)
 
         stage_over = stage.after_step(self._stage_steps) or self._stage_steps == stage.steps
@@ -346,9 +336,9 @@ class Run:
             self._check_for_divergence()
         if stage_over or self._stage_steps % self._record_every == 0:
             self._record()
-        if self.steps_done in self._steps_with_changes:
-            self._editor.apply(self._changes_now())
-            self._note_hand_changes()
+        if self._editor.has_changes_at(self.steps_done):
+            self._editor.replay(self.steps_done)
+            self._after_hand_change()
         if stage_over and self.status is not Status.DIVERGED:
             self.total_steps -= stage.steps - self._stage_steps
             self._begin_next_stage()
@@ -430,20 +420,12 @@ class Run:
                 f"The run diverged at step {step:,}: its loss is no longer a number. "
                 "Try a lower learning rate."
             )
-        by_hand = [
-            c.step for c in self.recipe.hand_changes if c.weight and c.step <= self.steps_done
-        ]
-        if self.task.is_set_by_hand:  # a verdict ends with what was learned, after a colon
-            verdict = f"Set by hand, not trained. {verdict.rpartition(': ')[0]}."
-        elif by_hand:
-            verdict += f" (Changed by hand at step {by_hand[-1]:,}.)"
+        if (changed_at := self._last_hand_change) == self.steps_done:
+            verdict = f"Set by hand, not trained. {verdict}"
+        elif changed_at is not None:
+            verdict = f"Changed by hand at step {changed_at:,}. {verdict}"
         if self.diverged:
             network, step = min(self.diverged.items(), key=lambda each: each[1])
             others = f" and {len(self.diverged) - 1} more" if len(self.diverged) > 1 else ""
             return f"{verdict} ({network}{others} diverged, from step {step:,}.)"
         return verdict
-
-
-def _editable_tensors(models: Sequence[Drawable]) -> list[str]:
-    editable = (each for each in models if isinstance(each, LayeredModel) and each.is_editable)
-    return [name for model in editable for name in model.network.tensor_names]

@@ -2,7 +2,8 @@
 
 import copy
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import torch
@@ -53,21 +54,28 @@ class Stage:
         variant = self.before_step(steps_done)
         return self._update(learning_rate * self.schedule(steps_done / self.steps), variant)
 
-    def preview_step(self, steps_done: int, learning_rate: float) -> dict[Tensor, Tensor]:
-        """Each tensor as the optimiser would leave it, worked out on copies.
+    @contextmanager
+    def trial_step(self, steps_done: int, learning_rate: float) -> Iterator[None]:
+        """Within this, the weights have taken the next step. Afterwards it leaves no trace.
 
         It asks for the next batch, so it suits only a stage whose batches depend on the step alone.
         """
         self.before_step(steps_done)
         tensors = self.optimiser.param_groups[0]["params"]
-        slopes = torch.autograd.grad(self.losses().sum(), tensors)
-        trial = copy.deepcopy(self.optimiser)
+        with torch.enable_grad():
+            slopes = torch.autograd.grad(self.losses().sum(), tensors)
+        trial = copy.deepcopy(self.optimiser)  # with copies of the weights
         (group,) = trial.param_groups
         group["lr"] = learning_rate * self.schedule(steps_done / self.steps)
         for weights, slope in zip(group["params"], slopes, strict=True):
             weights.grad = slope.contiguous()
         trial.step()
-        return dict(zip(tensors, group["params"], strict=True))
+        before = [each.detach().clone() for each in tensors]
+        try:
+            _copy_into(tensors, group["params"])
+            yield
+        finally:
+            _copy_into(tensors, before)
 
     def state_dict(self) -> State:
         others = {name: each.state_dict() for name, each in self.stateful.items()}
@@ -98,3 +106,9 @@ class Stage:
         torch.autograd.backward(losses.sum())
         self.optimiser.step()
         return losses.detach()
+
+
+@torch.no_grad()
+def _copy_into(tensors: Sequence[Tensor], values: Sequence[Tensor]) -> None:
+    for tensor, value in zip(tensors, values, strict=True):
+        tensor.copy_(value)

@@ -40,7 +40,7 @@ class Task(ABC, Generic[SettingsT]):
         self.generator = torch.Generator().manual_seed(seed)
         self.rng = np.random.default_rng(seed)
         self.warning = ""  # about a run that was reopened, for whoever opened it
-        self.is_set_by_hand = False  # whether a weight has been, since the last step
+        self.is_changed_by_hand = False
         self.model = self.build().to(device)
 
     @abstractmethod
@@ -62,6 +62,10 @@ class Task(ABC, Generic[SettingsT]):
     @abstractmethod
     def inside(self) -> list[Figure]:
         """Views of the weights."""
+
+    def verdict(self, facts: str, meaning: str) -> str:
+        """A report's sentence. Of weights that a hand has touched, it claims no learning."""
+        return f"{facts}." if self.is_changed_by_hand else f"{facts}: {meaning}."
 
     def forget_progress(self) -> None:
         """Training goes on from a change by hand, so drop anything that was judged before it."""

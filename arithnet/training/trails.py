@@ -37,17 +37,20 @@ class TrailRecorder:
             self.record()
 
     def record(self) -> None:
-        for name, trail in self.trails().items():
+        for name, trail in self.trails({}).items():
             self._points[name] = [*trail.points]
 
-    def trails(self, next_weights: Mapping[Tensor, Tensor] | None = None) -> dict[str, Trail]:
-        """Each drawn on to where it is now. `next_weights` has each tensor after one more step."""
+    def positions(self) -> dict[str, tuple[float, ...]]:
+        return {
+            name: tuple(self._tensors[tensor][place].item() for tensor, place in weights)
+            for name, weights in self._weights.items()
+        }
+
+    def trails(self, next_positions: Mapping[str, tuple[float, ...]]) -> dict[str, Trail]:
+        """Each drawn on to where it is now."""
         trails = {}
-        for name, weights in self._weights.items():
+        for name, now in self.positions().items():
             points = self._points[name]
-            now = tuple(self._tensors[tensor][place].item() for tensor, place in weights)
-            after = None
-            if next_weights:
-                after = tuple(next_weights[self._tensors[t]][place].item() for t, place in weights)
-            trails[name] = Trail(tuple(points if points[-1:] == [now] else [*points, now]), after)
+            points = points if points[-1:] == [now] else [*points, now]
+            trails[name] = Trail(tuple(points), next_positions.get(name))
         return trails

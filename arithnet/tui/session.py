@@ -69,7 +69,7 @@ class Session:
         self._wants_inside = False
         self._models: list[Drawable] | None = None
         self._past: dict[int, Checkpoint] = {}  # by step
-        self._trains_on_from: int | None = None  # the step of an end that is no longer one
+        self._changes_awaited = 0  # a finished frame that has trained on fewer is an old one
         self._answers: dict[int, Callable[[Any], None]] = {}
 
     @property
@@ -85,9 +85,14 @@ class Session:
 
     @property
     def over(self) -> bool:
-        now = self.frame.snapshot if self.frame else None
-        has_ended = now is not None and now.status.over and now.step != self._trains_on_from
-        return bool(self.problem) or has_ended
+        status = self.frame.snapshot.status if self.frame else Status.PAUSED
+        is_old = status is Status.FINISHED and self._changes_trained_on < self._changes_awaited
+        return bool(self.problem) or (status.over and not is_old)
+
+    @property
+    def _changes_trained_on(self) -> int:
+        saved = self.frame.checkpoint if self.frame else None
+        return sum(each.step < saved.steps for each in saved.recipe.hand_changes) if saved else 0
 
     @property
     def play_label(self) -> str:
@@ -95,7 +100,11 @@ class Session:
         if self.playing:
             return "‖ Pause"
         return (
-            "▶ Train" if self.edits and not self.problem else "▶ Again" if self.over else "▶ Play"
+            "▶ Train"
+            if self._edited_weights and not self.problem
+            else "▶ Again"
+            if self.over
+            else "▶ Play"
         )
 
     @property
@@ -120,10 +129,13 @@ class Session:
     @property
     def _edited_weights(self) -> dict[str, Value]:
         values: dict[str, Value] = {}
-        for weight, value in (each for edit in self.edits for each in edit.items()):
-            # Switching off and on again leaves the weights as they were.
-            if (values.pop(weight, None), value) != (OFF, ON):
-                values[weight] = value
+        first_values: dict[str, Value] = {}
+        for edit in self.edits:
+            for weight, value in edit.items():
+                values.pop(weight, None)  # so that the order is that of the latest changes
+                undoes_off = first_values.setdefault(weight, value) == OFF and value == ON
+                if not undoes_off:
+                    values[weight] = value
         return values
 
     def start(self, recipe: Recipe, play: bool = False, pace: float | None = None) -> None:
@@ -227,7 +239,7 @@ class Session:
             self.close()  # the unit's file may be in a loop that never ends
         self._send(Cancel(self._job))
         self.recipe, self.frame, self.problem, self.playing = recipe, None, "", False
-        self.snapshots, self.edits, self._past, self._trains_on_from = [], [], {}, None
+        self.snapshots, self.edits, self._past, self._changes_awaited = [], [], {}, 0
         self._job, self._models = next(self._jobs), None
         self._send(StartRun(self._job, source))
         self.set_pace(self.pace)
@@ -242,9 +254,8 @@ class Session:
 
     def _keep_edits(self) -> None:
         """Training is about to go on from the edits, so they can no longer be undone."""
-        is_finished = self.frame and self.frame.snapshot.status is Status.FINISHED
-        if self.frame and is_finished and self.over and self.edits and not self.problem:
-            self._trains_on_from = self.frame.snapshot.step
+        if self._edited_weights and not self.problem:
+            self._changes_awaited = self._changes_trained_on + 1
             self._send(Control(self._job, "train-on"))
         self.edits = []
 

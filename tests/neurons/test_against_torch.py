@@ -112,13 +112,15 @@ def test_the_map_has_the_loss_that_the_run_gets_there(experiment, settings):
 
 
 @pytest.mark.parametrize("optimiser", ["adam", "sgd"])
-def test_the_arrow_is_the_next_step_and_the_path_has_each_one(optimiser):
-    run = small_run("arithmetic", unit="linear", optimiser=optimiser)
+@pytest.mark.parametrize(("unit", "first"), [("linear", 0.3), ("linear", "off"), ("nau", 1)])
+def test_the_arrow_is_the_next_step_and_the_path_has_each_one(optimiser, unit, first):
+    run = small_run("arithmetic", unit=unit, optimiser=optimiser)
+    run.change_by_hand({"weight[0,0,0]": first})
     foretold = []
     for _ in range(4):
-        foretold.append(run.checkpoint().trails["linear"].next_point)
+        foretold.append(run.checkpoint().trails[unit].next_point)
         run.step()
-    assert run.checkpoint().trails["linear"].points[1:] == tuple(foretold)
+    assert run.checkpoint().trails[unit].points[2:] == tuple(foretold)
 
 
 def test_a_q_nets_flow_ends_in_the_torch_models_answer():

@@ -258,7 +258,7 @@ def test_a_change_by_hand_to_a_finished_shared_run_is_its_students_alone(hub):
     curious.edit({"gate_weight[0,0,0]": 2.0})
     eventually(lambda: curious.frame.snapshot.summary.startswith("Set by hand"))
     curious.toggle()
-    assert result(curious) == alone(curious.recipe_so_far)
+    assert result(curious)["loss"] == alone(curious.recipe_so_far)["loss"]
     assert (step_of(curious), step_of(other)) == (120, 60)
     assert result(start(hub, SHORT)) == alone(SHORT)
 

@@ -6,8 +6,9 @@ import pytest
 
 import arithnet
 from arithnet import checkpoint
-from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
+from arithnet.playground import read_question
+from arithnet.results import json_ready
 from tests.helpers import small_recipe, small_run
 
 OUT_OF_A_NEURON = "mlps.layers.1.weight[0,:,2]"
@@ -85,12 +86,37 @@ def test_weights_set_by_hand_do_not_pass_for_trained(cli):
         assert ("learned" in now.summary, now.metrics["solved"]) == (False, 0)
     assert "changed by hand" in " ".join(cli("inspect", "run.safetensors").out.split())
     run.train_on()
-    assert run.finish().summary.endswith("(Changed by hand at step 400.)")
+    end = run.finish()
+    assert end.summary.startswith("Changed by hand at step 400.")
+    assert ("learned" in end.summary, end.metrics["solved"]) == (False, 0)
 
     words = shlex.split(catalogue.command_line(run.recipe))[1:]
     result = json.loads(cli(*words, "--format=json").out)
     assert result["hand_changes"][-2:] == ["400:weight[0,0,1]=1.0", "400:train-on"]
-    assert result["metrics"] == run.snapshot().metrics
+    assert result["metrics"] == json_ready(end.metrics)
+    assert "changed by hand" in cli(*words, "--format=csv").err
+
+
+def test_a_player_says_that_it_was_changed_by_hand(cli):
+    run = small_run("fizzbuzz-nalu")
+    run.change_by_hand({"output.gate_weight[1,2]": 0.5})
+    run.checkpoint().save("mine.safetensors")
+    assert "by hand" in cli("fizzbuzz", "3", "--model=mine.safetensors").err
+    question = read_question("3")
+    table = question.compare(question.ask_each({"mine": run.checkpoint()})).figures[0]
+    assert table.header[-1] == "mine, changed by hand"
+
+
+def test_an_undo_stops_at_what_was_trained_on():
+    run = small_run("arithmetic", unit="linear")
+    run.finish()
+    run.change_by_hand({"weight[0,0,0]": 5})
+    run.train_on()
+    run.change_by_hand({"weight[0,0,1]": 3})
+    run.undo_hand_changes()
+    again = catalogue.start(run.recipe)
+    run.finish(), again.finish()
+    assert_same(run, again)
 
 
 @pytest.mark.parametrize(
@@ -117,7 +143,5 @@ def test_a_recipe_keeps_its_six_fields_but_differs_by_its_hand_changes():
     run.change_by_hand({"gate_weight[0,0,0]": 1})
     changed = run.recipe._replace(seed=0)
     assert (len(changed), changed != plain, changed.key != plain.key) == (6, True, True)
-    with pytest.raises(ArithnetError, match="finished"):
-        run.train_on()
     run.checkpoint().save("run")
     assert checkpoint.load("run").recipe.hand_changes == changed.hand_changes

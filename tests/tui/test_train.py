@@ -117,9 +117,9 @@ async def test_a_pinned_run_is_compared_with_the_next():
         await student.press("p", "n")
         await student.until(lambda: student.session.over)
         await student.settle()
-        assert all(text in student.words for text in ("A unseen", "Pinned A:", "seed 0", "seed 1"))
+        assert all(text in student.words for text in ("a unseen", "Pinned A:", "seed 0", "seed 1"))
         await student.press("u", "l")
-        assert "A unseen" not in student.words
+        assert "a unseen" not in student.words
         assert "(log)" not in student.words
 
 

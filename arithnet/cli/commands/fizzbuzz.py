@@ -56,6 +56,8 @@ def fizzbuzz(
     One number alone plays from 1 up to it. A START of - reads a number a line from standard input.
     """
     saved, parsed, bad_lines = open_model(model, FIZZBUZZ_MODELS), parse_rules(rules), list[int]()
+    if saved.is_changed_by_hand:
+        note("Some of this model's weights were set by hand.")
     if start is None:
         if end is not None:
             raise ArithnetError("With -, the numbers come from standard input. Leave out the end.")

@@ -62,7 +62,7 @@ def inspect(
     rows = list(catalogue.settings_of(recipe).as_text().items())
     title = (
         f"{recipe.experiment}, seed {recipe.seed}, {saved.status} after {saved.steps:,} steps "
-        f"on {recipe.device}{', changed by hand' if recipe.hand_changes else ''}"
+        f"on {recipe.device}{', changed by hand' if saved.is_changed_by_hand else ''}"
     )
     figures: list[Figure] = [
         Table(title, ["setting", "value"], rows),

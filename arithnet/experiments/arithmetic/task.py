@@ -64,9 +64,10 @@ class ArithmeticTask(Task[ArithmeticSettings]):
         }
         close = {side: errors[side] < CLOSE * np.abs(answers[side][0]).mean() for side in sides}
         outcome = self.runs.evaluator.outcomes()[0]
-        solved = outcome.solved and not self.is_set_by_hand
+        if self.is_changed_by_hand:  # the benchmark's verdict is for training alone
+            outcome = outcome._replace(solved=False, test_error=np.nan, sparsity_error=np.nan)
 
-        if solved:
+        if outcome.solved:
             meaning = "it learned the rule"
         elif close["unseen"]:
             meaning = "it is close to the rule, but not exact"
@@ -76,13 +77,14 @@ class ArithmeticTask(Task[ArithmeticSettings]):
             meaning = "it learned the examples, not the rule"
         else:
             meaning = "it has not learned even the examples"
-        summary = (
+        summary = self.verdict(
             f"The {self.name} model misses seen results by {number(errors['seen'])} and "
-            f"unseen ones by {number(errors['unseen'])}: {meaning}."
+            f"unseen ones by {number(errors['unseen'])}",
+            meaning,
         )
         metrics = {
             "error_unseen": errors["unseen"],  # whatever the unit's name
-            "solved": int(solved),
+            "solved": int(outcome.solved),
             "test_mse_at_best": outcome.test_error,
             "threshold": outcome.threshold,
             "sparsity_error": outcome.sparsity_error,

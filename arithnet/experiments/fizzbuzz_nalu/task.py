@@ -71,10 +71,10 @@ class FizzBuzzNaluTask(Task[FizzBuzzNaluSettings]):
             meaning = "it learned the examples, not the rule"
         else:
             meaning = "it has not learned even the examples yet"
-        summary = (
+        summary = self.verdict(
             f"{percent(accuracy.seen)} right on seen numbers and {percent(accuracy.unseen)} on "
-            f"unseen ones, where always saying the number gets {percent(baseline.unseen)}: "
-            f"{meaning}."
+            f"unseen ones, where always saying the number gets {percent(baseline.unseen)}",
+            meaning,
         )
         sections = [
             MarkSection(side, self.ranges[side].start, self.right[side]) for side in self.ranges

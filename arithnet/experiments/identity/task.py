@@ -115,9 +115,10 @@ class IdentityTask(Task[IdentitySettings]):
         else:
             meaning = "what was learned carries over"
         others = [f"the {s.network} by {number(s.unseen)}" for s in errors[len(first) :]]
-        return (
+        return self.verdict(
             f"{who} seen numbers by {number(seen)} and unseen ones by {number(unseen)}"
-            f"{' (' + ', '.join(others) + ')' if others else ''}: {meaning}."
+            f"{' (' + ', '.join(others) + ')' if others else ''}",
+            meaning,
         )
 
     def inside(self) -> list[Figure]:

@@ -38,6 +38,7 @@ class Played(NamedTuple):
 
     answers: list[Marked]
     working: list[str]  # for the first number
+    is_changed_by_hand: bool = False
 
 
 class Player(ABC):

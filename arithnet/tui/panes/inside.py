@@ -110,7 +110,8 @@ class InsidePane(Pane):
             value=dial.text[:8] if dial else "",
             switch="On" if saved and explorer.is_off(saved) else "Off",
         )
-        self.query_one(Slider).move(*[dial.share if dial else 0] * 2)
+        share = dial.share if dial else 0
+        self.query_one(Slider).move(share, share)
         self.query_one(Scroller).display = self._view == WEIGHTS
         self._picture.display = self.query_one("#dial").display = self._view != WEIGHTS
         self._show_figures(saved)
