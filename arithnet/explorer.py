@@ -1,6 +1,7 @@
 """A student's place in a run's networks: the model, input, neuron and weight that they chose."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from arithnet.checkpoint import Checkpoint
@@ -21,7 +22,7 @@ from arithnet.neurons.drawable import Drawable, Focus, Input
 from arithnet.neurons.hill import Hill, loss_map, reach_for
 from arithnet.neurons.layered import LayeredModel
 from arithnet.neurons.matrices import Weight
-from arithnet.results import Recipe
+from arithnet.results import Recipe, Status
 
 Edit = dict[str, Value]  # weights to set by hand; empty if only the input has changed
 
@@ -44,7 +45,9 @@ class Dial(NamedTuple):
 
     @property
     def text(self) -> str:
-        return str(self.value) if isinstance(self.value, int) else f"{self.value:.3g}"
+        return (
+            str(self.value) if isinstance(self.value, int) else number(self.value).replace(",", "")
+        )
 
     def turned(self, notches: int) -> float:
         """The value so many round steps away."""
@@ -101,6 +104,10 @@ class Explorer:
     def input_text(self) -> str:
         pairs = zip(self.model.inputs, self.given, strict=True)
         return ", ".join(f"{each.name} = {each.show(value)}" for each, value in pairs)
+
+    @property
+    def can_edit(self) -> bool:
+        return self._editable is not None
 
     @property
     def _editable(self) -> LayeredModel | None:
@@ -195,7 +202,11 @@ class Explorer:
         model, dial = self._editable, self.dial(saved)
         if model is None:
             return [message_table("No hill to show", NOT_EDITABLE)]
+        if saved.status is Status.DIVERGED and not model.two_weights:
+            return [message_table(self._title(saved))]
         hill: Figure = message_table("No hill to show", "Choose a box that has weights.")
+        if saved.status is Status.DIVERGED:
+            return [loss_map(model, saved)._replace(title=self._title(saved))]
         if dial and not self._input:
             hill = Hill(model, saved.weights, self._weights[self.focus.weight]).chart(dial.high)
         if model.two_weights:
@@ -206,7 +217,13 @@ class Explorer:
             return [hill._replace(title=f"{hill.title}: {self._losses(saved)}")]
         return [hill, beside._replace(title=self._losses(saved).capitalize())]
 
+    def weights_first(self, figures: Sequence[Figure]) -> list[Figure]:
+        """A run's views of its weights, with the chosen model's before the rest."""
+        return sorted(figures, key=lambda each: not each.title.startswith(f"{self.model.name}:"))
+
     def _title(self, saved: Checkpoint) -> str:
+        if saved.status is Status.DIVERGED:
+            return "Diverged: the steps were too large. Lower the rate in Train"
         if self._editable is None:
             return f"Step {saved.steps:,}"
         network = self._editable.network

@@ -32,8 +32,9 @@ class _Trace(NamedTuple):
 
 def draw_chart(chart: Chart, width: int, height: int, style: ChartStyle) -> Block:
     traces, left_out = _prepare(chart, style)
+    dot = "." if style.ascii else "·"
     entries = [
-        [[Segment(f"{trace.marker or '·'} {trace.label}", style.text(trace.colour))]]
+        [[Segment(f"{trace.marker or dot} {trace.label}", style.text(trace.colour))]]
         for trace in traces
         if trace.label
     ]
@@ -139,4 +140,7 @@ def _data_lines(
         along = (np.arange(MARKERS_PER_LINE) + (position + 1) / len(marked)) / MARKERS_PER_LINE
         rows = (along * (len(x) - 1)).astype(int)
         canvas.points(x[rows], y[rows], trace.colour, trace.marker)
+    for trace, x, y in placed:
+        if trace.colour == "highlight" and not trace.joined:  # never under a line's marker
+            canvas.points(x, y, trace.colour, trace.marker or "·")
     return canvas.lines(style)

@@ -24,7 +24,7 @@ _ASCII_CHOSEN_FRAME = "#=####"
 def link_key(diagram: Diagram, style: ChartStyle) -> Line:
     if diagram.sweep is None:
         return []
-    positive, negative = ("++", "--") if style.ascii else ("⠤⠤", "⠄⠄")
+    positive, negative = ("+#", "-=") if style.ascii else ("⠤⠤", "⠄⠄")
     return [
         Segment(f"{positive} plus  ", style.text("seen")),
         Segment(f"{negative} minus", style.text("unseen")),
@@ -78,17 +78,20 @@ def _draw_links(
             _draw_link(canvas, source, target, share, style)
     for target, row_of_weights in zip(targets, weights, strict=True):
         if is_chosen(target) and diagram.sweep:
-            _label_links(canvas, sources, row_of_weights, diagram.source, gap)
+            _label_links(canvas, sources, target, row_of_weights, diagram.source)
 
 
 def _label_links(
-    canvas: Canvas, sources: list[Box], weights: Array, marked: int | None, gap: int
+    canvas: Canvas, sources: list[Box], target: Box, weights: Array, marked: int | None
 ) -> None:
+    gap = target.x - sources[0].x - sources[0].width
     for source, weight in zip(sources, weights, strict=True):
         text = f"{'+' if weight > 0 else ''}{short_number(weight)}"
-        text = text if weight and len(text) < gap else ""
+        text = text if (weight or source.row == marked) and len(text) < gap else ""
         x, y = source.x + source.width, source.y + max(source.height // 2 - 1, 0)
-        if source.row == marked:
+        if source.row == marked and len(sources) == 1:  # its links all leave from one place
+            canvas.write(target.x - len(text) - 1, target.y + 1, f"{text}▶", "highlight")
+        elif source.row == marked:
             canvas.write(x, y, f"{text}◀", "highlight")
         else:
             canvas.write(x, y, text, "text")
@@ -214,7 +217,7 @@ def _draw_answer_caption(canvas: Canvas, box: Box, sweep: Sweep) -> None:
     low, high = (f"{each:.3g}" for each in sweep.values[[0, -1]])
     scale = f"{low}{sweep.name:^{max(box.width - len(low) - len(high), 0)}}{high}"
     canvas.write(box.x, box.y + box.height, scale, "guide")
-    key = "·· truth  │ trained │" if box.width > 20 else "··truth │seen│"
+    key = ".. truth  │ trained │" if box.width > 20 else "..truth │seen│"
     canvas.write(box.x, box.y + box.height + 1, key.center(box.width), "guide")
 
 

@@ -111,7 +111,7 @@ def _least_width(diagram: Diagram, at: int) -> int:
     if is_answer(diagram, at):
         return MIN_ANSWER_WIDTH
     least = {"name": 0, "card": SIDE + 2, "bars": MIN_BOX[0] + 2}.get(column.kind, MIN_BOX[0])
-    return max(labels, least, len(column.heading) - 2)
+    return max(labels, least, len(column.heading) - (0 if column.kind == "name" else 2))
 
 
 def _widest(diagram: Diagram, at: int) -> int:

@@ -96,7 +96,7 @@ def code_chart(code: Array) -> Chart:
         f"Its code: {len(code)} numbers",
         bars,
         x_range=(0.5, len(code) + 0.5),
-        note=" ".join(f"{value:+.1f}" for value in code),
+        note=" ".join(f"{value:+z.1f}" for value in code),
         integer_x=True,
     )
 
@@ -162,7 +162,7 @@ def scatter(
         series.append(Series("", x[rows], y[rows], f"ramp{tens}", joined=False, marker="•"))
     for tens in range(10):  # a digit amid each colour, so that the key needs no colour
         rows = projection.numbers // 10 == tens
-        label = f"{10 * tens}s"
+        label = f"{10 * tens}+"
         series.append(
             Series(label, [x[rows].mean()], [y[rows].mean()], f"ramp{tens}", False, str(tens))
         )

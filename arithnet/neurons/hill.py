@@ -67,7 +67,8 @@ class Hill:
             Series("now", [self.value], [now], "highlight", joined=False, marker="●"),
         ]
         way = "Downhill is to the " + ("left." if slope > 0 else "right.")
-        note = way if abs(slope) > 1e-9 else "It is flat here."
+        nearby = [self.loss_at(self.value + each * reach / 200) for each in (-1, 1)]
+        note = "This is the bottom." if min(nearby) > now else way if slope else "It is flat here."
         if len(self._examples) < len(self._model.problem.seen):
             note += f" From {len(self._examples):,} of the examples."
         title, label = "Seen loss against one weight", self._weight.label
@@ -82,16 +83,16 @@ def loss_map(model: LayeredModel, saved: Checkpoint) -> Chart:
     path = path[np.isfinite(path).all(axis=1)].clip(-MAX_REACH, MAX_REACH)
     reach = reach_for(*path.ravel())
     series = [
-        _line("path", path, "text"),
+        _line("", path, "text"),
         _mark("start", path[:1], "text", "○"),
     ]
-    note = "The clearer the ground, the lower the loss."
+    note = "Clear ground is low loss. The line is the path so far."
     if trail and trail.next_point and np.array_equal(trail.points[-1], now):
         arrow, stretch = _arrow(now, np.array(trail.next_point), reach)
         series += arrow
         note += f" The arrow is magnified {number(stretch)}×." if stretch > 1 else ""
     series.append(_mark("now", path[-1:], "highlight", "●"))
-    across, up = (each.label for each in model.two_weights)
+    across, up = (each.label.replace("weight ", "") for each in model.two_weights)
     window = (-reach, reach)
     return Chart(
         "Seen loss over both weights",

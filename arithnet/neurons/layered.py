@@ -103,7 +103,17 @@ class LayeredModel(Drawable):
         truth = problem.truth(points[1:]) if problem.has_true_curve else None
         sweep = Sweep(self.inputs[0].name, points[1:, 0], given[0], problem.trained_range, truth)
         note = self._working(tensors, outputs, chosen, focus.row, points[:1])
-        return Diagram(self.name, columns, (chosen, focus.row), source, sweep, note)
+        if columns[chosen].nodes[focus.row - columns[chosen].first].is_off:
+            note += " It is switched off, so nothing uses that."
+        elif weights:
+            kind, _ = network.layers[chosen - 1].neuron(focus.row)
+            weight = weights[focus.weight]
+            for matrix in (each for each in kind.matrices if weight.tensor in each.tensors):
+                note += f" {matrix.link_working(tensors, weight.place)}"
+        if not problem.has_true_curve:
+            said = network.label(len(columns) - 1, int(outputs[-1][0].argmax()))
+            columns[-1] = columns[-1]._replace(heading=f"says {said}")
+        return Diagram(self.name, columns, (chosen, focus.row), source, sweep, note.strip())
 
     @np.errstate(all="ignore")
     def answer_chart(self, saved: Checkpoint | None, given: Sequence[float]) -> Chart:
@@ -166,7 +176,7 @@ class LayeredModel(Drawable):
         kind, row = self.network.layers[column - 1].neuron(index)
         text = f"{label} = {kind.working(tensors, row, outputs[column - 1][0])} = {value}"
         if column < len(self.network.layers):
-            return text
+            return f"{text}."
         if self.problem.has_true_curve:
             return f"{text}. The truth is {short_number(self.problem.truth(point)[0])}."
         said, true = (

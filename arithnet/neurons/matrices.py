@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from arithnet.figures.formatting import short_number
+
 Array = NDArray[Any]
 Tensors = dict[str, Array]  # one network's parameters, by their names in a checkpoint
 Rows = int | slice
@@ -45,6 +47,10 @@ class Matrix:
     def weights(self, row: int, source: int, source_name: str) -> list[Weight]:
         return [Weight(f"weight from {source_name}", self.name, (row, source), source)]
 
+    def link_working(self, tensors: Tensors, place: tuple[int, ...]) -> str:
+        """How a link comes from its weights, where it is not simply one of them."""
+        return ""
+
 
 class NACMatrix(Matrix):
     """W = tanh(Ŵ) ⊙ σ(M̂). `name` is the prefix of the two tensors."""
@@ -63,3 +69,8 @@ class NACMatrix(Matrix):
             Weight(f"{part} from {source_name}", name, (row, source), source)
             for part, name in zip(("sign weight", "size weight"), self.tensors, strict=True)
         ]
+
+    def link_working(self, tensors: Tensors, place: tuple[int, ...]) -> str:
+        sign, size = (short_number(self.steepness * tensors[name][place]) for name in self.tensors)
+        link = short_number(self.of(tensors, place[0])[place[1]])
+        return f"Its link is Tanh(sign {sign}) × Sigmoid(size {size}) = {link}."

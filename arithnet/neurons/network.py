@@ -19,6 +19,7 @@ class Layer:
     kinds: Sequence[Kind]
     rows: int
     names: Sequence[str] = ()  # of the rows, where they have more than numbers
+    prefix: str = "n"  # before the numbers
 
     @property
     def size(self) -> int:
@@ -33,7 +34,9 @@ class Layer:
         kind, row = self.neuron(index)
         if self.names:
             return self.names[row]
-        return kind.label if self.rows == 1 and kind.label else f"{kind.label or 'n'}{row + 1}"
+        return (
+            kind.label if self.rows == 1 and kind.label else f"{kind.label or self.prefix}{row + 1}"
+        )
 
     def outputs(self, tensors: Tensors, x: Array) -> Array:
         return np.stack([kind.outputs(tensors, x) for kind in self.kinds], -1).reshape(len(x), -1)
@@ -105,7 +108,10 @@ def mlp_layers(prefix: str, hidden: Sequence[int], activation: str) -> list[Laye
         name = f"{prefix}layers.{depth}"
         return [Sum(Matrix(f"{name}.weight"), f"{name}.bias", activation)]
 
-    layers = [Layer(f"layer {n + 1}", sums(n, activation), size) for n, size in enumerate(hidden)]
+    layers = [
+        Layer(f"layer {n}", sums(n - 1, activation), size, prefix=f"n{n}.")
+        for n, size in enumerate(hidden, start=1)
+    ]
     return [*layers, *answer_layer(*sums(len(hidden)))]
 
 

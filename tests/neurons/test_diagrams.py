@@ -51,7 +51,7 @@ def test_a_wide_layer_is_abridged_around_the_chosen_neuron_and_can_be_clicked():
     diagram = model.diagram(run.checkpoint(), [1], Focus(1, 57))
     lines = drawn(diagram, height=20)
     assert "4/100" in lines[1]
-    y, x = next((y, line.index("┏n58")) for y, line in enumerate(lines) if "┏n58" in line)
+    y, x = next((y, line.index("┏n1.58")) for y, line in enumerate(lines) if "┏n1.58" in line)
     assert box_at(diagram, 78, 20, x + 1, y + 1) == (1, 57)
     y, x = next((y, line.index("↓")) for y, line in enumerate(lines) if "↓" in line)
     assert box_at(diagram, 78, 20, x, y) == (1, 60)
@@ -91,3 +91,19 @@ def test_an_input_that_cannot_be_followed_is_refused(typed):
     (model,) = catalogue.models_of(catalogue.plan("arithmetic"))
     with pytest.raises(ArithnetError):
         model.read_input(typed)
+
+
+@pytest.mark.parametrize(
+    ("experiment", "settings", "words"),
+    [
+        ("arithmetic", {}, "Its link is Tanh(sign"),
+        ("qnet", {}, "the C-module is untrained"),
+        ("fizzbuzz-nalu", {}, "says "),
+        ("arithmetic", {"unit": "linear", "optimiser": "sgd", "learning_rate": 1000}, "Diverged"),
+    ],
+)
+def test_a_picture_explains_what_would_puzzle(experiment, settings, words):
+    run = small_run(experiment, **settings)
+    run.step(12 if settings else 1)
+    picture = drawn(Explorer(run.recipe).diagram(run.checkpoint()))
+    assert words in " ".join(" ".join(picture).split())

@@ -33,8 +33,8 @@ async def test_two_dials_can_be_turned_until_the_machine_adds():
             lambda: changes(student) == ["0:weight[0,0,0]=1.0", "0:weight[0,0,1]=1.0"]
         )
         await student.press("v")
-        await student.sees("It is flat here")
-        await student.sees("across: weight from a")
+        await student.sees("This is the bottom")
+        await student.sees("across: from a; up: from b")
         await student.press("1")
         await student.sees("Set by hand, not trained.")
         await student.press("2", "u", "u")
@@ -57,7 +57,7 @@ async def test_a_finished_run_trains_on_with_a_neuron_off():
     async with at_the_app(MLP) as student:
         await student.train()
         await student.press("2", "down", "o")
-        await student.sees(" off")
+        await student.sees("It is switched off")
         await student.press("right", "w", "plus")
         await student.sees("That weight comes from a neuron")
         await student.press("space")
@@ -70,8 +70,8 @@ async def test_a_finished_run_trains_on_with_a_neuron_off():
 async def test_the_mouse_alone_chooses_turns_and_undoes():
     async with at_the_app(MLP) as student:
         await student.click("Inside")
-        await click_on(student, "╭n3")
-        await student.sees("n3 = Tanh(")
+        await click_on(student, "╭n1.3")
+        await student.sees("n1.3 = Tanh(")
         await student.click("weight from x")
         slider = student.app.pane.query_one(Slider)
         await student.pilot.click(slider, offset=(slider.size.width - 1, 0))

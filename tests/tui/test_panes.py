@@ -62,7 +62,7 @@ async def test_the_decoded_number_follows_the_cells():
 async def test_latent_highlights_traces_and_rotates():
     async with at_the_app() as student:
         await student.press("4")
-        assert re.search(r"3 30s .* PC2 0\.000\d% magnified .* a number line", student.words)
+        assert re.search(r"3 30\+ .* a number line.* PC2 0\.000\d% magnified", student.words)
         await student.press("n")
         await student.answer("80")
         await student.press("a")

@@ -103,7 +103,9 @@ class Step:
 
     def check_readable(self, typed: str) -> None:
         """Refuse a typing slip, so that it does not count as a try."""
-        if not typed.strip() or len(typed) > 200:
+        if not typed.strip():
+            raise ArithnetError("Type an answer first.")
+        if len(typed) > 200:
             raise ArithnetError(f"{quote(typed)} is not a short answer.")
         if self.wants_number:
             parse_quantity(typed)

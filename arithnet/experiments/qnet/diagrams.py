@@ -23,7 +23,8 @@ PASSES_ON = 0.5  # the strength of a link that carries a whole card or code
 
 def models(settings: QNetSettings) -> Iterator[Drawable]:
     is_paper = type(settings) is QNetSettings
-    yield from map(QNetModel, ("mul", "add") if is_paper else ("mul", "add", "sub"))
+    for operation in ("mul", "add") if is_paper else ("mul", "add", "sub"):
+        yield QNetModel(operation, settings.a_steps)
     if is_paper:
         sums = answer_layer(Sum(Matrix("baselines.add.weight")))
         yield _baseline("linear sums", "add", sums, range(25, 50))
@@ -47,8 +48,13 @@ class QNetModel(Drawable):
 
     inputs = (Input("a", 4, 0, MAX_NUMBER, 1), Input("b", 3, 0, MAX_NUMBER, 1))
 
-    def __init__(self, operation: str) -> None:
+    def __init__(self, operation: str, counting_steps: int) -> None:
+        self._counting_steps = counting_steps
         self.name, self._operation = f"Q-Net for {OPERATIONS[operation].plural}", operation
+
+    def _is_still_counting(self, saved: Checkpoint) -> bool:
+        scored = {score.network for score in saved.scores}  # the first stage may end early
+        return len(scored) <= 1 and saved.steps <= self._counting_steps
 
     def sizes(self, saved: Checkpoint, given: Sequence[float]) -> list[int]:
         return [2, 2, 1, 1]
@@ -78,6 +84,11 @@ class QNetModel(Drawable):
         elif at < len(columns) - 1:
             numbers = " ".join(map(short_number, np.asarray(node.plot)))
             note = f"This code would be read as {short_number(node.value)}. It is: {numbers}"
+        elif self._is_still_counting(saved):
+            note = (
+                "Each card becomes a code of 16 numbers. So far it is only learning to count them: "
+                "the C-module is untrained, so the answer means nothing yet."
+            )
         else:
             seen = "" if operation.saw(int(given[0]), int(given[1])) else " never"
             note = (

@@ -2,13 +2,14 @@
 
 import copy
 from collections.abc import Callable
+from functools import partial
 
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 
 from arithnet.checkpoint import Checkpoint
-from arithnet.errors import ArithnetError, split_traceback
+from arithnet.errors import ArithnetError, shorten, split_traceback
 from arithnet.explorer import Edit, Explorer
 from arithnet.figures.data import message_table
 from arithnet.figures.diagram_layout import box_at
@@ -39,6 +40,13 @@ class InsidePane(Pane):
     BINDINGS = [
         PLAY,
         Binding(
+            "right",
+            "move(1, 0)",
+            "Choose",
+            key_display="←→",
+            tooltip="Choose a neuron, also with ↑ ↓",
+        ),
+        Binding(
             "plus,equals_sign", "turn(1)", "Turn", key_display="+", tooltip="Turn the weight up"
         ),
         Binding("w", "next_weight(1)", "Weight", tooltip="Choose the neuron's next weight"),
@@ -52,10 +60,9 @@ class InsidePane(Pane):
         hidden("m", "model", "Choose one of the run's models"),
         hidden("s", "step", "Take a single step"),
         hidden("r", "reset", "Go back to step 0"),
-        hidden("up", "move(0, -1)", "Choose a neuron", "arrows"),
         hidden("down", "move(0, 1)"),
         hidden("left", "move(-1, 0)"),
-        hidden("right", "move(1, 0)"),
+        hidden("up", "move(0, -1)"),
         hidden("pageup", "move(0, -12)"),
         hidden("pagedown", "move(0, 12)"),
     ]
@@ -84,7 +91,7 @@ class InsidePane(Pane):
             yield ToolbarButton("+", "turn(1)")
             yield ToolbarButton("", "type_value", id="value")
             yield ToolbarButton("", "switch", id="switch")
-            yield ToolbarButton("Undo", "undo")
+            yield ToolbarButton("Undo", "undo", id="undo")
 
     def enter(self) -> None:
         self.session.want_inside(self._view == WEIGHTS)
@@ -105,15 +112,16 @@ class InsidePane(Pane):
             model=f"{explorer.model.name[:20]} ▼",
             play=session.play_label,
             view=f"{self._view} ▶",
-            input=explorer.input_text[:20] or "no input",
+            input=shorten(explorer.input_text, 20) or "no input",
             weight=f"{dial.label} ▶" if dial else "nothing to turn here",
-            value=dial.text[:8] if dial else "",
+            value=shorten(dial.text, 9) if dial else "",
             switch="On" if saved and explorer.is_off(saved) else "Off",
         )
         share = dial.share if dial else 0
         self.query_one(Slider).move(share, share)
         self.query_one(Scroller).display = self._view == WEIGHTS
         self._picture.display = self.query_one("#dial").display = self._view != WEIGHTS
+        self.query("#switch, #undo").set(display=explorer.can_edit)
         self._show_figures(saved)
 
     def _show_figures(self, saved: Checkpoint | None) -> None:
@@ -128,7 +136,7 @@ class InsidePane(Pane):
         elif self._view == HILL:
             view.show(lambda: explorer.hill(saved), columns=2)
         elif session.frame.inside is not None:
-            view.show(session.frame.inside.copy)
+            view.show(partial(explorer.weights_first, session.frame.inside))
 
     def _attempt(self, change: Callable[[Checkpoint], Edit | None]) -> None:
         """Make a choice or an edit, or say why it cannot be made."""
@@ -144,8 +152,13 @@ class InsidePane(Pane):
         else:
             self.redraw()
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Nothing is changed while the picture that would show it is hidden."""
+        return self._view != WEIGHTS or action not in ("turn", "type_value", "switch", "undo")
+
     def action_view(self) -> None:
         self._view = VIEWS[(VIEWS.index(self._view) + 1) % len(VIEWS)]
+        self.refresh_bindings()
         self.enter()
 
     def action_move(self, across: int, down: int) -> None:

@@ -82,7 +82,7 @@ class LatentPane(QNetPane):
                 self._projection, self.dims, self.magnified, self.angle, self.highlight, marks
             )
             return [
-                chart._replace(note=f"{chart.note}. {meaning(self._projection, self.magnified)}")
+                chart._replace(note=f"{meaning(self._projection, self.magnified)} {chart.note}.")
             ]
 
         self.query_one(FigureView).show(figures)

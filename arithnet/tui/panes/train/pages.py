@@ -1,13 +1,11 @@
 """Which figures the Train pane has, and how they fall into pages."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from arithnet.checkpoint import Checkpoint
 from arithnet.experiments.catalogue import changed_settings
 from arithnet.experiments.experiment import DEFAULT_PRESET
-from arithnet.experiments.identity.opening import is_opening, opening_charts
 from arithnet.figures.data import Figure, Table
 from arithnet.figures.scores import loss_chart
 from arithnet.neurons.drawable import Drawable
@@ -72,8 +70,6 @@ def all_pages(
     # Four figures go two and two, not three and one.
     pages = [Page(p.copy, 2 if len(p) == 4 else grid.columns) for p in paginate(figures, grid)]
     pages.insert(1, Page(network, 1))
-    if is_opening(saved.recipe):
-        pages.insert(0, Page(partial(opening_charts, models, saved), 2))
     return pages
 
 

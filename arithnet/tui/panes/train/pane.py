@@ -139,6 +139,9 @@ class TrainPane(Pane):
         elif shown and (saved := session.checkpoint(shown.step)):
             figures = run_figures(session.recipe_so_far, shown, session.pinned, self._log)
             pages = all_pages(figures, session.models, saved, grid)
+            if is_opening(session.recipe):  # a comparison that was asked for comes before it
+                opening = Page(partial(opening_charts, session.models, saved), 2)
+                pages.insert(1 if session.pinned else 0, opening)
         elif is_opening(session.recipe):  # the true line needs no trainer
             pages = [Page(partial(opening_charts, session.models, None), 2)]
         self._page %= len(pages)
@@ -211,7 +214,9 @@ class TrainPane(Pane):
     def action_pin(self) -> None:
         if self.session.frame:
             self.session.pin()
-            self.show_message("Pinned. The next run is drawn against it; u unpins.")
+            self.show_message(
+                f"Pinned as {'AB'[len(self.session.pinned) - 1]}, to compare losses with."
+            )
             self.redraw()
 
     def action_pins(self) -> None:
