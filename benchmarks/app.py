@@ -82,7 +82,7 @@ def turns(words: str, size: tuple[int, int], view: str) -> None:
         terminal.press("2", "Step 0")
         terminal.child.send("v" * (view == "hill"))
         terminal.read(1)
-        foot = "trained between" if view == "hill" else " = "
+        foot = "slope" if view == "hill" else " = "
         delays = []
         for press in range(100):
             terminal.read(0.2 + 0.013 * (press % 7))
@@ -155,7 +155,7 @@ def main(parts: list[str]) -> None:
         for size in ((80, 24), (160, 45)):
             keys_in_the_network(size)
             turns("identity", size, "network")
-            turns("identity", size, "hill")
+            turns("identity --set networks=Tanh", size, "hill")
             turns("fizzbuzz-nalu", size, "network")
     if "speed" in parts:
         for experiment in EXPERIMENTS:

@@ -4,6 +4,7 @@ plotext can do this too, but point by point in Python, which is too slow for a l
 series (see benchmarks/drawing.py).
 """
 
+from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -65,7 +66,7 @@ class Canvas:
         """A straight line. `pattern` repeats along its dots, and a 0 leaves one out."""
         across, down = 2 * (end[0] - start[0]), 4 * (end[1] - start[1])
         count = int(max(abs(across), abs(down))) + 1
-        along = np.linspace(0, 1, count)[np.resize([dot == "1" for dot in pattern], count)]
+        along = _dots_along(count, pattern)
         columns, rows = 2 * start[0] + along * across, 4 * start[1] + along * down
         self._plot(columns, rows, colour, glyph)
         if thick and abs(down) > abs(across):
@@ -119,6 +120,11 @@ class Canvas:
         self._glyphs[cells] = ord(glyph) if glyph else 0
         if not glyph:
             np.bitwise_or.at(self._dots, cells, DOT_BITS[rows % 4, columns % 2])
+
+
+@cache
+def _dots_along(count: int, pattern: str) -> Array:
+    return np.linspace(0, 1, count)[np.resize([dot == "1" for dot in pattern], count)]
 
 
 def thin(x: Array, y: Array, buckets: int) -> tuple[Array, Array]:

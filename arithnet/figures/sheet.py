@@ -35,6 +35,9 @@ def draw_page(
     figures: Sequence[Figure], width: int, height: int, style: ChartStyle, columns: int
 ) -> Block:
     """Figures in equal cells that fill the given size."""
+    if len(figures) == 1:
+        alone = draw(figures[0], width, height, style)
+        return alone + [[] for _ in range(height - len(alone))]
     rows = [figures[at : at + columns] for at in range(0, len(figures), columns)]
     lines: Block = []
     for row in rows:

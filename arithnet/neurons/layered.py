@@ -67,7 +67,7 @@ class LayeredModel(Drawable):
                 return score.seen, score.unseen
         tensors = self.network.tensors(saved.weights)
         seen, unseen = (
-            self.loss(tensors, self.affordable(tensors, x, times=2))
+            self.loss(tensors, self.affordable(tensors, x, times=4))
             for x in (self.problem.seen, self.problem.unseen)
         )
         return seen, unseen

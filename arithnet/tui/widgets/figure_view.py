@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from typing import cast
 
@@ -102,7 +103,9 @@ class FigureView(Widget):
     async def _paint(self, lines: list[list[Segment]]) -> None:
         """Painting holds up the keys, so a large view is painted a band at a time."""
         band = max(CELLS_AT_ONCE // max(self.size.width, 1), 1)
-        band = len(lines) if self.paints_at_once else band
+        if self.paints_at_once and len(lines) == len(self._lines) and not self._scrolls:
+            await self._paint_changes(lines)
+            return
         if len(lines) != len(self._lines) or len(lines) <= band or self._scrolls:
             resized, self._lines = self._scrolls and len(lines) != len(self._lines), lines
             self.refresh(layout=resized)
@@ -112,6 +115,16 @@ class FigureView(Widget):
             self._lines[top : top + band] = lines[top : top + band]
             self.refresh(Region(0, top, self.size.width, band))
             await asyncio.sleep(BAND_REST)
+
+    async def _paint_changes(self, lines: list[list[Segment]]) -> None:
+        """Paint what differs, and wait for that: the next drawing would compete with it."""
+        for y, (old, new) in enumerate(zip(self._lines, lines, strict=True)):
+            if old != new:
+                self.refresh(Region(0, y, self.size.width, 1))
+        self._lines, painted = lines, asyncio.Event()
+        self.call_after_refresh(painted.set)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(painted.wait(), SCROLLING_REST)
 
 
 def _raise(error: Exception) -> None:
