@@ -124,7 +124,8 @@ class Canvas:
 
 @cache
 def _dots_along(count: int, pattern: str) -> Array:
-    return np.linspace(0, 1, count)[np.resize([dot == "1" for dot in pattern], count)]
+    is_drawn = np.resize([dot == "1" for dot in pattern], count)
+    return np.extract(is_drawn, np.linspace(0, 1, count))
 
 
 def thin(x: Array, y: Array, buckets: int) -> tuple[Array, Array]:

@@ -131,7 +131,8 @@ async def test_keys_work_with_caps_lock_and_capitals_are_still_typed():
     async with at_the_app() as student:
         await student.press("S")
         await student.sees("step 1 of")
-        await student.press("5", "A", "b")
+        await student.press("5")
+        await student.press("A", "b")
         assert student.app.focused.value == "Ab"
 
 
