@@ -161,6 +161,7 @@ def rate_charts(cells: Sequence[Cell]) -> list[Chart]:
                 y_range=(0, 100),
                 note=key,
                 integer_x=True,
+                y_label="% of seeds",
             )
         )
     return charts

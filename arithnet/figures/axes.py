@@ -2,6 +2,7 @@
 
 import math
 import threading
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from types import ModuleType
@@ -58,6 +59,14 @@ def round_axis(
     ]
     shares = tuple(min(max((value - low) / (high - low), 0), 1) for value in values)
     return Axis(low, high, shares, tuple(_label(10**value if log else value) for value in values))
+
+
+def named_axis(names: Sequence[str], width: int) -> Axis:
+    """A tick for each name, or for every few if they would be crowded."""
+    count = len(names)
+    ticks = tuple((at + 0.5) / count for at in range(count))
+    axes = (Axis(-0.5, count - 0.5, ticks[::n], tuple(names[::n])) for n in range(1, count + 1))
+    return next(axis for axis in axes if axis.labels_fit(width))
 
 
 def usual_range(values: ArrayLike) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from rich.segment import Segment
 
-from arithnet.figures.axes import Axis, frame, round_axis
+from arithnet.figures.axes import Axis, frame, named_axis, round_axis
 from arithnet.figures.canvas import Array, Canvas
 from arithnet.figures.data import Chart
 from arithnet.figures.layout import Block, flow, paragraph
@@ -96,6 +96,8 @@ def _plot(chart: Chart, traces: list[_Trace], width: int, height: int, style: Ch
         x_axis = round_axis(*x_limits, max_ticks, integer=chart.integer_x)
         if x_axis.labels_fit(width - MAX_MARGIN):
             break
+    if chart.x_names:
+        x_axis = named_axis(chart.x_names, width - MAX_MARGIN)
     y_axis = round_axis(
         *y_limits, min(height // 2 + 1, 7), log=chart.log_y, widen=not chart.y_range
     )

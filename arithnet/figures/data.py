@@ -3,10 +3,27 @@
 from __future__ import annotations
 
 import math
+import pkgutil
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from numpy.typing import ArrayLike, NDArray
+
+FigureT = TypeVar("FigureT")
+
+
+def _displayed(kind: type[FigureT]) -> type[FigureT]:
+    """Give a figure a short repr, and a picture in notebooks. Named tuples cannot inherit them."""
+
+    def short_repr(figure: Any) -> str:
+        return f"<{kind.__name__} {figure.title!r}>"
+
+    def png(figure: Any) -> Any:
+        return pkgutil.resolve_name("arithnet.figures.pictures.sheet:picture_file")([figure], "png")
+
+    for name, method in {"__repr__": short_repr, "_repr_png_": png}.items():
+        setattr(kind, name, method)
+    return kind
 
 
 class Series(NamedTuple):
@@ -20,6 +37,7 @@ class Series(NamedTuple):
     marker: str = ""  # by default the ink's own
 
 
+@_displayed
 class Chart(NamedTuple):
     """Lines and points on a pair of axes."""
 
@@ -35,6 +53,8 @@ class Chart(NamedTuple):
     framed: bool = True  # with axes and their ticks
     shading: NDArray[Any] | None = None  # values behind the series, top row first; high is dark
     against_truth: bool = False  # exact answers lie on its diagonal
+    x_names: Sequence[str] = ()  # for x = 0, 1, 2, …, where those stand for choices
+    y_label: str = ""  # for pictures, where the title does not give it
 
 
 class MarkSection(NamedTuple):
@@ -45,6 +65,7 @@ class MarkSection(NamedTuple):
     right: NDArray[Any]
 
 
+@_displayed
 class MarkGrid(NamedTuple):
     """A tick or a cross for each number, in sections."""
 
@@ -52,6 +73,7 @@ class MarkGrid(NamedTuple):
     sections: Sequence[MarkSection]
 
 
+@_displayed
 class HeatMap(NamedTuple):
     """Matrices, with each cell shaded by its value."""
 
@@ -60,6 +82,7 @@ class HeatMap(NamedTuple):
     note: str = ""
 
 
+@_displayed
 class CardGrid(NamedTuple):
     """Quantity cards, side by side."""
 
@@ -69,6 +92,7 @@ class CardGrid(NamedTuple):
     small: bool = False
 
 
+@_displayed
 class Table(NamedTuple):
     """Rows of text under a header."""
 
@@ -78,6 +102,7 @@ class Table(NamedTuple):
     note: str = ""
 
 
+@_displayed
 class Preformatted(NamedTuple):
     """Lines whose spacing matters, such as a sum in columns."""
 
@@ -118,6 +143,7 @@ class Sweep(NamedTuple):
     truth: NDArray[Any] | None  # the right answer at each value
 
 
+@_displayed
 class Diagram(NamedTuple):
     """A network as boxes and links, flowing from left to right."""
 
@@ -128,6 +154,9 @@ class Diagram(NamedTuple):
     sweep: Sweep | None = None
     note: str = ""
 
+    def node(self, column: int, row: int) -> Node:
+        return self.columns[column].nodes[row - self.columns[column].first]
+
 
 def page_around(index: int, total: int, size: int) -> range:
     """The page of `size` items that has this one. The last page is a full one."""
@@ -136,6 +165,9 @@ def page_around(index: int, total: int, size: int) -> range:
 
 
 Figure = Diagram | Chart | MarkGrid | HeatMap | CardGrid | Table | Preformatted
+
+
+PICTURE_FORMATS = ("png", "svg", "pdf")
 
 
 def message_table(title: str, text: str = "") -> Table:

@@ -48,17 +48,14 @@ def draw_diagram(diagram: Diagram, width: int, height: int, style: ChartStyle) -
     return canvas.lines(style) + note
 
 
-def _node(diagram: Diagram, box: Box) -> Node:
-    column = diagram.columns[box.column]
-    return column.nodes[box.row - column.first]
-
-
 def _draw_links(
     canvas: Canvas, diagram: Diagram, sources: list[Box], targets: list[Box], style: ChartStyle
 ) -> None:
     before = diagram.columns[sources[0].column]
     listed = [box.row - before.first for box in sources]
-    links = np.array([np.asarray(_node(diagram, box).links)[listed] for box in targets])
+    links = np.array(
+        [np.asarray(diagram.node(box.column, box.row).links)[listed] for box in targets]
+    )
     weights = np.nan_to_num(links)
     # A new layer's weights are about this large, and should not all look strong.
     usual = (before.total or len(before.nodes)) ** -0.5 if diagram.sweep else 1
@@ -120,7 +117,7 @@ def _draw_link(canvas: Canvas, source: Box, target: Box, share: float, style: Ch
 def _draw_column(canvas: Canvas, diagram: Diagram, boxes: list[Box], style: ChartStyle) -> None:
     first, column = boxes[0], diagram.columns[boxes[0].column]
     _draw_heading(canvas, column, boxes)
-    nodes = [_node(diagram, box) for box in boxes]
+    nodes = [diagram.node(box.column, box.row) for box in boxes]
     # Neurons of one kind share a scale, so that a weak one looks weak.
     shared = _limits(*(node.plot for node in nodes))
     for box, node in zip(boxes, nodes, strict=True):

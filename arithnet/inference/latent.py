@@ -98,6 +98,7 @@ def code_chart(code: Array) -> Chart:
         x_range=(0.5, len(code) + 0.5),
         note=" ".join(f"{value:+z.1f}" for value in code),
         integer_x=True,
+        y_label="value",
     )
 
 
@@ -190,4 +191,5 @@ def scatter(
         y_range=window or (-longest / stretch[1], longest / stretch[1]),
         note="Variance: " + ", ".join(described),
         framed=dims == 2,
+        y_label="PC2",
     )

@@ -101,6 +101,7 @@ def loss_map(model: LayeredModel, saved: Checkpoint) -> Chart:
         x_range=window,
         y_range=window,
         note=note,
+        y_label=up,
         shading=loss_grid(model, reach),
     )
 

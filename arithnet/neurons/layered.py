@@ -142,6 +142,7 @@ class LayeredModel(Drawable):
             x_marks=problem.trained_range,
             x_range=(x[0], x[-1]),
             y_range=(low, high),
+            y_label="answer",
         )
 
     def _rows_in_view(self, chosen: int, row: int, source: int | None) -> list[int]:

@@ -59,7 +59,7 @@ class ReaderModel(Drawable):
             step = f"In state {before}, the digit {digits[at - 1]} leads to {after}."
         note = (
             f"{step} Does {self._divisor} divide {digits}? Its last state says {_word(said)}. "
-            f"The truth is {_word(true)}. Dotted links are where other states would go."
+            f"The truth is {_word(true)}. Faint links are where other states would go."
         )
         return Diagram(self.name, columns, (at, walk[at]), note=note)
 

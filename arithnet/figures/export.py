@@ -1,0 +1,80 @@
+"""Figures as files: a picture, or the numbers behind it."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from arithnet.errors import ArithnetError, quote
+from arithnet.figures.data import (
+    PICTURE_FORMATS,
+    CardGrid,
+    Chart,
+    Diagram,
+    Figure,
+    HeatMap,
+    MarkGrid,
+    Preformatted,
+    Table,
+)
+from arithnet.storage.atomic import atomic_write, check_writable
+from arithnet.storage.paths import user_path
+from arithnet.storage.tables import csv_file
+
+FORMATS = (*PICTURE_FORMATS, "csv")
+
+
+def picture_path(typed: str | os.PathLike[str]) -> Path:
+    """A path that figures can be saved to. Check it before any long work."""
+    path = user_path(typed)
+    if path.suffix.lower().lstrip(".") not in FORMATS:
+        raise ArithnetError(f"{quote(path.name)} must end in .png, .svg, .pdf or .csv.")
+    check_writable(path)
+    return path
+
+
+def save_figures(figures: Sequence[Figure], path: Path) -> None:
+    atomic_write(path, figures_file(figures, path.suffix.lower().lstrip(".")))
+
+
+def figures_file(figures: Sequence[Figure], form: str) -> bytes:
+    if form == "csv":
+        header = ("figure", "series", "x", "y")
+        rows = ((figure.title, *row) for figure in figures for row in _points(figure))
+        return csv_file(dict(zip(header, row, strict=True)) for row in rows)
+
+    from arithnet.figures.pictures.sheet import picture_file
+
+    return picture_file(figures, form)
+
+
+def _points(figure: Figure) -> Iterator[tuple[str, object, object]]:
+    """Everything that a figure shows, as a series, an x and a y."""
+    match figure:
+        case Chart():
+            for at, series in enumerate(figure.series, start=1):
+                xs, ys = (np.asarray(each, float).tolist() for each in (series.x, series.y))
+                for x, y in zip(xs, ys, strict=True):
+                    named = figure.x_names[round(x)] if figure.x_names else x
+                    yield series.label or f"series {at}", named, y
+        case Diagram():
+            for column in figure.columns:
+                yield from ((column.heading, node.label, node.value) for node in column.nodes)
+        case MarkGrid():
+            for label, first, right in figure.sections:
+                yield from ((label, *each) for each in enumerate(right.tolist(), first))
+        case HeatMap():
+            for label, matrix in figure.matrices:
+                for at, row in enumerate(matrix.tolist()):
+                    yield from ((f"{label}, row {at}", *each) for each in enumerate(row))
+        case CardGrid():
+            for at, card in enumerate(figure.cards.astype(int).tolist(), start=1):
+                yield from ((f"card {at}", *each) for each in enumerate(card))
+        case Table():
+            for at, cells in enumerate(figure.rows, start=1):
+                yield from (
+                    (name, at, cell) for name, cell in zip(figure.header, cells, strict=False)
+                )
+        case Preformatted():
+            yield from (("line", *each) for each in enumerate(figure.lines, start=1))

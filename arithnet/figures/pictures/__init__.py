@@ -1,0 +1,1 @@
+"""Figures as PNG, SVG or PDF. Importing a module here loads matplotlib, which takes a second."""

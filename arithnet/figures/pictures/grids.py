@@ -1,0 +1,105 @@
+"""Marks, cards, heat maps and tables, as pictures."""
+
+import math
+from itertools import zip_longest
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap, ListedColormap
+from matplotlib.figure import SubFigure
+from matplotlib.patches import Patch
+
+from arithnet.cards import SIDE
+from arithnet.errors import printable, shorten
+from arithnet.figures.data import CardGrid, HeatMap, MarkGrid, Preformatted, Table
+from arithnet.figures.pictures.charts import COLOURS
+
+MAX_CARDS, MAX_MATRICES, MAX_LINES = 24, 12, 24
+MARKS_ACROSS = 50
+MAX_CELLS_WITH_NUMBERS = 16
+
+_HEAT = LinearSegmentedColormap.from_list("heat", [COLOURS["unseen"], "white", COLOURS["seen"]])
+
+
+def draw_marks(panel: SubFigure, grid: MarkGrid) -> None:
+    heights = [math.ceil(len(each.right) / MARKS_ACROSS) for each in grid.sections]
+    rows = panel.subplots(len(heights), squeeze=False, height_ratios=heights)
+    shades = {"wrong": "#F0A070", "right": COLOURS["right"]}  # light and dark, for any eyes
+    for (axes,), section, height in zip(rows, grid.sections, heights, strict=True):
+        cells = np.full(height * MARKS_ACROSS, np.nan)
+        cells[: len(section.right)] = section.right
+        colours = ListedColormap(list(shades.values()))
+        axes.pcolormesh(cells.reshape(height, -1), cmap=colours, vmin=0, vmax=1, ec="white", lw=0.3)
+        ticks = np.arange(0, height, math.ceil(height / 4))
+        axes.set_yticks(ticks + 0.5, [str(section.first + MARKS_ACROSS * int(at)) for at in ticks])
+        axes.set_xticks([])
+        axes.invert_yaxis()
+        total = f"{section.label}: {section.right.sum():,} of {len(section.right):,} right"
+        axes.set_title(total, fontsize="small", loc="left")
+    key = [Patch(color=shade, label=name) for name, shade in shades.items()]
+    rows[-1][0].legend(handles=key, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2)
+
+
+def draw_cards(panel: SubFigure, grid: CardGrid) -> str:
+    """Returns a note on what was left out, as the others here do."""
+    cards = grid.cards[:MAX_CARDS]
+    across = math.ceil(math.sqrt(1.5 * len(cards)))
+    cells = panel.subplots(math.ceil(len(cards) / across), min(across, len(cards)), squeeze=False)
+    for axes, card, caption in zip_longest(cells.flat, cards, grid.captions[:MAX_CARDS]):
+        if card is None:
+            axes.set_axis_off()
+            continue
+        colours = ListedColormap(["#EEF0F3", COLOURS["seen"]])
+        axes.pcolormesh(card.reshape(SIDE, SIDE)[::-1], cmap=colours, vmin=0, vmax=1, ec="white")
+        axes.set(xticks=[], yticks=[], aspect=1, xlabel=caption or "")
+    return _left_out(len(grid.cards), MAX_CARDS, "cards")
+
+
+def draw_heat_map(panel: SubFigure, figure: HeatMap) -> str:
+    matrices = figure.matrices[:MAX_MATRICES]
+    if not matrices:
+        return ""
+    is_wide = max(matrix.shape[1] / matrix.shape[0] for _, matrix in matrices) > 8
+    across = 1 if is_wide and len(matrices) <= 4 else math.ceil(math.sqrt(len(matrices)))
+    cells = panel.subplots(math.ceil(len(matrices) / across), across, squeeze=False)
+    largest = max(np.abs(each[np.isfinite(each)]).max(initial=1e-9) for _, each in matrices)
+    for axes in cells.flat[len(matrices) :]:
+        axes.set_axis_off()
+    for axes, (label, matrix) in zip(cells.flat, matrices, strict=False):
+        image = axes.imshow(matrix, _HEAT, vmin=-largest, vmax=largest, aspect="auto")
+        axes.set(xticks=[], yticks=[])
+        axes.set_title(label, fontsize="small")
+        if matrix.size <= MAX_CELLS_WITH_NUMBERS and len(matrices) <= 4:
+            for (row, column), value in np.ndenumerate(matrix):
+                ink = "white" if abs(value) > 0.6 * largest else "black"
+                axes.text(column, row, f"{value:.2f}", ha="center", va="center", color=ink)
+    panel.colorbar(image, ax=cells)
+    return _left_out(len(figure.matrices), MAX_MATRICES, "matrices")
+
+
+def draw_table(panel: SubFigure, table: Table) -> str:
+    axes = panel.subplots()
+    axes.set_axis_off()
+    if table.rows:
+        rows = [[shorten(printable(cell)) for cell in row] for row in table.rows[:MAX_LINES]]
+        header = list(table.header) if any(table.header) else None
+        drawn = axes.table(
+            rows,
+            colLabels=header,
+            loc="upper center",
+            cellLoc="left",
+            colLoc="left",
+            edges="horizontal",
+        )
+        drawn.auto_set_column_width(range(len(table.header)))
+    return _left_out(len(table.rows), MAX_LINES, "rows")
+
+
+def draw_lines(panel: SubFigure, figure: Preformatted) -> str:
+    axes = panel.subplots()
+    axes.set_axis_off()
+    axes.text(0, 1, "\n".join(figure.lines[:MAX_LINES]), family="monospace", va="top", size=8)
+    return _left_out(len(figure.lines), MAX_LINES, "lines")
+
+
+def _left_out(count: int, most: int, things: str) -> str:
+    return f"The first {most} of {count:,} {things}." if count > most else ""
