@@ -19,7 +19,7 @@ LAYERS = [
     {"serve"},
     {"tui", "api"},
     {"course"},
-    {"arena", "reproduction", "playground", "explorer"},
+    {"arena", "reproduction", "playground", "explorer", "sweeps"},
     {"workers"},
     {"experiments"},
     {"inference", "training"},
@@ -89,6 +89,7 @@ def test_the_tests_do_not_import_the_benchmarks():
     ("library", "users"),
     [
         ("plotext", {"figures"}),
+        ("matplotlib", {"figures"}),
         ("textual", {"tui", "serve"}),
         ("aiohttp", {"serve"}),
         ("textual_serve", {"serve"}),

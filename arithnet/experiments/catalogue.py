@@ -75,6 +75,19 @@ def plan(
     return recipe._replace(hand_changes=parse_hand_changes(hand_changes, recipe.settings["steps"]))
 
 
+def replan(recipe: Recipe, changes: Mapping[str, object]) -> Recipe:
+    """A recipe with some settings changed, checked again."""
+    return plan(
+        recipe.experiment,
+        {**recipe.settings, **changes},
+        preset=recipe.preset,
+        seed=recipe.seed,
+        device=recipe.device,
+        rate_changes=recipe.rate_changes,
+        hand_changes=recipe.hand_changes,
+    )
+
+
 def shipped_recipes() -> dict[str, Recipe]:
     """The recipe of each shipped checkpoint, by experiment."""
     return {
@@ -90,15 +103,7 @@ def stored_recipe(checkpoint: Checkpoint) -> Recipe:
     if isinstance(unit, str) and ":" in unit and (name := unit.rpartition(":")[2]).isidentifier():
         settings["unit"] = OwnUnit(name)
     try:
-        return plan(
-            stored.experiment,
-            settings,
-            preset=stored.preset,
-            seed=stored.seed,
-            device=stored.device,
-            rate_changes=stored.rate_changes,
-            hand_changes=stored.hand_changes,
-        )
+        return replan(stored, settings)
     except ArithnetError as error:
         cause = str(error).splitlines()[0].rstrip(".")
         raise damaged(f"its settings are not valid ({cause})") from error
