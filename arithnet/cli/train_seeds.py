@@ -1,6 +1,9 @@
 """`train --seeds N`: the same recipe with N seeds, and how much its scores vary."""
 
+from pathlib import Path
+
 from arithnet.cli.output import note, print_json, print_records
+from arithnet.cli.plotting import save_plot
 from arithnet.cli.progress import progress_bar
 from arithnet.experiments.settings import SEED
 from arithnet.figures.printing import print_figures
@@ -9,7 +12,7 @@ from arithnet.results import Recipe, Spread
 from arithnet.workers.pool import WorkerPool
 
 
-def train_seeds(recipe: Recipe, count: int, form: str, ascii: bool) -> None:
+def train_seeds(recipe: Recipe, count: int, plot: Path | None, form: str, ascii: bool) -> None:
     seeds = range(recipe.seed, SEED.check(recipe.seed + count - 1) + 1)
     with WorkerPool(count) as pool, progress_bar(recipe.experiment) as update:
         recipe = recipe._replace(device=pool.resolve_device(recipe.device))
@@ -47,6 +50,7 @@ def train_seeds(recipe: Recipe, count: int, form: str, ascii: bool) -> None:
         print_records(form, ({"metric": name, **each._asdict()} for name, each in spreads.items()))
     else:
         print_figures([spread_table([run.scores for run in runs])], ascii=ascii)
+    save_plot([spread_table([run.scores for run in runs])], plot)
     for run in runs:
         if run.status != "finished":
             note(f"Seed {run.recipe.seed} {run.status}.")

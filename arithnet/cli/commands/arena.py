@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import click
 
 from arithnet.arena.plan import MAX_SEEDS, plan_arena, read_arena_unit
@@ -15,6 +17,7 @@ from arithnet.cli.options import (
     repeatable_option,
 )
 from arithnet.cli.output import note, print_records
+from arithnet.cli.plotting import plot_option, save_plot
 from arithnet.cli.progress import progress_bar
 from arithnet.cli.recipe_options import device_option
 from arithnet.experiments.arithmetic.own.unit import OwnUnit
@@ -49,6 +52,7 @@ _UNIT_HELP = f"{', '.join(UNITS)}; or your own, as FILE.py:CLASS."
 @click.option("--quick", is_flag=True, help="Half a minute's worth. Not the published protocol.")
 @click.option("--fresh", is_flag=True, help="Train again the rows that an earlier arena saved.")
 @device_option
+@plot_option
 @output_options
 def arena(
     units: tuple[str | OwnUnit, ...],
@@ -60,6 +64,7 @@ def arena(
     quick: bool,
     fresh: bool,
     device: str,
+    plot: Path | None,
     form: str,
     ascii: bool,
 ) -> None:
@@ -90,6 +95,7 @@ def arena(
         print_figures(arena_figures(cells, plan.label), ascii=ascii)
     else:
         print_records(form, (cell._asdict() for cell in cells))
+    save_plot(arena_figures(cells, plan.label), plot)
 
 
 def _run(runner: ArenaRunner) -> None:

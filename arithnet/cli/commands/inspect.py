@@ -5,6 +5,7 @@ import click
 from arithnet.checkpoint import CANNOT_CONTINUE, FORMAT_VERSION, load
 from arithnet.cli.options import command, output_options, repeatable_option
 from arithnet.cli.output import note, print_json, print_records
+from arithnet.cli.plotting import plot_option, save_plot
 from arithnet.cli.recipe_options import read_stored_unit
 from arithnet.experiments import catalogue
 from arithnet.figures.data import Figure, Table
@@ -23,9 +24,15 @@ from arithnet.storage.paths import exists
 @repeatable_option(
     "--set", "changes", "unit=FILE.py:CLASS", "Name a unit of your own, for --inside."
 )
+@plot_option
 @output_options
 def inspect(
-    checkpoint: str, inside: bool, changes: tuple[str, ...], form: str, ascii: bool
+    checkpoint: str,
+    inside: bool,
+    changes: tuple[str, ...],
+    plot: Path | None,
+    form: str,
+    ascii: bool,
 ) -> None:
     """Show how a checkpoint was trained, its scores and its weights.
 
@@ -40,6 +47,13 @@ def inspect(
         saved = load(checkpoint)
     recipe = catalogue.stored_recipe(saved)
     saved = catalogue.with_unit(saved, read_stored_unit(changes))
+    drawings: list[Figure] = [*curve_charts(saved.curves), weights_table(saved.weights)]
+    if inside and (form == "text" or plot):
+        run = catalogue.reopen(saved)
+        drawings += [*run.diagrams(), *run.inside()]
+        if run.task.warning:
+            note(run.task.warning)
+    save_plot(drawings, plot)
     if form == "json":
         print_json(
             {
@@ -67,14 +81,8 @@ def inspect(
     figures: list[Figure] = [
         Table(title, ["setting", "value"], rows),
         scores_table(saved.scores),
-        *curve_charts(saved.curves),
-        weights_table(saved.weights),
+        *drawings,
     ]
-    if inside:
-        run = catalogue.reopen(saved)
-        figures += [*run.diagrams(), *run.inside()]
-        if run.task.warning:
-            note(run.task.warning)
     print_figures(figures, ascii=ascii)
     print(f"\nTo repeat it: {catalogue.command_line(recipe)}")
     if saved.training_state:

@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import click
 
 from arithnet.cli.options import choice_option, command, output_options, seed_option
 from arithnet.cli.output import print_json, print_records
+from arithnet.cli.plotting import plot_option, save_plot
 from arithnet.figures.printing import print_figures
 from arithnet.inference.latent import project_model, scatter
 from arithnet.inference.qnet import SavedQNet
@@ -11,13 +14,15 @@ from arithnet.inference.qnet import SavedQNet
 @choice_option("--dims", ["2", "3"], "How many principal components to show.")
 @click.option("--model", default="paper", show_default=True, help="paper, product or a checkpoint.")
 @seed_option("Deals the cards.")
+@plot_option
 @output_options
-def latent(dims: str, model: str, seed: int, form: str, ascii: bool) -> None:
+def latent(dims: str, model: str, seed: int, plot: Path | None, form: str, ascii: bool) -> None:
     """Show the PCA scatter of a Q-Net's number codes, on equal and on magnified axes."""
     count = int(dims)
     projection = project_model(SavedQNet.open(model), seed)
+    charts = [scatter(projection, dims=count, magnified=each) for each in (False, True)]
+    save_plot(charts, plot)
     if form == "text":
-        charts = [scatter(projection, dims=count, magnified=each) for each in (False, True)]
         print_figures(charts, ascii=ascii, height=20)
         return
     points = [

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import click
 
 from arithnet.cli.options import (
@@ -6,6 +8,7 @@ from arithnet.cli.options import (
     output_options,
 )
 from arithnet.cli.output import note, print_records
+from arithnet.cli.plotting import plot_option, save_plot
 from arithnet.cli.progress import progress_bar
 from arithnet.cli.recipe_options import device_option
 from arithnet.figures.formatting import duration
@@ -19,9 +22,15 @@ from arithnet.workers.pool import WorkerPool
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @int_option("--seeds", 1, 100, "Runs of each experiment.  [default: 2 to 5]")
 @device_option
+@plot_option
 @output_options
 def reproduce(
-    names: tuple[str, ...], seeds: int | None, device: str, form: str, ascii: bool
+    names: tuple[str, ...],
+    seeds: int | None,
+    device: str,
+    plot: Path | None,
+    form: str,
+    ascii: bool,
 ) -> None:
     """Rerun the sources' experiments, and judge each claim.
 
@@ -45,3 +54,4 @@ def reproduce(
                 print_figures([*study.figures(), *study.tables()], ascii=ascii)
             else:
                 print_records(form, (finding._asdict() for finding in findings))
+            save_plot([*study.figures(), *study.tables()], plot)

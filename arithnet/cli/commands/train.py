@@ -9,6 +9,7 @@ from click.core import ParameterSource
 from arithnet.checkpoint import CANNOT_CONTINUE, load
 from arithnet.cli.options import command, int_option, output_options
 from arithnet.cli.output import CHECK_FAILED, INTERRUPTED, note, print_json, print_records
+from arithnet.cli.plotting import plot_option, save_plot
 from arithnet.cli.progress import on_interrupt, train_with_bar
 from arithnet.cli.recipe_options import (
     EXPERIMENT,
@@ -18,6 +19,7 @@ from arithnet.cli.recipe_options import (
     recipe_options,
 )
 from arithnet.cli.train_seeds import train_seeds
+from arithnet.cli.train_sweep import train_sweep
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
 from arithnet.figures.printing import print_figures
@@ -30,33 +32,54 @@ from arithnet.training.snapshot import Snapshot
 if TYPE_CHECKING:
     from arithnet.training.run import Run
 
-_FIXED_BY_THE_FILE = ("preset", "seed", "steps", "rate_changes", "hand_changes", "seeds")
+_FIXED_BY_THE_FILE = ("preset", "seed", "steps", "rate_changes", "hand_changes", "seeds", "sweep")
 
 
 @command(
     "train identity",
     "train qnet --seed 3 --set learning_rate=0.001 --out qnet.safetensors",
     "train arithmetic --set unit=my_unit.py:MyUnit",
+    "train identity --set networks=ReLU --sweep width=2,8,64 --seeds 3 --plot width.png",
     "train --resume qnet.safetensors --out qnet.safetensors",
 )
 @click.argument("experiment", type=EXPERIMENT, required=False, metavar="EXPERIMENT")
 @recipe_options
 @int_option("--seeds", 1, 1000, "Train this many seeds; report median and spread.")
+@click.option(
+    "--sweep",
+    metavar="KEY=A,B,C",
+    help="Train once for each value of a setting, and chart the scores.",
+)
 @click.option("--resume", metavar="FILE", help="Continue this stopped run, with its own settings.")
 @click.option("--out", metavar="FILE", help="Save the run here, also when Ctrl-C cuts it short.")
+@plot_option
 @output_options
 def train(
-    seeds: int | None, resume: str | None, out: str | None, form: str, ascii: bool, **described: Any
+    sweep: str | None,
+    seeds: int | None,
+    resume: str | None,
+    out: str | None,
+    plot: Path | None,
+    form: str,
+    ascii: bool,
+    **described: Any,
 ) -> None:
     """Train an experiment, then print its charts and scores."""
     if resume is None and described["experiment"] is None:
         described["experiment"] = implied_experiment(described["changes"])
         if described["experiment"] is None:
             raise click.UsageError("Missing argument 'EXPERIMENT'.")
+    if sweep is not None and out is not None:
+        raise ArithnetError("--out saves one run. Leave out --sweep, and choose one with --set.")
+    if plot and out and user_path(out).resolve() == plot.resolve():
+        raise ArithnetError("--out and --plot name the same file. Give each its own.")
+    if sweep is not None and resume is None:
+        train_sweep(read_recipe(**described), sweep, seeds or 1, plot, form, ascii)
+        return
     if seeds and out is not None:
         raise ArithnetError("--out saves one run. Leave out --seeds, and choose one with --seed.")
     if seeds and resume is None:
-        train_seeds(read_recipe(**described), seeds, form, ascii)
+        train_seeds(read_recipe(**described), seeds, plot, form, ascii)
         return
     if out is not None:
         check_writable(user_path(out))
@@ -85,6 +108,7 @@ def train(
                 note(f"Saved {quote(out)}.{_not_what_it_is_called(out)}")
         finally:  # a full disk should not cost the scores too
             _print_result(run.recipe, snapshot, form, ascii)
+    save_plot(snapshot.all_figures(), plot)
 
     if snapshot.status is Status.DIVERGED:
         note(snapshot.summary + (" Nothing was saved." if out else ""))
@@ -100,7 +124,7 @@ def _not_what_it_is_called(path: str) -> str:
     """A warning for a name that promises another kind of file."""
     suffix = Path(path).suffix.lower()
     if suffix in (".png", ".svg", ".jpg", ".jpeg", ".gif", ".pdf"):
-        return " It is a checkpoint of the weights, not a picture. In 'arithnet tui', i saves one."
+        return " It is a checkpoint of the weights, not a picture. For one, use --plot."
     if suffix in (".csv", ".json", ".txt", ".xlsx"):
         return " It is a checkpoint of the weights, not the scores. For those, use --format and >."
     return ""
