@@ -25,6 +25,7 @@ from arithnet.errors import ArithnetError
 from arithnet.figures.axes import load_plotext
 from arithnet.results import Recipe
 from arithnet.tui import MIN_SIZE
+from arithnet.tui.exporting import export_figures
 from arithnet.tui.host import Host
 from arithnet.tui.pane import Pane, hidden
 from arithnet.tui.panes.train.settings_form import SettingsForm
@@ -87,6 +88,7 @@ class ArithnetApp(ThemedApp):
         hidden("colon", "command_palette"),  # VS Code's terminal keeps Ctrl+P
         hidden("t", "switch_theme", "Light or dark theme"),
         hidden("i", "save_picture", "Save the screen as an SVG image"),
+        hidden("ctrl+e", "export_figures", "Save the charts in view, as a picture or as CSV"),
         *(hidden(str(n), f"show_pane('{name}')") for n, name in enumerate(PANES, 1)),
     ]
 
@@ -206,7 +208,13 @@ class ArithnetApp(ThemedApp):
         return await super().run_action(action, default_namespace, namespaces)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        needs_main_screen = action in ("show_pane", "next_pane", "help", "command_palette")
+        needs_main_screen = action in (
+            "show_pane",
+            "next_pane",
+            "help",
+            "command_palette",
+            "export_figures",
+        )
         return not needs_main_screen or len(self.screen_stack) <= 1
 
     async def action_show_pane(self, name: str) -> None:
@@ -257,6 +265,9 @@ class ArithnetApp(ThemedApp):
     def action_save_picture(self) -> None:
         picture = self.export_screenshot(simplify=True).encode()
         self.host.save(self, "Save the screen", f"arithnet-{self.pane_name}.svg", picture)
+
+    def action_export_figures(self) -> None:
+        export_figures(self.pane)
 
     def _own_keys(self) -> list[Binding]:
         return [each for each in self.BINDINGS if isinstance(each, Binding) and each.tooltip]

@@ -207,3 +207,13 @@ async def test_a_pin_names_a_changed_rate_and_can_be_removed_by_mouse():
         await student.sees("Unpin A arithmetic, seed 0, steps=12, points=20, rate 0.04 from")
         await student.press("enter")
         assert student.session.pinned == []
+
+
+async def test_the_charts_in_view_are_saved_as_a_picture_or_as_numbers():
+    async with at_the_app() as student:
+        for keys in (["enter"], ["end", "enter"]):
+            await student.press("ctrl+e", *keys)
+            await student.sees("or a whole path")
+            await student.press("enter")
+    assert Path("arithnet-train.png").read_bytes().startswith(b"\x89PNG")
+    assert "Answer against truth,unseen," in Path("arithnet-train.csv").read_text("utf-8")

@@ -62,6 +62,11 @@ class FigureView(Widget):
     def busy(self) -> bool:
         return self._drawing is not None and not self._drawing.done()
 
+    @property
+    def figures(self) -> Figures:
+        """What is on show."""
+        return self._figures
+
     def show(self, figures: Figures, columns: int = 1) -> None:
         """`figures` is called on the drawing thread. If frames come too fast, some are skipped."""
         self._figures, self._columns = figures, columns
