@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from arithnet.errors import ArithnetError, CheckpointError
 
 if TYPE_CHECKING:
-    from arithnet.api import calc, fizzbuzz, load, run_arena, show, start, train
+    from arithnet.api import calc, fizzbuzz, load, run_arena, save_plot, show, start, sweep, train
 
 __version__ = "0.1.0"
 __all__ = [
@@ -22,10 +22,16 @@ __all__ = [
     "fizzbuzz",
     "load",
     "run_arena",
+    "save_plot",
     "show",
     "start",
+    "sweep",
     "train",
 ]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
 
 
 def __getattr__(name: str) -> Any:

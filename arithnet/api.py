@@ -1,8 +1,10 @@
 """The few calls that a notebook needs. All are also names of the `arithnet` package."""
 
 import os
+import sys
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from arithnet import checkpoint
@@ -17,7 +19,8 @@ from arithnet.experiments.arithmetic.settings import RANGE
 from arithnet.experiments.experiment import DEFAULT_PRESET
 from arithnet.experiments.fizzbuzz_players import make_player
 from arithnet.experiments.settings import SEED, STEPS, Int, Setting
-from arithnet.figures.data import Figure
+from arithnet.figures.data import Figure, Preformatted, Table
+from arithnet.figures.export import figures_file, picture_path, save_figures
 from arithnet.figures.printing import print_figures
 from arithnet.inference.calculator.calculator import Calculator
 from arithnet.inference.fizzbuzz.player import numbers_between
@@ -25,10 +28,15 @@ from arithnet.inference.fizzbuzz.rules import parse_rules
 from arithnet.inference.qnet import SavedQNet
 from arithnet.inference.shipped import FIZZBUZZ_MODELS, open_model
 from arithnet.parsing import choose, parse_int
+from arithnet.sweeps import MAX_RUNS, Sweep, plan_sweep, split_values
 from arithnet.training.device import DEVICES
+from arithnet.training.snapshot import Snapshot
+from arithnet.workers.pool import InlinePool
 
 if TYPE_CHECKING:
     from arithnet.training.run import Run
+
+    Showable = Run | Snapshot | Sweep | Figure | list[Figure] | list[Cell]
 
 
 def start(
@@ -54,10 +62,57 @@ def train(
     device: str = "auto",
     **settings: object,
 ) -> "Run":
-    """A run that has been trained to its end."""
+    """A run that has been trained to its end. A notebook or a terminal sees its progress."""
     run = start(experiment, preset=preset, seed=seed, device=device, **settings)
-    run.finish()
+    with _progress(experiment) as update:
+        while not run.status.over:
+            run.advance(0.25)
+            update(run.steps_done / run.total_steps)
     return run
+
+
+def sweep(
+    experiment: str,
+    setting: str,
+    values: Iterable[object],
+    *,
+    seeds: int = 1,
+    preset: str = DEFAULT_PRESET,
+    seed: int = 0,
+    device: str = "auto",
+    **settings: object,
+) -> Sweep:
+    """Train at each value of one setting, with `seeds` seeds from `seed` on."""
+    recipe = catalogue.plan(
+        experiment, read_unit_setting(settings), preset=preset, seed=seed, device=device
+    )
+    given = split_values(values) if isinstance(values, str) else _one_or_many(values)
+    count = Setting("seeds", Int(1, MAX_RUNS), "").check(seeds)
+    plan = plan_sweep(recipe, str(setting), given, count)
+    with _progress(experiment) as update:  # in this process, where a notebook's own unit is
+        return plan.run(InlinePool(), lambda done: update(done / plan.count))
+
+
+def _is_in_notebook() -> bool:
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return hasattr(shell, "kernel")
+
+
+@contextmanager
+def _progress(label: str) -> Iterator[Callable[[float], None]]:
+    """Yields a function that takes the share done. It rewrites one line, where that is possible."""
+    is_shown = _is_in_notebook() or bool(sys.stderr and sys.stderr.isatty())
+    stream = sys.stdout if _is_in_notebook() else sys.stderr  # a notebook shows errors in red
+
+    def update(share: float) -> None:
+        if is_shown:
+            print(f"\rTraining {label}: {share:4.0%}", end="", file=stream, flush=True)
+
+    try:
+        yield update
+    finally:
+        if is_shown:
+            print(file=stream)
 
 
 def load(path: str | os.PathLike[str], *, device: str = "cpu", unit: object = None) -> "Run":
@@ -107,20 +162,45 @@ def _one_or_many(given: object) -> list[object]:
     return list(given)
 
 
-def show(what: "Run | Figure | list[Figure] | list[Cell]") -> None:
-    """Print figures, an arena's results, or a run's charts, scores and verdict."""
+def show(what: "Showable") -> None:
+    """Show figures, an arena's cells, a sweep, or a run or snapshot with its verdict.
+
+    They are printed, except that a notebook gets a picture of all but the tables.
+    """
+    figures, verdict = _figures_of(what)
+    if _is_in_notebook():
+        if drawings := [each for each in figures if not isinstance(each, Table | Preformatted)]:
+            picture = {"image/png": figures_file(drawings, "png")}
+            sys.modules["IPython"].display.display(picture, raw=True)
+        figures = [each for each in figures if isinstance(each, Table | Preformatted)]
+    print_figures(figures)
+    if verdict:
+        print(verdict)
+
+
+def save_plot(what: "Showable", path: str | os.PathLike[str]) -> None:
+    """Save what `show` would show as .png, .svg or .pdf, or its numbers as .csv."""
+    save_figures(_figures_of(what)[0], picture_path(path))
+
+
+def _figures_of(what: "Showable") -> tuple[list[Figure], str]:
+    """The figures, and a verdict if there is one."""
     if isinstance(what, Figure):
-        print_figures([what])
-    elif isinstance(what, list):
-        print_figures(each for each in what if not isinstance(each, Cell))
+        return [what], ""
+    if isinstance(what, Sweep):
+        return what.figures(), ""
+    if isinstance(what, list | tuple):
+        figures = [each for each in what if isinstance(each, Figure)]
         if cells := [each for each in what if isinstance(each, Cell)]:
             kind = "the" if cells[0].published_protocol else "NOT the"
             label = f"{cells[0].seeds} seeds, {cells[0].steps:,} steps: {kind} published protocol"
-            print_figures(arena_figures(cells, label))
-    else:
-        snapshot = what.snapshot()
-        print_figures(snapshot.all_figures())
-        print(snapshot.summary)
+            return [*figures, *arena_figures(cells, label)], ""
+        if len(figures) == len(what):
+            return figures, ""
+    elif isinstance(what, Snapshot) or hasattr(what, "snapshot"):
+        snapshot = what if isinstance(what, Snapshot) else what.snapshot()
+        return snapshot.all_figures(), snapshot.summary
+    raise ArithnetError(f"A {type(what).__name__} cannot be shown. Give a run, or its figures.")
 
 
 def fizzbuzz(

@@ -64,6 +64,9 @@ class Checkpoint(_Fields):
         vars(changed).update(vars(self) | extras)
         return changed
 
+    def __repr__(self) -> str:
+        return f"<Checkpoint of {self.recipe.experiment}: {self.status} at step {self.steps:,}>"
+
     def changed_by_hand(self, values: Mapping[str, Value]) -> Checkpoint:
         """It with some weights set, as `Run.change_by_hand` would. The scores are left out."""
         changes = [HandChange(self.steps, weight, value) for weight, value in values.items()]

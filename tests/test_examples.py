@@ -4,7 +4,9 @@ import re
 import runpy
 from pathlib import Path
 
+import nbformat
 import torch
+from nbclient import NotebookClient
 
 import arithnet
 
@@ -35,3 +37,18 @@ def test_my_unit_multiplies_alone_and_in_arithnet(capsys):
     run = arithnet.train("arithmetic", unit=unit, steps=1000, train_range="-2,2", test_range="2,20")
     assert run.snapshot().metrics["error_unseen"] < 0.1
     assert capsys.readouterr().out == ""
+
+
+def test_the_notebook_shows_progress_and_pictures_with_short_text():
+    notebook = nbformat.read(EXAMPLES / "tour.ipynb", as_version=4)
+    NotebookClient(notebook, timeout=120).execute()
+    run, network, sweep, _ = (cell.outputs for cell in notebook.cells if cell.cell_type == "code")
+    assert "Training identity: 100%" in "".join(each.get("text", "") for each in run)
+    for outputs in (run, network, sweep):
+        (picture,) = (each.data for each in outputs if "image/png" in each.get("data", {}))
+        assert len(picture.get("text/plain", "")) < 100
+    assert Path("widths.png").exists()
+
+
+def test_the_package_lists_its_functions():
+    assert {"train", "sweep", "show"} <= set(dir(arithnet))

@@ -80,6 +80,13 @@ class Run:
         run._after_hand_change()
         return run
 
+    def __repr__(self) -> str:
+        progress = f"{self.status} at step {self.steps_done:,} of {self.total_steps:,}"
+        return f"<Run of {self.recipe.experiment}, seed {self.recipe.seed}: {progress}>"
+
+    def _repr_png_(self) -> bytes:
+        return self.snapshot()._repr_png_()
+
     # Driving
 
     def step(self, count: int = 1) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from arithnet.figures.data import Chart, Figure, Table
+from arithnet.figures.export import figures_file
 from arithnet.figures.scores import curve_charts, scores_table
 from arithnet.results import Curve, Score, Status
 
@@ -21,7 +22,7 @@ class Report:
     titles: Mapping[str, str] = field(default_factory=dict)  # for networks whose names mislead
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Snapshot:
     """A run's progress, scores and figures at one step."""
 
@@ -39,6 +40,12 @@ class Snapshot:
     diverged: Mapping[str, int]  # network -> the step at which its loss stopped being a number
     fault: str = ""  # as in `Report`
     titles: Mapping[str, str] = field(default_factory=dict)  # as in `Report`
+
+    def __repr__(self) -> str:
+        return f"<Snapshot at step {self.step:,} of {self.total_steps:,}: {self.summary}>"
+
+    def _repr_png_(self) -> bytes:
+        return figures_file(self.all_figures(), "png")
 
     def all_figures(self) -> list[Figure]:
         """The curves, the experiment's own figures, and the table of scores."""

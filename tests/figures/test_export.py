@@ -1,0 +1,79 @@
+import csv
+from pathlib import Path
+
+import numpy as np
+import pytest
+from matplotlib.image import imread
+
+import arithnet
+from arithnet.figures.data import Chart, Preformatted, Series, Table
+from arithnet.figures.export import figures_file
+from tests.helpers import small_options, small_run
+
+STARTS = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF"}
+
+
+def rows_of(content):
+    return list(csv.reader(content.decode("utf-8-sig").splitlines()))
+
+
+@pytest.mark.parametrize(
+    ("experiment", "settings"),
+    [
+        ("identity", {"networks": "Tanh,NAC", "layers": 1, "width": 2}),
+        ("fizzbuzz-nalu", {"units": 1}),
+        ("fizzbuzz-digits", {"divisors": 3}),
+        ("arithmetic", {"unit": "linear", "optimiser": "sgd", "learning_rate": 1000}),
+    ],
+)
+def test_a_runs_figures_are_all_drawn_and_all_listed(experiment, settings):
+    run = small_run(experiment, **settings)
+    figures = [*run.finish().all_figures(), *run.diagrams(), *run.inside()]
+    drawn = figures_file(figures, "svg").decode()  # which has each text as a comment
+    listed = {row[0] for row in rows_of(figures_file(figures, "csv"))}
+    for figure in figures:
+        assert figure.title in listed
+        assert isinstance(figure, Table) or figure.title[:40] in drawn
+
+
+def test_text_stays_text_and_a_chart_names_its_axes():
+    chart = Chart("$\\nonsense$ against time", [Series("=1+1", [0, 1], [2, np.nan])])
+    drawn = figures_file([chart], "svg").decode()
+    assert all(f"<!-- {text} -->" in drawn for text in ("$\\nonsense$", "time", "=1+1"))
+    assert [row[1:] for row in rows_of(figures_file([chart], "csv"))[1:]] == [
+        ["'=1+1", "0.0", "2.0"],
+        ["'=1+1", "1.0", ""],
+    ]
+
+
+@pytest.mark.parametrize("figure", [Table("T", ["a"], [["cell"]]), Preformatted("P", ["cell"])])
+def test_text_is_drawn_when_there_is_nothing_else(figure):
+    assert b"<!-- cell -->" in figures_file([figure], "svg")
+
+
+@pytest.mark.parametrize(
+    ("words", "file"),
+    [
+        (["train", "arithmetic", *small_options("arithmetic"), "--format=json"], "a.PNG"),
+        (["cards", "3"], "a.pdf"),
+        (["latent", "--dims=3"], "a.svg"),
+        (["inspect", "paper"], "a.png"),
+        (["arena", "--unit=nau", "--op=add", "--range=1,2", "--seeds=1", "--steps=2"], "a.svg"),
+    ],
+)
+def test_a_command_saves_its_charts(cli, words, file):
+    assert cli(*words, "--plot", file).code == 0
+    assert Path(file).read_bytes().startswith(STARTS[file[2:].lower()])
+
+
+@pytest.mark.parametrize(("file", "cause"), [("a.jpg", "must end in"), ("no/a.png", "folder")])
+def test_a_file_that_cannot_be_saved_is_refused_before_training(cli, file, cause):
+    code, out, err = cli("train", "qnet", "--plot", file)
+    assert (code, out, cause in err, "Training" in err) == (2, "", True, False)
+
+
+def test_the_library_saves_a_snapshot_and_refuses_what_is_no_figure():
+    arithnet.save_plot(small_run("arithmetic").finish(), "run.png")
+    assert imread("run.png").std() > 0.05
+    with pytest.raises(arithnet.ArithnetError, match="A str cannot be shown"):
+        arithnet.show("run")
