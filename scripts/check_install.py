@@ -77,7 +77,7 @@ def use(arithnet: Path, with_torch: bool) -> None:
         app.expect("Enter: start lesson 1")
         app.send(" ")
         app.expect("Finished" if with_torch else "needs torch")
-        for key, shown in (("3", "read as"), ("4", "Variance"), ("7", "two dials")):
+        for key, shown in (("3", "Its code"), ("4", "Variance"), ("7", "two dials")):
             app.send(key)
             app.expect(shown)
         app.send("qq")

@@ -113,7 +113,7 @@ async def test_esc_closes_a_dialog_and_swallows_no_later_key(classroom):
     await tab.press("\x1b")
     await tab.until(lambda: "Close (Esc)" not in tab.screen.words, 60)
     await tab.press("3")
-    await tab.sees("read as")
+    await tab.sees("Its code")
 
 
 async def test_an_app_with_no_tab_ends_after_a_while(classroom, monkeypatch):
@@ -203,3 +203,13 @@ async def test_the_board_shows_the_class_and_admits_the_student_at_the_cursor():
         assert [each.is_admitted for each in registry.students()] == [False, True, False]
         await pilot.press("e")
         assert [each.is_admitted for each in registry.students()] == [False, True, True]
+
+
+async def test_a_weight_is_turned_and_trained_on_from_a_browser(classroom):
+    tab = await classroom.tab("Sam")
+    await tab.open()
+    await tab.sees("An ordinary network")
+    await tab.sees("Ready")
+    for key, shown in (("2", "Step 0: loss"), ("+", "Set by hand"), ("s", "Step 1, hand-changed")):
+        await tab.press(key)
+        await tab.sees(shown)
