@@ -13,7 +13,6 @@ from arithnet.figures.data import Chart, Figure, Series, Table
 from arithnet.figures.export import figures_file
 from arithnet.figures.formatting import measured
 from arithnet.figures.scores import SIDES
-from arithnet.parsing import choose
 from arithnet.results import Recipe, Score, median
 from arithnet.workers.pool import WorkerPool
 
@@ -46,10 +45,8 @@ class SweepPlan:
 
 def plan_sweep(recipe: Recipe, setting: str, values: Iterable[object], seeds: int) -> SweepPlan:
     """Every run is checked before the first one starts."""
-    declared = catalogue.settings_of(recipe).declared()
-    name = "learning_rate" if setting.strip().lower() == "lr" else setting
-    name = choose(name, declared, f"{recipe.experiment} setting")
-    checked = {declared[name].kind.show(each): each for each in map(declared[name].check, values)}
+    swept = catalogue.find(recipe.experiment).setting(setting)
+    name, checked = swept.name, {swept.kind.show(each): each for each in map(swept.check, values)}
     if len(checked) < 2:
         raise ArithnetError(f"A sweep needs at least two different values of {name}.")
     if len(checked) * seeds > MAX_RUNS:

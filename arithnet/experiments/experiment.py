@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from arithnet.experiments.settings import Settings
+from arithnet.experiments.settings import Setting, Settings
 from arithnet.figures.data import Table
 from arithnet.parsing import choose
 
@@ -29,16 +29,20 @@ class Experiment:
     def preset_names(self) -> list[str]:
         return [DEFAULT_PRESET, *self.presets]
 
+    def setting(self, typed: str) -> Setting:
+        """The setting that a name means. "lr" is short for the learning rate."""
+        declared = self.defaults.declared()
+        name = "learning_rate" if typed.strip().lower() == "lr" else typed
+        return declared[choose(name, declared, f"{self.name} setting")]
+
     def settings(
         self, preset: str = DEFAULT_PRESET, changes: Mapping[str, object] | None = None
     ) -> Settings:
         """A preset with `changes`, given as text or as values, all checked."""
-        declared = self.defaults.declared()
         values = dict(self.presets.get(choose(preset, self.preset_names, "preset"), {}))
         for key, value in (changes or {}).items():
-            name = "learning_rate" if key.strip().lower() == "lr" else key
-            name = choose(name, declared, f"{self.name} setting")
-            values[name] = declared[name].check(value)
+            setting = self.setting(key)
+            values[setting.name] = setting.check(value)
         settings = dataclasses.replace(self.defaults, **values)
         settings.check()
         return settings
