@@ -20,11 +20,12 @@ def train_sweep(
     note(f"Training {recipe.experiment} {plan.count} times.")
     with WorkerPool(plan.count) as pool, progress_bar(recipe.experiment) as update:
         sweep = plan.run(pool, lambda done: update(done, plan.count, plan.setting))
+    figures = sweep.figures()
     if form == "text":
-        print_figures(sweep.figures(), ascii=ascii)
+        print_figures(figures, ascii=ascii)
     else:
         print_records(form, sweep.rows)
-    save_plot(sweep.figures(), plot)
+    save_plot(figures, plot)
     for value, run in sweep.runs:
         if run.status is not Status.FINISHED:
             note(f"With {plan.setting}={value}, seed {run.recipe.seed} {run.status}.")

@@ -91,11 +91,12 @@ def arena(
             note(problem)
 
     cells = all_cells(plan, runner.finished)
+    figures = arena_figures(cells, plan.label)
     if form == "text":
-        print_figures(arena_figures(cells, plan.label), ascii=ascii)
+        print_figures(figures, ascii=ascii)
     else:
         print_records(form, (cell._asdict() for cell in cells))
-    save_plot(arena_figures(cells, plan.label), plot)
+    save_plot(figures, plot)
 
 
 def _run(runner: ArenaRunner) -> None:

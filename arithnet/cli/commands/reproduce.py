@@ -50,8 +50,9 @@ def reproduce(
                 note(f"Finished {done} of {total}: {recipe.experiment}, seed {recipe.seed}.")
     finally:  # after Ctrl-C, the runs that did finish are still judged
         if findings := study.findings():
+            figures = [*study.figures(), *study.tables()]
             if form == "text":
-                print_figures([*study.figures(), *study.tables()], ascii=ascii)
+                print_figures(figures, ascii=ascii)
             else:
                 print_records(form, (finding._asdict() for finding in findings))
-            save_plot([*study.figures(), *study.tables()], plot)
+            save_plot(figures, plot)
