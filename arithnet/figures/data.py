@@ -133,7 +133,7 @@ class Column(NamedTuple):
     group: int = 1  # so many in a row belong together
 
 
-class Sweep(NamedTuple):
+class InputSweep(NamedTuple):
     """The input along which a diagram's curves run."""
 
     name: str
@@ -151,7 +151,7 @@ class Diagram(NamedTuple):
     columns: Sequence[Column]
     chosen: tuple[int, int] | None = None  # a column, and a node's number in it
     source: int | None = None  # the node whose link into the chosen one is marked
-    sweep: Sweep | None = None
+    sweep: InputSweep | None = None
     note: str = ""
 
     def node(self, column: int, row: int) -> Node:
@@ -165,9 +165,6 @@ def page_around(index: int, total: int, size: int) -> range:
 
 
 Figure = Diagram | Chart | MarkGrid | HeatMap | CardGrid | Table | Preformatted
-
-
-PICTURE_FORMATS = ("png", "svg", "pdf")
 
 
 def message_table(title: str, text: str = "") -> Table:

@@ -8,8 +8,8 @@ from rich.segment import Segment
 
 from arithnet.figures.axes import usual_range
 from arithnet.figures.canvas import Array, Canvas
-from arithnet.figures.data import Column, Diagram, Node, Sweep
-from arithnet.figures.diagram_layout import NOTE_LINES, Box, is_answer, lay_out
+from arithnet.figures.data import Column, Diagram, InputSweep, Node
+from arithnet.figures.diagram_layout import NOTE_LINES, Box, is_answer, lay_out, links_between
 from arithnet.figures.formatting import short_number
 from arithnet.figures.grids import card_rows
 from arithnet.figures.layout import Block, paragraph
@@ -52,10 +52,7 @@ def _draw_links(
     canvas: Canvas, diagram: Diagram, sources: list[Box], targets: list[Box], style: ChartStyle
 ) -> None:
     before = diagram.columns[sources[0].column]
-    listed = [box.row - before.first for box in sources]
-    links = np.array(
-        [np.asarray(diagram.node(box.column, box.row).links)[listed] for box in targets]
-    )
+    links = links_between(diagram, sources, targets)
     weights = np.nan_to_num(links)
     # A new layer's weights are about this large, and should not all look strong.
     usual = (before.total or len(before.nodes)) ** -0.5 if diagram.sweep else 1
@@ -193,7 +190,7 @@ def _draw_curve(
     canvas.curve(np.linspace(0, 1, len(y)), y, colour, "*" if style.ascii else "")
 
 
-def _draw_answer(canvas: Canvas, node: Node, sweep: Sweep, style: ChartStyle) -> None:
+def _draw_answer(canvas: Canvas, node: Node, sweep: InputSweep, style: ChartStyle) -> None:
     """The answer on the truth's scale, so that the frame stands still while weights change."""
     truth = np.asarray(sweep.truth, float)
     low, high = usual_range(truth)
@@ -210,7 +207,7 @@ def _draw_answer(canvas: Canvas, node: Node, sweep: Sweep, style: ChartStyle) ->
         canvas.scatter(_shares([sweep.now], span), now, "highlight", "@" if style.ascii else "●")
 
 
-def _draw_answer_caption(canvas: Canvas, box: Box, sweep: Sweep) -> None:
+def _draw_answer_caption(canvas: Canvas, box: Box, sweep: InputSweep) -> None:
     low, high = (f"{each:.3g}" for each in sweep.values[[0, -1]])
     scale = f"{low}{sweep.name:^{max(box.width - len(low) - len(high), 0)}}{high}"
     canvas.write(box.x, box.y + box.height, scale, "guide")

@@ -1,7 +1,10 @@
 """Where a diagram's boxes go, and which are left out for lack of room."""
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from arithnet.cards import SIDE
 from arithnet.figures.data import Column, Diagram, page_around
@@ -62,6 +65,12 @@ def lay_out(diagram: Diagram, width: int, height: int) -> list[list[Box]]:
         )
         x += box_width + gap
     return columns
+
+
+def links_between(diagram: Diagram, sources: list[Box], targets: list[Box]) -> NDArray[Any]:
+    """(targets, sources): the weight of each link between two neighbouring columns."""
+    listed = [box.row - diagram.columns[box.column].first for box in sources]
+    return np.array([np.asarray(diagram.node(b.column, b.row).links)[listed] for b in targets])
 
 
 def box_at(diagram: Diagram, width: int, height: int, x: int, y: int) -> tuple[int, int] | None:

@@ -8,7 +8,6 @@ import numpy as np
 
 from arithnet.errors import ArithnetError, quote
 from arithnet.figures.data import (
-    PICTURE_FORMATS,
     CardGrid,
     Chart,
     Diagram,
@@ -22,7 +21,7 @@ from arithnet.storage.atomic import atomic_write, check_writable
 from arithnet.storage.paths import user_path
 from arithnet.storage.tables import csv_file
 
-FORMATS = (*PICTURE_FORMATS, "csv")
+FORMATS = ("png", "svg", "pdf", "csv")
 
 
 def picture_path(typed: str | os.PathLike[str]) -> Path:

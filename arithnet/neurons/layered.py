@@ -7,7 +7,7 @@ import numpy as np
 
 from arithnet.checkpoint import Checkpoint
 from arithnet.figures.axes import usual_range
-from arithnet.figures.data import Chart, Column, Diagram, Node, Series, Sweep, page_around
+from arithnet.figures.data import Chart, Column, Diagram, InputSweep, Node, Series, page_around
 from arithnet.figures.formatting import short_number
 from arithnet.hand_changes import held_at_zero
 from arithnet.neurons.drawable import MAX_LISTED, Drawable, Focus
@@ -101,7 +101,9 @@ class LayeredModel(Drawable):
                 Column(heading, nodes, "curve", listed.start, network.sizes[at], in_view, group)
             )
         truth = problem.truth(points[1:]) if problem.has_true_curve else None
-        sweep = Sweep(self.inputs[0].name, points[1:, 0], given[0], problem.trained_range, truth)
+        sweep = InputSweep(
+            self.inputs[0].name, points[1:, 0], given[0], problem.trained_range, truth
+        )
         note = self._working(tensors, outputs, chosen, focus.row, points[:1])
         if columns[chosen].nodes[focus.row - columns[chosen].first].is_off:
             note += " It is switched off, so nothing uses that."

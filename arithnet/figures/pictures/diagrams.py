@@ -10,7 +10,7 @@ from matplotlib.patches import Rectangle
 from arithnet.cards import SIDE
 from arithnet.figures.axes import usual_range
 from arithnet.figures.data import Diagram, Node
-from arithnet.figures.diagram_layout import Box, is_answer, lay_out
+from arithnet.figures.diagram_layout import Box, is_answer, lay_out, links_between
 from arithnet.figures.formatting import short_number
 from arithnet.figures.pictures.charts import COLOURS
 
@@ -45,8 +45,7 @@ def draw_diagram(axes: Axes, diagram: Diagram) -> None:
 
 
 def _draw_links(axes: Axes, diagram: Diagram, sources: list[Box], targets: list[Box]) -> None:
-    listed = [box.row - diagram.columns[box.column].first for box in sources]
-    links = [np.asarray(diagram.node(box.column, box.row).links)[listed] for box in targets]
+    links = links_between(diagram, sources, targets)
     weights = np.nan_to_num(links, nan=0.05, posinf=0, neginf=0)
     for (row, column), weight in np.ndenumerate(weights):
         source, target = sources[column], targets[row]
