@@ -68,7 +68,7 @@ class Checkpoint(_Fields):
         return f"<Checkpoint of {self.recipe.experiment}: {self.status} at step {self.steps:,}>"
 
     def changed_by_hand(self, values: Mapping[str, Value]) -> Checkpoint:
-        """It with some weights set, as `Run.change_by_hand` would. The scores are left out."""
+        """A copy with weights set as `Run.change_by_hand` would set them, and no scores."""
         changes = [HandChange(self.steps, weight, value) for weight, value in values.items()]
         if set(changes) <= set(self.recipe.hand_changes):
             return self

@@ -202,11 +202,10 @@ class Explorer:
         model, dial = self._editable, self.dial(saved)
         if model is None:
             return [message_table("No hill to show", NOT_EDITABLE)]
-        if saved.status is Status.DIVERGED and not model.two_weights:
-            return [message_table(self._title(saved))]
-        hill: Figure = message_table("No hill to show", "Choose a box that has weights.")
         if saved.status is Status.DIVERGED:
-            return [loss_map(model, saved)._replace(title=self._title(saved))]
+            figure = loss_map(model, saved) if model.two_weights else message_table("")
+            return [figure._replace(title=self._title(saved))]
+        hill: Figure = message_table("No hill to show", "Choose a box that has weights.")
         if dial and not self._input:
             hill = Hill(model, saved.weights, self._weights[self.focus.weight]).chart(dial.high)
         if model.two_weights:

@@ -99,13 +99,9 @@ class Session:
         """What `toggle` would do."""
         if self.playing:
             return "‖ Pause"
-        return (
-            "▶ Train"
-            if self._edited_weights and not self.problem
-            else "▶ Again"
-            if self.over
-            else "▶ Play"
-        )
+        if self._edited_weights and not self.problem:
+            return "▶ Train"
+        return "▶ Again" if self.over else "▶ Play"
 
     @property
     def recipe_so_far(self) -> Recipe:
@@ -204,9 +200,8 @@ class Session:
 
     def pin(self) -> None:
         if self.frame:
-            self.pinned = [*self.pinned, Pinned(self.recipe_so_far, self.frame.snapshot)][
-                -MAX_PINNED:
-            ]
+            latest = Pinned(self.recipe_so_far, self.frame.snapshot)
+            self.pinned = [*self.pinned, latest][-MAX_PINNED:]
 
     def call(self, function: Callable[[], T], answer: Callable[[T | str], None]) -> None:
         """Have the worker call a function. `answer` gets its value, or else the error as text."""
