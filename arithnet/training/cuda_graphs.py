@@ -8,7 +8,7 @@ from torch import Tensor
 
 from arithnet.training.stage import Stage
 
-WARM_UP_STEPS = 3  # real steps, in which the optimiser allocates its state
+WARM_UP_STEPS = 3  # real steps, in which CUDA's libraries allocate their memory
 
 
 class CudaGraphStage(Stage):
@@ -44,8 +44,6 @@ class CudaGraphStage(Stage):
 
     def _warm_up(self, rate: float, variant: Hashable) -> Tensor:
         """Take a plain step on a side stream, as torch's notes on CUDA graphs require."""
-        for group in self.optimiser.param_groups:
-            group["capturable"] = True
         main, side = torch.cuda.current_stream(), torch.cuda.Stream()  # type: ignore[no-untyped-call]
         side.wait_stream(main)
         with torch.cuda.stream(side):

@@ -9,7 +9,8 @@ from torch import Tensor, nn
 
 from arithnet.training.batches import Batches
 from arithnet.training.modes import evaluating
-from arithnet.training.stage import Stage, make_optimiser
+from arithnet.training.optimisers import make_optimiser
+from arithnet.training.stage import Stage
 from arithnet.training.state import State
 
 

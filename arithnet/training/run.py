@@ -260,8 +260,6 @@ class Run:
         if self.status is Status.RUNNING and count > MAX_WEIGHTS_PREVIEWED:
             return {}
         with self._isolated(), self._stage.trial_step(self._stage_steps, self.learning_rate):
-            if clamp_weights := getattr(self.task.model, "clamp_weights", None):
-                clamp_weights()
             self._editor.hold_at_zero()
             return self._trails.positions()
 

@@ -2,13 +2,14 @@
 
 import copy
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
+from arithnet.training.optimisers import GradientDescent
 from arithnet.training.state import State, Stateful
 
 # The share of the learning rate to use, by the share of the stage that is done.
@@ -16,20 +17,6 @@ SCHEDULES: dict[str, Callable[[float], float]] = {
     "constant": lambda done: 1.0,
     "cosine": lambda done: (1 + math.cos(math.pi * done)) / 2,
 }
-
-
-def make_optimiser(
-    kind: str,
-    parameters: Iterable[nn.Parameter],
-    betas: tuple[float, float] = (0.9, 0.999),
-    decay: float = 0.0,
-) -> torch.optim.Optimizer:
-    """Plain gradient descent for "sgd", and else AdamW. The loop sets the rate at every step."""
-    parameters = list(parameters)
-    if kind == "sgd":
-        return torch.optim.SGD(parameters, weight_decay=decay)
-    fused = parameters[0].device.type in ("cpu", "cuda")  # one call for all tensors
-    return torch.optim.AdamW(parameters, betas=betas, weight_decay=decay, fused=fused)
 
 
 @dataclass
@@ -40,12 +27,15 @@ class Stage:
     steps: int
     networks: Sequence[str]
     losses: Callable[[], Tensor]  # (networks,), on the next batch
-    optimiser: torch.optim.Optimizer
+    optimiser: GradientDescent
     schedule: Callable[[float], float]
     # Both take the number of steps done. The first may return a name for the kind of step that
     # follows (see `cuda_graphs`), and the second returns True to end the stage early.
     before_step: Callable[[int], Hashable] = lambda steps_done: None
     after_step: Callable[[int], bool] = lambda steps_done: False
+    # Either side of the optimiser's move, to clip the gradients or to clamp the weights.
+    before_move: Callable[[], object] = lambda: None
+    after_move: Callable[[], object] = lambda: None
     # Whatever else changes as it trains, and so must be saved for it to be continued.
     stateful: Mapping[str, Stateful] = field(default_factory=dict)
 
@@ -61,50 +51,38 @@ class Stage:
         It asks for the next batch, so it suits only a stage whose batches depend on the step alone.
         """
         self.before_step(steps_done)
-        tensors = self.optimiser.param_groups[0]["params"]
+        tensors = self.optimiser.tensors
         with torch.enable_grad():
             slopes = torch.autograd.grad(self.losses().sum(), tensors)
         trial = copy.deepcopy(self.optimiser)  # with copies of the weights
-        (group,) = trial.param_groups
-        group["lr"] = learning_rate * self.schedule(steps_done / self.steps)
-        for weights, slope in zip(group["params"], slopes, strict=True):
+        for weights, slope in zip(trial.tensors, slopes, strict=True):
             weights.grad = slope.contiguous()
-        trial.step()
+        trial.step(learning_rate * self.schedule(steps_done / self.steps))
         before = [each.detach().clone() for each in tensors]
         try:
-            _copy_into(tensors, group["params"])
+            _copy_into(tensors, trial.tensors)
+            self.after_move()
             yield
         finally:
             _copy_into(tensors, before)
 
     def state_dict(self) -> State:
         others = {name: each.state_dict() for name, each in self.stateful.items()}
-        return {"adam": self._moments()} | others
-
-    def _moments(self) -> dict[int, State]:
-        """Adam's running means for each tensor. Plain gradient descent remembers nothing."""
-        if isinstance(self.optimiser, torch.optim.SGD):
-            return {}
-        moments = {}
-        for index, weights in enumerate(self.optimiser.param_groups[0]["params"]):
-            zeros = torch.zeros_like(weights)
-            fresh = {"step": torch.zeros(()), "exp_avg": zeros, "exp_avg_sq": zeros}
-            moments[index] = self.optimiser.state.get(weights) or fresh
-        return moments
+        return {"adam": self.optimiser.state_dict()} | others
 
     def load_state_dict(self, state: State) -> None:
-        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": state["adam"]})
+        self.optimiser.load_state_dict(state["adam"])
         for name, each in self.stateful.items():
             each.load_state_dict(state[name])
 
     def _update(self, rate: float, variant: Hashable) -> Tensor:
-        for group in self.optimiser.param_groups:
-            group["lr"] = rate
         self.optimiser.zero_grad()
         losses = self.losses()
         # The networks share no weights, so in a sum each gets the gradient of its own loss.
         torch.autograd.backward(losses.sum())
-        self.optimiser.step()
+        self.before_move()
+        self.optimiser.step(rate)
+        self.after_move()
         return losses.detach()
 
 

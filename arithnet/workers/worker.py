@@ -152,10 +152,9 @@ def _listen(parent: PipeConnection, requests: "queue.SimpleQueue[Request]") -> N
 
 
 def _warm_up() -> None:
-    """Load torch and the modules that its first optimiser imports, which takes seconds."""
+    """Load torch, which takes seconds."""
     with suppress(ImportError, OSError):  # a job that needs torch will say what is wrong
-        torch = importlib.import_module("torch")
-        torch.optim.AdamW([torch.zeros(1)]).zero_grad()
+        importlib.import_module("torch")
 
 
 def main() -> None:

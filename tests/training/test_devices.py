@@ -13,7 +13,8 @@ from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS
 from arithnet.training.cuda_graphs import CudaGraphStage
 from arithnet.training.device import available_devices, fault_of, pick_device
-from arithnet.training.stage import Stage, make_optimiser
+from arithnet.training.optimisers import make_optimiser
+from arithnet.training.stage import Stage
 from tests.helpers import small_recipe
 
 pytestmark = pytest.mark.filterwarnings("ignore:Accessing the data pointer of FakeTensor")

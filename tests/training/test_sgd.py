@@ -1,7 +1,11 @@
+import subprocess
+import sys
+
 import pytest
 import torch
 
 from arithnet.experiments import catalogue
+from arithnet.training.optimisers import make_optimiser
 from tests.helpers import SMALL, small_run
 
 NEURON = {"networks": "ReLU", "layers": 0, "schedule": "constant", "optimiser": "sgd"}
@@ -29,3 +33,24 @@ def test_every_experiment_trains_by_it_and_continues(experiment):
     assert whole.finish().metrics == catalogue.reopen(part.checkpoint()).finish().metrics
     with_adam = small_run(experiment, learning_rate=1e-6).finish()
     assert whole.snapshot().metrics["loss"] != with_adam.metrics["loss"]
+
+
+@pytest.mark.parametrize("kind", ["adam", "sgd"])
+def test_our_optimisers_move_as_torchs_do(kind):
+    ours, theirs = (torch.linspace(-1, 2, 5).requires_grad_() for _ in range(2))
+    optimiser = make_optimiser(kind, [ours], decay=0.1)
+    their_type = torch.optim.AdamW if kind == "adam" else torch.optim.SGD
+    reference = their_type([theirs], lr=0.05, weight_decay=0.1)
+    for _ in range(20):
+        ours.grad, theirs.grad = ours.detach().sin(), theirs.detach().sin()
+        optimiser.step(0.05)
+        reference.step()
+    torch.testing.assert_close(ours, theirs)
+
+
+def test_training_does_not_import_torchs_compiler():
+    script = (
+        "import sys, arithnet; arithnet.train('identity', steps=2, device='cpu'); "
+        "print('torch._dynamo' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"False"]

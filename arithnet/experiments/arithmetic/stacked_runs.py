@@ -19,8 +19,9 @@ from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS, TrainConfig
 from arithnet.training.cuda_graphs import CudaGraphStage
 from arithnet.training.modes import evaluating
+from arithnet.training.optimisers import make_optimiser
 from arithnet.training.stacking import stack
-from arithnet.training.stage import Stage, make_optimiser
+from arithnet.training.stage import Stage
 from arithnet.training.state import State
 
 STEPS_DRAWN_AT_ONCE = 50
@@ -68,11 +69,6 @@ class StackedRuns:
         self._scorings_stalled = np.zeros(len(self.generators), dtype=int)
 
     def stage(self, names: Sequence[str]) -> Stage:
-        optimiser = make_optimiser(self.settings.optimiser, self.unit.parameters())
-        if self.config.gradient_limit:
-            optimiser.register_step_pre_hook(lambda *_: self._clip_gradients())
-        if clamp_weights := getattr(self.unit, "clamp_weights", None):
-            optimiser.register_step_post_hook(lambda *_: clamp_weights())
         # A graph would replay a user's unit without running its Python.
         stage_type = CudaGraphStage if self.device.type == "cuda" and not self.own else Stage
         return stage_type(
@@ -80,10 +76,12 @@ class StackedRuns:
             self.settings.steps,
             names,
             losses=self._losses,
-            optimiser=optimiser,
+            optimiser=make_optimiser(self.settings.optimiser, self.unit.parameters()),
             schedule=lambda done: self.config.rate_factor,
             before_step=self._prepare,
             after_step=self._after_step,
+            before_move=self._clip_gradients,
+            after_move=getattr(self.unit, "clamp_weights", lambda: None),
             stateful={"runs": self, "evaluator": self.evaluator},
         )
 
@@ -166,8 +164,8 @@ class StackedRuns:
         return losses
 
     def _clip_gradients(self) -> None:
-        assert self.config.gradient_limit
-        torch.nn.utils.clip_grad_value_(self.unit.parameters(), self.config.gradient_limit)
+        if self.config.gradient_limit:
+            torch.nn.utils.clip_grad_value_(self.unit.parameters(), self.config.gradient_limit)
 
     @torch.no_grad()
     def _after_step(self, steps_done: int) -> bool:

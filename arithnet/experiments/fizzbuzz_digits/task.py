@@ -16,8 +16,9 @@ from arithnet.inference.fizzbuzz.proof import smallest_counterexample
 from arithnet.inference.fizzbuzz.reader import Reader, StateTable
 from arithnet.inference.fizzbuzz.views import states_figure
 from arithnet.results import Score
+from arithnet.training.optimisers import make_optimiser
 from arithnet.training.snapshot import Report
-from arithnet.training.stage import SCHEDULES, Stage, make_optimiser
+from arithnet.training.stage import SCHEDULES, Stage
 from arithnet.training.task import Task
 
 MARKS_SHOWN = 300

@@ -19,8 +19,9 @@ from arithnet.experiments.weight_matrices import unit_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, MarkGrid, MarkSection, Series
 from arithnet.figures.formatting import percent
 from arithnet.results import Score
+from arithnet.training.optimisers import make_optimiser
 from arithnet.training.snapshot import Report
-from arithnet.training.stage import SCHEDULES, Stage, make_optimiser
+from arithnet.training.stage import SCHEDULES, Stage
 from arithnet.training.task import Task, to_numpy
 
 UNITS_SHOWN = 64

@@ -17,9 +17,10 @@ from arithnet.nn import MLP, NAC, NALU
 from arithnet.nn.layer import Unit
 from arithnet.results import Score, finite_mean
 from arithnet.training.fast_layers import use_fast_forwards
+from arithnet.training.optimisers import make_optimiser
 from arithnet.training.snapshot import Report
 from arithnet.training.stacking import OnePerRun, stack
-from arithnet.training.stage import SCHEDULES, Stage, make_optimiser
+from arithnet.training.stage import SCHEDULES, Stage
 from arithnet.training.task import Task, to_numpy
 
 CHART_POINTS = 81

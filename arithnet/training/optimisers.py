@@ -1,0 +1,92 @@
+"""Gradient descent and AdamW.
+
+torch's own classes import its compiler, which costs every process two seconds and 75 MB.
+"""
+
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor
+from torch.optim.adamw import adamw
+
+from arithnet.training.state import State
+
+
+class GradientDescent:
+    """Moves each weight by rate × slope. A tensor with no gradient is left alone."""
+
+    def __init__(self, tensors: Iterable[Tensor], decay: float = 0.0) -> None:
+        self.tensors, self.decay = list(tensors), decay
+
+    def zero_grad(self) -> None:
+        for weights in self.tensors:
+            weights.grad = None
+
+    @torch.no_grad()
+    def step(self, rate: float) -> None:
+        for weights in self.tensors:
+            if (slope := weights.grad) is not None:
+                slope = slope.add(weights, alpha=self.decay) if self.decay else slope
+                weights.add_(slope, alpha=-rate)
+
+    def state_dict(self) -> State:
+        return {}
+
+    def load_state_dict(self, state: State) -> None: ...
+
+
+class AdamW(GradientDescent):
+    """Moves each weight by a running mean of its slope, over the usual size of that slope."""
+
+    def __init__(self, tensors: Iterable[Tensor], betas: tuple[float, float], decay: float) -> None:
+        super().__init__(tensors, decay)
+        self._betas = betas
+        # One call then updates every tensor, and reads the step counts on the device.
+        self._fused = self.tensors[0].device.type in ("cpu", "cuda")
+        self._moments = [
+            {
+                "step": torch.zeros((), device=each.device if self._fused else "cpu"),
+                "exp_avg": torch.zeros_like(each),
+                "exp_avg_sq": torch.zeros_like(each),
+            }
+            for each in self.tensors
+        ]
+
+    @torch.no_grad()
+    def step(self, rate: float) -> None:
+        slopes = {at: each.grad for at, each in enumerate(self.tensors) if each.grad is not None}
+        adamw(
+            [self.tensors[at] for at in slopes],
+            list(slopes.values()),
+            exp_avgs=[self._moments[at]["exp_avg"] for at in slopes],
+            exp_avg_sqs=[self._moments[at]["exp_avg_sq"] for at in slopes],
+            max_exp_avg_sqs=[],
+            state_steps=[self._moments[at]["step"] for at in slopes],
+            fused=self._fused,
+            has_complex=any(each.is_complex() for each in slopes.values()),
+            amsgrad=False,
+            beta1=self._betas[0],
+            beta2=self._betas[1],
+            lr=rate,
+            weight_decay=self.decay,
+            eps=1e-8,
+            maximize=False,
+        )
+
+    def state_dict(self) -> State:
+        return {str(at): moments for at, moments in enumerate(self._moments)}
+
+    def load_state_dict(self, state: State) -> None:
+        for at, moments in enumerate(self._moments):
+            for name, tensor in moments.items():
+                tensor.copy_(state[str(at)][name])
+
+
+def make_optimiser(
+    kind: str,
+    tensors: Iterable[Tensor],
+    betas: tuple[float, float] = (0.9, 0.999),
+    decay: float = 0.0,
+) -> GradientDescent:
+    """Plain gradient descent for "sgd", and else AdamW."""
+    return GradientDescent(tensors, decay) if kind == "sgd" else AdamW(tensors, betas, decay)
