@@ -9,7 +9,7 @@ from arithnet.errors import ArithnetError, quote
 
 
 def shipped_folder(folder: str) -> Path:
-    """`checkpoints` or `lessons`: inside the package in a wheel, beside it in a clone."""
+    """`checkpoints`, `lessons` or `tables`: inside the package in a wheel, beside it in a clone."""
     package = Path(__file__).parent.parent
     installed = package / "shipped" / folder
     return installed if installed.is_dir() else package.parent / folder

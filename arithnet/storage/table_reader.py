@@ -1,19 +1,17 @@
 """Reading a table as people save one: CSV, TSV or .xlsx, with titles, gaps and later sections."""
 
-import csv
-import io
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from arithnet.errors import ArithnetError, quote
+from arithnet.errors import quote
+from arithnet.storage.cells import Row, Split, check_no_sheet, is_workbook
 from arithnet.storage.text import decode, read_bytes
 
 SEPARATORS = ",;\t|"
 MAX_ROWS_ABOVE_HEADING = 50
 MAX_TITLE_ROWS = 5
 
-Row = list[str]
 IsHeading = Callable[[Row], bool]
 
 
@@ -34,17 +32,14 @@ class SavedTable(NamedTuple):
 def read_table(path: Path, is_heading: IsHeading, sheet: str = "") -> SavedTable:
     """Read a table. Only the caller can tell a heading from a title, so it gives the test."""
     content = read_bytes(path)
-    if content.startswith(b"PK\x03\x04"):
+    if is_workbook(content):
         from arithnet.storage.workbooks import read_sheet
 
         rows, warnings = read_sheet(content, path.name, sheet)
         lines = ["\t".join(row) for row in rows]
         rows = [[*row, ""] for row in rows]  # so that its cells are never joined
     else:
-        if sheet:
-            raise ArithnetError(
-                f"{quote(path.name)} is not an .xlsx workbook, so it has no sheets."
-            )
+        check_no_sheet(path.name, sheet)
         text, warnings = decode(content, path.name)
         rows, lines = _split(text, path.name, is_heading), text.splitlines()
     if (start := _first_heading(rows, is_heading)) is None:
@@ -68,22 +63,15 @@ def _filled(row: Row) -> int:
 
 def _split(text: str, name: str, is_heading: IsHeading) -> list[Row]:
     """The rows, by whichever separator gives the widest heading. None, if none gives one."""
-    best: list[Row] = []
-    widest = 0
-    for separator in SEPARATORS:
-        # The added row is swallowed if a quote is never closed.
-        source = io.StringIO(f"{text}\nend", newline=None)
-        try:
-            rows = list(csv.reader(source, delimiter=separator, skipinitialspace=True))
-        except csv.Error as error:
-            raise ArithnetError(f"{quote(name)} is not CSV: {error}.") from error
+    best, widest = None, 0
+    for split in (Split(text, separator, name) for separator in SEPARATORS):
+        rows = list(split.rows.values())
         if (start := _first_heading(rows, is_heading)) is not None and len(rows[start]) > widest:
-            best, widest = rows, len(rows[start])
-    if best and best[-1] != ["end"]:
-        raise ArithnetError(
-            f"In {quote(name)}, the quote before {quote(best[-1][-1][:20])} is not closed."
-        )
-    return best[:-1]
+            best, widest = split, len(rows[start])
+    if best is None:
+        return []
+    best.check_quotes()
+    return list(best.rows.values())
 
 
 def _first_heading(rows: list[Row], is_heading: IsHeading) -> int | None:

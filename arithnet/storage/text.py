@@ -26,9 +26,13 @@ def read_bytes(path: Path) -> bytes:
             content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise ArithnetError(f"Cannot read {quote(path)}: {error.strerror}.") from error
-    if len(content) > MAX_FILE_BYTES:
-        raise ArithnetError(f"{quote(path.name)} is past the limit of 5 MB.")
+    check_size(content, path.name)
     return content
+
+
+def check_size(content: bytes, name: str) -> None:
+    if len(content) > MAX_FILE_BYTES:
+        raise ArithnetError(f"{quote(name)} is past the limit of 5 MB.")
 
 
 def decode(content: bytes, name: str) -> Decoded:

@@ -3,6 +3,7 @@
 import io
 import warnings
 import zipfile
+from collections.abc import Callable
 from contextlib import closing
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from arithnet.parsing import choose
 MAX_UNPACKED_BYTES = 50_000_000
 MAX_CELLS = 2_000_000
 
+AsText = Callable[[object], str]
+
 
 class Sheet(NamedTuple):
     """A sheet's rows, with a warning for the user if other sheets were passed over."""
@@ -22,14 +25,14 @@ class Sheet(NamedTuple):
     warnings: list[str]
 
 
-def read_sheet(content: bytes, name: str, sheet: str = "") -> Sheet:
+def read_sheet(content: bytes, name: str, sheet: str = "", as_text: AsText = str) -> Sheet:
     """The sheet of this title, or else the one that was showing when the file was saved."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(each.file_size for each in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise ArithnetError(f"{quote(name)} unpacks to more than the limit of 50 MB.")
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
-            return _read_sheet(content, name, sheet)
+            return _read_sheet(content, name, sheet, as_text)
     except ArithnetError:
         raise
     except Exception as error:  # openpyxl passes on whatever its parsers raise
@@ -38,7 +41,7 @@ def read_sheet(content: bytes, name: str, sheet: str = "") -> Sheet:
         ) from error
 
 
-def _read_sheet(content: bytes, name: str, wanted: str) -> Sheet:
+def _read_sheet(content: bytes, name: str, wanted: str, as_text: AsText) -> Sheet:
     with closing(
         openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
     ) as book:
@@ -52,6 +55,6 @@ def _read_sheet(content: bytes, name: str, wanted: str) -> Sheet:
         for row in sheet.iter_rows(values_only=True):
             if (cells := cells + len(row) + 1) > MAX_CELLS:
                 raise ArithnetError(f"{quote(name)} is past the limit of {MAX_CELLS:,} cells.")
-            rows.append(["" if value is None else str(value) for value in row])
+            rows.append(["" if value is None else as_text(value) for value in row])
     warning = f"Only the sheet {quote(title)} of {quote(name)} was read. --sheet picks another."
     return Sheet(rows, [warning] if len(titles) > 1 and not wanted else [])

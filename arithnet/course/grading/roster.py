@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from arithnet.course.students.names import exact_key
 from arithnet.errors import ArithnetError, printable, quote
-from arithnet.storage.table_reader import Row, Section, read_table
+from arithnet.storage.cells import Row
+from arithnet.storage.table_reader import Section, read_table
 
 _WHOLE_NAME = re.compile(r"(full |student |pupil )?names?|students?|pupils?|nom|nome|nombres?|naam")
 _NAME_PART = re.compile(
