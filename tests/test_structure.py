@@ -25,6 +25,7 @@ LAYERS = [
     {"inference", "training"},
     {"nn", "neurons"},
     {"figures", "checkpoint"},
+    {"datasets"},
     {"cards", "storage"},
     {"results"},
     {"hand_changes"},

@@ -1,0 +1,178 @@
+"""A table of numbers, and how its columns are named by a user."""
+
+import hashlib
+import json
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arithnet.errors import ArithnetError, quote, shorten
+
+MAX_ROWS, MAX_COLUMNS = 100_000, 1000
+MAX_VALUE = 1e35  # in size; charts and float32 end soon after
+MAX_HEADING = 100
+TABLE_FILE_PLACEHOLDER = "YOUR_TABLE.csv"  # in a command, for a table that came from no file
+
+
+class Column(NamedTuple):
+    """A heading and its numbers. A column of words has none, and nor has one with a problem."""
+
+    heading: str
+    values: NDArray[np.float64] | None = None  # NaN where a row has no number
+    problem: str = ""  # why its numbers cannot be used
+    note: str = ""  # about how they were read
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.values is not None or bool(self.problem)
+
+
+class Origin(NamedTuple):
+    """The file that a user named. A checkpoint does not keep it."""
+
+    path: Path
+    sheet: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Columns of equal length, with the line that each row came from."""
+
+    name: str  # for people
+    argument: str  # what names it in a command
+    columns: tuple[Column, ...]
+    lines: NDArray[np.int64]
+    notes: tuple[str, ...] = ()
+    usual_columns: tuple[str, ...] = ()  # x and y, if the table names its own
+    origin: Origin | None = None
+
+    def __str__(self) -> str:
+        return self.argument
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name!r}: {len(self.lines):,} rows>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Dataset) and self.fingerprint == other.fingerprint
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        fields = self.name, self.argument, self.columns, self.lines, self.notes, self.usual_columns
+        return _shared_copy, (self.fingerprint, *fields, self.origin)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal only for tables with the same contents and name."""
+        description, arrays = self.to_stored()
+        digest = hashlib.sha256(
+            f"{description}{self.argument}{self.origin}".encode(errors="replace")
+        )
+        for array in arrays.values():
+            digest.update(array.tobytes())
+        return digest.hexdigest()
+
+    def known_as(self, argument: str) -> "Dataset":
+        return replace(self, argument=argument)
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return self.lines.nbytes * (1 + len(self.numeric))
+
+    @property
+    def numeric(self) -> list[Column]:
+        return [column for column in self.columns if column.is_numeric]
+
+    def find(self, typed: str) -> Column:
+        """The column with this heading in any case, or this number, or this part of a heading."""
+        key = _key(typed)
+        numbered = {str(number): each for number, each in enumerate(self.columns, start=1)}
+        parts = [each for each in self.columns if key and key in _key(each.heading)]
+        searches = (
+            [each for each in self.columns if each.heading == typed],
+            [each for each in self.columns if _key(each.heading) == key],
+            [numbered[key]] if key in numbered else [],
+            [each for each in parts if _key(each.heading.partition("(")[0]) == key],
+            [each for each in parts if each.is_numeric],
+            parts,
+        )
+        found = next(filter(None, searches), [])
+        if len(found) == 1:
+            return found[0]
+        cause = "More than one column matches" if found else "There is no column"
+        listed = ", ".join(f"{n} {quote(each.heading)}" for n, each in numbered.items())
+        raise ArithnetError(f"{cause} {quote(typed)}.\nThe columns are: {shorten(listed, 600)}.")
+
+    def to_stored(self) -> tuple[str, dict[str, NDArray[Any]]]:
+        """JSON, and the arrays that go with it."""
+        description = {
+            "name": self.name,
+            "argument": self.origin.path.name if self.origin else self.argument,
+            "columns": [[each.heading, each.problem, each.note] for each in self.columns],
+            "notes": self.notes,
+            "usual_columns": self.usual_columns,
+        }
+        arrays = {str(at): c.values for at, c in enumerate(self.columns) if c.values is not None}
+        return json.dumps(description), {"lines": self.lines, **arrays}
+
+    @classmethod
+    def from_stored(cls, description: str, arrays: dict[str, NDArray[Any]]) -> "Dataset":
+        """Undo `to_stored`. Damage raises a KeyError, a TypeError or a ValueError."""
+        stored, lines = json.loads(description), arrays["lines"].astype(np.int64)
+        if lines.ndim != 1 or any(each.shape != lines.shape for each in arrays.values()):
+            raise ValueError("its columns differ in length")
+        if len(lines) > MAX_ROWS or len(stored["columns"]) > MAX_COLUMNS:
+            raise ValueError("no table is so large")
+        columns = tuple(
+            number_column(tidy_heading(heading), arrays[str(at)], str(note))
+            if str(at) in arrays
+            else Column(tidy_heading(heading), None, str(problem))
+            for at, (heading, problem, note) in enumerate(stored["columns"])
+        )
+        notes, usual = (tuple(map(str, stored[key])) for key in ("notes", "usual_columns"))
+        return cls(str(stored["name"]), str(stored["argument"]), columns, lines, notes, usual)
+
+
+_in_use: WeakValueDictionary[str, Dataset] = WeakValueDictionary()
+
+
+def _shared_copy(fingerprint: str, *fields: Any) -> Dataset:
+    """Every frame of a run brings its table, and a process should keep only one copy."""
+    return _in_use.get(fingerprint) or _in_use.setdefault(fingerprint, Dataset(*fields))
+
+
+def number_column(heading: str, values: Sequence[float] | NDArray[Any], note: str = "") -> Column:
+    array = np.array(values, dtype=np.float64)
+    array[np.isinf(array)] = np.nan
+    if (np.abs(array) > MAX_VALUE).any():
+        problem = f"{quote(heading)} has a number past {MAX_VALUE:g}. Use a larger unit."
+        return Column(heading, None, problem)
+    return Column(heading, array, note=note)
+
+
+def tidy_heading(heading: object) -> str:
+    """A heading on one line, of bounded length, with nothing that a terminal would obey."""
+    words = " ".join(str(heading).split())
+    return shorten("".join(filter(str.isprintable, words)), MAX_HEADING)
+
+
+def unique_headings(headings: Sequence[str]) -> list[str]:
+    """The headings, with a column's number added to any that is blank or repeated."""
+    tidied = [*map(tidy_heading, headings)]
+    return [
+        each if each and tidied.count(each) == 1 else f"{each} [{at}]" if each else f"column {at}"
+        for at, each in enumerate(tidied, start=1)
+    ]
+
+
+def _key(heading: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", heading).casefold().split())
