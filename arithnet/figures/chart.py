@@ -134,8 +134,6 @@ def _data_lines(
     for trace, x, y in placed:
         if trace.joined:
             canvas.line(x, y, trace.colour, (trace.marker or ".") if style.ascii else "")
-        else:
-            canvas.points(x, y, trace.colour, trace.marker or "·")
     marked = [(trace, x, y) for trace, x, y in placed if trace.joined and trace.marker]
     for position, (trace, x, y) in enumerate(marked):
         # Staggered, so that lines that run together still show their own markers.
@@ -143,6 +141,6 @@ def _data_lines(
         rows = (along * (len(x) - 1)).astype(int)
         canvas.points(x[rows], y[rows], trace.colour, trace.marker)
     for trace, x, y in placed:
-        if trace.colour == "highlight" and not trace.joined:  # never under a line's marker
+        if not trace.joined:  # last, so that no line hides a point
             canvas.points(x, y, trace.colour, trace.marker or "·")
     return canvas.lines(style)

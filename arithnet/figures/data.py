@@ -9,6 +9,8 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from numpy.typing import ArrayLike, NDArray
 
+from arithnet.figures.axes import usual_range
+
 FigureT = TypeVar("FigureT")
 
 
@@ -141,6 +143,14 @@ class InputSweep(NamedTuple):
     now: float
     trained: tuple[float, float]
     truth: NDArray[Any] | None  # the right answer at each value
+    measured: NDArray[Any] | None = None  # (points, 2): a table's rows, in place of that
+
+    @property
+    def answer_range(self) -> tuple[float, float]:
+        """The limits of the answer's plot."""
+        if self.measured is None:
+            return usual_range([] if self.truth is None else self.truth)
+        return float(self.measured[:, 1].min()), float(self.measured[:, 1].max())
 
 
 @_displayed

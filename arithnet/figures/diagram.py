@@ -6,7 +6,6 @@ from itertools import pairwise
 import numpy as np
 from rich.segment import Segment
 
-from arithnet.figures.axes import usual_range
 from arithnet.figures.canvas import Array, Canvas
 from arithnet.figures.data import Column, Diagram, InputSweep, Node
 from arithnet.figures.diagram_layout import NOTE_LINES, Box, is_answer, lay_out, links_between
@@ -192,15 +191,17 @@ def _draw_curve(
 
 def _draw_answer(canvas: Canvas, node: Node, sweep: InputSweep, style: ChartStyle) -> None:
     """The answer on the truth's scale, so that the frame stands still while weights change."""
-    truth = np.asarray(sweep.truth, float)
-    low, high = usual_range(truth)
+    low, high = sweep.answer_range
     limits = low - (high - low) / 20, high + (high - low) / 20
     span = float(sweep.values[0]), float(sweep.values[-1])
     for mark in _shares(sweep.trained, span):
         canvas.curve(np.array([mark, mark]), np.array([0, 1]), "guide", "│")
-    along = np.linspace(0, 1, canvas.width)
-    true_shares = _shares(np.interp(along, _shares(sweep.values, span), truth), limits)
-    canvas.scatter(along, true_shares, "guide", "." if style.ascii else "·")
+    if sweep.measured is None:
+        along = np.linspace(0, 1, canvas.width)
+        truth = np.interp(along, _shares(sweep.values, span), np.asarray(sweep.truth, float))
+    else:
+        along, truth = _shares(sweep.measured[:, 0], span), sweep.measured[:, 1]
+    canvas.scatter(along, _shares(truth, limits), "guide", "." if style.ascii else "·")
     _draw_curve(canvas, node.plot, limits, "text", style)
     if math.isfinite(node.value):
         now = _shares([node.value], limits).clip(0, 1)
@@ -208,10 +209,12 @@ def _draw_answer(canvas: Canvas, node: Node, sweep: InputSweep, style: ChartStyl
 
 
 def _draw_answer_caption(canvas: Canvas, box: Box, sweep: InputSweep) -> None:
-    low, high = (f"{each:.3g}" for each in sweep.values[[0, -1]])
-    scale = f"{low}{sweep.name:^{max(box.width - len(low) - len(high), 0)}}{high}"
+    low, high = (f"{float(f'{each:.3g}'):g}" for each in sweep.values[[0, -1]])
+    room = max(box.width - len(low) - len(high), 1)
+    scale = f"{low}{sweep.name if len(sweep.name) + 2 <= room else '':^{room}}{high}"
     canvas.write(box.x, box.y + box.height, scale, "guide")
-    key = ".. truth  │ trained │" if box.width > 20 else "..truth │seen│"
+    dots = "truth" if sweep.measured is None else "rows"
+    key = f".. {dots}  │ trained │" if box.width > 20 else f"..{dots} │seen│"
     canvas.write(box.x, box.y + box.height + 1, key.center(box.width), "guide")
 
 

@@ -37,7 +37,9 @@ class Input(NamedTuple):
 
 def real_input(name: str, default: float, low: float, high: float) -> Input:
     step = 10.0 ** math.floor(math.log10((high - low) / 10))
-    return Input(name, float(short_number(default)) if step >= 0.1 else default, low, high, step)
+    return Input(
+        name, float(short_number(default)) if 0.1 <= step < 1e3 else default, low, high, step
+    )
 
 
 class Focus(NamedTuple):

@@ -101,9 +101,8 @@ class LayeredModel(Drawable):
                 Column(heading, nodes, "curve", listed.start, network.sizes[at], in_view, group)
             )
         truth = problem.truth(points[1:]) if problem.has_true_curve else None
-        sweep = InputSweep(
-            self.inputs[0].name, points[1:, 0], given[0], problem.trained_range, truth
-        )
+        along, trained = self.inputs[0].name, problem.trained_range
+        sweep = InputSweep(along, points[1:, 0], given[0], trained, truth, problem.measured)
         note = self._working(tensors, outputs, chosen, focus.row, points[:1])
         if columns[chosen].nodes[focus.row - columns[chosen].first].is_off:
             note += " It is switched off, so nothing uses that."
@@ -178,7 +177,7 @@ class LayeredModel(Drawable):
             )
         kind, row = self.network.layers[column - 1].neuron(index)
         text = f"{label} = {kind.working(tensors, row, outputs[column - 1][0])} = {value}"
-        if column < len(self.network.layers):
+        if column < len(self.network.layers) or self.problem.measured is not None:
             return f"{text}."
         if self.problem.has_true_curve:
             return f"{text}. The truth is {short_number(self.problem.truth(point)[0])}."

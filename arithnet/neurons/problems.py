@@ -21,6 +21,7 @@ class Regression:
     seen: Array  # (points, inputs)
     unseen: Array
     constants: Sequence[float] = ()  # further inputs, which never change
+    measured: Array | None = None  # (points, 2): a table's x and y, where `truth` knows nothing
 
     has_true_curve: ClassVar[bool] = True
 

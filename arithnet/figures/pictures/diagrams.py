@@ -8,7 +8,6 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
 from arithnet.cards import SIDE
-from arithnet.figures.axes import usual_range
 from arithnet.figures.data import Diagram, Node
 from arithnet.figures.diagram_layout import Box, is_answer, lay_out, links_between
 from arithnet.figures.formatting import short_number
@@ -80,9 +79,12 @@ def _draw_box(axes: Axes, diagram: Diagram, box: Box, node: Node) -> None:
     elif sweep:
         inside.plot(sweep.values, plot, color=colour, linewidth=1.2, label="answer")
         if sweep.truth is not None and is_answer(diagram, box.column):
-            inside.plot(sweep.values, sweep.truth, ":", color=COLOURS["guide"], label="truth")
+            if sweep.measured is None:
+                inside.plot(sweep.values, sweep.truth, ":", color=COLOURS["guide"], label="truth")
+            else:
+                inside.plot(*sweep.measured.T, ".", color=COLOURS["guide"], label="rows")
             inside.axvspan(*sweep.trained, color=COLOURS["seen"], alpha=0.12, label="trained")
-            inside.set_ylim(usual_range(sweep.truth))
+            inside.set_ylim(sweep.answer_range)
             inside.legend(fontsize=6, frameon=False, loc="upper left")
             span = f"{sweep.name} from {sweep.values[0]:g} to {sweep.values[-1]:g}"
             axes.text(box.x + box.width / 2, top + height + 1.3, span, ha="center", size=7)
