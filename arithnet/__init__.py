@@ -12,13 +12,25 @@ from typing import TYPE_CHECKING, Any
 from arithnet.errors import ArithnetError, CheckpointError
 
 if TYPE_CHECKING:
-    from arithnet.api import calc, fizzbuzz, load, run_arena, save_plot, show, start, sweep, train
+    from arithnet.api import (
+        calc,
+        fit,
+        fizzbuzz,
+        load,
+        run_arena,
+        save_plot,
+        show,
+        start,
+        sweep,
+        train,
+    )
 
 __version__ = "0.1.0"
 __all__ = [
     "ArithnetError",
     "CheckpointError",
     "calc",
+    "fit",
     "fizzbuzz",
     "load",
     "run_arena",

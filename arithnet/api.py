@@ -13,11 +13,14 @@ from arithnet.arena.results import Cell, arena_figures
 from arithnet.arena.runner import ArenaRunner
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
-from arithnet.experiments.arithmetic.own.unit import read_unit, read_unit_setting
+from arithnet.experiments.arithmetic.own.unit import read_unit
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.settings import RANGE
 from arithnet.experiments.experiment import DEFAULT_PRESET
+from arithnet.experiments.fit.own_table import read_table
+from arithnet.experiments.fit.result import Fit
 from arithnet.experiments.fizzbuzz_players import make_player
+from arithnet.experiments.own_files import read_own_files
 from arithnet.experiments.settings import SEED, STEPS, Int, Setting
 from arithnet.figures.data import Figure, Preformatted, Table
 from arithnet.figures.export import figures_file, picture_path, save_figures
@@ -36,7 +39,7 @@ from arithnet.workers.pool import InlinePool
 if TYPE_CHECKING:
     from arithnet.training.run import Run
 
-    Showable = Run | Snapshot | Sweep | Figure | list[Figure] | list[Cell]
+    Showable = Run | Fit | Snapshot | Sweep | Figure | list[Figure] | list[Cell]
 
 
 def start(
@@ -49,7 +52,7 @@ def start(
 ) -> "Run":
     """A run at step 0, to iterate over or to step."""
     recipe = catalogue.plan(
-        experiment, read_unit_setting(settings), preset=preset, seed=seed, device=device
+        experiment, read_own_files(settings), preset=preset, seed=seed, device=device
     )
     return catalogue.start(recipe)
 
@@ -71,6 +74,28 @@ def train(
     return run
 
 
+def fit(
+    table: object = None,
+    *,
+    x: object = None,
+    y: object = None,
+    formula: str = "",
+    sheet: str = "",
+    seed: int = 0,
+    device: str = "auto",
+    **settings: object,
+) -> Fit:
+    """Learn `y` from `x`. `table` is a path, a shipped table's name, or a mapping of columns."""
+    if (table is None) == (not formula):
+        raise ArithnetError("Give either a table or a formula.")
+    settings |= {"formula": formula} if formula else {"table": read_table(table, sheet)}
+    settings |= {"x": [x] if isinstance(x, str) else x, "y": y}
+    result = Fit(train("fit", preset=DEFAULT_PRESET, seed=seed, device=device, **settings))
+    if skipped := result.rows["skipped"]:
+        warnings.warn(f"Rows skipped: {skipped:,}. The result's `notes` say which.", stacklevel=2)
+    return result
+
+
 def sweep(
     experiment: str,
     setting: str,
@@ -84,7 +109,7 @@ def sweep(
 ) -> Sweep:
     """Train at each value of one setting, with `seeds` seeds from `seed` on."""
     recipe = catalogue.plan(
-        experiment, read_unit_setting(settings), preset=preset, seed=seed, device=device
+        experiment, read_own_files(settings), preset=preset, seed=seed, device=device
     )
     given = split_values(values) if isinstance(values, str) else _one_or_many(values)
     count = Setting("seeds", Int(1, MAX_RUNS), "").check(seeds)
@@ -187,6 +212,8 @@ def _figures_of(what: "Showable") -> tuple[list[Figure], str]:
     """The figures, and a verdict if there is one."""
     if isinstance(what, Figure):
         return [what], ""
+    if isinstance(what, Fit):
+        return what.figures(), what.summary
     if isinstance(what, Sweep):
         return what.figures(), ""
     if isinstance(what, list | tuple):

@@ -15,6 +15,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
+from arithnet.datasets.dataset import Dataset
 from arithnet.errors import ArithnetError, CheckpointError, quote
 from arithnet.hand_changes import (
     OFF,
@@ -32,7 +33,7 @@ from arithnet.storage.paths import user_path
 FORMAT = "arithnet"
 FORMAT_VERSION = 1
 SUFFIX = ".safetensors"
-STATE_PREFIX = "training_state/"
+STATE_PREFIX, TABLE_PREFIX = "training_state/", "table/"
 CANNOT_CONTINUE = (
     "This run cannot go on from where it stopped: it was saved without the optimiser's state, "
     "as earlier versions of arithnet did."
@@ -122,10 +123,14 @@ class Checkpoint(_Fields):
             "scores": _to_json([score._asdict() for score in self.scores]),
             "curves": _to_json([curve._asdict() for curve in self.curves]),
         }
-        state = {STATE_PREFIX + name: array for name, array in (self.training_state or {}).items()}
+        extras = {STATE_PREFIX + name: each for name, each in (self.training_state or {}).items()}
+        if isinstance(table := recipe.settings.get("table"), Dataset):
+            metadata["table"], arrays = table.to_stored()
+            metadata["settings"] = _to_json({**recipe.settings, "table": table.name})
+            extras |= {TABLE_PREFIX + name: array for name, array in arrays.items()}
         # safetensors writes an array's memory as it lies, which scrambles a transposed one.
         tensors = {
-            name: np.array(each, order="C") for name, each in {**self.weights, **state}.items()
+            name: np.array(each, order="C") for name, each in {**self.weights, **extras}.items()
         }
         return safetensors.numpy.save(tensors, metadata)
 
@@ -139,13 +144,15 @@ def load(path: str | os.PathLike[str]) -> Checkpoint:
         with safe_open(path, framework="numpy") as file, np.errstate(all="ignore"):
             metadata = file.metadata() or {}
             _check_format(metadata, name)
-            weights, state = {}, {}
+            weights, state, table = {}, {}, {}
             for key in file.keys():  # noqa: SIM118
                 if key.startswith(STATE_PREFIX):
                     state[key.removeprefix(STATE_PREFIX)] = file.get_tensor(key)
+                elif key.startswith(TABLE_PREFIX):
+                    table[key.removeprefix(TABLE_PREFIX)] = file.get_tensor(key)
                 else:
                     weights[key] = np.asarray(file.get_tensor(key), np.float32)
-        return _from_metadata(metadata, weights)._replace(training_state=state or None)
+        return _from_metadata(metadata, weights, table)._replace(training_state=state or None)
     except OSError as error:
         raise CheckpointError(f"Cannot read {name}: {error.strerror or error}.") from error
     except SafetensorError as error:
@@ -199,12 +206,17 @@ def _check_format(metadata: Mapping[str, str], name: str) -> None:
 
 
 def _from_metadata(
-    metadata: Mapping[str, str], weights: Mapping[str, NDArray[np.float32]]
+    metadata: Mapping[str, str],
+    weights: Mapping[str, NDArray[np.float32]],
+    table: dict[str, NDArray[Any]],
 ) -> Checkpoint:
+    settings = dict(json.loads(metadata["settings"]))
+    if "table" in metadata:
+        settings["table"] = Dataset.from_stored(metadata["table"], table)
     recipe = Recipe(
         metadata["experiment"],
         metadata["preset"],
-        _without_unit_file(dict(json.loads(metadata["settings"]))),
+        _without_unit_file(settings),
         int(metadata["seed"]),
         metadata["device"],
         tuple((int(step), float(rate)) for step, rate in json.loads(metadata["rate_changes"])),

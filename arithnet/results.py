@@ -51,7 +51,12 @@ class Recipe(_RecipeFields):
     @property
     def key(self) -> str:
         """Equal for two recipes only if they give the same run, so results can be cached by it."""
-        return json.dumps(json_ready((*self, *self.hand_changes)), sort_keys=True)
+        # A table is known by its contents, as its file may change.
+        settings = {
+            name: getattr(each, "fingerprint", each) for name, each in self.settings.items()
+        }
+        fields = *self._replace(settings=settings), *self.hand_changes
+        return json.dumps(json_ready(fields), sort_keys=True)
 
 
 class Status(StrEnum):

@@ -18,6 +18,7 @@ SMALL = {
     "qnet": {"steps": 12, "cards": 10},
     "qnet-product": {"steps": 12, "cards": 10},
     "arithmetic": {"steps": 12, "points": 20},
+    "fit": {"steps": 12},
 }
 
 

@@ -22,6 +22,7 @@ COMMANDS = (
     "prove",
     "calc",
     "train",
+    "fit",
     "experiments",
     "reproduce",
     "arena",

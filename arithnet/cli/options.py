@@ -112,10 +112,10 @@ def output_options(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def key_and_value(typed: str, example: str) -> tuple[str, str]:
-    """Split KEY=VALUE. The value of `unit` may be a path, so it is left as typed."""
+    """Split KEY=VALUE. A value that may be a path or a heading is left as typed."""
     key, equals, value = ascii_forms(typed).partition("=")
     if not equals:
         raise ArithnetError(f"{quote(typed)} has no '='. Write it as in {example}.")
-    if key.strip().lower() == "unit":
-        return "unit", typed[len(key) + 1 :].strip()
+    if key.strip().lower() in ("unit", "table", "x", "y"):
+        return key.strip().lower(), typed[len(key) + 1 :].strip()
     return key.strip(), value.strip()

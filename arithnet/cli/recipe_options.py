@@ -1,6 +1,7 @@
 """The options that describe a run, for `train` and `tui` alike."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import click
@@ -15,12 +16,16 @@ from arithnet.cli.options import (
 from arithnet.cli.output import note
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
-from arithnet.experiments.arithmetic.own.unit import read_unit_setting
 from arithnet.experiments.experiment import DEFAULT_PRESET
+from arithnet.experiments.fit.own_table import own_table_in
+from arithnet.experiments.own_files import read_own_files
 from arithnet.hand_changes import rounds
 from arithnet.results import Recipe
+from arithnet.storage.atomic import check_writable
+from arithnet.storage.paths import check_not_among, user_path
 from arithnet.training.device import DEVICES
 
+_EXAMPLE = "--set learning_rate=0.01"
 EXPERIMENT = one_of(catalogue.all_experiments(), "experiment")
 
 device_option = choice_option("--device", DEVICES, "'auto' takes CUDA, then MPS, then the CPU.")
@@ -62,15 +67,14 @@ def recipe_options(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def read_changes(changes: Sequence[str]) -> dict[str, object]:
-    """The --set options. Being the user's own words, they may name a unit's file."""
-    return read_unit_setting(
-        dict(key_and_value(each, "--set learning_rate=0.01") for each in changes)
-    )
+    """The --set options. Being the user's own words, they may name files."""
+    return read_own_files(dict(key_and_value(each, _EXAMPLE) for each in changes))
 
 
 def implied_experiment(changes: Sequence[str]) -> str | None:
     """The experiment that --set options can only be for, if there is one."""
-    return "arithmetic" if "unit" in read_changes(changes) else None
+    keys = {key_and_value(each, _EXAMPLE)[0] for each in changes}
+    return "arithmetic" if "unit" in keys else "fit" if keys & {"table", "formula"} else None
 
 
 def read_stored_unit(changes: Sequence[str]) -> object:
@@ -112,3 +116,14 @@ def read_recipe(
     if any(change.weight for change in recipe.hand_changes):
         note("Weights are changed by hand, so these scores are not those of training alone.")
     return recipe
+
+
+def check_outputs(recipe: Recipe | None, out: str | None, plot: Path | None) -> None:
+    """Refuse, before any training, an --out or a --plot that fails or would destroy something."""
+    if plot and out and user_path(out).resolve() == plot.resolve():
+        raise ArithnetError("--out and --plot name the same file. Give each its own.")
+    if out is not None:
+        check_writable(user_path(out))
+    if recipe and (table := own_table_in(recipe.settings)) and table.origin:
+        for path in filter(None, [out, plot]):
+            check_not_among(user_path(path), [table.origin.path])

@@ -128,7 +128,8 @@ def settings_of(recipe: Recipe) -> Settings:
 
 def models_of(recipe: Recipe) -> "list[Drawable]":
     """The models that a run of this recipe can be drawn as."""
-    return list(pkgutil.resolve_name(find(recipe.experiment).models)(settings_of(recipe)))
+    models = pkgutil.resolve_name(find(recipe.experiment).models)
+    return list(models(settings_of(recipe), recipe.seed))
 
 
 def changed_settings(recipe: Recipe) -> dict[str, str]:

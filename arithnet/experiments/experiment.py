@@ -10,6 +10,7 @@ from arithnet.figures.data import Table
 from arithnet.parsing import choose
 
 DEFAULT_PRESET = "class"
+MAIN_FIGURE = "main"  # the first of a report's own
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,8 @@ class Experiment:
     defaults: Settings  # sized for a class: the point is made within 30 s
     presets: Mapping[str, Mapping[str, Any]]  # what each other preset changes
     task: str  # "module:Class", imported only to train
-    models: str  # "module:function", from settings to the models to draw; it needs no torch
+    models: str  # "module:function", from settings and a seed to the models to draw; no torch
+    first_page: tuple[str, ...] = ("loss", MAIN_FIGURE)  # in Train; the rest are measures' curves
 
     @property
     def preset_names(self) -> list[str]:

@@ -13,6 +13,7 @@ from arithnet.cli.plotting import plot_option, save_plot
 from arithnet.cli.progress import on_interrupt, train_with_bar
 from arithnet.cli.recipe_options import (
     EXPERIMENT,
+    check_outputs,
     implied_experiment,
     read_recipe,
     read_stored_unit,
@@ -24,7 +25,6 @@ from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
 from arithnet.figures.printing import print_figures
 from arithnet.results import Recipe, Status
-from arithnet.storage.atomic import check_writable
 from arithnet.storage.paths import exists, user_path
 from arithnet.training.device import passed_over
 from arithnet.training.snapshot import Snapshot
@@ -71,25 +71,20 @@ def train(
             raise click.UsageError("Missing argument 'EXPERIMENT'.")
     if sweep is not None and out is not None:
         raise ArithnetError("--out saves one run. Leave out --sweep, and choose one with --set.")
-    if plot and out and user_path(out).resolve() == plot.resolve():
-        raise ArithnetError("--out and --plot name the same file. Give each its own.")
-    if sweep is not None and resume is None:
-        train_sweep(read_recipe(**described), sweep, seeds or 1, plot, form, ascii)
-        return
     if seeds and out is not None:
         raise ArithnetError("--out saves one run. Leave out --seeds, and choose one with --seed.")
-    if seeds and resume is None:
-        train_seeds(read_recipe(**described), seeds, plot, form, ascii)
+    planned = read_recipe(**described) if resume is None else None
+    check_outputs(planned, out, plot)
+    if planned and sweep is not None:
+        train_sweep(planned, sweep, seeds or 1, plot, form, ascii)
         return
-    if out is not None:
-        check_writable(user_path(out))
+    if planned and seeds:
+        train_seeds(planned, seeds, plot, form, ascii)
+        return
     with redirect_stdout(sys.stderr):  # where a user's unit may print
-        if resume is None:
-            run = catalogue.start(read_recipe(**described))
-            for each in passed_over(described["device"]):
-                note(each)
-        else:
-            run = _reopen(resume, out, described)
+        run = catalogue.start(planned) if planned else _reopen(str(resume), out, described)
+    for each in passed_over(described["device"]) if planned else ():
+        note(each)
     recipe = run.recipe
     with on_interrupt(run.stop):
         if resume is None:

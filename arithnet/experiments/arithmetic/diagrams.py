@@ -37,7 +37,7 @@ _LAYERS = {
 }
 
 
-def models(settings: ArithmeticSettings) -> Iterator[Drawable]:
+def models(settings: ArithmeticSettings, seed: int) -> Iterator[Drawable]:
     if isinstance(settings.unit, OwnUnit) or settings.unit not in _LAYERS:
         yield ClosedBox(getattr(settings.unit, "name", str(settings.unit)))
         return

@@ -11,7 +11,7 @@ from arithnet.neurons.drawable import MAX_LISTED, Drawable, Focus, Input
 OFF_THE_WALK = 0.1  # the strength of a link that this number does not take
 
 
-def models(settings: FizzBuzzDigitsSettings) -> Iterator[Drawable]:
+def models(settings: FizzBuzzDigitsSettings, seed: int) -> Iterator[Drawable]:
     return map(ReaderModel, settings.divisors)
 
 

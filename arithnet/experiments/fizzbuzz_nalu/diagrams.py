@@ -12,7 +12,7 @@ from arithnet.neurons.network import Layer, Network, nalu_paths
 from arithnet.neurons.problems import Classification
 
 
-def models(settings: FizzBuzzNaluSettings) -> Iterator[Drawable]:
+def models(settings: FizzBuzzNaluSettings, seed: int) -> Iterator[Drawable]:
     units, shared = settings.units, settings.shared
     layers = [
         Layer("paths", nalu_paths("hidden.", 1e-10, shared), units),

@@ -11,7 +11,7 @@ from arithnet.neurons.network import Network, answer_layer, mlp_layers, nalu_lay
 from arithnet.neurons.problems import Regression
 
 
-def models(settings: IdentitySettings) -> Iterator[Drawable]:
+def models(settings: IdentitySettings, seed: int) -> Iterator[Drawable]:
     far = settings.test_limit
     x = real_input("x", 0.6 * settings.train_limit, -far, far)
     problem = Regression([x], lambda points: points[:, 0], *settings.examples())

@@ -21,7 +21,7 @@ from arithnet.neurons.problems import Regression
 PASSES_ON = 0.5  # the strength of a link that carries a whole card or code
 
 
-def models(settings: QNetSettings) -> Iterator[Drawable]:
+def models(settings: QNetSettings, seed: int) -> Iterator[Drawable]:
     is_paper = type(settings) is QNetSettings
     for operation in ("mul", "add") if is_paper else ("mul", "add", "sub"):
         yield QNetModel(operation, settings.a_steps)

@@ -7,6 +7,7 @@ import hashlib
 import pickle
 from bisect import bisect_right
 
+from arithnet.experiments.fit.own_table import own_table_in
 from arithnet.results import Recipe
 from arithnet.serve.shared_training.dispatcher import Dispatcher
 from arithnet.training.history import most_redundant
@@ -40,7 +41,9 @@ class Recording:
             saved = self.frames[0].checkpoint  # the last has no training state, if it is finished
             frame += 2 * sum(each.nbytes for each in saved.weights.values())
             frame += sum(each.nbytes for each in (saved.training_state or {}).values())
-        return frame * max(len(self.frames), 1)
+            table = own_table_in(saved.recipe.settings)  # which all of the frames share
+            return frame * len(self.frames) + (table.size if table else 0)
+        return frame
 
     def frame_at(self, step: float) -> Frame:
         reached = bisect_right(self.frames, step, key=lambda frame: frame.snapshot.step)

@@ -111,11 +111,6 @@ def read_unit(given: object) -> Any:
     return OwnUnit(name, path.absolute(), file)
 
 
-def read_unit_setting(settings: Mapping[str, object]) -> dict[str, object]:
-    """The user's own settings, with `read_unit` applied to the unit."""
-    return {k: read_unit(v) if k == "unit" else v for k, v in settings.items()}
-
-
 def own_unit_in(settings: Mapping[str, object]) -> OwnUnit | None:
     return unit if isinstance(unit := settings.get("unit"), OwnUnit) else None
 

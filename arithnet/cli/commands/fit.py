@@ -1,0 +1,131 @@
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arithnet.cli.options import command, output_options, repeatable_option, seed_option
+from arithnet.cli.output import CHECK_FAILED, note, print_json, print_records
+from arithnet.cli.plotting import plot_option, save_plot
+from arithnet.cli.progress import train_with_bar
+from arithnet.cli.recipe_options import check_outputs, device_option, read_changes
+from arithnet.datasets.shipped import SHIPPED_TABLES
+from arithnet.errors import ArithnetError, printable, quote
+from arithnet.experiments import catalogue
+from arithnet.experiments.fit.own_table import STANDARD_INPUT, read_table
+from arithnet.experiments.fit.result import Fit, Point, read_point
+from arithnet.experiments.fit.settings import FitSettings
+from arithnet.figures.printing import print_figures
+from arithnet.results import Status
+
+
+@command(
+    "fit planets",
+    "fit planets --x mass --x diameter --y escape",
+    'fit lab.csv --x "Length (m)" --y "Period (s)" --predict 2.5',
+    'fit --formula "x^2" --noise 0.5 --points 15 --holdout random',
+)
+@click.argument("table", type=click.Path(readable=False), required=False)
+@repeatable_option(
+    "--x", "x", "COLUMN", "A column to predict from: its heading, part of that, or its number."
+)
+@click.option("--y", metavar="COLUMN", help="The column to predict.")
+@click.option("--sheet", default="", metavar="TITLE", help="The sheet to read from a workbook.")
+@click.option("--formula", help="Make the rows from this, in place of a table.")
+@repeatable_option("--range", "ranges", "[NAME=]LOW..HIGH", "Of a variable.  [default: 1..10]")
+@click.option("--points", metavar="INTEGER", help="Rows that the formula makes.  [default: 30]")
+@click.option("--noise", metavar="NUMBER", help="The usual size of a random error in each.")
+@click.option(
+    "--holdout",
+    metavar="largest|random",
+    help="Which third is unseen: beyond the data, or in its gaps.  [default: largest]",
+)
+@repeatable_option("--predict", "asked", "VALUES", "Ask the models about a value for each x.")
+@repeatable_option(
+    "--set",
+    "changes",
+    "KEY=VALUE",
+    "Change width, layers, activation, decay, validation, or another that "
+    "'arithnet experiments fit' lists.",
+)
+@click.option("--steps", metavar="INTEGER", help="Short for --set steps=N.")
+@seed_option("Decides the starting weights, the noise, and a random holdout.")
+@device_option
+@click.option("--out", metavar="FILE", help="Save the run here, with its table.")
+@plot_option
+@output_options
+def fit(
+    table: str | None,
+    sheet: str,
+    asked: tuple[str, ...],
+    changes: tuple[str, ...],
+    seed: int,
+    device: str,
+    out: str | None,
+    plot: Path | None,
+    form: str,
+    ascii: bool,
+    **options: Any,
+) -> None:
+    """Learn a law from a table or a formula.
+
+    TABLE is a CSV, text or .xlsx file, or - for standard input, or a shipped table: planets,
+    boyle, braking, pendulum or cooling. By default y is its last column of numbers, and x its
+    first.
+    """
+    settings = _read_settings(table, sheet, changes, options)
+    recipe = catalogue.plan("fit", settings, seed=seed, device=device)
+    rows = FitSettings(**recipe.settings).examples(seed).rows
+    points = [read_point(each, rows) for each in asked]
+    check_outputs(recipe, out, plot)
+
+    run = catalogue.start(recipe)
+    train_with_bar(run, "fit")
+    result = Fit(run)
+    figures = [*result.figures(), *([result.predictions_table(points)] if points else [])]
+    if form == "text":
+        print_figures(figures, ascii=ascii, height=22)
+        print(f"\n{click.wrap_text(result.summary)}")
+    else:
+        if form == "json":
+            print_json(result.as_record(points))
+        else:
+            print_records(form, _records(result, points))
+        for each in result.notes:
+            note(printable(each))
+    if run.status is Status.DIVERGED:
+        sys.exit(CHECK_FAILED)
+    save_plot(figures, plot)
+    if out:
+        run.checkpoint().save(out)
+        note(f"Saved {quote(out)}.")
+
+
+def _read_settings(
+    table: str | None, sheet: str, changes: tuple[str, ...], options: dict[str, Any]
+) -> dict[str, object]:
+    settings = read_changes(changes)
+    settings |= {name: value for name, value in options.items() if value not in (None, ())}
+    has_formula = bool(str(settings.get("formula", "")).strip())
+    if table is not None and has_formula:
+        raise ArithnetError("Give a table or a --formula, not both.")
+    if table is None and not has_formula and "table" not in settings:
+        if "formula" in settings or sys.stdin is None or sys.stdin.isatty():
+            raise ArithnetError(
+                f"Give a file, a --formula, or a shipped table: {', '.join(SHIPPED_TABLES)}."
+            )
+        table = STANDARD_INPUT
+    return settings if table is None else settings | {"table": read_table(table, sheet)}
+
+
+def _records(result: Fit, points: list[Point]) -> Iterator[dict[str, object]]:
+    for name, model in result.models.items():
+        shared = {key: model.get(key) for key in ("formula", "error_seen", "error_unseen")}
+        answers = {f"at {' '.join(map(str, p))}": result.predict(p)[name] for p in points}
+        exponents = model.get("exponents", [None])
+        numbered = {
+            f"exponent_{n + 1}": exponents[n] if name == "power" else None
+            for n in range(len(result.models["line"]["slopes"]))
+        }
+        yield {"model": name, **shared, **numbered, **answers}

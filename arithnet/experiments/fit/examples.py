@@ -1,0 +1,117 @@
+"""Which rows are seen, and the scales that the models see them on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from arithnet.errors import ArithnetError, quote
+from arithnet.experiments.fit.rows import Rows
+from arithnet.neurons.matrices import Array
+
+
+class Scale(NamedTuple):
+    """Standardises values, or their logarithms, to a mean of 0 and a spread of 1."""
+
+    mean: Array
+    spread: Array
+    is_log: bool
+
+    @classmethod
+    def of(cls, values: Array, is_log: bool) -> "Scale":
+        values = np.log(values) if is_log else values
+        spread = values.std(axis=0)
+        return cls(values.mean(axis=0), np.where(spread > 0, spread, 1), is_log)
+
+    @np.errstate(all="ignore")
+    def apply(self, values: Array) -> Array:
+        logs = np.log(np.where(values > 0, values, np.nan)) if self.is_log else values
+        scaled: Array = (logs - self.mean) / self.spread
+        return scaled
+
+    @np.errstate(all="ignore")
+    def undo(self, scaled: Array) -> Array:
+        values: Array = scaled * self.spread + self.mean
+        return np.exp(values) if self.is_log else values
+
+
+class Scales(NamedTuple):
+    """One model's scales for its inputs and for its answer."""
+
+    x: Scale
+    y: Scale
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Rows, split by their numbers. All that training uses is worked out from `seen` alone."""
+
+    rows: Rows
+    seen: Array
+    unseen: Array
+    validation: Array  # those of the seen rows that the MLP does not train on
+
+    def scales(self, is_log: bool) -> Scales:
+        return Scales(*(Scale.of(each[self.seen], is_log) for each in (self.rows.x, self.rows.y)))
+
+    @cached_property
+    def not_positive(self) -> str:
+        """The name of a column that has no logarithm in some seen row, if there is one."""
+        return next((name for name, values in self.seen_columns if values.min() <= 0), "")
+
+    @property
+    def seen_columns(self) -> list[tuple[str, Array]]:
+        rows, seen = self.rows, self.seen
+        return [*zip(rows.x_names, rows.x[seen].T, strict=True), (rows.y_name, rows.y[seen])]
+
+    @property
+    def seen_range(self) -> tuple[float, float]:
+        """Of the first input."""
+        first = self.rows.x[self.seen, 0]
+        return float(first.min()), float(first.max())
+
+
+def split(
+    rows: Rows, is_random: bool, share: float, validation: float, rng: np.random.Generator
+) -> Examples:
+    count, inputs = rows.x.shape
+    needed = inputs + 2 + bool(validation)  # one more than a line has weights
+    if count <= needed:
+        skipped = f", after {len(rows.skipped):,} were skipped" if rows.skipped else ""
+        raise ArithnetError(
+            f"There are too few rows: {count}{skipped}. It takes at least {needed + 1}."
+        )
+    _check_varies([*zip(rows.x_names, rows.x.T, strict=True), (rows.y_name, rows.y)], "row")
+
+    order = np.argsort(rows.x[:, 0], kind="stable")
+    wanted = min(max(round(share * count), 1), count - needed)
+    if is_random:  # both ends are seen, so that every unseen row is in a gap
+        is_unseen = np.isin(order, rng.choice(order[1:-1], wanted, replace=False))
+    else:
+        is_unseen = _largest(rows.x[order, 0], wanted)
+    seen, unseen = order[~is_unseen], order[is_unseen]
+    if len(seen) < needed:
+        raise ArithnetError(f"Too few rows have a smaller {quote(rows.x_names[0])} than the rest.")
+    kept_aside = min(max(round(validation * len(seen)), 1), len(seen) - 2) if validation else 0
+    examples = Examples(rows, seen, unseen, rng.choice(seen[1:-1], kept_aside, replace=False))
+    _check_varies(examples.seen_columns, "seen row")
+    return examples
+
+
+def _largest(ascending: Array, wanted: int) -> Array:
+    """About so many of the largest. Repeats of one value all fall on the same side."""
+    edge = ascending[-wanted]
+    choices = [each for each in (ascending >= edge, ascending > edge) if each.any()]
+    nearest: Array = min(choices, key=lambda each: (each.all(), abs(int(each.sum()) - wanted)))
+    return nearest
+
+
+def _check_varies(columns: list[tuple[str, Array]], kind: str) -> None:
+    for name, values in columns:
+        if values.min() == values.max():
+            advice = " Try holdout random." if kind == "seen row" else " Choose another column."
+            raise ArithnetError(
+                f"{quote(name)} is constant: it is {values[0]:g} in every {kind}, "
+                f"so there is nothing to learn.{advice}"
+            )

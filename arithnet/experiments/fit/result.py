@@ -1,0 +1,121 @@
+"""A run of `fit`, as the answers to a user's questions."""
+
+import re
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+
+from arithnet.datasets.dataset import MAX_VALUE
+from arithnet.errors import ArithnetError, quote
+from arithnet.experiments.fit.findings import why_no_power
+from arithnet.experiments.fit.rows import Rows
+from arithnet.figures.data import Figure, Table
+from arithnet.figures.export import figures_file
+from arithnet.parsing import ascii_forms, parse_float
+from arithnet.training.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from arithnet.experiments.fit.task import FitTask
+    from arithnet.training.run import Run
+
+Point = tuple[float, ...]  # a value for each x
+
+_NUMBERS_IN_LAWS = {"line": ("slopes", "intercept"), "power": ("exponents", "factor")}
+
+
+def read_point(given: object, rows: Rows) -> Point:
+    """A value for each x: numbers, or text with spaces, commas or semicolons between."""
+    count = len(rows.x_names)
+    if isinstance(given, str):
+        text = ascii_forms(given).strip()
+        words = [text] if count == 1 else re.split(r"\s*;\s*|,?\s+", text)
+        words = text.split(",") if len(words) < count else words
+    else:
+        words = [*map(str, np.ravel(np.asarray(given, object)))]
+    if len(words) != count:
+        names = ", then ".join(map(quote, rows.x_names))
+        raise ArithnetError(f"A prediction needs one value for each x: {names}.")
+    point = tuple(map(parse_float, words))
+    if max(map(abs, point)) > MAX_VALUE:
+        raise ArithnetError(f"{quote(given)} is past the limit of {MAX_VALUE:g}.")
+    return point
+
+
+class Fit:
+    """What a line, a power law and an MLP made of a table."""
+
+    def __init__(self, run: "Run") -> None:
+        self.run, self._task = run, cast("FitTask", run.task)
+        self._examples = self._task.examples
+
+    def __repr__(self) -> str:
+        return f"<Fit of {self._examples.rows.source}: {self.summary}>"
+
+    def _repr_png_(self) -> bytes:
+        return figures_file(self.figures(), "png")
+
+    def snapshot(self) -> Snapshot:
+        return self.run.snapshot()
+
+    def figures(self) -> list[Figure]:
+        return list(self.snapshot().figures)
+
+    @property
+    def summary(self) -> str:
+        return self.snapshot().summary
+
+    @property
+    def rows(self) -> dict[str, int]:
+        """How many rows are seen, unseen and skipped."""
+        examples = self._examples
+        seen, unseen = len(examples.seen), len(examples.unseen)
+        return {"seen": seen, "unseen": unseen, "skipped": len(examples.rows.skipped)}
+
+    @property
+    def models(self) -> dict[str, dict[str, Any]]:
+        """By name, each model's formula and its mean absolute errors, unless it sat out."""
+        metrics, models = self.snapshot().metrics, {}
+        for name, (formula, weights, constant) in self._task.laws().items():
+            errors = {key: metrics[f"{name}_{key}"] for key in ("error_seen", "error_unseen")}
+            numbers = zip(_NUMBERS_IN_LAWS.get(name, ()), (list(weights), constant), strict=False)
+            models[name] = {"formula": formula, **errors, **dict(numbers)}
+        return models
+
+    @property
+    def notes(self) -> list[str]:
+        """How the table was read, and why a model sat out."""
+        return [*self._examples.rows.notes, *filter(None, [why_no_power(self._examples)])]
+
+    def predict(self, *x: object) -> dict[str, float]:
+        """Each model's answer, given a value for each x."""
+        point = read_point(x[0] if len(x) == 1 else x, self._examples.rows)
+        return {name: float(y[0]) for name, y in self._task.predict(np.array([point])).items()}
+
+    def is_beyond_the_seen_rows(self, point: Point) -> bool:
+        seen = self._examples.rows.x[self._examples.seen]
+        return bool(((point < seen.min(axis=0)) | (point > seen.max(axis=0))).any())
+
+    def predictions_table(self, points: list[Point]) -> Table:
+        rows, lines = self._examples.rows, []
+        for point in points:
+            values = *point, *self.predict(point).values()
+            cells = [f"{each:.5g}" if np.isfinite(each) else "no number" for each in values]
+            lines.append([*cells, "beyond the seen rows" * self.is_beyond_the_seen_rows(point)])
+        header = [*rows.x_names, *self._task.networks, ""]
+        return Table(f"Predicted {rows.y_name}", header, lines)
+
+    def as_record(self, points: list[Point]) -> dict[str, Any]:
+        rows = self._examples.rows
+        return {
+            "source": rows.source,
+            "x": rows.x_names,
+            "y": rows.y_name,
+            "rows": self.rows,
+            "skipped_lines": rows.skipped,
+            "models": self.models,
+            "predictions": [{"x": point, **self.predict(point)} for point in points],
+            "summary": self.summary,
+            "notes": self.notes,
+            "seed": self.run.recipe.seed,
+            "status": self.run.status,
+        }

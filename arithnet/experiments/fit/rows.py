@@ -1,0 +1,140 @@
+"""The inputs and the target, picked from a table or made by a formula."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from arithnet.datasets.dataset import MAX_VALUE, Column, Dataset
+from arithnet.datasets.formula import Formula, parse_formula
+from arithnet.errors import ArithnetError, quote
+from arithnet.neurons.matrices import Array
+from arithnet.parsing import choose
+
+MAX_INPUTS = 10
+DEFAULT_RANGE = 1.0, 10.0
+MAX_LINES_NAMED = 10
+
+
+class Rows(NamedTuple):
+    """The rows that have every number that is needed."""
+
+    source: str
+    x_names: tuple[str, ...]
+    y_name: str
+    x: Array  # (rows, inputs)
+    y: Array  # (rows,)
+    skipped: tuple[int, ...]  # the other rows' lines; a formula's are counted from 1
+    notes: tuple[str, ...]  # whatever the user did not say, or may not know
+    formula: Formula | None = None
+
+
+def usual_columns(table: Dataset) -> tuple[Column, Column]:
+    """x and y: the table's own choice, or else its first and last columns of numbers."""
+    if table.usual_columns:
+        return table.find(table.usual_columns[0]), table.find(table.usual_columns[-1])
+    if len(table.numeric) < 2:
+        raise ArithnetError(
+            f"{quote(table.name)} needs two columns of numbers, and has {len(table.numeric)}."
+        )
+    return table.numeric[0], table.numeric[-1]
+
+
+def table_rows(table: Dataset, x: Sequence[str], y: str) -> Rows:
+    usual_x, usual_y = usual_columns(table)
+    inputs = [column for typed in x for column in _find_each(table, typed)]
+    taken = [each.heading for each in inputs]
+    target = table.find(y) if y else _first_free([usual_y, *reversed(table.numeric)], taken)
+    inputs = inputs or [_first_free([usual_x, *table.numeric], [target.heading])]
+    *x_names, y_name = headings = [each.heading for each in (*inputs, target)]
+    if len(set(headings)) < len(headings):
+        raise ArithnetError(f"{quote(max(headings, key=headings.count))} is chosen twice.")
+    _check_count(len(inputs))
+
+    values = np.column_stack([_numbers(each) for each in (*inputs, target)])
+    is_whole = np.isfinite(values).all(axis=1)
+    skipped = tuple(table.lines[~is_whole].tolist())
+    notes = [*table.notes, *(each.note for each in (*inputs, target) if each.note)]
+    if not (x and y):
+        notes.append(f"Predicting {quote(y_name)} from {' and '.join(map(quote, x_names))}.")
+    if skipped:
+        notes.append(_skipped_note(skipped))
+    values = values[is_whole]
+    return Rows(
+        table.name, tuple(x_names), y_name, values[:, :-1], values[:, -1], skipped, tuple(notes)
+    )
+
+
+def _find_each(table: Dataset, typed: str) -> list[Column]:
+    """One column, or several with commas between if no heading has those commas."""
+    try:
+        return [table.find(typed)]
+    except ArithnetError:
+        if "," not in typed:
+            raise
+        return [table.find(each.strip()) for each in typed.split(",")]
+
+
+def _first_free(columns: Sequence[Column], taken: Sequence[str]) -> Column:
+    for column in (each for each in columns if each.heading not in taken):
+        return column
+    raise ArithnetError("Every column of numbers is an x. Leave one to predict.")
+
+
+def _numbers(column: Column) -> Array:
+    if column.values is None:
+        raise ArithnetError(
+            column.problem or f"{quote(column.heading)} is not a column of numbers."
+        )
+    return column.values
+
+
+def _check_count(inputs: int) -> None:
+    if inputs > MAX_INPUTS:
+        raise ArithnetError(f"A fit can have up to {MAX_INPUTS} inputs.")
+
+
+def _skipped_note(lines: Sequence[int]) -> str:
+    named = ", ".join(map(str, lines[:MAX_LINES_NAMED]))
+    if len(lines) == 1:
+        return f"Skipped 1 row that lacks a number or sums up others: line {named}."
+    more = f" and {len(lines) - MAX_LINES_NAMED:,} more" if len(lines) > MAX_LINES_NAMED else ""
+    return f"Skipped {len(lines):,} rows that lack a number or sum up others: lines {named}{more}."
+
+
+def formula_rows(
+    text: str,
+    ranges: Mapping[str, tuple[float, float]],
+    points: int,
+    noise: float,
+    rng: np.random.Generator,
+) -> Rows:
+    """The first variable is evenly spaced, and any others are drawn at random."""
+    formula = parse_formula(text)
+    _check_count(len(formula.variables))
+    for name in (each for each in ranges if each and each not in formula.variables):
+        meant = choose(name, formula.variables, "variable")
+        raise ArithnetError(f"The formula has {meant}, and the range is for {name}.")
+    limits = {name: ranges.get(name) or ranges.get("") for name in formula.variables}
+    notes = [
+        f"{name} goes from {DEFAULT_RANGE[0]:g} to {DEFAULT_RANGE[1]:g}, as it has no range."
+        for name, given in limits.items()
+        if given is None
+    ]
+    first, *others = (each or DEFAULT_RANGE for each in limits.values())
+    x = np.column_stack([np.linspace(*first, points), *(rng.uniform(*r, points) for r in others)])
+    y = formula.at(x) + noise * rng.standard_normal(points)
+    has_value = np.abs(y) <= MAX_VALUE
+    skipped = tuple((np.flatnonzero(~has_value) + 1).tolist())
+    if skipped:
+        notes.append(f"Skipped {len(skipped):,} of the points, where the formula has no value.")
+    return Rows(
+        text,
+        formula.variables,
+        formula.result,
+        x[has_value],
+        y[has_value],
+        skipped,
+        tuple(notes),
+        formula,
+    )

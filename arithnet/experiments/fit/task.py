@@ -1,0 +1,140 @@
+"""Train a line, a power law and an MLP on a table's seen rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from arithnet.experiments.fit import findings
+from arithnet.experiments.fit.charts import fit_chart, validation_chart
+from arithnet.experiments.fit.early_stopping import EarlyStopping
+from arithnet.experiments.fit.laws import Law, line_law, mlp_law, power_law
+from arithnet.experiments.fit.settings import FitSettings
+from arithnet.experiments.weight_matrices import layer_matrices
+from arithnet.figures.data import Figure, HeatMap
+from arithnet.neurons.matrices import Array
+from arithnet.nn import MLP, Linear
+from arithnet.results import Score
+from arithnet.training.optimisers import make_optimiser
+from arithnet.training.snapshot import Report
+from arithnet.training.stage import SCHEDULES, Stage
+from arithnet.training.task import Task, to_numpy
+
+Batch = tuple[Tensor, Tensor]  # (rows, inputs) and (rows, 1), on a model's own scales
+
+
+class FitTask(Task[FitSettings]):
+    """The power law is a line too, through the logarithms."""
+
+    def build(self) -> nn.Module:
+        settings = self.settings
+        self.examples = examples = settings.examples(self.seed)
+        inputs, hidden = len(examples.rows.x_names), [settings.width] * settings.layers
+        self.lines = {
+            name: Linear(inputs, 1, generator=self.generator) for name in ("line", "power")
+        }
+        if examples.not_positive:
+            del self.lines["power"]
+        activation = getattr(nn, settings.activation)()
+        self.mlp = MLP([inputs, *hidden, 1], activation, generator=self.generator)
+        self.networks: dict[str, nn.Module] = {**self.lines, "mlp": self.mlp}
+        self.scales = {name: examples.scales(is_log=name == "power") for name in self.networks}
+
+        self.seen = {name: self._batch(name, examples.seen) for name in self.networks}
+        self.unseen = {name: self._batch(name, examples.unseen) for name in self.networks}
+        self.training = dict(self.seen)
+        model = nn.ModuleDict(self.networks)
+        self.stopping = EarlyStopping(self.mlp, settings.steps) if settings.validation else None
+        if self.stopping:
+            self.training["mlp"] = self._batch(
+                "mlp", np.setdiff1d(examples.seen, examples.validation)
+            )
+            self.validation = self._batch("mlp", examples.validation)
+            model["early_stopping"] = self.stopping
+        return model
+
+    def _batch(self, name: str, chosen: Array) -> Batch:
+        rows, scales = self.examples.rows, self.scales[name]
+        x, y = scales.x.apply(rows.x[chosen]), scales.y.apply(rows.y[chosen])
+        return self.tensor(x), self.tensor(y[:, None])
+
+    def _loss(self, name: str, batch: Batch) -> Tensor:
+        x, y = batch
+        return nn.functional.mse_loss(self.networks[name](x), y)
+
+    def stages(self) -> Iterator[Stage]:
+        yield Stage(
+            "fitting",
+            self.settings.steps,
+            list(self.networks),
+            losses=self._losses,
+            optimiser=make_optimiser(self.settings.optimiser, self.model.parameters(), (0.9, 0.99)),
+            schedule=SCHEDULES[self.settings.schedule],
+            after_step=self._after_step,
+        )
+
+    def _losses(self) -> Tensor:
+        losses = {name: self._loss(name, batch) for name, batch in self.training.items()}
+        if decay := self.settings.decay:
+            weights = (each for each in self.mlp.parameters() if each.dim() > 1)
+            losses["mlp"] = losses["mlp"] + decay * sum(each.square().sum() for each in weights)
+        return torch.stack(list(losses.values()))
+
+    @torch.no_grad()
+    def _after_step(self, steps_done: int) -> bool:
+        if self.stopping and self.stopping.is_due(steps_done):
+            losses = self._loss("mlp", self.training["mlp"]), self._loss("mlp", self.validation)
+            self.stopping.record(self.mlp, steps_done, *losses)
+            if steps_done == self.settings.steps:
+                self.stopping.restore_best(self.mlp)
+        return False
+
+    def track(self) -> list[Score]:
+        def both(name: str) -> Tensor:
+            return torch.stack([self._loss(name, each[name]) for each in (self.seen, self.unseen)])
+
+        return [Score(name, "loss", *to_numpy(both(name)).tolist()) for name in self.networks]
+
+    @torch.no_grad()
+    def predict(self, x: Array) -> dict[str, Array]:
+        """Each model's answers for (rows, inputs), in the table's own units."""
+        return {
+            name: y_scale.undo(to_numpy(self.networks[name](self.tensor(x_scale.apply(x))))[:, 0])
+            for name, (x_scale, y_scale) in self.scales.items()
+        }
+
+    def laws(self) -> dict[str, Law]:
+        """What each model's weights say, in the table's own names and units."""
+        laws = {}
+        for name, line in self.lines.items():
+            assert line.bias is not None
+            weights, bias = to_numpy(line.weight)[0], to_numpy(line.bias)[0]
+            read = power_law if name == "power" else line_law
+            laws[name] = read(self.examples.rows, self.scales[name], weights, bias)
+        return laws | {"mlp": mlp_law(sum(each.numel() for each in self.mlp.parameters()))}
+
+    def report(self, tracked: list[Score]) -> Report:
+        examples, laws = self.examples, self.laws()
+        answers = self.predict(examples.rows.x)
+        errors = {name: findings.errors_of(examples, each) for name, each in answers.items()}
+        closest = min(self.lines, key=lambda name: errors[name].absolute.seen)
+        figures: list[Figure] = [
+            fit_chart(examples, self.predict, f"{closest}: {laws[closest].formula}")
+        ]
+        metrics = findings.metrics(errors, laws)
+        if self.stopping:
+            metrics["best_step"] = best_step = float(to_numpy(self.stopping.best_step))
+            figures.append(validation_chart(to_numpy(self.stopping.history), best_step))
+        return Report(
+            self.verdict(*findings.verdict(errors)),
+            [Score(name, "error", *each.absolute) for name, each in errors.items()],
+            [*figures, findings.laws_table(examples, laws, errors)],
+            metrics,
+        )
+
+    def inside(self) -> list[Figure]:
+        return [
+            findings.laws_table(self.examples, self.laws()),
+            HeatMap("mlp: weights", layer_matrices(self.mlp)),
+        ]

@@ -1,0 +1,130 @@
+"""The kinds of setting that only `fit` has. None of them ever opens a file."""
+
+import csv
+import io
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from arithnet.datasets.dataset import Dataset
+from arithnet.datasets.formula import parse_formula
+from arithnet.datasets.shipped import SHIPPED_TABLES
+from arithnet.errors import ArithnetError, quote
+from arithnet.experiments.settings import Float, FloatRange, ValueType
+from arithnet.parsing import ascii_forms, choose, parse_quantity
+
+Ranges = tuple[tuple[str, tuple[float, float]], ...]  # by variable; an empty name is for any
+
+_RANGE = FloatRange(-1e15, 1e15)
+
+
+class TableChoice(ValueType[Any]):
+    """The name of a shipped table, or a table that has been read already."""
+
+    @property
+    def options(self) -> Sequence[str]:
+        return list(SHIPPED_TABLES)
+
+    def parse(self, typed: str) -> str:
+        return choose(typed, self.options, "shipped table")
+
+    def check(self, value: object) -> Any:
+        return value if isinstance(value, Dataset) else super().check(value)
+
+
+class Heading(ValueType[str]):
+    """A column, or nothing for the usual one."""
+
+    @property
+    def allowed(self) -> str:
+        return "a heading, part of one, or a column's number"
+
+    def show(self, value: Any) -> str:
+        return "" if value is None else str(value)
+
+    def parse(self, typed: str) -> str:
+        return typed.strip()
+
+
+class Headings(ValueType[tuple[str, ...]]):
+    """Columns with semicolons between, quoted as in CSV if they have their own."""
+
+    @property
+    def allowed(self) -> str:
+        return "headings, parts of them or numbers, with ; between"
+
+    def show(self, value: Any) -> str:
+        text = io.StringIO()
+        if headings := self.check(value):
+            csv.writer(text, delimiter=";", lineterminator="").writerow(headings)
+        return text.getvalue()
+
+    def parse(self, typed: str) -> tuple[str, ...]:
+        line = " ".join(typed[:2000].split())
+        return self.check(next(csv.reader([line], delimiter=";", skipinitialspace=True), []))
+
+    def check(self, value: object) -> tuple[str, ...]:
+        if isinstance(value, str):
+            return self.parse(value)
+        items = value if isinstance(value, list | tuple) else [value]
+        return tuple(filter(None, map(Heading().check, items)))
+
+
+class FormulaText(ValueType[str]):
+    """A formula as it was typed, or nothing."""
+
+    @property
+    def allowed(self) -> str:
+        return "such as 3 sin(x) + x^2"
+
+    def show(self, value: Any) -> str:
+        return "" if value is None else str(value)
+
+    def parse(self, typed: str) -> str:
+        if text := " ".join(typed.split()):
+            parse_formula(text)
+        return text
+
+
+class VariableRanges(ValueType[Ranges]):
+    """A range for each variable, as in x=0..5; t=1..2."""
+
+    @property
+    def allowed(self) -> str:
+        return "such as 0..5, or x=0..5; t=1..2"
+
+    def show(self, value: Any) -> str:
+        if value is None or isinstance(value, str):
+            return value or ""
+        items = list(value.items()) if isinstance(value, Mapping) else value
+        if not isinstance(items, list | tuple):
+            return str(value)
+        if len(items) == 2 and isinstance(items[1], int | float):
+            return "..".join(str(end).removesuffix(".0") for end in items)
+        if len(items) == 2 and isinstance(name := items[0], str) and not isinstance(items[1], str):
+            return f"{name}={self.show(items[1])}".removeprefix("=")
+        return "; ".join(map(self.show, items))
+
+    def parse(self, typed: str) -> Ranges:
+        before, *parts = re.split(r"(?:^|[\s,;]+)([^\W\d_]\w*)\s*[=:]", ascii_forms(typed).strip())
+        names, texts = parts[::2], parts[1::2]
+        if len(set(names)) < len(names):
+            raise ArithnetError(f"{quote(typed)} gives a variable two ranges.")
+        pairs = [*([("", before)] if before else []), *zip(names, texts, strict=True)]
+        return tuple((name, _RANGE.parse(text)) for name, text in pairs)
+
+
+@dataclass(frozen=True)
+class Share(Float):
+    """A part of the rows, as 0.25, 25% or 1/4."""
+
+    def show(self, value: Any) -> str:
+        if isinstance(value, float) and 0 < value < 1 and round(value, 6) != value:
+            fraction = Fraction(value).limit_denominator(100)
+            return str(fraction if float(fraction) == value else value)
+        return str(value)
+
+    def parse(self, typed: str) -> float:
+        return super().parse(repr(parse_quantity(typed)))

@@ -1,0 +1,188 @@
+import csv
+import io
+import json
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import arithnet
+from arithnet import checkpoint
+from arithnet.errors import ArithnetError, CheckpointError
+from arithnet.experiments import catalogue
+from arithnet.figures.export import figures_file
+from tests.datasets.test_reading import LENGTHS, PERIODS, TABLES
+
+LAB = {"length": LENGTHS, "period": PERIODS}
+
+
+def quick(*table, **options):
+    return arithnet.fit(*table, **{"steps": 30, "device": "cpu"} | options)
+
+
+@pytest.mark.parametrize(
+    ("table", "x", "y", "exponents", "unseen_misses"),
+    [
+        ("planets", None, None, [1.498], [0.43, 0.0022, 0.48]),
+        ("planets", ["mass", "diameter"], "escape", [0.497, -0.497], [3.85, 0.0038, 0.12]),
+        ("boyle", None, None, [-0.993], [1.21, 0.0089, 0.25]),
+    ],
+)
+def test_the_known_laws_are_found_and_equal_least_squares(table, x, y, exponents, unseen_misses):
+    result = arithnet.fit(table, x=x, y=y, device="cpu")
+    examples, metrics = result.run.task.examples, result.snapshot().metrics
+    logs = np.log(examples.rows.x[examples.seen])
+    design = np.column_stack([logs, np.ones(len(logs))])
+    *best, log_factor = np.linalg.lstsq(design, np.log(examples.rows.y[examples.seen]))[0]
+    power = result.models["power"]
+    assert power["exponents"] == pytest.approx(best, abs=1e-4)
+    assert power["exponents"] == pytest.approx(exponents, abs=5e-4)
+    assert power["factor"] == pytest.approx(np.exp(log_factor), rel=1e-3)
+    misses = [metrics[f"{name}_relative_error_unseen"] for name in result.models]
+    assert misses[:2] == pytest.approx(unseen_misses[:2], rel=0.03)
+    assert misses[2] == pytest.approx(unseen_misses[2], rel=0.5)
+    assert result.summary.endswith("what power learned carries over best.")
+
+
+@pytest.mark.parametrize("holdout", ["largest", "random"])
+def test_unseen_rows_do_not_touch_the_weights(holdout):
+    first = quick(LAB, holdout=holdout, validation=0.3)
+    unseen = first.run.task.examples.unseen
+    lengths, periods = np.array(LENGTHS), np.array(PERIODS)
+    periods[unseen] *= -50
+    lengths[unseen] += 0.01
+    second = quick({"length": lengths, "period": periods}, holdout=holdout, validation=0.3)
+    np.testing.assert_equal(second.run.task.weights(), first.run.task.weights())
+    assert second.models["mlp"]["error_unseen"] > 10 * first.models["mlp"]["error_unseen"]
+
+
+def test_the_verdict_can_go_to_the_mlp_or_to_nothing():
+    wave = {"formula": "sin(x)", "steps": 400, "points": 60}
+    gaps, beyond = quick(**wave, holdout="random"), quick(**wave)
+    assert gaps.summary.endswith("what mlp learned carries over best.")
+    assert beyond.summary.endswith("learned the seen rows, but nothing carries over.")
+    assert list(gaps.models) == ["line", "mlp"]
+    assert "power sits out: it needs values above 0, and y has others." in gaps.notes
+
+
+def test_formulas_and_predictions_are_in_the_tables_units():
+    years = list(range(2000, 2012))
+    result = quick({"Year": years, "Cost ($)": [3 * each - 5990 for each in years]}, steps=400)
+    assert result.models["line"]["slopes"] == pytest.approx([3], rel=1e-5)
+    assert result.models["line"]["formula"].startswith("Cost ($) ≈ 3")
+    assert result.predict(2050)["line"] == pytest.approx(160, abs=0.01)
+    result.run.task.lines["line"].weight.detach().zero_()
+    assert result.predict(2050)["line"] == pytest.approx(20.5, abs=0.01)
+
+
+def test_repeats_of_a_measurement_are_all_on_one_side():
+    examples = catalogue.settings_of(catalogue.plan("fit", {"table": "braking"})).examples(0)
+    assert examples.rows.x[examples.seen].max() < examples.rows.x[examples.unseen].min()
+
+
+def test_early_stopping_ends_with_the_weights_that_did_best_on_validation():
+    noisy = {"formula": "sin(x)", "noise": 1, "points": 24, "holdout": "random", "steps": 450}
+    task = quick(**noisy, validation="1/4").run.task
+    steps, _, validation = task.stopping.history.T
+    assert task.stopping.best_step == steps[validation.argmin()] < 450
+    assert task._loss("mlp", task.validation).item() == pytest.approx(validation.min().item())
+
+
+def test_decay_shrinks_only_the_mlp():
+    plain, decayed = (quick(LAB, decay=each, steps=100).run.task.weights() for each in (0, 1))
+    assert (
+        np.abs(decayed["mlp.layers.1.weight"]).sum()
+        < np.abs(plain["mlp.layers.1.weight"]).sum() / 5
+    )
+    np.testing.assert_equal(decayed["power.weight"], plain["power.weight"])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"table": {"a": [1, 2, 3], "b": [1, 2, 4]}}, "too few rows: 3"),
+        ({"table": {"a": [1] * 9, "b": PERIODS}}, "'a' is constant"),
+        ({"table": "planets", "x": "period", "y": "period"}, "chosen twice"),
+        ({"table": "planets", "noise": 1}, "'noise' is for a formula"),
+        ({"table": "plants"}, "shipped tables are: planets"),
+        ({"formula": "x", "ranges": {"t": (0, 1)}}, "no variable 't'"),
+        ({"formula": "sqrt(x)", "ranges": (-2, -1)}, "after 30 were skipped"),
+    ],
+)
+def test_what_cannot_be_fitted_gets_a_message(options, message):
+    with pytest.raises(ArithnetError, match=message):
+        quick(**options)
+
+
+@pytest.mark.parametrize(
+    "ranges",
+    ["a=0..1; b=-2..3", "a:0,1 b:-2,3", {"a": (0, 1), "b": [-2, 3]}, ["a=0..1", "b=-2..3"]],
+)
+def test_ranges_however_they_are_given(ranges):
+    recipe = catalogue.plan("fit", {"formula": "a*b", "ranges": ranges})
+    assert recipe.settings["ranges"] == (("a", (0, 1)), ("b", (-2, 3)))
+    assert catalogue.replan(recipe, json.loads(json.dumps(recipe.settings))) == recipe
+
+
+def test_the_command_reads_standard_input_and_prints_json(cli):
+    content = (TABLES / "title-and-units.csv").read_bytes()
+    code, out, err = cli("fit", "-", "--steps=400", "--predict=2,5", "--format=json", stdin=content)
+    record = json.loads(out)
+    assert (code, record["rows"]) == (0, {"seen": 6, "unseen": 3, "skipped": 1})
+    assert round(record["models"]["power"]["exponents"][0], 3) == 0.501
+    assert record["predictions"][0]["power"] == pytest.approx(3.18, abs=0.01)
+    assert "line 13" in err
+    assert "Predicting 'Period (s)' from 'Length (m)'" in err
+
+
+def save_lab(headings="length,period", scale=1):
+    rows = (f"{x},{y * scale}" for x, y in zip(LENGTHS, PERIODS, strict=True))
+    Path("my lab.csv").write_text("\n".join([headings, *rows]), "utf-8")
+
+
+def test_a_checkpoint_holds_its_table_and_never_opens_a_path():
+    save_lab()
+    run = arithnet.start("fit", table=Path("my lab.csv").absolute(), steps=20, device="cpu")
+    run.step(5)
+    run.checkpoint().save("run.safetensors")
+    assert str(Path.cwd()).encode() not in Path("run.safetensors").read_bytes()
+    save_lab(scale=2)
+    assert arithnet.load("run.safetensors").finish().metrics == run.finish().metrics
+
+    saved = checkpoint.load("run.safetensors")
+    recipe = saved.recipe._replace(settings={**saved.recipe.settings, "table": "my lab.csv"})
+    saved._replace(recipe=recipe).save("forged.safetensors")
+    with pytest.raises(CheckpointError, match="no shipped table"):
+        arithnet.load("forged.safetensors")
+
+
+def test_a_changed_file_is_another_recipe():
+    keys = []
+    for scale in (1, 2, 1):
+        save_lab(scale=scale)
+        keys.append(arithnet.start("fit", table="my lab.csv", device="cpu").recipe.key)
+    assert keys[0] == keys[2] != keys[1]
+
+
+def test_headings_stay_text(cli):
+    x, y = "=cmd|'$(a; b)' [bold]", r"$\frac{$ \x1b[31m<b>"
+    save_lab(f'"{x}",{y}')
+    result = quick("my lab.csv", x=x)
+    assert result.models["line"]["formula"].startswith(y)
+    assert x in cli("fit", "my lab.csv", "--steps=2", "--plot=a.svg").out
+    for text in (
+        figures_file(result.figures(), "csv").decode("utf-8-sig"),
+        cli("fit", "my lab.csv", "--steps=2", "--y=1", "--format=csv").out,
+    ):
+        assert not [
+            cell for row in csv.reader(io.StringIO(text)) for cell in row if cell[:1] == "="
+        ]
+    repeated = cli(*shlex.split(catalogue.command_line(result.run.recipe))[1:], "--format=json")
+    assert json.loads(repeated.out)["metrics"] == result.snapshot().metrics
+
+
+def test_a_result_is_never_written_over_its_table(cli):
+    save_lab()
+    code, _, err = cli("fit", "my lab.csv", "--plot", "my lab.csv")
+    assert (code, "being read" in err) == (2, True)
