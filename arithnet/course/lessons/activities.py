@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from statistics import fmean
 from typing import Self
 
@@ -12,10 +13,14 @@ from arithnet.arena.results import Cell
 from arithnet.arena.runner import ArenaRunner
 from arithnet.cards import MAX_NUMBER, cards_for
 from arithnet.checkpoint import Checkpoint
+from arithnet.datasets.dataset import Dataset
+from arithnet.datasets.reading import read_lesson_file
+from arithnet.datasets.shipped import SHIPPED_TABLES
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.units import UNITS
+from arithnet.experiments.fit.settings import DATA_SETTINGS
 from arithnet.figures.data import CardGrid
 from arithnet.inference.latent import CODE_KINDS, project_kind, scatter
 from arithnet.inference.qnet import SavedQNet
@@ -26,14 +31,16 @@ from arithnet.results import Recipe, Status
 
 Metrics = Mapping[str, float]
 
+_QUOTED_OR_KEY = re.compile(r'["“][^"”]*["”]|(?:^|[\s,;]+)(?P<key>[A-Za-z_][\w-]*)\s*=')
+
 
 class Activity(ABC):
     """Something that a step opens. It parses, measures and describes itself."""
 
     @classmethod
     @abstractmethod
-    def parse(cls, text: str) -> Self:
-        """From what follows its keyword on the `Open:` line."""
+    def parse(cls, text: str, folder: Path) -> Self:
+        """From what follows its keyword on the `Open:` line of a lesson in `folder`."""
 
     @abstractmethod
     def measure(self) -> Metrics:
@@ -71,12 +78,16 @@ class TrainActivity(Activity):
 
     recipe: Recipe
     controls: tuple[str, ...] = ()
+    folder: Path = Path()  # the lesson's, where its tables are
 
     @classmethod
-    def parse(cls, text: str) -> Self:
+    def parse(cls, text: str, folder: Path) -> Self:
         name, _, rest = text.partition(" ")
         experiment, changes = catalogue.find(name), _assignments(rest)
-        return cls(catalogue.plan(experiment.name, changes, seed=changes.pop("seed", 0)))
+        seed = changes.pop("seed", 0)
+        return cls(
+            catalogue.plan(experiment.name, _with_table(changes, folder), seed=seed), (), folder
+        )
 
     def measure(self) -> Metrics:
         run = catalogue.start(self.recipe)
@@ -94,7 +105,7 @@ class TrainActivity(Activity):
         )
 
     def solved(self, solution: str) -> Self:
-        return self.changed(_assignments(solution))
+        return self.changed(_with_table(_assignments(solution), self.folder))
 
     @property
     def seed(self) -> int:
@@ -107,9 +118,10 @@ class TrainActivity(Activity):
     def key(self) -> str:
         return self.recipe.key
 
-    def changed(self, changes: Mapping[str, str]) -> Self:
-        names = {choose(key, self.controls, "control"): value for key, value in changes.items()}
-        seed = names.pop("seed", self.seed)
+    def changed(self, changes: Mapping[str, object]) -> Self:
+        allowed = [*self.controls, *(DATA_SETTINGS if "table" in self.controls else ())]
+        names = {choose(key, allowed, "control"): value for key, value in changes.items()}
+        seed = str(names.pop("seed", self.seed))
         settings = {**self.recipe.settings, **names}
         return replace(self, recipe=catalogue.plan(self.recipe.experiment, settings, seed=seed))
 
@@ -126,7 +138,7 @@ class PlaygroundActivity(Activity):
     question: str = ""
 
     @classmethod
-    def parse(cls, text: str) -> Self:
+    def parse(cls, text: str, folder: Path) -> Self:
         return cls(
             tuple(choose(n, SHIPPED_MODELS, "model") for n in _names(text) or SHIPPED_MODELS)
         )
@@ -158,7 +170,7 @@ class CardsActivity(Activity):
     number: int
 
     @classmethod
-    def parse(cls, text: str) -> Self:
+    def parse(cls, text: str, folder: Path) -> Self:
         return cls(parse_int(text or "3", within=(0, MAX_NUMBER)))
 
     def measure(self) -> Metrics:
@@ -181,7 +193,7 @@ class LatentActivity(Activity):
     codes: str
 
     @classmethod
-    def parse(cls, text: str) -> Self:
+    def parse(cls, text: str, folder: Path) -> Self:
         return cls(choose(text or "trained", CODE_KINDS, "kind of codes called"))
 
     def measure(self) -> Metrics:
@@ -204,7 +216,7 @@ class ArenaActivity(Activity):
     plan: ArenaPlan
 
     @classmethod
-    def parse(cls, text: str) -> Self:
+    def parse(cls, text: str, folder: Path) -> Self:
         names = [choose(name, [*UNITS, *OPERATIONS], "unit or operation") for name in _names(text)]
         units, ops = ([name for name in names if name in each] for each in (UNITS, OPERATIONS))
         return cls(plan_arena(units, ops, quick=True))
@@ -236,9 +248,20 @@ ACTIVITIES: dict[str, type[Activity]] = {
 }
 
 
-def parse_activity(text: str) -> Activity:
+def parse_activity(text: str, folder: Path = Path()) -> Activity:
     keyword, *words = text.split() or [""]
-    return ACTIVITIES[choose(keyword, ACTIVITIES, "thing to open called")].parse(" ".join(words))
+    kind = ACTIVITIES[choose(keyword, ACTIVITIES, "thing to open called")]
+    return kind.parse(" ".join(words), folder)
+
+
+def _with_table(changes: Mapping[str, str], folder: Path) -> dict[str, str | Dataset]:
+    """The changes, with any table that is not a shipped one read from the lesson's folder."""
+    return {
+        key: read_lesson_file(folder, value)
+        if key.lower() == "table" and value.lower() not in SHIPPED_TABLES
+        else value
+        for key, value in changes.items()
+    }
 
 
 def _names(text: str) -> list[str]:
@@ -246,10 +269,13 @@ def _names(text: str) -> list[str]:
 
 
 def _assignments(text: str) -> dict[str, str]:
-    """Read steps=60 unit=linear, with any spaces, and with or without commas between."""
-    first, *parts = re.split(r"(?:^|[\s,;]+)([A-Za-z_][\w-]*)\s*=\s*", ascii_forms(text).strip())
-    if first:
+    """Read steps=60 unit=linear, with or without commas. A value in quotes may hold an =."""
+    text = ascii_forms(text).strip()
+    keys = [each for each in _QUOTED_OR_KEY.finditer(text) if each["key"]]
+    if first := text[: keys[0].start()] if keys else text:
         raise ArithnetError(f"{quote(first)} is not a setting such as steps=100.")
+    ends = [*(each.start() for each in keys[1:]), len(text)]
     return {
-        key: value.strip("\"'“”‘’ ") for key, value in zip(parts[::2], parts[1::2], strict=True)
+        key["key"]: text[key.end() : end].strip("\"'“”‘’ ")
+        for key, end in zip(keys, ends, strict=False)
     }

@@ -3,10 +3,13 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from arithnet.course.lessons.activities import TrainActivity
 from arithnet.course.lessons.lesson import Lesson
 from arithnet.course.lessons.parser import read_lesson
 from arithnet.course.lessons.sections import LessonError
+from arithnet.datasets.dataset import Dataset
 from arithnet.errors import ArithnetError, quote
+from arithnet.experiments.fit.own_table import own_table_in
 from arithnet.parsing import choose
 from arithnet.storage.paths import shipped_folder
 from arithnet.storage.text import read_text
@@ -52,6 +55,12 @@ class Library:
         key = name.strip().lower().removesuffix(".md")
         found = self.lessons.get(key) or others.get(key) or others.get(key.lstrip("0"))
         return found or self.lessons[choose(name, self.lessons, "lesson")]
+
+    def tables(self) -> list[Dataset]:
+        """The tables that the lessons open from their own folders."""
+        activities = (step.activity for each in self.lessons.values() for step in each.steps)
+        runs = (each for each in activities if isinstance(each, TrainActivity))
+        return list(dict.fromkeys(filter(None, (own_table_in(r.recipe.settings) for r in runs))))
 
     def number(self, lesson: Lesson) -> int:
         return list(self.lessons).index(lesson.id) + 1

@@ -184,7 +184,7 @@ class _Reader:
         if not section.named("open"):
             return None
         with self.at(section.line_of("open")):
-            activity = parse_activity(section.value("open"))
+            activity = parse_activity(section.value("open"), self.path.parent)
         for name in ("controls", "try"):
             with self.at(section.line_of(name)):
                 activity = activity.with_field(name, section.value(name))

@@ -7,6 +7,7 @@ from arithnet.course.lessons.lesson import BETWEEN_CHOICES, Lesson, Step, StepKi
 from arithnet.course.students.progress import Progress
 from arithnet.course.students.records import Record
 from arithnet.errors import ArithnetError
+from arithnet.results import json_ready
 
 MAX_KEPT = 20  # tries and runs for one step: the first, and the latest
 MAX_EXPLANATION_LENGTH = 10_000
@@ -98,7 +99,7 @@ class LessonSession:
         shown = {name: metrics.get(name) for name in (goal.metrics if goal else ())}
 
         def add(record: Record) -> None:
-            run = {**what, "results": shown, "met": met}
+            run = {**json_ready(what), "results": shown, "met": met}
             record.runs = [*record.runs[:1], *record.runs[1:][2 - MAX_KEPT :], run]
             record.done |= met
 
