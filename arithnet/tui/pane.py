@@ -23,6 +23,7 @@ class Pane(Vertical, can_focus=True):
 
     def __init__(self, state: AppState) -> None:
         super().__init__()
+        self.state = state
         self.session, self.host, self.course = state
 
     @classmethod

@@ -10,6 +10,7 @@ from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.own.unit import own_unit_in
+from arithnet.experiments.fit.own_table import changed_table
 from arithnet.hand_changes import OFF, ON, Value
 from arithnet.neurons.drawable import Drawable
 from arithnet.results import Recipe, Status
@@ -136,6 +137,14 @@ class Session:
 
     def start(self, recipe: Recipe, play: bool = False, pace: float | None = None) -> None:
         """Begin a new run. A `pace` holds for this run only."""
+        try:
+            if table := changed_table(recipe.settings):
+                recipe = catalogue.replan(recipe, {"table": table})
+        except ArithnetError as error:
+            self._forget_run(recipe)
+            self.problem = f"The table's file has changed. {error}"
+            self._on_change()
+            return
         self._begin(recipe, recipe)
         if pace:
             self._send(Control(self._job, "pace", pace))
@@ -161,6 +170,8 @@ class Session:
         self._keep_edits()
         if self.over or not self.started:
             self.start(self.recipe)
+        if self.problem:
+            return
         self.playing = not self.playing
         self._send(Control(self._job, "resume" if self.playing else "pause"))
         self._on_change()
@@ -230,16 +241,19 @@ class Session:
             self.worker.close()
 
     def _begin(self, recipe: Recipe, source: Recipe | Checkpoint) -> None:
+        self._forget_run(recipe)
+        self._send(StartRun(self._job, source))
+        self.set_pace(self.pace)
+        self.want_inside(self._wants_inside)
+        self._on_change()
+
+    def _forget_run(self, recipe: Recipe) -> None:
         if self.started and own_unit_in(self.recipe.settings) and not (self.frame or self.problem):
             self.close()  # the unit's file may be in a loop that never ends
         self._send(Cancel(self._job))
         self.recipe, self.frame, self.problem, self.playing = recipe, None, "", False
         self.snapshots, self.edits, self._past, self._changes_awaited = [], [], {}, 0
         self._job, self._models = next(self._jobs), None
-        self._send(StartRun(self._job, source))
-        self.set_pace(self.pace)
-        self.want_inside(self._wants_inside)
-        self._on_change()
 
     def _send_edits(self) -> None:
         self.playing = False

@@ -102,7 +102,10 @@ class InsidePane(Pane):
 
     def redraw(self) -> None:
         session = self.session
-        if session.recipe.settings != self._recipe.settings:
+        if (session.recipe.settings, session.recipe.seed) != (
+            self._recipe.settings,
+            self._recipe.seed,
+        ):
             self._recipe = session.recipe
             self.explorer = Explorer(session.recipe, self.explorer.model.name)
         saved, explorer = session.checkpoint(), self.explorer

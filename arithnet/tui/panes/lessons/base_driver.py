@@ -32,7 +32,7 @@ class Driver(Generic[ActivityT]):
         metrics: Mapping[str, float]
 
     def __init__(self, activity: ActivityT, step: Step, state: AppState, view: FigureView) -> None:
-        self.activity, self.step, self.view = activity, step, view
+        self.activity, self.step, self.state, self.view = activity, step, state, view
         self.session, self.host, self.course = state
 
     def open(self) -> None:

@@ -17,6 +17,7 @@ from arithnet.parsing import parse_int
 from arithnet.playground import read_question
 from arithnet.results import Status
 from arithnet.tui.answers import AnswerCollector
+from arithnet.tui.data_picker import DataPicker
 from arithnet.tui.panes.lessons.base_driver import Driver
 from arithnet.tui.panes.train.settings_form import SettingsForm
 from arithnet.tui.panes.train.status import status_line
@@ -59,17 +60,27 @@ class TrainDriver(Driver[activities.TrainActivity]):
         if self.session.recipe is self._started and (self.session.edits or not self.session.over):
             self.session.toggle()
             return
-        recipe = self._started = self.activity.recipe._replace(device=self.session.recipe.device)
-        self._reported = False
+        recipe = self.activity.recipe._replace(device=self.session.recipe.device)
+        self._started, self._reported = None, False
         self.session.start(recipe, play=True, pace=recipe.settings["steps"] / MIN_RUN_SECONDS)
+        self._started = self.session.recipe
+        self.update()
 
     def modify(self) -> None:
-        def accepted(typed: Mapping[str, str]) -> None:
+        def accepted(typed: Mapping[str, object]) -> None:
             self.activity, self._started = self.activity.changed(typed), None
             self.run()
 
-        form = SettingsForm(self.activity.recipe, accepted, self.activity.controls)
-        self.view.app.push_screen(form)
+        app, recipe = self.view.app, self.activity.recipe
+        others = [name for name in self.activity.controls if name != "table"]
+
+        def open_form() -> None:
+            app.push_screen(SettingsForm(recipe, accepted, others))
+
+        if "table" in self.activity.controls:
+            DataPicker(app, self.state, recipe, accepted).open(open_form if others else None)
+        else:
+            open_form()
 
     def next_view(self) -> None:
         self._figure_offset += 1

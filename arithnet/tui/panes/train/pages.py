@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from arithnet.checkpoint import Checkpoint
-from arithnet.experiments.catalogue import changed_settings
-from arithnet.experiments.experiment import DEFAULT_PRESET
+from arithnet.experiments.catalogue import changed_settings, find
+from arithnet.experiments.experiment import DEFAULT_PRESET, MAIN_FIGURE, Experiment
 from arithnet.figures.data import Figure, Table
 from arithnet.figures.scores import loss_chart
 from arithnet.neurons.drawable import Drawable
@@ -39,7 +39,7 @@ class Grid(NamedTuple):
 def run_figures(
     recipe: Recipe, snapshot: Snapshot, pinned: Sequence[Pinned], log: bool
 ) -> list[Figure]:
-    """A run's figures: the loss, the experiment's main one, any comparison, then the rest."""
+    """A run's figures: those of the experiment's first page, any comparison, then the rest."""
     loss, *curves = snapshot.curve_charts(log)
     main, others = snapshot.figures[:1], snapshot.figures[1:]
     comparison: list[Figure] = []
@@ -55,7 +55,15 @@ def run_figures(
             for name, run in (runs | {"now": Pinned(recipe, snapshot)}).items()
         ]
         comparison.append(Table("Pinned runs and this one", ["", "run", "result"], rows))
-    return [loss, *main, *comparison, *others, *curves, snapshot.scores_table()]
+    shares = [each for each in curves if each.title.startswith("%")]
+    named: dict[str, Sequence[Figure]] = {"loss": [loss], "accuracy": shares[:1], MAIN_FIGURE: main}
+    first = [figure for name in _first_page(recipe, pinned) for figure in named[name]]
+    rest = [*main, *others, loss, *curves, snapshot.scores_table()]
+    return [*first, *comparison, *(f for f in rest if not any(f is each for each in first))]
+
+
+def _first_page(recipe: Recipe, pinned: Sequence[Pinned]) -> tuple[str, ...]:
+    return Experiment.first_page if pinned else find(recipe.experiment).first_page
 
 
 def all_pages(
@@ -67,8 +75,10 @@ def all_pages(
         diagram = models[0].overview(saved)
         return [diagram._replace(title=f"{diagram.title} at step {saved.steps:,}")]
 
+    is_alone = len(find(saved.recipe.experiment).first_page) == 1 and grid.rows == 1
+    groups = [[figures[0]], *paginate(figures[1:], grid)] if is_alone else paginate(figures, grid)
     # Four figures go two and two, not three and one.
-    pages = [Page(p.copy, 2 if len(p) == 4 else grid.columns) for p in paginate(figures, grid)]
+    pages = [Page(p.copy, 2 if len(p) == 4 else grid.columns) for p in groups]
     pages.insert(1, Page(network, 1))
     return pages
 

@@ -1,5 +1,6 @@
 """Watch a run, steer it, and look back through it."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,7 @@ from arithnet.experiments.settings import LEARNING_RATE
 from arithnet.figures.data import Preformatted
 from arithnet.results import MAX_SEED
 from arithnet.training.snapshot import Snapshot
+from arithnet.tui.data_picker import DataPicker
 from arithnet.tui.pane import PLAY, Pane, hidden
 from arithnet.tui.panes.train import run_files
 from arithnet.tui.panes.train.pages import Grid, Page, all_pages, describe, run_figures
@@ -42,6 +44,7 @@ class TrainPane(Pane):
         Binding("e", "experiment", "Experiment", tooltip="Choose the experiment"),
         Binding("c", "settings", "Settings", tooltip="Change the settings"),
         Binding("f", "page(1)", "Page", tooltip="Next page of figures"),
+        hidden("d", "data", "Learn a law from a table or a formula"),
         hidden("b", "page(-1)", "Previous page of figures"),
         hidden("z", "zoom", "One figure at a time, or several"),
         hidden("l", "log", "Log or linear loss"),
@@ -70,6 +73,7 @@ class TrainPane(Pane):
     def compose(self) -> ComposeResult:
         with Toolbar():
             yield ToolbarButton("", "experiment", id="experiment")
+            yield ToolbarButton("Data ▼", "data", id="data")
             yield ToolbarButton("", "play", id="play", main=True)
             yield ToolbarButton("Step", "step")
             yield ToolbarButton("Reset", "reset")
@@ -126,6 +130,7 @@ class TrainPane(Pane):
             status=status_line(session, shown, self._looking_at is not None),
             sentence=sentence(session, shown),
         )
+        self.query_one("#data").display = "table" in session.recipe.settings
         now = session.frame.snapshot if session.frame else None
         shares = [each.step / now.total_steps if now and each else 0 for each in (now, shown)]
         self.query_one(Slider).move(*(min(share, 1) for share in shares))
@@ -169,6 +174,17 @@ class TrainPane(Pane):
         self.app.push_screen(
             ChoiceDialog("Experiment", options, chosen, [self.session.recipe.experiment])
         )
+
+    def action_data(self) -> None:
+        recipe = self.session.recipe
+        if recipe.experiment != "fit":
+            recipe = catalogue.plan("fit", seed=recipe.seed, device=recipe.device)
+
+        def chosen(changes: Mapping[str, object]) -> None:
+            self._page = 0
+            self.session.start(catalogue.replan(recipe, changes))
+
+        DataPicker(self.app, self.state, recipe, chosen).open()
 
     def action_settings(self) -> None:
         def accepted(typed: dict[str, Any]) -> None:

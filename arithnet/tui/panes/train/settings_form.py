@@ -10,14 +10,17 @@ from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalScroll
 from textual.widgets import Select
 
+from arithnet.datasets.dataset import Dataset
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.own.unit import OwnUnit
+from arithnet.experiments.fit.own_table import own_table_in
 from arithnet.experiments.settings import SEED, Choice, Setting
 from arithnet.results import Recipe
 from arithnet.training.device import DEVICES
 from arithnet.tui.widgets.controls import Label, TextField, ToolbarButton
 from arithnet.tui.widgets.dialogs import Dialog
 
+_OWN = "(own)"  # stands in a menu for the user's own unit or table
 DEVICE = Setting("device", Choice(DEVICES), "auto takes CUDA, then MPS, then the CPU")
 
 
@@ -51,7 +54,10 @@ class SettingsForm(Dialog):
         """`accepted` gets the text of every row. There are rows for `only`, or for everything."""
         super().__init__(f"Settings for {recipe.experiment}")
         self.recipe, self._accepted = recipe, accepted
-        self._preset, self._own_unit = recipe.preset, own_unit
+        self._preset = recipe.preset
+        # These came from the user's files, which typing here must never open.
+        own = {"unit": own_unit, "table": own_table_in(recipe.settings)}
+        self._own = {name: value for name, value in own.items() if value}
         self._experiment = catalogue.find(recipe.experiment)
         presets = Choice(self._experiment.preset_names)
         preset = Setting("preset", presets, "Fills in the rest; source may take minutes")
@@ -67,8 +73,12 @@ class SettingsForm(Dialog):
                 with HorizontalGroup():
                     yield Label(name, classes="name")
                     text = kind.show(values[name])
-                    own = [str(self._own_unit)] if name == "unit" and self._own_unit else []
-                    if options := [(Text(each), each) for each in (*kind.options, *own)]:
+                    options = [(Text(each), each) for each in kind.options]
+                    if own := self._own.get(name):
+                        label = own.name if isinstance(own, Dataset) else str(own)
+                        options.append((Text(label), _OWN))
+                        text = _OWN if values[name] == own else text
+                    if options:
                         yield _Menu(options, value=text, allow_blank=False, compact=True, id=name)
                     else:
                         yield TextField(text, id=name)
@@ -98,9 +108,7 @@ class SettingsForm(Dialog):
 
     def _accept(self) -> None:
         values: dict[str, object] = {name: str(self._control(name).value) for name in self._rows}
-        if self._own_unit and values.get("unit") == str(self._own_unit):
-            values["unit"] = self._own_unit
-        self._accepted(values)
+        self._accepted(values | {k: own for k, own in self._own.items() if values.get(k) == _OWN})
 
     def _control(self, name: str) -> TextField | _Menu:
         control = self.query_one(f"#{name}")

@@ -1,0 +1,75 @@
+from pathlib import Path
+
+from textual import events
+
+from arithnet.course.students.context import CourseContext
+from arithnet.tui.host import Host
+from tests.datasets.test_reading import TABLES
+from tests.experiments.test_fit import save_lab
+from tests.helpers import small_recipe
+from tests.tui.driving import at_the_app
+
+LESSON = """# Our lab
+## Run: Fit it
+Open: train fit table=data/lab.csv steps=12
+Controls: table
+"""
+
+
+async def test_cells_are_pasted_and_can_be_mended():
+    async with at_the_app(small_recipe("fit")) as student:
+        await student.press("d", "end", "up", "enter")
+        student.app.post_message(events.Paste("[b]a\t[/b]\r\n1\t2\r\n2\t4\r\n3\t7\r\n"))
+        await student.press("ctrl+s")
+        await student.sees("too few rows")
+        await student.press("4", "tab", "9", "ctrl+s")
+        await student.train()
+        await student.sees("[/b] against [b]a")
+        await student.press("c", "ctrl+s")
+        assert student.session.recipe.settings["table"].lines.tolist() == [2, 3, 4, 5]
+
+
+async def test_a_wide_table_asks_for_its_columns_and_a_formula_replaces_it():
+    async with at_the_app() as student:
+        await student.press("d", "enter", "end", "enter", "down", "down", "enter")
+        settings = student.session.recipe.settings
+        assert (settings["x"], settings["y"]) == (("Mass (10^24 kg)",), "Escape velocity (km/s)")
+        await student.press("d", "end", "up", "up", "enter")
+        await student.answer("t^2")
+        await student.sees("y against t")
+
+
+async def test_a_changed_file_is_read_again_before_another_run():
+    save_lab()
+    async with at_the_app(small_recipe("fit")) as student:
+        await student.press("d", "end", "enter")
+        await student.answer("my lab.csv")
+        await student.train()
+        before = student.snapshot.metrics["line_slope"]
+        save_lab(scale=2)
+        await student.train()
+        assert student.snapshot.metrics["line_slope"] == 2 * before
+        Path("my lab.csv").write_text("oops")
+        await student.press("space")
+        await student.sees("The table's file has changed")
+        assert not student.session.playing
+
+
+async def test_without_paths_a_student_has_the_lessons_tables_and_no_file():
+    class NoPaths(Host):
+        allows_paths = False
+
+    Path("mine/data").mkdir(parents=True)
+    Path("mine/data/lab.csv").write_bytes((TABLES / "sensor.csv").read_bytes())
+    Path("mine/our-lab.md").write_text(LESSON)
+    course = CourseContext([Path("mine")], lesson="our-lab")
+    async with at_the_app(course=course, host=NoPaths()) as student:
+        await student.press("space")
+        await student.sees("Finished")
+        (run,) = student.app.pane.lesson_session.record.runs
+        assert str(run["settings"]["table"]) == "data/lab.csv"
+        await student.press("m")
+        assert "lab.csv" in student.words
+        assert "a file" not in student.words
+        await student.press("down", "enter")
+        await student.until(lambda: student.session.recipe.settings["table"] == "boyle")
