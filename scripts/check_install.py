@@ -70,6 +70,8 @@ def use(arithnet: Path, with_torch: bool) -> None:
     expect("fizzbuzz", (len(game), game[13:15]), (100, ["14", "FizzBuzz"]))
     expect("calc", output(arithnet, "calc", "128 * 256"), "32768\n")
     expect("lessons", len(json.loads(output(arithnet, "lessons", "list", "--format", "json"))), 12)
+    if with_torch:
+        expect("fit", "^1.498" in output(arithnet, "fit", "planets"), True)
     output(arithnet, "lessons", "new", "leçon 1.md")
     expect("a new lesson", "Problems: 0" in output(arithnet, "lessons", "check", "."), True)
 
