@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from arithnet.errors import ArithnetError, quote, shorten
+from arithnet.errors import ArithnetError, printable, quote, shorten
 
 MAX_ROWS, MAX_COLUMNS = 100_000, 1000
 MAX_VALUE = 1e35  # in size; charts and float32 end soon after
@@ -39,6 +39,10 @@ class Origin(NamedTuple):
 
     path: Path
     sheet: str
+
+    @property
+    def without_folder(self) -> str:
+        return f"{self.path.name}#{self.sheet}" if self.sheet else self.path.name
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -116,7 +120,7 @@ class Dataset:
         """JSON, and the arrays that go with it."""
         description = {
             "name": self.name,
-            "argument": self.origin.path.name if self.origin else self.argument,
+            "argument": self.origin.without_folder if self.origin else self.argument,
             "columns": [[each.heading, each.problem, each.note] for each in self.columns],
             "notes": self.notes,
             "usual_columns": self.usual_columns,
@@ -133,13 +137,17 @@ class Dataset:
         if len(lines) > MAX_ROWS or len(stored["columns"]) > MAX_COLUMNS:
             raise ValueError("no table is so large")
         columns = tuple(
-            number_column(tidy_heading(heading), arrays[str(at)], str(note))
+            number_column(tidy_heading(heading), arrays[str(at)], printable(str(note)))
             if str(at) in arrays
-            else Column(tidy_heading(heading), None, str(problem))
+            else Column(tidy_heading(heading), None, printable(str(problem)))
             for at, (heading, problem, note) in enumerate(stored["columns"])
         )
-        notes, usual = (tuple(map(str, stored[key])) for key in ("notes", "usual_columns"))
-        return cls(str(stored["name"]), str(stored["argument"]), columns, lines, notes, usual)
+        notes, usual = (
+            tuple(printable(str(each)) for each in stored[key])
+            for key in ("notes", "usual_columns")
+        )
+        name, argument = tidy_heading(stored["name"]), printable(str(stored["argument"]))
+        return cls(name, argument, columns, lines, notes, usual)
 
 
 _in_use: WeakValueDictionary[str, Dataset] = WeakValueDictionary()

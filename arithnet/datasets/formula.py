@@ -15,7 +15,7 @@ MAX_LENGTH = 200
 Values = Mapping[str, NDArray[np.float64]]  # of each variable
 Evaluate = Callable[[Values], Any]
 
-CONSTANTS = {"pi": np.pi, "π": np.pi, "e": np.e}
+CONSTANTS = {"pi": np.pi, "e": np.e}
 FUNCTIONS: dict[str, np.ufunc] = {
     **{name: getattr(np, name) for name in ("sqrt", "cbrt", "abs", "sign", "floor", "ceil", "exp")},
     **{name: getattr(np, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
@@ -55,7 +55,10 @@ class Formula(NamedTuple):
 def parse_formula(typed: str) -> Formula:
     if len(typed) > MAX_LENGTH:
         raise ArithnetError(f"A formula can have up to {MAX_LENGTH} characters.")
-    text = ascii_forms(typed).translate(_SYMBOLS).replace("**", "^").replace("√", " sqrt ")
+    text = ascii_forms(typed).translate(_SYMBOLS).replace("**", "^")
+    text = text.replace("√", " sqrt ").replace("π", " pi ")
+    if re.search(r"(?<!\w)e\s*\^\s*-?[\d.]+[^\W\d]", text):
+        raise ArithnetError("e^2x could be e^(2x) or (e^2) x. Add brackets.")
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda found: f"^({found[0].translate(_RAISED)})", text)
     named = re.match(rf"\s*({_NAME})\s*(?:\([\w\s,]*\)\s*)?=", text)
     parser = _Parser(text[named.end() :] if named else text)
@@ -101,7 +104,7 @@ class _Parser:
         result, before = self._signed(), ""
         while (sign := self._take("*", "/", "%")) or self._starts_a_factor:
             if not sign and before == "/":
-                raise ArithnetError("1/2x could be (1/2)x or 1/(2x). Add brackets, or a *.")
+                raise ArithnetError("a/b c could be (a/b) c or a/(b c). Add brackets, or a *.")
             result, before = _apply(_OPERATORS[sign or "*"], result, self._signed()), sign
         return result
 

@@ -1,25 +1,27 @@
-"""Finding a table of numbers in what was saved: its separator, its headings and its rows."""
+"""Finding the table in what was saved: its headings, and which rows are measurements."""
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from arithnet.datasets.numbers import read_numeral
+from arithnet.datasets.numbers import has_two_numbers, is_blank, is_number
+from arithnet.datasets.separators import SAMPLE_LINES, Rows
 from arithnet.errors import ArithnetError, quote
-from arithnet.storage.cells import Row, Split
+from arithnet.storage.cells import Row
 
-SAMPLE_LINES = 200  # enough to tell the separator
-MAX_UNIT_LENGTH = 6
+MAX_LABEL = 30
 
-Rows = dict[int, Row]  # by line
-
-# What stands for a missing number, and the rules of a table that is drawn in text.
-_BLANK = re.compile(r"[-–—:+=?.*_ ]*|#?n/?a|n\.[ad]\.|na[nt]|none|null|#\S+[!?]", re.IGNORECASE)
 _SUMMARY = re.compile(
-    r"(grand |sub)?(totals?|sum|mean|averages?|avg|median|st(an)?d?(ard)?\.? ?dev(iation)?|"
-    r"min(imum)?|max(imum)?|summe|mittelwert|moyenne)\W*",
+    r"\b((sub)?totals?|sum|mean|averages?|avg|median|sd|st(an)?d?(ard)?\.? ?dev(iation)?"
+    r"|uncertainty|summe|gesamt|mittelwert|moyenne|promedio)\b",
     re.IGNORECASE,
+)
+_EXTREME = re.compile(r"(min|max)(imum|\.)?:?", re.IGNORECASE)  # also a unit, and a name
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[%°]|°[CF]|[kcmµn]?([mgsNJWVAK]|Hz|Pa)([/^²³·].*)?|m[lL]|min|h"
+    r"|(kilo|centi|milli)?(metre|meter|gram|second|minute|hour|day|newton|volt|amp|degree)s"
 )
 
 
@@ -31,150 +33,132 @@ class Layout(NamedTuple):
     notes: list[str]
 
 
-def is_blank(cell: str) -> bool:
-    return not cell or (not cell[-1].isdigit() and _BLANK.fullmatch(cell) is not None)
-
-
-def split_text(text: str, name: str) -> Rows:
-    """Split at whichever separator gives rows of numbers."""
-    sample = "\n".join(islice(text.splitlines(), SAMPLE_LINES))
-    trials = {separator: _split(sample, separator, name) for separator in "\t;|, "}
-    counts = {key: sum(map(_is_data, each.rows.values())) for key, each in trials.items()}
-    viable = [key for key, count in counts.items() if 2 * count >= max(counts.values())]
-    separator = viable[0]
-    if viable == [",", " "]:  # both may also be inside a number
-        separator = max(viable, key=lambda each: _share_of_numbers(trials[each].rows))
-    split = _split(text, separator, name)
-    split.check_quotes()
-    if separator == " ":
-        return _aligned(split.rows, text)
-    return split.rows
-
-
-def _split(text: str, separator: str, name: str) -> Split:
-    return Split(text.replace("\t", " ") if separator == " " else text, separator, name)
-
-
-def _share_of_numbers(rows: Rows) -> float:
-    cells = [cell for row in rows.values() if _is_data(row) for cell in row if cell]
-    return sum(map(_is_number, cells)) / max(len(cells), 1)
-
-
-def _aligned(rows: Rows, text: str) -> Rows:
-    """Rows that were split at spaces, which cannot show an empty cell or a space in a heading."""
-    rows = {line: list(filter(None, row)) for line, row in rows.items()}
-    widths = Counter(len(row) for row in islice(rows.values(), SAMPLE_LINES) if _is_data(row))
-    width, lines = max(widths, key=widths.__getitem__, default=0), re.split(r"\r\n?|\n", text)
-    for line, row in rows.items():
-        if len(row) != width and any(map(_is_number, row)):
-            rows[line] = [" ".join(row)]
-        elif len(row) != width:
-            words = lines[line - 1].strip("# ")
-            trials = (re.split(gap, words) for gap in (r"\s{2,}", r"\s+(?![\s(\[])"))
-            rows[line] = next((each for each in trials if len(each) == width), [words])
-    return rows
-
-
-def _is_number(cell: str) -> bool:
-    return read_numeral(cell.strip()) is not None
-
-
-def _is_data(row: Row) -> bool:
-    """Whether it has two numbers."""
-    return len(list(islice(filter(_is_number, row), 2))) == 2
-
-
-def _words(row: Row) -> int:
-    return sum(not is_blank(cell) and not _is_number(cell) for cell in row)
+class _Block(NamedTuple):
+    headings: Row
+    rows: Rows
 
 
 def find_table(saved: Rows, name: str, is_workbook: bool) -> Layout:
-    """The headings and rows, without titles, blank rows and repeats of the headings."""
-    rows = {line: [cell.strip() for cell in row] for line, row in saved.items()}
-    rows = {line: row for line, row in rows.items() if not all(map(is_blank, row))}
-    tables = _tables(rows, blank_lines=saved.keys() - rows.keys())
+    """The longest table, without titles, blank rows and repeats of its headings."""
+    stripped = {line: [cell.strip() for cell in row] for line, row in saved.items()}
+    rows = {line: row for line, row in stripped.items() if not all(map(is_blank, row))}
+    tables: dict[tuple[str, ...], list[Rows]] = {}
+    for block in _blocks(rows):
+        tables.setdefault(tuple(block.headings), []).append(block.rows)
     if not tables:
-        raise ArithnetError(
-            f"{quote(name)} has no rows with two numbers. "
-            "Give each quantity a column, and each measurement a row."
-        )
-    headings, body = max(tables.items(), key=lambda table: len(table[1]))
+        raise _no_table(rows, name)
+    headings, parts = max(tables.items(), key=lambda table: sum(map(len, table[1])))
+    body = {line: row for part in parts for line, row in part.items()}
+    if headings and not is_workbook:
+        _check_widths(body, len(headings), name)
+
     notes = []
-    if sum(len(each) > 1 for each in tables.values()) > 1:
+    if sum(sum(map(len, each)) > 1 for each in tables.values()) > 1:
         notes.append(
             f"There are several tables. Only the longest, from line {min(body):,}, is read."
         )
+    if len(parts) > 1:
+        notes.append(
+            f"The table from line {min(parts[1]):,} has the same headings, and is joined on."
+        )
     if not headings:
         notes.append(f"There are no headings, so line {min(body):,} is the first row of numbers.")
-    for line, row in body.items():
-        if headings and not is_workbook and any(map(_is_number, row[len(headings) :])):
-            raise ArithnetError(
-                f"Line {line:,} of {quote(name)} has {len(row)} cells under {len(headings)} "
-                "headings. If a comma is part of a number, put semicolons between the cells."
-            )
-        if any(map(_SUMMARY.fullmatch, row)):
-            body[line] = []
-    return Layout(list(headings), body, notes)
+    return Layout(list(headings), body | {line: [] for line in _summary_lines(body)}, notes)
 
 
-def _tables(rows: Rows, blank_lines: set[int]) -> dict[tuple[str, ...], Rows]:
-    """The rows under each different set of headings."""
-    tables: dict[tuple[str, ...], Rows] = {}
-    body: Rows | None = None
+def _blocks(rows: Rows) -> Iterator[_Block]:
+    """Each stretch of rows under one line of headings, or under none."""
+    block: _Block | None = None
     waiting: Rows = {}  # rows without two numbers, since the last that had them
     for line, row in rows.items():
-        is_data = _is_data(row)
-        if is_data and body is None and _is_numbered_heading(row, rows.get(line + 1, []), waiting):
-            body = tables[tuple(row)] = {}
-            waiting = {}
-        elif not is_data:
+        is_first = block is None and not _headings_among(waiting, row, least_words=2)
+        if not has_two_numbers(row) or (is_first and _is_over_numbers(row, rows.get(line + 1, []))):
             waiting[line] = row
+            continue
+        found = _headings_among(waiting, row, least_words=2 if block else 1)
+        if found or block is None:
+            if block:
+                yield block
+            block = found or _Block(
+                [], {n: r for n, r in waiting.items() if any(map(is_number, r))}
+            )
         else:
-            if body is None or waiting:
-                headings, below = _headings_in(waiting, row)
-                follows_a_gap = any(each - 1 in blank_lines for each in waiting)
-                follows_a_title = body is tables.get(()) and len(body or ()) == 1
-                is_new = follows_a_gap or follows_a_title or headings in tables
-                if body is None or (headings and is_new):
-                    body, waiting = tables.setdefault(headings, {}), below
-                body |= waiting
-            body[line], waiting = row, {}
-    if body is not None:
-        body |= {line: row for line, row in waiting.items() if any(map(_is_number, row))}
-    return tables
+            block.rows.update(waiting)
+        block.rows[line], waiting = row, {}
+    if block:  # below the last full row, a lone cell of words is a footnote
+        block.rows.update(
+            {n: r for n, r in waiting.items() if (len(r) > 1 and any(r[1:])) or is_number(r[0])}
+        )
+        yield block
 
 
-def _is_numbered_heading(row: Row, below: Row, above: Rows) -> bool:
+def _is_word(cell: str) -> bool:
+    return not is_blank(cell) and not is_number(cell)
+
+
+def _is_over_numbers(row: Row, below: Row) -> bool:
     """Whether a first row with numbers, such as "length, 1, 2, 3", is the headings."""
-    has_word_over_number = any(
-        _words([cell]) and _is_number(under) for cell, under in zip(row, below, strict=False)
-    )
-    return has_word_over_number and not _headings_in(above, below)[0]
+    return any(_is_word(top) and is_number(cell) for top, cell in zip(row, below, strict=False))
 
 
-def _headings_in(above: Rows, first: Row) -> tuple[tuple[str, ...], Rows]:
-    """The headings among the rows above a `first` row of numbers, and the rows below them."""
-    numeric = [at for at, cell in enumerate(first) if _is_number(cell)]
-
-    def is_heading(row: Row, words: int) -> bool:
-        over_numbers = [row[at] for at in numeric if at < len(row)]
-        return _words(over_numbers) >= words and sum(map(bool, row)) >= 2
-
-    found = [line for line, row in above.items() if is_heading(row, words=2)]
-    found = found or [line for line, row in above.items() if is_heading(row, words=1)][-1:]
+def _headings_among(above: Rows, first: Row, least_words: int) -> _Block | None:
+    """The last headings in the rows above a `first` row of numbers, and the rows after them."""
+    if not above:
+        return None
+    numeric = [at for at, cell in enumerate(first) if is_number(cell)]
+    # Counting different words tells headings from a failed trial, such as "error, error".
+    words = {
+        line: len({row[at] for at in numeric if at < len(row) and _is_word(row[at])})
+        for line, row in above.items()
+        if sum(map(bool, row)) > 1
+    }
+    found = [line for line in words if words[line] >= 2]
+    found = found or [line for line in words if words[line] >= least_words][-1:]
     if not found:
-        return (), {line: row for line, row in above.items() if any(map(_is_number, row))}
-    headings = above[found[-1]]
-    if found[-1] - 1 in found and _is_units(headings):
-        pairs = zip_longest(above[found[-1] - 1], headings, fillvalue="")
-        headings = [
-            f"{top} ({unit.strip('()[]')})" if top and unit else top + unit for top, unit in pairs
-        ]
-    below = {line: row for line, row in above.items() if line > found[-1]}
-    return (headings[0].removeprefix("# "), *headings[1:]), below
+        return None
+    line = found[-1]
+    headings = [above[line][0].removeprefix("# "), *above[line][1:]]
+    if line - 1 in found and all(map(_UNIT.fullmatch, filter(None, headings))):
+        pairs = zip_longest(above[line - 1], headings, fillvalue="")
+        headings = [f"{top} ({unit.strip('()[]')})" if unit else top for top, unit in pairs]
+    return _Block(headings, {n: row for n, row in above.items() if n > line})
 
 
-def _is_units(row: Row) -> bool:
+def _summary_lines(body: Rows) -> list[int]:
+    """The rows that are labelled as a total, a mean or the like."""
+    labels = {line: _labels(row) for line, row in body.items()}
+    counts = Counter(label for each in labels.values() for label in each)
+    rare = [label for label, count in counts.items() if 2 * count < len(body)]
+    summing = set(filter(_SUMMARY.search, rare))
+    summing.update(filter(_EXTREME.fullmatch, rare if summing else []))
+    lines = [line for line, each in labels.items() if not summing.isdisjoint(each)]
+    below_a_label = [n + 1 for n in lines if not any(map(is_number, body[n])) and n + 1 in body]
+    return lines + below_a_label
+
+
+def _labels(row: Row) -> list[str]:
+    """The short texts at either end. One between numbers belongs to a block at the side."""
     cells = list(filter(None, row))
-    are_short = all(len(cell) <= MAX_UNIT_LENGTH for cell in cells) and min(map(len, cells)) <= 3
-    return are_short or all(cell[0] in "([" for cell in cells)
+    ends = dict.fromkeys([*cells[:1], *cells[-1:]])
+    return [cell for cell in ends if len(cell) <= MAX_LABEL and not cell[-1].isdigit()]
+
+
+def _check_widths(body: Rows, width: int, name: str) -> None:
+    """Refuse a row in which a number seems to have been cut in two."""
+    counts = Counter(sum(map(is_number, row)) for row in islice(body.values(), SAMPLE_LINES))
+    usual = min(counts.most_common(1)[0][0], width)
+    for line, row in body.items():
+        if len(row) > width and sum(map(is_number, row)) > usual:
+            raise ArithnetError(
+                f"Line {line:,} of {quote(name)} has {len(row)} cells under {width} headings. "
+                "If a comma is part of a number, put semicolons between the cells."
+            )
+
+
+def _no_table(rows: Rows, name: str) -> ArithnetError:
+    advice = "Give each quantity a column, and each measurement a row."
+    for line, row in islice(rows.items(), SAMPLE_LINES):
+        unread = [cell for cell in row if cell[:1].isdigit() and not is_number(cell)]
+        if unread and len(row) > 1:
+            advice = f"On line {line:,}, {quote(unread[0])} is not a plain number, such as 1.6e-19."
+    return ArithnetError(f"{quote(name)} has no rows with two numbers. {advice}")

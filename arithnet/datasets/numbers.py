@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from arithnet.datasets.dataset import Column, number_column
@@ -16,9 +17,13 @@ _CELL = re.compile(
     (?P<sign>[+-]?)\s?(?P<currency>{_CURRENCY}?)\s?(?P<late_sign>-?)
     (?P<digits>[.,]?\d(?:[\d.,]|[\s'’]\d{{3}}(?!\d))*)
     (?:[eE](?P<exponent>[+-]?\d{{1,4}})|\s?[x×*·]\s?10\^(?P<power>[+-]?\d{{1,4}}))?
+    (?:\s?(?:±|\+/?-)\s?[\d.,]+)?                # an uncertainty, which is not used
     \s?(?P<unit>(?:[^\W\d_]|[%°]|{_CURRENCY})(?:[^\W\d_]|[/·]|\^-?\d){{0,11}})?""",
     re.VERBOSE,
 )
+# What stands for a missing number, and the rules of a table that is drawn in text.
+_BLANK = re.compile(r"[-–—:+=?.*_ ]*|#?n/?a|n\.[ad]\.|na[nt]|none|null|#\S+[!?]", re.IGNORECASE)
+_NOT_A_UNIT = re.compile(r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*|st|nd|rd|th")
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _RAISED_POWER = re.compile("(?<=10)[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
 _SPACES = re.compile(r"[\s'’]")
@@ -45,6 +50,18 @@ class Numeral(NamedTuple):
         return float(f"{self.sign}{digits}e{self.exponent or 0}")
 
 
+def is_blank(cell: str) -> bool:
+    return not cell or (not cell[-1].isdigit() and _BLANK.fullmatch(cell) is not None)
+
+
+def is_number(cell: str) -> bool:
+    return read_numeral(cell.strip()) is not None
+
+
+def has_two_numbers(row: Sequence[str]) -> bool:
+    return len(list(islice(filter(is_number, row), 2))) == 2
+
+
 def read_numeral(cell: str) -> Numeral | None:
     text = cell
     if not cell.isascii():
@@ -53,6 +70,8 @@ def read_numeral(cell: str) -> Numeral | None:
         text = "-" + (text[1:-1] if text[0] + text[-1] == "()" else text.removesuffix("-"))
     if not (found := _CELL.fullmatch(text)):
         return None
+    if (unit := found["unit"]) and (unit[0].isnumeric() or _NOT_A_UNIT.fullmatch(unit)):
+        return None  # as in 1½, 2², 1 Jan and 2nd
     digits, exponent = _SPACES.sub("", found["digits"]), found["exponent"] or found["power"] or ""
     if digits.isdecimal():
         mark = ""
@@ -71,16 +90,19 @@ def read_column(
     present = {line: each for line, each in zip(lines, numerals, strict=True) if each}
     if problem := _mixed_units(heading, present):
         return Column(heading, None, problem)
-    doubtful = {line: each for line, each in present.items() if each.decimal_mark == "?"}
+    first_with: dict[str, tuple[int, Numeral]] = {}  # the first doubtful cell with each mark
+    for line, cell in present.items():
+        if cell.decimal_mark == "?":
+            first_with.setdefault(cell.digits[-4], (line, cell))
     meanings, note = {}, ""  # the decimal mark of a doubtful cell, by the mark that is in it
-    for mark, (line, cell) in {c.digits[-4]: (n, c) for n, c in reversed(doubtful.items())}.items():
+    for mark, (line, cell) in first_with.items():
         meanings[mark] = _decimal_mark(mark, list(present.values()), has_decimal_commas)
         where = f"In {quote(heading)}, {cell.digits} on line {line:,}"
         if not meanings[mark]:
             whole, decimal = (cell.value(each) for each in (_OTHER_MARK[mark], mark))
             problem = (
                 f"{where} could be {whole:g} or {decimal:g}, and the rest of the column does not "
-                f"settle it. Leave out the marks between thousands, or write {cell.digits}0."
+                "settle it. Take out the marks between thousands, or give a decimal a fourth place."
             )
             return Column(heading, None, problem)
         if meanings[mark] != mark:
@@ -102,11 +124,14 @@ def _decimal_mark(mark: str, column: Sequence[Numeral], has_decimal_commas: bool
         return "" if is_grouping else mark
     if any(each.decimal_mark == other for each in column):
         return other
-    # Hundreds stand beside thousands far more often than beside 1.125.
-    has_hundreds = any(len(each.digits) == 3 and not each.decimal_mark for each in column)
-    if mark == "," or has_decimal_commas:
-        return other if has_hundreds else ""
-    return "" if has_hundreds else mark
+    # Plain hundreds stand beside thousands far more often than beside 1.125.
+    plain = {len(each.digits) for each in column if not each.decimal_mark}
+    if mark == ",":
+        return other if 3 in plain and not has_decimal_commas else ""
+    if has_decimal_commas:
+        return other if 3 in plain else ""
+    has_last_zero = any(each.decimal_mark == "?" and each.digits[-1] == "0" for each in column)
+    return "" if 3 in plain or (2 in plain and has_last_zero) else mark
 
 
 def _mixed_units(heading: str, cells: dict[int, Numeral]) -> str:
@@ -114,9 +139,8 @@ def _mixed_units(heading: str, cells: dict[int, Numeral]) -> str:
     if len(units) <= 1:
         return ""
     usual = units.most_common(1)[0][0]
-    line, odd = next((line, each.unit) for line, each in cells.items() if each.unit != usual)
-    here, there = (quote(each) if each else "no unit" for each in (odd, usual))
+    line, odd = next((line, each) for line, each in cells.items() if each.unit != usual)
     return (
-        f"In {quote(heading)}, line {line:,} has {here} where others have {there}. "
-        "Use one unit, and put it in the heading."
+        f"In {quote(heading)}, line {line:,} has {quote(odd.digits + odd.unit)}, and others have "
+        f"{'the unit ' + quote(usual) if usual else 'no unit'}. Mend it, or keep to one unit."
     )

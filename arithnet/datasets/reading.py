@@ -3,7 +3,8 @@
 import dataclasses
 import math
 import os
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
 from itertools import zip_longest
 from numbers import Real
@@ -22,31 +23,41 @@ from arithnet.datasets.dataset import (
     tidy_heading,
     unique_headings,
 )
-from arithnet.datasets.layout import Layout, Rows, find_table, is_blank, split_text
-from arithnet.datasets.numbers import read_column, read_numeral
+from arithnet.datasets.layout import Layout, find_table
+from arithnet.datasets.numbers import is_blank, read_column, read_numeral
+from arithnet.datasets.separators import Rows, split_text
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.cells import check_no_sheet, is_workbook
-from arithnet.storage.paths import user_path
+from arithnet.storage.paths import exists, user_path
 from arithnet.storage.text import check_size, decode, read_bytes
 
 MAX_OTHER_ROWS = 1000  # titles, headings and notes
+MAX_CELLS = 3_000_000  # with the empty ones
 
 
 def read_file(typed: str | os.PathLike[str], sheet: str = "") -> Dataset:
-    path = user_path(typed)
+    """The table in a file. lab.xlsx#Data also names a sheet."""
+    file, sheet = (os.fspath(typed), sheet) if sheet else file_and_sheet(os.fspath(typed))
+    path = user_path(file)
     dataset = read_content(read_bytes(path), path.name, sheet)
-    origin = Origin(path.absolute(), sheet)
-    return dataclasses.replace(dataset, argument=os.fspath(typed), origin=origin)
+    argument = f"{file}#{sheet}" if sheet else file
+    return dataclasses.replace(dataset, argument=argument, origin=Origin(path.absolute(), sheet))
+
+
+def file_and_sheet(typed: str) -> tuple[str, str]:
+    found = re.fullmatch(r"(?i)(.*?\.xls[xm])#(.+)", typed)
+    return (found[1], found[2]) if found and not exists(user_path(typed)) else (typed, "")
 
 
 def read_lesson_file(folder: Path, name: str) -> Dataset:
-    """A table inside a lesson's folder. Where that folder is stays unknown to students."""
-    path = folder / name.replace("\\", "/")
+    """A table inside a lesson's folder. Students know it only by that name."""
+    file, sheet = file_and_sheet(name)
+    path = folder.absolute() / file.replace("\\", "/")
     if "\0" in name or not path.resolve().is_relative_to(folder.resolve()):
         raise ArithnetError(
             f"{quote(name)} is outside the lesson's folder. Copy the table into it."
         )
-    return read_content(read_bytes(path), path.name).known_as(name)
+    return read_file(path, sheet).known_as(name)
 
 
 def read_content(content: bytes, name: str, sheet: str = "") -> Dataset:
@@ -60,9 +71,14 @@ def read_content(content: bytes, name: str, sheet: str = "") -> Dataset:
     else:
         check_no_sheet(name, sheet)
         text, warnings = decode(content, name)
+        filled = sum(bool(line.strip(" \t,;|")) for line in text.splitlines())
+        _check_shape(filled - MAX_OTHER_ROWS, 0, name)
         rows = split_text(text, name)
-    _check_shape(sum(map(any, rows.values())) - MAX_OTHER_ROWS, 0, name)
-    return _dataset(find_table(rows, name, is_workbook(content)), name, warnings)
+    try:
+        layout = find_table(rows, name, is_workbook(content))
+    except ArithnetError as error:  # it may be on another sheet
+        raise ArithnetError("\n".join([str(error), *warnings])) from error
+    return _dataset(layout, name, warnings)
 
 
 def read_pasted(text: str) -> Dataset:
@@ -72,15 +88,19 @@ def read_pasted(text: str) -> Dataset:
 def read_mapping(given: Mapping[Any, Iterable[Any]]) -> Dataset:
     """Columns by heading, as in a dict or a DataFrame. Rows are numbered from 1."""
     name, keys = "your table", list(given.keys())
-    if any(isinstance(given[key], str) or not isinstance(given[key], Iterable) for key in keys):
-        raise ArithnetError('Give a list of values for each heading, as in {"x": [1, 2, 3]}.')
-    columns = [list(given[key]) for key in keys]
+    columns = [_cells_of(given[key]) for key in keys]
     if len(lengths := {len(each) for each in columns}) != 1:
         raise ArithnetError("The table needs columns, all of the same length.")
     _check_shape(lengths.pop(), len(columns), name)
     cells = zip(*([*map(_exact_text, column)] for column in columns), strict=True)
     rows = {line: list(row) for line, row in enumerate(cells, start=1)}
     return _dataset(Layout([*map(str, keys)], rows, []), name, [])
+
+
+def _cells_of(column: object) -> list[object]:
+    if isinstance(column, str | bytes | Set) or not isinstance(column, Iterable):
+        raise ArithnetError('Give a list of values for each heading, as in {"x": [1, 2, 3]}.')
+    return list(column.values() if isinstance(column, Mapping) else column)
 
 
 def _exact_text(value: object) -> str:
@@ -100,6 +120,8 @@ def _check_shape(rows: int, columns: int, name: str) -> None:
         raise ArithnetError(f"{quote(name)} is past the limit of {MAX_ROWS:,} rows.")
     if columns > MAX_COLUMNS:
         raise ArithnetError(f"{quote(name)} is past the limit of {MAX_COLUMNS:,} columns.")
+    if rows * columns > MAX_CELLS:
+        raise ArithnetError(f"{quote(name)} is past the limit of {MAX_CELLS:,} cells.")
 
 
 def _dataset(layout: Layout, name: str, warnings: list[str]) -> Dataset:
@@ -127,7 +149,11 @@ def _filled_columns(
     headings: list[str], rows: Rows, name: str
 ) -> tuple[list[str], list[list[str]]]:
     """The heading and the cells of each column that has anything in it."""
-    all_rows = [headings, *rows.values()]
-    _check_shape(len(rows), max(len(row) for row in all_rows if any(row)), name)
+    all_rows = [_without_padding(row) for row in (headings, *rows.values())]
+    _check_shape(len(rows), max(map(len, all_rows)), name)
     columns = [list(each) for each in zip_longest(*all_rows, fillvalue="") if any(each)]
     return [each[0] for each in columns], [each[1:] for each in columns]
+
+
+def _without_padding(row: list[str]) -> list[str]:
+    return row[: max((at + 1 for at, cell in enumerate(row) if cell), default=0)]

@@ -22,7 +22,7 @@ def check_no_sheet(name: str, sheet: str) -> None:
 class Split:
     """Text split at a separator, with quotes honoured. `rows` is by each row's first line."""
 
-    def __init__(self, text: str, separator: str, name: str) -> None:
+    def __init__(self, text: str, separator: str, name: str, keep_blank: bool = True) -> None:
         # The added row is swallowed if a quote is never closed.
         source = io.StringIO(f"{text}\n{_LAST_ROW}", newline=None)
         reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
@@ -30,7 +30,9 @@ class Split:
         line = 1
         try:
             for row in reader:
-                self.rows[line], line = row, reader.line_num + 1
+                if keep_blank or any(row):
+                    self.rows[line] = row
+                line = reader.line_num + 1
         except csv.Error as error:
             raise ArithnetError(f"{quote(name)} is not CSV: {error}.") from error
         self._name, self._last = name, self.rows.popitem()[1]

@@ -23,6 +23,7 @@ from arithnet.errors import ArithnetError
         ("|1 - x| × max(x, 5) ÷ 4", 2.5),
         ("1e-1x % 0.2", 0.1),
         ("12/x/2", 2),
+        ("πr²", 9 * math.pi),
     ],
 )
 def test_a_formula_as_it_is_typed(text, at_three):
@@ -38,6 +39,7 @@ def test_variables_come_in_order_and_the_left_side_names_the_result():
     ("text", "message"),
     [
         ("1/2x", "could be"),
+        ("e^2x", "could be"),
         ("sin 2x", "brackets"),
         ("sinx", r"sin\(x\)"),
         ("sqr(x)", "Did you mean 'sqrt'"),

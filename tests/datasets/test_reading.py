@@ -50,6 +50,9 @@ def test_a_workbooks_numbers_are_never_taken_for_thousands():
     book.save(file)
     rows = table_rows(read_content(file.getvalue(), "lab.xlsx"), (), "")
     assert (rows.x_names, rows.x.ravel().tolist(), rows.skipped) == (("a",), [1.125, 7], (5,))
+    book.create_sheet("Other").append([8, 9])
+    book.save("lab.xlsx")
+    assert read_file(str(read_file("lab.xlsx", "Other"))).columns[0].values.tolist() == [8]
 
 
 @pytest.mark.parametrize(
@@ -65,6 +68,7 @@ def test_a_workbooks_numbers_are_never_taken_for_thousands():
         (["−1,5", "1,5E-02", "1,5 × 10³", "2x10^-1"], [-1.5, 0.015, 1500, 0.2]),
         (["$1.50", "-$2", "$ 3"], [1.5, -2, 3]),
         (["(3.5)", "2-", "1"], [-3.5, -2, 1]),
+        (["0.90 ± 0.02", "1.1 +/- 0.1"], [0.9, 1.1]),
         (["2 m/s", "3.5m/s"], [2, 3.5]),
     ],
 )
@@ -78,7 +82,9 @@ def test_the_rest_of_a_column_settles_its_marks(cells, values):
         (["5", "1,000", "2,500"], "1,000 on line 3 could be 1000 or 1,"),
         (["850", "1.200"], "1.200 on line 3 could be"),
         (["1,000", "0,5", "1,234.5"], "could be"),
-        (["20 cm", "30 cm", "0.4 m"], "line 4 has 'm' where others have 'cm'"),
+        (["20 cm", "30 cm", "0.4 m"], "line 4 has '0.4m', and others have the unit 'cm'"),
+        (["50", "1.400", "3.600"], "could be"),
+        (["1½", "2²", "3 Jan"], "no rows with two numbers. On line 4, '3 Jan'"),
         (["1", "1e300"], "larger unit"),
     ],
 )
@@ -98,6 +104,12 @@ def test_a_column_that_is_in_doubt_gets_a_message(cells, message):
         ("Group,3,Room,12\nwho,a,b,\nAl,1,2\nBo,3,4\nAverage,2,3\n", ("a", "b"), (5,)),
         ('a,b,note\n1,2,"two\nlines"\nlost,lost\n3,4\n', ("a", "b"), (4,)),
         ("length,1\n1,2\n3,4\n", ("length", "1"), ()),
+        ("Name,Alice\nx,y\nerror,error\n1,2\n3,4\n", ("x", "y"), (3,)),
+        ("Far,Time\nmetres,seconds\n1,2\n3,4\nfive,ten", ("Far (metres)", "Time (seconds)"), (5,)),
+        ("Group,3,Room,4\nSet,1,Year,2024\nL,T\n1,2\n3,4\n5,", ("L", "T"), (6,)),
+        ("L,T\n1,2\n3,4\n2,3,<- class average", ("L", "T"), (4,)),
+        ("who,L,T,unit\nMax,1,2,min\nAl,3,4,min", ("L", "T"), ()),
+        ("L,T\n1,2\n3,4\nSecond\nMass,Period\n10,1", ("L", "T"), ()),
         ("a,a\n1,2\n3,4\n", ("a [1]", "a [2]"), ()),
     ],
 )
@@ -115,13 +127,22 @@ def test_titles_units_and_footers_are_told_from_rows(text, names, skipped):
         ("a,b\n0,2,0,897\n0,3,1,101\n", "4 cells under 2 headings"),
         ('a,b\n1,2\n"3,4\n5,6\n', "is not closed"),
         ("1,2\n" * 100_001, "limit of 100,000 rows"),
+        ("x,y,note\n1,800,\n2,900,\n3,1,200,", "4 cells under 3 headings"),
+        ("1,2\n" * 4000 + "1," * 999, "3,000,000 cells"),
         ("1" * 5_000_001, "limit of 5 MB"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_what_is_not_a_table_is_refused(text, message):
     with pytest.raises(ArithnetError, match=message):
         read_pasted(text)
+
+
+def test_tables_that_are_joined_or_left_out_are_mentioned():
+    twice = rows_of("A\nL,T\n1,2\n3,4\n\nB\nL,T\n5,6\n7,8\nT,L\n1,2\n3,4")
+    assert twice.y.tolist() == [2, 4, 6, 8]
+    assert "Only the longest, from line 3" in twice.notes[0]
+    assert "from line 8 has the same headings" in twice.notes[1]
 
 
 def test_a_column_is_chosen_by_heading_part_or_number():
@@ -139,6 +160,7 @@ def test_columns_from_python():
     given = {"who": ["a", "b", "c"], 5: np.array([1.125, 250, np.nan]), "y": (1, "2", None)}
     rows = table_rows(read_mapping(given), (), "")
     assert (rows.x_names, rows.x.ravel().tolist(), rows.skipped) == (("5",), [1.125, 250], (3,))
+    assert read_mapping({"a": {0: 7, 1: 8}}).columns[0].values.tolist() == [7, 8]
     with pytest.raises(ArithnetError, match="same length"):
         read_mapping({"a": [1], "b": [1, 2]})
 
@@ -148,7 +170,7 @@ def test_a_lesson_reaches_no_table_outside_its_folder():
     for name in ("secret.csv", "lessons/data/lab.csv"):
         Path(name).write_text("1,2\n3,4\n")
     table = read_lesson_file(Path("lessons"), "data/lab.csv")
-    assert (str(table), table.origin) == ("data/lab.csv", None)
+    assert str(table) == "data/lab.csv"
     for name in ("../secret.csv", str(Path("secret.csv").absolute())):
         with pytest.raises(ArithnetError, match="outside the lesson's folder"):
             read_lesson_file(Path("lessons"), name)
