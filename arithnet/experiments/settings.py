@@ -5,10 +5,11 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from arithnet.errors import ArithnetError, quote
-from arithnet.parsing import ascii_forms, choose, parse_float, parse_int
+from arithnet.parsing import ascii_forms, choose, parse_float, parse_int, parse_quantity
 from arithnet.results import MAX_SEED, RATE_LIMITS
 
 T = TypeVar("T")
@@ -69,6 +70,20 @@ class Float(ValueType[float]):
         if not self.low <= value <= self.high:
             raise ArithnetError(f"{quote(typed)} is outside the range {self.allowed}.")
         return value
+
+
+@dataclass(frozen=True)
+class Share(Float):
+    """A part of a whole, as 0.25, 25% or 1/4."""
+
+    def show(self, value: Any) -> str:
+        if isinstance(value, float) and 0 < value < 1 and round(value, 6) != value:
+            fraction = Fraction(value).limit_denominator(100)
+            return str(fraction if float(fraction) == value else value)
+        return str(value)
+
+    def parse(self, typed: str) -> float:
+        return super().parse(repr(parse_quantity(typed)))
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,8 @@ class DataPicker:
     def _choose(self, changes: Mapping[str, object]) -> None:
         settings = FitSettings(**catalogue.replan(self._recipe, changes).settings)
         self._chosen(changes)
-        if notes := settings.examples(self._recipe.seed).rows.notes:
+        notes = settings.examples(self._recipe.seed).rows.notes
+        if notes and changes["table"] not in SHIPPED_TABLES:
             self._app.notify(" ".join(notes), markup=False, timeout=8)
 
 

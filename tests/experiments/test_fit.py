@@ -61,9 +61,23 @@ def test_the_verdict_can_go_to_the_mlp_or_to_nothing():
     wave = {"formula": "sin(x)", "steps": 400, "points": 60}
     gaps, beyond = quick(**wave, holdout="random"), quick(**wave)
     assert gaps.summary.endswith("what mlp learned carries over best.")
-    assert beyond.summary.endswith("learned the seen rows, but nothing carries over.")
+    assert "but nothing carries over. Always guessing the mean does as well." in beyond.summary
     assert list(gaps.models) == ["line", "mlp"]
-    assert "power sits out: it needs values above 0, and y has others." in gaps.notes
+    assert gaps.notes[0].startswith("power sits out, as it needs values above 0: 'y' is -")
+    assert quick("planets").summary.endswith("the weights have not settled.")
+
+
+def test_inputs_that_nearly_move_together_still_give_the_law():
+    heights = np.linspace(1, 9, 12)
+    radii = heights * np.resize([1.02, 0.98, 1], 12)
+    result = quick(
+        {"h": heights, "r": radii, "V": np.pi * radii**2 * heights}, x=["h", "r"], steps=500
+    )
+    assert result.models["power"]["exponents"] == pytest.approx([1, 2], abs=1e-3)
+    assert "rise and fall together" in result.notes[0]
+    diagram = result.run.diagrams()[-1]
+    point = [node.value for node in diagram.columns[0].nodes]
+    assert diagram.node(-1, 0).value == pytest.approx(result.predict(*point)["power"], rel=1e-4)
 
 
 def test_formulas_and_predictions_are_in_the_tables_units():
@@ -127,7 +141,7 @@ def test_ranges_however_they_are_given(ranges):
 
 def test_the_command_reads_standard_input_and_prints_json(cli):
     content = (TABLES / "title-and-units.csv").read_bytes()
-    code, out, err = cli("fit", "-", "--steps=400", "--predict=2,5", "--format=json", stdin=content)
+    code, out, err = cli("fit", "-", "--predict=2,5", "--format=json", stdin=content)
     record = json.loads(out)
     assert (code, record["rows"]) == (0, {"seen": 6, "unseen": 3, "skipped": 1})
     assert round(record["models"]["power"]["exponents"][0], 3) == 0.501

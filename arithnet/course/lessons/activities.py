@@ -20,7 +20,7 @@ from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.units import UNITS
-from arithnet.experiments.fit.settings import DATA_SETTINGS
+from arithnet.experiments.fit.settings import DATA_SETTINGS, with_data
 from arithnet.figures.data import CardGrid
 from arithnet.inference.latent import CODE_KINDS, project_kind, scatter
 from arithnet.inference.qnet import SavedQNet
@@ -105,7 +105,9 @@ class TrainActivity(Activity):
         )
 
     def solved(self, solution: str) -> Self:
-        return self.changed(_with_table(_assignments(solution), self.folder))
+        changes = _with_table(_assignments(solution), self.folder)
+        has_new_data = "table" in self.controls and changes.keys() & {"table", "formula"}
+        return self.changed(with_data(**changes) if has_new_data else changes)
 
     @property
     def seed(self) -> int:

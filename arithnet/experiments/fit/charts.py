@@ -26,7 +26,7 @@ def fit_chart(examples: Examples, predict: Predict, caption: str) -> Chart:
     note = f"{drawn:,} of the {len(rows.y):,} rows are drawn." if drawn < len(rows.y) else ""
     draw = _curves if len(rows.x_names) == 1 else _answers_against_truth
     chart = draw(examples, predict, sides)
-    return chart._replace(note=" ".join(filter(None, [f"{caption}.", chart.note, note])))
+    return chart._replace(note=" ".join(filter(None, [caption, chart.note, note])))
 
 
 def _is_in_view(answers: Array, y: Array) -> Array:
@@ -50,7 +50,7 @@ def _curves(examples: Examples, predict: Predict, sides: Mapping[str, Array]) ->
     return Chart(
         f"{rows.y_name} against {rows.x_names[0]}",
         series,
-        rows.x_names[0],
+        rows.x_names[0] + ("; seen up to the line" if edge < x[-1] else ""),
         x_marks=[edge] if edge < x[-1] else [],
         y_label=rows.y_name,
     )

@@ -11,7 +11,7 @@ from arithnet.figures.formatting import short_number
 from arithnet.neurons.drawable import Drawable, real_input
 from arithnet.neurons.kinds import Kind, Sum
 from arithnet.neurons.layered import LayeredModel
-from arithnet.neurons.matrices import Array, Matrix, Tensors
+from arithnet.neurons.matrices import EVERY_ROW, Array, Matrix, Rows, Tensors
 from arithnet.neurons.network import Layer, Network, answer_layer, mlp_layers
 from arithnet.neurons.problems import Regression, evenly_spaced
 
@@ -24,13 +24,10 @@ def models(settings: FitSettings, seed: int) -> Iterator[Drawable]:
     problem = _problem(examples)
     labels = [each.name for each in problem.inputs]
     *hidden, last = mlp_layers("mlp.", [settings.width] * settings.layers, settings.activation)
-    sums = {
-        "mlp": last.kinds[0],
-        "line": Sum(Matrix("line.weight"), "line.bias"),
-        "power": Sum(Matrix("power.weight"), "power.bias"),
-    }
-    if examples.not_positive:
-        del sums["power"]
+    sums = {"mlp": last.kinds[0]}
+    for name in ["line"] if examples.why_no_power else ["line", "power"]:
+        weights = Whitened(f"{name}.weight", whitening=examples.whitening(name == "power"))
+        sums[name] = Sum(weights, f"{name}.bias")
     for name, kind in sums.items():
         scales = examples.scales(is_log=name == "power")
         scaled = [f"{'log' if scales.x.is_log else 'scaled'}{n}" for n in range(1, len(labels) + 1)]
@@ -73,6 +70,16 @@ def _labels(headings: Sequence[str]) -> list[str]:
     if fit and len(set(words)) == len(words):
         return words
     return [f"x{n}" for n in range(1, len(words) + 1)] if words[1:] else ["x"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Whitened(Matrix):
+    """Weights on whitened inputs, shown as the ones that they amount to on the scaled inputs."""
+
+    whitening: Array
+
+    def of(self, tensors: Tensors, rows: Rows = EVERY_ROW) -> Array:
+        return np.asarray(tensors[self.name][rows] @ self.whitening)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,8 @@ from arithnet.errors import ArithnetError, quote
 from arithnet.experiments.fit.rows import Rows
 from arithnet.neurons.matrices import Array
 
+SAME, NEARLY_SAME = 1e-10, 0.002  # the least variance of the scaled inputs, in any direction
+
 
 class Scale(NamedTuple):
     """Standardises values, or their logarithms, to a mean of 0 and a spread of 1."""
@@ -56,9 +58,40 @@ class Examples:
         return Scales(*(Scale.of(each[self.seen], is_log) for each in (self.rows.x, self.rows.y)))
 
     @cached_property
-    def not_positive(self) -> str:
-        """The name of a column that has no logarithm in some seen row, if there is one."""
-        return next((name for name, values in self.seen_columns if values.min() <= 0), "")
+    def why_no_power(self) -> str:
+        """Empty if every seen value has a logarithm, so that the power law can take part."""
+        for name, values in self.seen_columns:
+            if len(found := np.flatnonzero(values <= 0)):
+                where = (
+                    "at one point"
+                    if self.rows.formula
+                    else f"on line {self.rows.lines[self.seen[found[0]]]}"
+                )
+                advice = (
+                    " Without that row, it may join in."
+                    if len(found) == 1 and not self.rows.formula
+                    else ""
+                )
+                return (
+                    f"power sits out, as it needs values above 0: {quote(name)} is "
+                    f"{values[found[0]]:.3g} {where}.{advice}"
+                )
+        return ""
+
+    def whitening(self, is_log: bool) -> Array:
+        """(inputs, inputs): it undoes the scaled inputs' correlation, which slows training."""
+        variances, axes = self._principal_axes(is_log)
+        return np.asarray(axes * np.where(variances > SAME, variances, np.inf) ** -0.5 @ axes.T)
+
+    @property
+    def inputs_move_together(self) -> bool:
+        scales = [False] if self.why_no_power else [False, True]
+        return any(self._principal_axes(is_log)[0].min() < NEARLY_SAME for is_log in scales)
+
+    def _principal_axes(self, is_log: bool) -> tuple[Array, Array]:
+        x = self.scales(is_log).x.apply(self.rows.x[self.seen])
+        variances, axes = np.linalg.eigh(x.T @ x / len(x))
+        return variances, axes
 
     @property
     def seen_columns(self) -> list[tuple[str, Array]]:
@@ -80,7 +113,8 @@ def split(
     if count <= needed:
         skipped = f", after {len(rows.skipped):,} were skipped" if rows.skipped else ""
         raise ArithnetError(
-            f"There are too few rows: {count}{skipped}. It takes at least {needed + 1}."
+            f"There are too few rows: {count}{skipped}. It takes at least {needed + 1}, "
+            "with each quantity in a column."
         )
     _check_varies([*zip(rows.x_names, rows.x.T, strict=True), (rows.y_name, rows.y)], "row")
 
@@ -110,8 +144,7 @@ def _largest(ascending: Array, wanted: int) -> Array:
 def _check_varies(columns: list[tuple[str, Array]], kind: str) -> None:
     for name, values in columns:
         if values.min() == values.max():
-            advice = " Try holdout random." if kind == "seen row" else " Choose another column."
             raise ArithnetError(
                 f"{quote(name)} is constant: it is {values[0]:g} in every {kind}, "
-                f"so there is nothing to learn.{advice}"
+                f"so there is nothing to learn from it."
             )

@@ -72,7 +72,7 @@ def metrics(errors: Mapping[str, Errors], laws: Mapping[str, Law]) -> dict[str, 
     return found
 
 
-def verdict(errors: Mapping[str, Errors]) -> tuple[str, str]:
+def verdict(errors: Mapping[str, Errors], has_settled: bool) -> tuple[str, str]:
     """The facts, best model first, and their meaning."""
 
     def unseen_error(name: str) -> float:
@@ -87,7 +87,9 @@ def verdict(errors: Mapping[str, Errors]) -> tuple[str, str]:
     near = max(AS_GOOD_AS_BEST * best.absolute.unseen, EXACT * best.of_guessing.unseen)
     general = [name for name in ranked if errors[name].absolute.unseen <= near]
     learned = [name for name in errors if errors[name].has_learned]
-    if best.carries_over and len(general) == 1:
+    if not has_settled:
+        meaning = "it takes more steps to tell, as the weights have not settled"
+    elif best.carries_over and len(general) == 1:
         meaning = f"what {general[0]} learned carries over best"
     elif best.carries_over:
         meaning = f"what {_listed(general)} learned carries over about equally well"
@@ -95,6 +97,8 @@ def verdict(errors: Mapping[str, Errors]) -> tuple[str, str]:
         meaning = f"{_listed(learned)} learned the seen rows, but nothing carries over"
     else:
         meaning = "even the seen rows are not learned"
+    if has_settled and not best.absolute.unseen < LEARNED * best.of_guessing.unseen:
+        meaning += ". Always guessing the mean does as well"
     return f"On unseen rows, {_listed(misses)}", meaning
 
 
@@ -107,17 +111,18 @@ def laws_table(
     ]
     header = ["model", "formula", *(["seen error", "unseen error"] if errors else [])]
     counts = f"{len(examples.seen):,} rows are seen, and {len(examples.unseen):,} unseen."
-    notes = [why_no_power(examples), counts]
+    notes = [counts]
     if errors and any(each.relative for each in errors.values()):
         notes.append("Errors are means; percentages are medians.")
-    note = " ".join(filter(None, [*notes, *examples.rows.notes]))
+    note = " ".join([*notes, *remarks(examples)])
     return Table(f"Formulas for {examples.rows.source}", header, rows, note)
 
 
-def why_no_power(examples: Examples) -> str:
-    """Empty if it takes part."""
-    name = examples.not_positive
-    return name and f"power sits out: it needs values above 0, and {name} has others."
+def remarks(examples: Examples) -> list[str]:
+    """What the user should know of the table, and of what it allows."""
+    together = "The inputs rise and fall together, so their separate effects are hard to tell."
+    ours = [examples.why_no_power, together if examples.inputs_move_together else ""]
+    return [*filter(None, ours), *examples.rows.notes]
 
 
 def _miss(errors: Errors, side: int) -> str:

@@ -1,6 +1,7 @@
 """A model's weights, written as a formula in the table's own names and units."""
 
 import math
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from arithnet.experiments.fit.rows import Rows
 from arithnet.neurons.matrices import Array
 
 DIGITS = 4
+NEGLIGIBLE = 1e-5  # of y's spread: float32's rounding, and no intercept
 
 
 class Law(NamedTuple):
@@ -26,13 +28,11 @@ def line_law(rows: Rows, scales: Scales, weights: Array, bias: float) -> Law:
     distance = float(np.max(np.abs(scales.x.mean) / scales.x.spread))
     digits = DIGITS + int(math.log10(max(distance, 1)))
     terms = [(slope, f" × {_name(x)}") for slope, x in zip(slopes, rows.x_names, strict=True)]
-    text = "".join(
-        f" {'−' if value < 0 else '+'} {_figure(abs(value), digits)}{rest}"
-        for value, rest in (*terms, (intercept, ""))
-    )
-    return Law(
-        f"{rows.y_name} ≈ {text[3:] if text[1] == '+' else '−' + text[3:]}", slopes, intercept
-    )
+    if abs(intercept) > NEGLIGIBLE * scales.y.spread:
+        terms.append((intercept, ""))
+    parts = (f"{'−' if n < 0 else '+'} {_figure(abs(n), digits)}{rest}" for n, rest in terms)
+    text = re.sub(r"^\+ |(?<=^−) ", "", " ".join(parts))  # the first sign stands close, or goes
+    return Law(f"{rows.y_name} ≈ {text}", slopes, intercept)
 
 
 @np.errstate(all="ignore")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from arithnet.datasets.dataset import TABLE_FILE_PLACEHOLDER, Dataset
-from arithnet.datasets.reading import read_content, read_file, read_mapping
+from arithnet.datasets.reading import file_and_sheet, read_content, read_file, read_mapping
 from arithnet.datasets.shipped import SHIPPED_TABLES
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.cells import check_no_sheet
@@ -30,7 +30,7 @@ def read_table(given: object, sheet: str = "") -> Dataset | str:
     if isinstance(given, str) and given.strip().lower() in SHIPPED_TABLES:
         check_no_sheet(given, sheet)
         return given
-    if not exists(user_path(given)):
+    if not exists(user_path(file_and_sheet(os.fspath(given))[0])):
         if given == TABLE_FILE_PLACEHOLDER:
             raise ArithnetError(f"Save the table as a file, and put its path in place of {given}.")
         is_a_word = Path(given).stem == str(given)

@@ -7,7 +7,7 @@ import numpy as np
 
 from arithnet.datasets.dataset import MAX_VALUE
 from arithnet.errors import ArithnetError, quote
-from arithnet.experiments.fit.findings import why_no_power
+from arithnet.experiments.fit.findings import remarks
 from arithnet.experiments.fit.rows import Rows
 from arithnet.figures.data import Figure, Table
 from arithnet.figures.export import figures_file
@@ -84,7 +84,7 @@ class Fit:
     @property
     def notes(self) -> list[str]:
         """How the table was read, and why a model sat out."""
-        return [*self._examples.rows.notes, *filter(None, [why_no_power(self._examples)])]
+        return remarks(self._examples)
 
     def predict(self, *x: object) -> dict[str, float]:
         """Each model's answer, given a value for each x."""
@@ -100,7 +100,8 @@ class Fit:
         for point in points:
             values = *point, *self.predict(point).values()
             cells = [f"{each:.5g}" if np.isfinite(each) else "no number" for each in values]
-            lines.append([*cells, "beyond the seen rows" * self.is_beyond_the_seen_rows(point)])
+            remark = "beyond the seen rows" if self.is_beyond_the_seen_rows(point) else ""
+            lines.append([*cells, remark])
         header = [*rows.x_names, *self._task.networks, ""]
         return Table(f"Predicted {rows.y_name}", header, lines)
 

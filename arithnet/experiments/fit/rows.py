@@ -7,7 +7,7 @@ import numpy as np
 
 from arithnet.datasets.dataset import MAX_VALUE, Column, Dataset
 from arithnet.datasets.formula import Formula, parse_formula
-from arithnet.errors import ArithnetError, quote
+from arithnet.errors import ArithnetError, quote, shorten
 from arithnet.neurons.matrices import Array
 from arithnet.parsing import choose
 
@@ -24,7 +24,8 @@ class Rows(NamedTuple):
     y_name: str
     x: Array  # (rows, inputs)
     y: Array  # (rows,)
-    skipped: tuple[int, ...]  # the other rows' lines; a formula's are counted from 1
+    lines: Array  # where each came from; a formula's are counted from 1
+    skipped: tuple[int, ...]  # the other rows' lines
     notes: tuple[str, ...]  # whatever the user did not say, or may not know
     formula: Formula | None = None
 
@@ -57,11 +58,15 @@ def table_rows(table: Dataset, x: Sequence[str], y: str) -> Rows:
     notes = [*table.notes, *(each.note for each in (*inputs, target) if each.note)]
     if not (x and y):
         notes.append(f"Predicting {quote(y_name)} from {' and '.join(map(quote, x_names))}.")
+    spare = [each.heading for each in table.numeric if each.heading not in headings]
+    if spare and not (x and y) and not table.usual_columns:
+        notes.append(f"x or y could also be {shorten(', '.join(map(quote, spare)), 200)}.")
     if skipped:
         notes.append(_skipped_note(skipped))
     values = values[is_whole]
+    x_values, y_values, lines = values[:, :-1], values[:, -1], table.lines[is_whole]
     return Rows(
-        table.name, tuple(x_names), y_name, values[:, :-1], values[:, -1], skipped, tuple(notes)
+        table.name, tuple(x_names), y_name, x_values, y_values, lines, skipped, tuple(notes)
     )
 
 
@@ -76,9 +81,10 @@ def _find_each(table: Dataset, typed: str) -> list[Column]:
 
 
 def _first_free(columns: Sequence[Column], taken: Sequence[str]) -> Column:
-    for column in (each for each in columns if each.heading not in taken):
-        return column
-    raise ArithnetError("Every column of numbers is an x. Leave one to predict.")
+    free = [each for each in columns if each.heading not in taken]
+    if not free:
+        raise ArithnetError("Every column of numbers is an x. Leave one to predict.")
+    return free[0]
 
 
 def _numbers(column: Column) -> Array:
@@ -112,9 +118,10 @@ def formula_rows(
     """The first variable is evenly spaced, and any others are drawn at random."""
     formula = parse_formula(text)
     _check_count(len(formula.variables))
-    for name in (each for each in ranges if each and each not in formula.variables):
-        meant = choose(name, formula.variables, "variable")
-        raise ArithnetError(f"The formula has {meant}, and the range is for {name}.")
+    for name in filter(None, ranges):
+        if name not in formula.variables:
+            meant = choose(name, formula.variables, "variable")  # in another letter case
+            raise ArithnetError(f"The formula has {meant}, and the range is for {name}.")
     limits = {name: ranges.get(name) or ranges.get("") for name in formula.variables}
     notes = [
         f"{name} goes from {DEFAULT_RANGE[0]:g} to {DEFAULT_RANGE[1]:g}, as it has no range."
@@ -134,6 +141,7 @@ def formula_rows(
         formula.result,
         x[has_value],
         y[has_value],
+        np.flatnonzero(has_value) + 1,
         skipped,
         tuple(notes),
         formula,

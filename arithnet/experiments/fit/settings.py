@@ -14,7 +14,6 @@ from arithnet.experiments.fit.value_types import (
     Heading,
     Headings,
     Ranges,
-    Share,
     TableChoice,
     VariableRanges,
 )
@@ -24,6 +23,7 @@ from arithnet.experiments.settings import (
     Float,
     Int,
     Settings,
+    Share,
     rate_setting,
     schedule_setting,
     setting,

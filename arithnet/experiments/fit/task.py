@@ -21,6 +21,8 @@ from arithnet.training.snapshot import Report
 from arithnet.training.stage import SCHEDULES, Stage
 from arithnet.training.task import Task, to_numpy
 
+SETTLED = 0.003
+
 Batch = tuple[Tensor, Tensor]  # (rows, inputs) and (rows, 1), on a model's own scales
 
 
@@ -34,13 +36,14 @@ class FitTask(Task[FitSettings]):
         self.lines = {
             name: Linear(inputs, 1, generator=self.generator) for name in ("line", "power")
         }
-        if examples.not_positive:
+        if examples.why_no_power:
             del self.lines["power"]
         activation = getattr(nn, settings.activation)()
         self.mlp = MLP([inputs, *hidden, 1], activation, generator=self.generator)
         self.networks: dict[str, nn.Module] = {**self.lines, "mlp": self.mlp}
         self.scales = {name: examples.scales(is_log=name == "power") for name in self.networks}
 
+        self.whitening = {name: examples.whitening(is_log=name == "power") for name in self.lines}
         self.seen = {name: self._batch(name, examples.seen) for name in self.networks}
         self.unseen = {name: self._batch(name, examples.unseen) for name in self.networks}
         self.training = dict(self.seen)
@@ -54,9 +57,13 @@ class FitTask(Task[FitSettings]):
             model["early_stopping"] = self.stopping
         return model
 
+    def _inputs(self, name: str, x: Array) -> Array:
+        scaled = self.scales[name].x.apply(x)
+        return scaled @ self.whitening[name] if name in self.lines else scaled
+
     def _batch(self, name: str, chosen: Array) -> Batch:
-        rows, scales = self.examples.rows, self.scales[name]
-        x, y = scales.x.apply(rows.x[chosen]), scales.y.apply(rows.y[chosen])
+        rows = self.examples.rows
+        x, y = self._inputs(name, rows.x[chosen]), self.scales[name].y.apply(rows.y[chosen])
         return self.tensor(x), self.tensor(y[:, None])
 
     def _loss(self, name: str, batch: Batch) -> Tensor:
@@ -99,17 +106,27 @@ class FitTask(Task[FitSettings]):
     @torch.no_grad()
     def predict(self, x: Array) -> dict[str, Array]:
         """Each model's answers for (rows, inputs), in the table's own units."""
-        return {
-            name: y_scale.undo(to_numpy(self.networks[name](self.tensor(x_scale.apply(x))))[:, 0])
-            for name, (x_scale, y_scale) in self.scales.items()
-        }
+        answers = {}
+        for name, network in self.networks.items():
+            scaled = to_numpy(network(self.tensor(self._inputs(name, x))))[:, 0]
+            answers[name] = self.scales[name].y.undo(scaled)
+        return answers
+
+    def _has_settled(self) -> bool:
+        """Whether the seen loss of both lines is nearly flat along every weight."""
+        slopes = []
+        for name, line in self.lines.items():
+            x, y = self.seen[name]
+            misses = line(x) - y
+            slopes += [(misses * x).mean(0), misses.mean(0)]
+        return bool(np.abs(to_numpy(torch.cat(slopes))).max() < SETTLED)
 
     def laws(self) -> dict[str, Law]:
         """What each model's weights say, in the table's own names and units."""
         laws = {}
         for name, line in self.lines.items():
             assert line.bias is not None
-            weights, bias = to_numpy(line.weight)[0], to_numpy(line.bias)[0]
+            weights, bias = self.whitening[name] @ to_numpy(line.weight)[0], to_numpy(line.bias)[0]
             read = power_law if name == "power" else line_law
             laws[name] = read(self.examples.rows, self.scales[name], weights, bias)
         return laws | {"mlp": mlp_law(sum(each.numel() for each in self.mlp.parameters()))}
@@ -118,16 +135,16 @@ class FitTask(Task[FitSettings]):
         examples, laws = self.examples, self.laws()
         answers = self.predict(examples.rows.x)
         errors = {name: findings.errors_of(examples, each) for name, each in answers.items()}
-        closest = min(self.lines, key=lambda name: errors[name].absolute.seen)
-        figures: list[Figure] = [
-            fit_chart(examples, self.predict, f"{closest}: {laws[closest].formula}")
-        ]
+        closest = min(self.lines, key=lambda name: errors[name].absolute.unseen)
+        has_settled = self._has_settled()
+        caption = f"{closest}: {laws[closest].formula}." if has_settled else ""
+        figures: list[Figure] = [fit_chart(examples, self.predict, caption)]
         metrics = findings.metrics(errors, laws)
         if self.stopping:
             metrics["best_step"] = best_step = float(to_numpy(self.stopping.best_step))
             figures.append(validation_chart(to_numpy(self.stopping.history), best_step))
         return Report(
-            self.verdict(*findings.verdict(errors)),
+            self.verdict(*findings.verdict(errors, has_settled)),
             [Score(name, "error", *each.absolute) for name, each in errors.items()],
             [*figures, findings.laws_table(examples, laws, errors)],
             metrics,

@@ -4,16 +4,14 @@ import csv
 import io
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 
 from arithnet.datasets.dataset import Dataset
 from arithnet.datasets.formula import parse_formula
 from arithnet.datasets.shipped import SHIPPED_TABLES
 from arithnet.errors import ArithnetError, quote
-from arithnet.experiments.settings import Float, FloatRange, ValueType
-from arithnet.parsing import ascii_forms, choose, parse_quantity
+from arithnet.experiments.settings import FloatRange, ValueType
+from arithnet.parsing import ascii_forms, choose
 
 Ranges = tuple[tuple[str, tuple[float, float]], ...]  # by variable; an empty name is for any
 
@@ -114,17 +112,3 @@ class VariableRanges(ValueType[Ranges]):
             raise ArithnetError(f"{quote(typed)} gives a variable two ranges.")
         pairs = [*([("", before)] if before else []), *zip(names, texts, strict=True)]
         return tuple((name, _RANGE.parse(text)) for name, text in pairs)
-
-
-@dataclass(frozen=True)
-class Share(Float):
-    """A part of the rows, as 0.25, 25% or 1/4."""
-
-    def show(self, value: Any) -> str:
-        if isinstance(value, float) and 0 < value < 1 and round(value, 6) != value:
-            fraction = Fraction(value).limit_denominator(100)
-            return str(fraction if float(fraction) == value else value)
-        return str(value)
-
-    def parse(self, typed: str) -> float:
-        return super().parse(repr(parse_quantity(typed)))

@@ -17,6 +17,7 @@ from arithnet.figures.style import NUMBERED_COLOURS, PALETTES
 COLOURS = PALETTES["light"]
 
 _MARKERS = "os^Dvph*X<"  # one for each numbered colour
+_DASHES = "-.", "-", ":", "--"
 _SHAPES = {"•": ".", "●": "o", "○": "o", "+": "P", "@": "*", "o": "o", "x": "x"}
 
 
@@ -27,10 +28,13 @@ def draw_chart(axes: Axes, chart: Chart) -> None:
         axes.contourf(np.sqrt(ranks[::-1]), 10, cmap="Greys", alpha=0.5, extent=extent)
     for mark in chart.x_marks:
         axes.axvline(mark, color=COLOURS["guide"], linewidth=0.8, linestyle=":")
-    numbered, handles, labels = count(), [], []
+    has_points = not all(each.joined for each in chart.series)
+    numbered, handles, labels = count(), list[Line2D](), []
     for series in chart.series:
         colour = series.colour or str(next(numbered) % NUMBERED_COLOURS)
         handle = _draw_series(axes, series, colour)
+        if series.joined and colour.isdigit() and has_points:  # a marker would pass for one
+            handle.set(marker="", linestyle=_DASHES[len(handles) % len(_DASHES)])
         if series.label:
             handles.append(handle)
             labels.append(series.label)
