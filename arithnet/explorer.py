@@ -81,15 +81,15 @@ class Explorer:
         self.focus = focus
         self._reach = 0.0  # of the chosen weight's dial; it grows, but never shrinks under the hand
 
-    def pick(self, saved: Checkpoint, column: int, row: int) -> None:
+    def pick(self, column: int, row: int) -> None:
         """Choose a box, or the nearest that there is."""
-        sizes = self.model.sizes(saved, self.given)
+        sizes = self.model.sizes(self.given)
         column = min(max(column, 0), len(sizes) - 1)
         self._focus_on(Focus(column, min(max(row, 0), sizes[column] - 1)))
 
-    def move(self, saved: Checkpoint, across: int, down: int) -> None:
-        column = self.focus.column % len(self.model.sizes(saved, self.given))
-        self.pick(saved, column + across, self.focus.row + down)
+    def move(self, across: int, down: int) -> None:
+        column = self.focus.column % len(self.model.sizes(self.given))
+        self.pick(column + across, self.focus.row + down)
 
     def next_weight(self, by: int) -> None:
         count = len(self._weights) or 1
@@ -99,11 +99,6 @@ class Explorer:
         self.given = given
         if not isinstance(self.model, LayeredModel) and self.focus.column > 0:
             self.focus = Focus()  # a number of another length has other columns
-
-    @property
-    def input_text(self) -> str:
-        pairs = zip(self.model.inputs, self.given, strict=True)
-        return ", ".join(f"{each.name} = {each.show(value)}" for each, value in pairs)
 
     @property
     def can_edit(self) -> bool:

@@ -31,7 +31,13 @@ class Canvas:
         self._colours = np.full((height, width), "guide", dtype=object)
 
     def points(self, x: Array, y: Array, colour: str, glyph: str) -> None:
-        self._plot(*self._in_dots(x, y), colour, glyph)
+        """Mark each point with a character, or with a short text that starts there."""
+        columns, rows = self._in_dots(x, y)
+        if len(glyph) == 1:
+            self._plot(columns, rows, colour, glyph)
+            return
+        for column, row in zip(columns, rows, strict=True):
+            self.write(int(column) // 2, int(row) // 4, glyph, colour)
 
     def line(self, x: Array, y: Array, colour: str, glyph: str = "") -> None:
         """Join the points in order, in braille unless a glyph is given."""

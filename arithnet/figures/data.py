@@ -76,6 +76,15 @@ class MarkGrid(NamedTuple):
 
 
 @_displayed
+class SumTable(NamedTuple):
+    """Which cells of a square table of sums are right. Both arrays are (a, b)."""
+
+    title: str
+    is_right: NDArray[Any]
+    is_seen: NDArray[Any]
+
+
+@_displayed
 class HeatMap(NamedTuple):
     """Matrices, with each cell shaded by its value."""
 
@@ -111,6 +120,7 @@ class Preformatted(NamedTuple):
     title: str
     lines: Sequence[str]
     keep_end: bool = False  # if they do not fit, drop the first lines instead of the last
+    in_blocks: bool = False  # blank lines part it into blocks, which may stand side by side
 
 
 class Node(NamedTuple):
@@ -133,6 +143,7 @@ class Column(NamedTuple):
     total: int = 0  # how many there are, if more than are listed
     in_view: int = 0  # the one to keep in sight
     group: int = 1  # so many in a row belong together
+    is_dense: bool = False  # names, with no line between
 
 
 class InputSweep(NamedTuple):
@@ -174,7 +185,7 @@ def page_around(index: int, total: int, size: int) -> range:
     return range(start, min(start + size, total))
 
 
-Figure = Diagram | Chart | MarkGrid | HeatMap | CardGrid | Table | Preformatted
+Figure = Diagram | Chart | MarkGrid | SumTable | HeatMap | CardGrid | Table | Preformatted
 
 
 def message_table(title: str, text: str = "") -> Table:

@@ -165,6 +165,8 @@ def _draw_frame(canvas: Canvas, box: Box, node: Node, is_chosen: bool, style: Ch
         canvas.write(box.x, y, f"{side}{' ' * inner}{side}", colour)
     canvas.write(box.x, bottom, f"{bottom_left}{across * inner}{bottom_right}", colour)
     canvas.write(box.x + 1, box.y, node.label[:inner], colour)
+    if math.isnan(node.value) and np.isfinite(node.plot).all():  # a vector has no one value
+        return
     value = "off" if node.is_off else short_number(node.value)
     # A gap keeps the frame from reading as a minus sign.
     canvas.write(box.x + 1 + max(inner - len(value) - 1, 0), bottom, f" {value}"[-inner:], "text")

@@ -46,7 +46,8 @@ def lay_out(diagram: Diagram, width: int, height: int) -> list[list[Box]]:
     gap = min((width - sum(widths.values())) // (len(widths) - 1), MAX_GAP)
     x = (width - sum(widths.values()) - gap * (len(widths) - 1)) // 2
     rows = {at: _rows_shown(diagram.columns[at], room) for at in widths}
-    plot_height = min(room // max(map(len, rows.values())), MAX_BOX[1])
+    counts = [len(each) for at, each in rows.items() if diagram.columns[at].kind != "name"]
+    plot_height = min(room // max(counts, default=1), MAX_BOX[1])
 
     columns = []
     for at, box_width in widths.items():
@@ -128,7 +129,7 @@ def _widest(diagram: Diagram, at: int) -> int:
 
 
 def _least_height(column: Column) -> int:
-    return {"name": 2, "card": CARD_HEIGHT}.get(column.kind, MIN_BOX[1])
+    return {"name": 1 if column.is_dense else 2, "card": CARD_HEIGHT}.get(column.kind, MIN_BOX[1])
 
 
 def _rows_shown(column: Column, room: int) -> range:

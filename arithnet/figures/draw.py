@@ -19,11 +19,12 @@ from arithnet.figures.data import (
     HeatMap,
     MarkGrid,
     Preformatted,
+    SumTable,
     Table,
 )
 from arithnet.figures.diagram import draw_diagram, link_key
-from arithnet.figures.grids import draw_cards, draw_heat_map, draw_marks
-from arithnet.figures.layout import Block, paragraph
+from arithnet.figures.grids import draw_cards, draw_heat_map, draw_marks, draw_sum_table
+from arithnet.figures.layout import Block, flow, paragraph
 from arithnet.figures.style import ChartStyle, Line
 
 DEFAULT_HEIGHT, DIAGRAM_HEIGHT = 16, 20
@@ -44,12 +45,16 @@ def draw(
             lines += draw_chart(figure, width, room, style)
         case MarkGrid():
             lines += draw_marks(figure, width, room, style)
+        case SumTable():
+            lines += draw_sum_table(figure, width, room if height else None, style)
         case HeatMap():
             lines += draw_heat_map(figure, width, style)
         case CardGrid():
             lines += draw_cards(figure, width, style)
         case Table():
             lines += _draw_table(figure, width, style)
+        case Preformatted(in_blocks=True):
+            lines += _draw_blocks(figure, width, style)
         case Preformatted():
             pieces = (chop_cells(printable(line), width) or [""] for line in figure.lines)
             body = [[Segment(piece, style.text("text"))] for line in pieces for piece in line]
@@ -65,6 +70,15 @@ def draw(
 def _with_key(title: Line, key: Line, width: int) -> Line:
     spare = width - Segment.get_line_length(title) - Segment.get_line_length(key)
     return [*title, Segment(" " * spare), *key] if key and spare > 1 else title
+
+
+def _draw_blocks(figure: Preformatted, width: int, style: ChartStyle) -> Block:
+    def coloured(line: str) -> Line:
+        colour = "right" if "✓" in line else "wrong" if "✗" in line else "text"
+        return [Segment(printable(line), style.text(colour))]
+
+    blocks = "\n".join(figure.lines).split("\n\n")
+    return flow(([*map(coloured, each.split("\n"))] for each in blocks), width, 3, spaced=True)
 
 
 def _draw_table(figure: Table, width: int, style: ChartStyle) -> Block:

@@ -15,6 +15,7 @@ from arithnet.figures.data import (
     HeatMap,
     MarkGrid,
     Preformatted,
+    SumTable,
     Table,
 )
 from arithnet.storage.atomic import atomic_write, check_writable
@@ -63,6 +64,9 @@ def _points(figure: Figure) -> Iterator[tuple[str, object, object]]:
         case MarkGrid():
             for label, first, right in figure.sections:
                 yield from ((label, *each) for each in enumerate(right.tolist(), first))
+        case SumTable():
+            for (a, b), is_right in np.ndenumerate(figure.is_right):
+                yield "seen" if figure.is_seen[a, b] else "unseen", f"{a} + {b}", bool(is_right)
         case HeatMap():
             for label, matrix in figure.matrices:
                 for at, row in enumerate(matrix.tolist()):

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from rich.segment import Segment
 
 from arithnet.cards import SIDE
-from arithnet.figures.data import CardGrid, HeatMap, MarkGrid, MarkSection
+from arithnet.figures.canvas import BRAILLE, DOT_BITS
+from arithnet.figures.data import CardGrid, HeatMap, MarkGrid, MarkSection, SumTable
 from arithnet.figures.formatting import number
 from arithnet.figures.layout import Block, flow, paragraph
 from arithnet.figures.style import ChartStyle, Line
@@ -42,6 +43,34 @@ def _section(marks: MarkSection, columns: int, rows: int, margin: int, style: Ch
         first = Segment(f"{marks.first + start:>{margin}}", style.text("guide"))
         lines.append([first, *Segment.simplify(row)])
     return lines
+
+
+def draw_sum_table(table: SumTable, width: int, height: int | None, style: ChartStyle) -> Block:
+    """A dot for each right sum, in the largest dots that let the table fit."""
+    size = len(table.is_right)
+    rows = size if height is None else max(height - 1, 1)
+    down, across = (2, 1) if style.ascii or size <= min(width, 2 * rows) else (4, 2)
+    shown = min(size, across * width, down * rows)
+
+    def by_character(cells: NDArray[Any]) -> NDArray[Any]:
+        padded = np.pad(cells[:shown, :shown], ((0, -shown % down), (0, -shown % across)))
+        return padded.reshape(len(padded) // down, down, -1, across).transpose(0, 2, 1, 3)
+
+    right = by_character(table.is_right)
+    wrong = by_character(~table.is_right).sum(axis=(2, 3))
+    codes = (right * (DOT_BITS if down == 4 else np.array([[1], [2]]))).sum(axis=(2, 3))
+
+    def character(code: int, wrong_count: int) -> Segment:
+        glyph = chr(BRAILLE + code) if down == 4 else _HALF_CELLS[style.ascii][code]
+        return Segment(glyph, style.text("wrong" if wrong_count else "right"))
+
+    lines = zip(codes.tolist(), wrong.tolist(), strict=True)
+    key = [
+        Segment("■ right  ", style.text("right")),
+        Segment("a gap is wrong", style.text("wrong")),
+        Segment(f"  up to {shown - 1}" if shown < size else "", style.text("guide")),
+    ]
+    return [*(list(Segment.simplify(map(character, *each))) for each in lines), key]
 
 
 def card_block(card: NDArray[Any], style: ChartStyle, caption: str = "") -> Block:

@@ -13,6 +13,7 @@ from arithnet.figures.formatting import short_number
 from arithnet.parsing import ascii_forms, parse_float, parse_int
 
 MAX_LISTED = 12  # neurons of one column, in a diagram
+PASSES_ON = 0.5  # the strength of a link that carries a whole vector
 
 
 class Input(NamedTuple):
@@ -60,6 +61,18 @@ class Drawable(ABC):
     def default_input(self) -> tuple[float, ...]:
         return tuple(each.default for each in self.inputs)
 
+    @property
+    def input_prompt(self) -> str:
+        return f"The {' and '.join(each.name for each in self.inputs)} to follow:"
+
+    def input_text(self, given: Sequence[float]) -> str:
+        pairs = zip(self.inputs, given, strict=True)
+        return ", ".join(f"{each.name} = {each.show(value)}" for each, value in pairs)
+
+    def typed_input(self, given: Sequence[float]) -> str:
+        """Text that `read_input` takes."""
+        return " ".join(map(str, given))
+
     def read_input(self, typed: str) -> tuple[float, ...]:
         """A number for each input, with spaces, commas or semicolons between."""
         text = ascii_forms(typed).strip()
@@ -71,7 +84,7 @@ class Drawable(ABC):
         return tuple(each.parse(word) for each, word in zip(self.inputs, words, strict=True))
 
     @abstractmethod
-    def sizes(self, saved: Checkpoint, given: Sequence[float]) -> list[int]:
+    def sizes(self, given: Sequence[float]) -> list[int]:
         """How many boxes each column of its diagram has."""
 
     @abstractmethod

@@ -43,7 +43,7 @@ class LayeredModel(Drawable):
         weights = self.network.weights_into(1, 0) if is_one_neuron else []
         return weights if len(weights) == 2 else []
 
-    def sizes(self, saved: Checkpoint, given: Sequence[float]) -> list[int]:
+    def sizes(self, given: Sequence[float]) -> list[int]:
         return self.network.sizes
 
     def answer(self, saved: Checkpoint, given: Sequence[float]) -> float:

@@ -26,7 +26,7 @@ class ReaderModel(Drawable):
     def _table(self, saved: Checkpoint) -> StateTable:
         return Reader.from_checkpoint(saved, self._divisor).snap()
 
-    def sizes(self, saved: Checkpoint, given: Sequence[float]) -> list[int]:
+    def sizes(self, given: Sequence[float]) -> list[int]:
         return [1] * (len(str(given[0])) + 1)  # only the states on the walk can be chosen
 
     def diagram(self, saved: Checkpoint, given: Sequence[float], focus: Focus) -> Diagram:

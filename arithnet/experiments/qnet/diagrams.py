@@ -11,14 +11,12 @@ from arithnet.figures.data import Column, Diagram, Node
 from arithnet.figures.formatting import short_number
 from arithnet.inference.operations import OPERATIONS
 from arithnet.inference.qnet import SavedQNet
-from arithnet.neurons.drawable import Drawable, Focus, Input
+from arithnet.neurons.drawable import PASSES_ON, Drawable, Focus, Input
 from arithnet.neurons.kinds import Sum
 from arithnet.neurons.layered import LayeredModel
 from arithnet.neurons.matrices import Matrix
 from arithnet.neurons.network import Layer, Network, answer_layer, mlp_layers
 from arithnet.neurons.problems import Regression
-
-PASSES_ON = 0.5  # the strength of a link that carries a whole card or code
 
 
 def models(settings: QNetSettings, seed: int) -> Iterator[Drawable]:
@@ -56,7 +54,7 @@ class QNetModel(Drawable):
         scored = {score.network for score in saved.scores}  # the first stage may end early
         return len(scored) <= 1 and saved.steps <= self._counting_steps
 
-    def sizes(self, saved: Checkpoint, given: Sequence[float]) -> list[int]:
+    def sizes(self, given: Sequence[float]) -> list[int]:
         return [2, 2, 1, 1]
 
     def diagram(self, saved: Checkpoint, given: Sequence[float], focus: Focus) -> Diagram:

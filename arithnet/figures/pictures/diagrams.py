@@ -67,7 +67,7 @@ def _draw_box(axes: Axes, diagram: Diagram, box: Box, node: Node) -> None:
     top, height = box.y + 1, box.height - 1.3  # the label goes above
     axes.add_patch(Rectangle((box.x, top), box.width, height, fill=False, color=COLOURS["guide"]))
     value = "off" if node.is_off else short_number(node.value)
-    axes.text(box.x, top - 0.15, f"{node.label}: {value}", size=7, color=colour)
+    axes.text(box.x, top - 0.15, f"{node.label}: {value}".removesuffix(": ?"), size=7, color=colour)
     inside = axes.inset_axes((box.x, top, box.width, height), transform=axes.transData)
     inside.set_axis_off()
     plot, sweep = np.asarray(node.plot, float), diagram.sweep

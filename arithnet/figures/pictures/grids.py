@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 
 from arithnet.cards import SIDE
 from arithnet.errors import printable, shorten
-from arithnet.figures.data import CardGrid, HeatMap, MarkGrid, Preformatted, Table
+from arithnet.figures.data import CardGrid, HeatMap, MarkGrid, Preformatted, SumTable, Table
 from arithnet.figures.pictures.charts import COLOURS
 
 MAX_CARDS, MAX_MATRICES, MAX_LINES = 24, 12, 24
@@ -37,6 +37,18 @@ def draw_marks(panel: SubFigure, grid: MarkGrid) -> None:
         axes.set_title(total, fontsize="small", loc="left")
     key = [Patch(color=shade, label=name) for name, shade in shades.items()]
     rows[-1][0].legend(handles=key, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2)
+
+
+def draw_sum_table(panel: SubFigure, table: SumTable) -> None:
+    axes = panel.subplots()
+    shades = {"wrong": "#EEF0F3", "seen, right": COLOURS["seen"], "unseen, right": "#F0A070"}
+    cells = table.is_right * np.where(table.is_seen, 1, 2)
+    axes.imshow(
+        cells, ListedColormap(list(shades.values())), vmin=0, vmax=2, interpolation="nearest"
+    )
+    axes.set(xlabel="b", ylabel="a")
+    key = [Patch(color=shade, label=name) for name, shade in shades.items()]
+    axes.legend(handles=key, loc="upper left", bbox_to_anchor=(1, 1), fontsize="small")
 
 
 def draw_cards(panel: SubFigure, grid: CardGrid) -> str:

@@ -20,6 +20,7 @@ from arithnet.figures.data import (
     HeatMap,
     MarkGrid,
     Preformatted,
+    SumTable,
     Table,
 )
 from arithnet.figures.pictures import grids
@@ -66,6 +67,8 @@ def _draw_panel(panel: SubFigure, figure: Figure) -> None:
             draw_diagram(panel.subplots(), figure)
         case MarkGrid():
             grids.draw_marks(panel, figure)
+        case SumTable():
+            grids.draw_sum_table(panel, figure)
         case HeatMap():
             left_out = grids.draw_heat_map(panel, figure)
         case CardGrid():

@@ -115,7 +115,7 @@ class InsidePane(Pane):
             model=f"{explorer.model.name[:20]} ▼",
             play=session.play_label,
             view=f"{self._view} ▶",
-            input=shorten(explorer.input_text, 20) or "no input",
+            input=shorten(explorer.model.input_text(explorer.given), 20) or "no input",
             weight=f"{dial.label} ▶" if dial else "nothing to turn here",
             value=shorten(dial.text, 9) if dial else "",
             switch="On" if saved and explorer.is_off(saved) else "Off",
@@ -168,7 +168,7 @@ class InsidePane(Pane):
         if self._view == WEIGHTS:
             self.query_one(Scroller).scroll_relative(y=down, animate=False)
         else:
-            self._attempt(lambda saved: self.explorer.move(saved, across, down))
+            self._attempt(lambda _: self.explorer.move(across, down))
 
     def action_next_weight(self, by: int) -> None:
         self._attempt(lambda _: self.explorer.next_weight(by))
@@ -205,9 +205,8 @@ class InsidePane(Pane):
             self._change(lambda _: self.explorer.follow(model.read_input(typed)))
 
         if model.inputs:
-            prompt = f"The {' and '.join(each.name for each in model.inputs)} to follow:"
-            now = " ".join(map(str, self.explorer.given))
-            self.app.push_screen(InputDialog("Follow an input", prompt, answered, now))
+            now = model.typed_input(self.explorer.given)
+            self.app.push_screen(InputDialog("Follow an input", model.input_prompt, answered, now))
 
     def action_model(self) -> None:
         def chosen(name: str) -> None:
@@ -226,7 +225,7 @@ class InsidePane(Pane):
             width, height = self._picture.size
             place = event.screen_offset - self._picture.region.offset
             if found := box_at(self.explorer.diagram(saved), width, height, *place):
-                self.explorer.pick(saved, *found)
+                self.explorer.pick(*found)
 
         if self._view == NETWORK and self._picture.region.contains_point(event.screen_offset):
             self._attempt(pick)
