@@ -43,9 +43,10 @@ def progress_bar(label: str) -> Iterator[Callable[[float, float, str], None]]:
 
 def train_with_bar(run: "Run", label: str) -> None:
     with progress_bar(label) as update:
-        for snapshot in run:
-            loss = number(snapshot.metrics["loss"])
-            update(snapshot.step, snapshot.total_steps, f"step {snapshot.step:,}, loss {loss}")
+        while not run.status.over:
+            run.advance(0.5)
+            detail = f"step {run.steps_done:,}, loss {number(run.loss)}"
+            update(run.steps_done, run.total_steps, detail)
 
 
 @contextmanager

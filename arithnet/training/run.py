@@ -198,12 +198,16 @@ class Run:
 
     # Looking
 
+    @property
+    def loss(self) -> float:
+        """The mean seen loss now, which is far cheaper than a snapshot."""
+        return finite_mean(score.seen for score in self._track() if score.measure == "loss")
+
     def snapshot(self) -> Snapshot:
         tracked = self._track()
         with self._looking():
             report = self.task.report(tracked)
         scores = (*tracked, *report.scores)
-        loss = finite_mean(score.seen for score in tracked if score.measure == "loss")
         return Snapshot(
             status=self.status,
             step=self.steps_done,
@@ -212,7 +216,7 @@ class Run:
             learning_rate=self.learning_rate,
             device=self.recipe.device,
             summary=f"{self._summary(report.summary)} {self.task.warning}".strip(),
-            metrics={"loss": loss, **as_metrics(scores), **report.extra_metrics},
+            metrics={"loss": self.loss, **as_metrics(scores), **report.extra_metrics},
             scores=scores,
             curves=self._history.curves(self.steps_done, tracked),
             figures=tuple(report.figures),

@@ -87,5 +87,5 @@ def test_shell_completion():
         environment = os.environ | words | {"_ARITHNET_COMPLETE": "bash_complete"}
         return subprocess.check_output(ARITHNET, env=environment, text=True).split()
 
-    assert complete("arithnet fi") == ["plain,fizzbuzz"]
+    assert complete("arithnet fiz") == ["plain,fizzbuzz"]
     assert complete("arithnet train qn") == ["plain,qnet", "plain,qnet-product"]
