@@ -3,10 +3,12 @@ from textual.binding import Binding
 from textual.reactive import var
 
 from arithnet.cards import MAX_NUMBER
-from arithnet.figures.data import Figure
+from arithnet.figures.data import Figure, message_table
 from arithnet.inference.calculator.on_codes import trace
+from arithnet.inference.clock import ClockCodes
 from arithnet.inference.latent import Projection, meaning, project_model, scatter
 from arithnet.parsing import parse_int
+from arithnet.tui.models import THIS_RUN
 from arithnet.tui.pane import PLAY, hidden
 from arithnet.tui.panes.with_qnet import QNetPane
 from arithnet.tui.widgets.controls import Toolbar, ToolbarButton, set_texts
@@ -17,7 +19,7 @@ TURN_SECONDS, TURN_RADIANS = 0.1, 0.06
 
 
 class LatentPane(QNetPane):
-    """The Latent pane: a Q-Net's codes in two or three dimensions."""
+    """The Latent pane: a Q-Net's codes in two or three dimensions, or a clock's in two."""
 
     TITLE = "Latent"
     HELP = (
@@ -26,7 +28,8 @@ class LatentPane(QNetPane):
         "codes differ most, called principal components (PC).\n\n"
         "On equal axes a trained network's codes lie on a line: a number line. Magnifying the "
         "other axes shows the little that is left of which cells were filled.\n\n"
-        "Train a Q-Net and come back here to watch the line form."
+        "Train a Q-Net and come back here to watch the line form. With the clock experiment in "
+        "Train, each number stands at its code, and they form a ring."
     )
     BINDINGS = [
         Binding("d", "dims", "2D/3D", tooltip="Two dimensions or three"),
@@ -44,6 +47,7 @@ class LatentPane(QNetPane):
     dims, magnified, rotating, angle = var(2), var(True), var(True), var(0.6)
     highlight: var[int | None] = var(None)
     traced = var("")
+    _was_clock = False
     _projection: Projection | None = None  # the last one drawn, so that axes do not flip
 
     def compose(self) -> ComposeResult:
@@ -52,7 +56,7 @@ class LatentPane(QNetPane):
             yield ToolbarButton("", "magnify", id="magnify")
             yield ToolbarButton("Rotate", "rotate", id="rotate")
             yield ToolbarButton("Highlight", "type_number")
-            yield ToolbarButton("Trace", "type_trace")
+            yield ToolbarButton("Trace", "type_trace", id="trace")
             yield ToolbarButton("", "model", id="model")
         yield FigureView()
 
@@ -67,7 +71,42 @@ class LatentPane(QNetPane):
     def leave(self) -> None:
         self._turning.pause()
 
+    @property
+    def shows_other_run(self) -> bool:
+        return self._chosen is None and self.session.recipe.experiment == "clock"
+
+    def session_changed(self) -> None:
+        if self.shows_other_run or self.follows_run:
+            self.redraw()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not self.shows_other_run or action not in ("dims", "magnify", "type_trace", "rotate")
+
     def redraw(self) -> None:
+        if self._was_clock != self.shows_other_run:
+            self._was_clock = self.shows_other_run
+            self.query("#dims, #magnify, #trace, #rotate").set(display=not self.shows_other_run)
+            self.refresh_bindings()
+        if self.shows_other_run:
+            self._draw_clock()
+        else:
+            self._draw_q_net()
+
+    def _draw_clock(self) -> None:
+        self._turning.pause()
+        set_texts(self, model=f"Model: {THIS_RUN} ▼")
+        saved, highlight = self.session.checkpoint(), self.highlight
+
+        def figures() -> list[Figure]:
+            if saved is None:
+                return [message_table("clock", "Getting ready…")]
+            codes = ClockCodes(saved.weights["codes"])
+            ring = codes.ring(highlight)
+            return [ring._replace(title=f"{ring.title} at step {saved.steps:,}"), codes.waves()]
+
+        self.query_one(FigureView).show(figures, columns=2)
+
+    def _draw_q_net(self) -> None:
         name, model = self.model()
         axes = "Magnified" if self.magnified else "Equal axes"
         set_texts(self, dims=f"{self.dims}D", magnify=axes, model=f"Model: {name[:16]} ▼")

@@ -26,6 +26,11 @@ class QNetPane(Pane):
             QNET_MODELS
         )
 
+    @property
+    def shows_other_run(self) -> bool:
+        """Whether it is showing a run that is no Q-Net."""
+        return False
+
     def model(self) -> tuple[str, SavedQNet]:
         """The name of the Q-Net in view, and the network."""
         if self.follows_run and self.session.frame:
@@ -39,7 +44,7 @@ class QNetPane(Pane):
     def action_model(self) -> None:
         def chosen(name: str, checkpoint: Checkpoint | None) -> None:
             self._chosen = (name, SavedQNet(checkpoint)) if checkpoint else None
-            if not checkpoint and not self.follows_run:
+            if not checkpoint and not self.follows_run and not self.shows_other_run:
                 self.show_message("The Train pane has no Q-Net now. This will follow when it does.")
             self.redraw()
 

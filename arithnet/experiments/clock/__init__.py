@@ -1,0 +1,1 @@
+"""Addition modulo a number: memorising first, and the rule much later."""

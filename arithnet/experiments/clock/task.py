@@ -1,0 +1,89 @@
+"""Train on part of the table of sums, for long after it is memorised."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from arithnet.experiments.clock.settings import ClockSettings
+from arithnet.figures.data import Figure, HeatMap, SumTable
+from arithnet.figures.formatting import percent
+from arithnet.inference.clock import ClockCodes
+from arithnet.nn import ClockNet
+from arithnet.results import Score
+from arithnet.training.optimisers import make_optimiser
+from arithnet.training.snapshot import Report
+from arithnet.training.stage import SCHEDULES, Stage
+from arithnet.training.task import Task, to_numpy
+
+NAME = "clock"
+NEARLY_ALL, HARDLY_ANY = 0.99, 0.1
+
+
+class ClockTask(Task[ClockSettings]):
+    """Every step is on all of the seen sums."""
+
+    def build(self) -> nn.Module:
+        settings = self.settings
+        self.is_seen = settings.seen_sums(self.seed)
+        self.seen, self.unseen = (
+            self.tensor(np.argwhere(np.triu(each)), torch.long)
+            for each in (self.is_seen, ~self.is_seen)
+        )
+        self.network = ClockNet(
+            settings.modulus, settings.size, settings.width, generator=self.generator
+        )
+        return self.network
+
+    def _truth(self, pairs: Tensor) -> Tensor:
+        return pairs.sum(-1) % self.settings.modulus
+
+    def _loss(self, pairs: Tensor) -> Tensor:
+        return nn.functional.cross_entropy(self.network(pairs), self._truth(pairs))
+
+    def _is_right(self, pairs: Tensor) -> Tensor:
+        is_right: Tensor = self.network(pairs).argmax(-1) == self._truth(pairs)
+        return is_right.float()
+
+    def stages(self) -> Iterator[Stage]:
+        settings, tensors = self.settings, self.network.parameters()
+        yield Stage(
+            f"adding modulo {settings.modulus}",
+            settings.steps,
+            [NAME],
+            losses=lambda: self._loss(self.seen)[None],
+            optimiser=make_optimiser(settings.optimiser, tensors, (0.9, 0.98), settings.decay),
+            schedule=SCHEDULES["constant"],
+        )
+
+    def track(self) -> list[Score]:
+        sides = self.seen, self.unseen
+        return [
+            Score(NAME, "loss", *(self._loss(each).item() for each in sides)),
+            Score(NAME, "accuracy", *(self._is_right(each).mean().item() for each in sides)),
+        ]
+
+    def report(self, tracked: list[Score]) -> Report:
+        _, _, seen, unseen = tracked[-1]
+        every_pair = self.tensor(np.indices(self.is_seen.shape).T.copy(), torch.long)
+        title = f"Its table of a + b, modulo {self.settings.modulus}"
+        table = SumTable(title, to_numpy(self._is_right(every_pair)) > 0, self.is_seen)
+        codes = ClockCodes(to_numpy(self.network.codes))
+        if not seen >= NEARLY_ALL:
+            meaning = "even the examples are not learned yet"
+        elif unseen < HARDLY_ANY:
+            meaning = "it has memorised its examples, and has no rule"
+        else:
+            meaning = f"it has found {'' if unseen >= NEARLY_ALL else 'part of '}the rule"
+        facts = f"It gets {percent(seen)} of seen sums right, and {percent(unseen)} of unseen ones"
+        return Report(
+            self.verdict(facts, meaning),
+            [],
+            [table, codes.waves(), codes.spectrum(), codes.ring()],
+            {"wave_share": codes.wave_share, "ring_spread": codes.ring_spread},
+        )
+
+    def inside(self) -> list[Figure]:
+        codes = [("codes", to_numpy(self.network.codes).T)]
+        return [HeatMap(f"{NAME}: weights", codes, "Each column is a number's code, from 0 up.")]
