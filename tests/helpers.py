@@ -19,6 +19,8 @@ SMALL = {
     "qnet-product": {"steps": 12, "cards": 10},
     "arithmetic": {"steps": 12, "points": 20},
     "fit": {"steps": 12},
+    "clock": {"steps": 12, "modulus": 11},
+    "adder": {"steps": 12, "examples": 100, "width": 8, "heads": 2},
 }
 
 

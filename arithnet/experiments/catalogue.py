@@ -89,9 +89,9 @@ def replan(recipe: Recipe, changes: Mapping[str, object]) -> Recipe:
 
 
 def shipped_recipes() -> dict[str, Recipe]:
-    """The recipe of each shipped checkpoint, by experiment."""
+    """The recipe of each shipped checkpoint, by its file's name."""
     return {
-        model.experiment: plan(model.experiment, model.changes, preset=model.preset, device="cpu")
+        model.file: plan(model.experiment, model.changes, preset=model.preset, device="cpu")
         for model in SHIPPED_MODELS.values()
     }
 

@@ -17,6 +17,12 @@ class ShippedModel(NamedTuple):
     preset: str = "class"
     changes: Mapping[str, object] | None = None
     needs_torch: bool = False
+    own_file: str = ""  # where one experiment gives several models
+
+    @property
+    def file(self) -> str:
+        """Its file's name, less the suffix, which is also its name for `rebuild`."""
+        return self.own_file or self.experiment
 
 
 Models = Mapping[str, ShippedModel]  # by the name that --model takes
@@ -26,11 +32,17 @@ FIZZBUZZ_MODELS = {
     "nalu": ShippedModel("fizzbuzz-nalu", "source", needs_torch=True),
 }
 QNET_MODELS = {"product": ShippedModel("qnet-product"), "paper": ShippedModel("qnet", "source")}
-SHIPPED_MODELS = FIZZBUZZ_MODELS | QNET_MODELS
+ADDER = "adder"
+ADDER_MODELS = {
+    "gpt": ShippedModel(ADDER, own_file="gpt"),
+    "gpt-columns": ShippedModel(ADDER, changes={"positions": "columns"}, own_file="gpt-columns"),
+}
+CALCULATOR_MODELS = QNET_MODELS | ADDER_MODELS
+SHIPPED_MODELS = FIZZBUZZ_MODELS | CALCULATOR_MODELS
 
 
 def experiments_of(models: Models = SHIPPED_MODELS) -> list[str]:
-    return [model.experiment for model in models.values()]
+    return list(dict.fromkeys(model.experiment for model in models.values()))
 
 
 def needs_torch(checkpoint: Checkpoint) -> bool:
@@ -40,8 +52,8 @@ def needs_torch(checkpoint: Checkpoint) -> bool:
     )
 
 
-def shipped_path(experiment: str) -> Path:
-    return shipped_folder("checkpoints") / f"{experiment}{SUFFIX}"
+def shipped_path(file: str) -> Path:
+    return shipped_folder("checkpoints") / f"{file}{SUFFIX}"
 
 
 def is_model_name(typed: str, names: Collection[str]) -> bool:
@@ -52,7 +64,7 @@ def is_model_name(typed: str, names: Collection[str]) -> bool:
 def open_model(model: str, models: Models = SHIPPED_MODELS) -> Checkpoint:
     """Load a --model: the name of one of `models`, or the path of a run of the same experiment."""
     if is_model_name(model, models):
-        return load(shipped_path(models[choose(model, models, "model")].experiment))
+        return load(shipped_path(models[choose(model, models, "model")].file))
     checkpoint = load(model)
     if checkpoint.recipe.experiment not in experiments_of(models):
         raise CheckpointError(

@@ -1,0 +1,1 @@
+"""A small GPT learns to write out sums."""

@@ -1,0 +1,64 @@
+from dataclasses import dataclass
+
+from arithnet.errors import ArithnetError
+from arithnet.experiments.experiment import MAIN_FIGURE, Experiment
+from arithnet.experiments.settings import (
+    Choice,
+    Float,
+    Int,
+    Settings,
+    rate_setting,
+    setting,
+    steps_setting,
+)
+from arithnet.inference.adder.model import DIGITS, MAX_EXAMPLES
+from arithnet.inference.adder.text import DIRECTIONS, LAST_FIRST, LEARNED, POSITIONS, Layout
+
+
+@dataclass(frozen=True)
+class AdderSettings(Settings):
+    """The settings of `adder`."""
+
+    steps: int = steps_setting(1200)
+    learning_rate: float = rate_setting(0.003)
+    positions: str = setting(
+        LEARNED,
+        Choice(POSITIONS),
+        "How it knows where a character is: a learned vector for each position, or its column",
+    )
+    direction: str = setting(
+        LAST_FIRST, Choice(DIRECTIONS), "Which digit of the answer it writes first"
+    )
+    digits: int = setting(3, Int(*DIGITS), "The length of the numbers that it trains on")
+    examples: int = setting(20_000, Int(10, MAX_EXAMPLES), "Sums that it trains on")
+    batch: int = setting(64, Int(1, 4096), "Sums in each step")
+    width: int = setting(48, Int(4, 512), "Numbers in each character's vector")
+    heads: int = setting(4, Int(1, 16), "Attention heads, each of which can look elsewhere")
+    decay: float = setting(0.1, Float(0, 100), "Weight decay: how fast unused weights shrink")
+
+    def check(self) -> None:
+        if self.width % self.heads:
+            raise ArithnetError("width must be a multiple of heads, as they share it equally.")
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(self.positions, self.direction, self.digits)
+
+    def memory_needed(self) -> int:
+        length = 3 * self.digits + 4
+        training = 200 * self.batch * length * self.width + 200 * self.width**2
+        scoring = 400_000 * self.width + 4_000_000 * self.heads
+        return training + scoring + 24 * self.examples * length
+
+
+EXPERIMENT = Experiment(
+    name="adder",
+    question="Can a language model add?",
+    about="A small GPT learns to write out three-digit sums, then is asked for longer ones.",
+    position=90,
+    defaults=AdderSettings(),
+    presets={"source": {}},
+    task="arithnet.experiments.adder.task:AdderTask",
+    models="arithnet.experiments.adder.diagrams:models",
+    first_page=("accuracy", MAIN_FIGURE),
+)

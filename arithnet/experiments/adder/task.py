@@ -1,0 +1,184 @@
+"""Train a GPT to predict each next digit of a sum's answer."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from arithnet.checkpoint import Checkpoint
+from arithnet.experiments.adder.settings import AdderSettings
+from arithnet.experiments.weight_matrices import parameter_matrices
+from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table
+from arithnet.figures.formatting import percent
+from arithnet.inference.adder.model import SavedAdder
+from arithnet.inference.adder.proof import check_windows
+from arithnet.inference.adder.sums import as_digits, draw_sums, random_digits
+from arithnet.inference.adder.text import (
+    CONTEXT,
+    MAX_LEARNED_DIGITS,
+    VOCABULARY,
+    Array,
+    numeral_of,
+    true_sum,
+)
+from arithnet.nn import GPT, ColumnGPT
+from arithnet.results import Recipe, Score, Status
+from arithnet.training.batches import Batches
+from arithnet.training.fast_layers import use_fast_forwards
+from arithnet.training.optimisers import make_optimiser
+from arithnet.training.snapshot import Report
+from arithnet.training.stage import SCHEDULES, Stage
+from arithnet.training.task import Task, to_numpy
+
+NAME = "GPT"
+WARM_UP = 0.1  # of the run
+SEEN_SCORED = 200
+FAR_LENGTHS = 20, 100  # for a model with columns
+DIGITS_SCORED, MAX_SUMS_SCORED = 4000, 100  # at each longer length
+LEARNED, CARRIES_OVER = 0.9, 0.99
+
+
+class Batch(NamedTuple):
+    """Sums of one length."""
+
+    text: Tensor  # (sums, tokens): the question, and all of the answer but its last digit
+    answer: Tensor  # (sums, digits + 1)
+
+
+class AdderTask(Task[AdderSettings]):
+    """The loss is on the answer's digits only."""
+
+    def build(self) -> nn.Module:
+        settings, digits = self.settings, self.settings.digits
+        sums = draw_sums(digits, settings.examples, self.seed)
+        self.examples = self._batch(*as_digits(sums.seen, digits))
+        self.seen = Batch(*(each[:SEEN_SCORED] for each in self.examples))
+        lengths = [*range(digits + 1, MAX_LEARNED_DIGITS + 1)]
+        lengths += FAR_LENGTHS if settings.layout.has_columns else ()
+        self.operands = {digits: as_digits(sums.new, digits)} | {
+            length: random_digits(min(DIGITS_SCORED // length, MAX_SUMS_SCORED), length, self.rng)
+            for length in lengths
+        }
+        self.unseen = {length: self._batch(*each) for length, each in self.operands.items()}
+        self.columns = {n: self.tensor(settings.layout.columns(n), torch.long) for n in self.unseen}
+        sizes, generator = (settings.width, settings.heads), self.generator
+        if settings.layout.has_columns:
+            return use_fast_forwards(ColumnGPT(len(VOCABULARY), 10, *sizes, generator=generator))
+        return use_fast_forwards(GPT(len(VOCABULARY), 10, CONTEXT, *sizes, generator=generator))
+
+    def _batch(self, a: Array, b: Array) -> Batch:
+        text, answer = self.settings.layout.example(a, b)
+        return Batch(self.tensor(text.copy(), torch.long), self.tensor(answer.copy(), torch.long))
+
+    def scores(self, text: Tensor, written: int) -> Tensor:
+        """(sums, written, 10): before each digit of the answer, its scores for that digit."""
+        columns = [self.columns[written - 1]] if self.settings.layout.has_columns else []
+        scores: Tensor = self.model(text, *columns, written)
+        return scores
+
+    def _loss_and_accuracy(self, batch: Batch) -> Tensor:
+        """It writes a whole answer rightly just when each digit is right given the true ones."""
+        scores = self.scores(batch.text, batch.answer.shape[1])
+        loss = nn.functional.cross_entropy(scores.flatten(0, 1), batch.answer.flatten())
+        return torch.stack([loss, (scores.argmax(-1) == batch.answer).all(-1).float().mean()])
+
+    def stages(self) -> Iterator[Stage]:
+        settings = self.settings
+        batches = Batches(self.examples, settings.batch, self.generator)
+
+        def schedule(done: float) -> float:
+            return min((done + 1 / settings.steps) / WARM_UP, 1) * SCHEDULES["cosine"](done)
+
+        tensors = list(self.model.parameters())
+        yield Stage(
+            "writing sums",
+            settings.steps,
+            [NAME],
+            losses=lambda: self._loss_and_accuracy(Batch(*next(batches)))[:1],
+            optimiser=make_optimiser(settings.optimiser, tensors, (0.9, 0.98), settings.decay),
+            schedule=schedule,
+            before_move=lambda: nn.utils.clip_grad_norm_(tensors, 1.0),
+            stateful={"batches": batches},
+        )
+
+    def track(self) -> list[Score]:
+        new = self.unseen[self.settings.digits]
+        seen, unseen = (
+            to_numpy(self._loss_and_accuracy(each)).tolist() for each in (self.seen, new)
+        )
+        return [Score(NAME, *each) for each in zip(("loss", "accuracy"), seen, unseen, strict=True)]
+
+    def report(self, tracked: list[Score]) -> Report:
+        _, _, seen, new = tracked[-1]
+        right = {self.settings.digits: new} | {
+            length: float(to_numpy(self._loss_and_accuracy(batch))[1])
+            for length, batch in self.unseen.items()
+            if length > self.settings.digits
+        }
+        adder = self._saved()
+        # One wrong sum shows that no proof exists, and saves looking for one.
+        is_proved = min(seen, *right.values()) == 1 and check_windows(adder).is_proved
+        metrics = {f"accuracy_at_{length}": share for length, share in right.items()}
+        figures: list[Figure] = [_length_chart(seen, right), self._answers_table(adder)]
+        summary = self._verdict(seen, right, is_proved)
+        return Report(summary, [], figures, metrics | {"proved": int(is_proved)})
+
+    def _saved(self) -> SavedAdder:
+        recipe = Recipe("adder", "", asdict(self.settings), self.seed, "")
+        return SavedAdder(Checkpoint(recipe, Status.RUNNING, 0, {}, (), (), self.weights()))
+
+    def _verdict(self, seen: float, right: dict[int, float], is_proved: bool) -> str:
+        (digits, new), (longer, next_share), *_, (longest, far) = right.items()
+        length, share = (longest, far) if next_share > LEARNED else (longer, next_share)
+        if is_proved:
+            meaning = "it is proved right at every length"
+        elif not seen > LEARNED:
+            meaning = "even the examples are not learned yet"
+        elif new < LEARNED * seen:
+            meaning = "it has memorised its examples"
+        elif share < CARRIES_OVER:
+            meaning = "what it learned fails on longer sums"
+        else:
+            meaning = "it passes these tests, but is not proved"
+        return self.verdict(
+            f"It gets {percent(seen)} of seen sums right, {percent(new)} of new ones of {digits} "
+            f"digits, and {percent(share)} at {length} digits",
+            meaning,
+        )
+
+    def _answers_table(self, adder: SavedAdder) -> Table:
+        rows = []
+        for length in list(self.operands)[:3]:
+            a, b = (each[:2] for each in self.operands[length])
+            for digits in zip(a, b, adder.add(a, b), true_sum(a, b), strict=True):
+                first, second, answer, truth = map(numeral_of, digits)
+                rows.append(
+                    [f"{first}+{second}", f"{'✓' if answer == truth else '✗'} {answer}", truth]
+                )
+        return Table("Its answers to some unseen sums", ["sum", "answer", "truth"], rows)
+
+    def inside(self) -> list[Figure]:
+        matrices = [
+            (name, each) for name, each in parameter_matrices(self.model) if "." not in name
+        ]
+        note = f"The rows of tokens are the characters {' '.join(VOCABULARY)}."
+        return [HeatMap(f"{NAME}: its vectors", matrices, note)]
+
+
+def _length_chart(seen: float, right: dict[int, float]) -> Chart:
+    places = np.arange(len(right))
+    series = [
+        Series("", places, 100 * np.array(list(right.values())), "guide"),
+        Series("unseen", places, 100 * np.array(list(right.values())), "unseen", joined=False),
+        Series("seen", [0], [100 * seen], "seen", joined=False),
+    ]
+    return Chart(
+        "% right against length",
+        series,
+        "digits in each number",
+        y_range=(0, 100),
+        x_names=[*map(str, right)],
+    )

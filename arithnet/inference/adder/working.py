@@ -1,0 +1,44 @@
+"""An adder's answer written out a digit at a time: what it reads, looks at, and thinks likely."""
+
+import re
+from itertools import islice
+
+import numpy as np
+
+from arithnet.inference.adder.model import Prediction, SavedAdder
+from arithnet.inference.adder.text import MAX_LEARNED_DIGITS, VOCABULARY, Array, true_sum
+
+LOOKS_AT = 0.1  # the least share of a head's attention that is shown
+COLUMNS_SHOWN = 8  # of a long sum
+
+
+def working_lines(adder: SavedAdder, a: Array, b: Array) -> list[str]:
+    """A block for each digit of one sum, with a blank line between. Long sums are cut short."""
+    digits, layout = a.shape[1], adder.layout
+    count = digits + 1 if digits < MAX_LEARNED_DIGITS or not layout.has_columns else COLUMNS_SHOWN
+    is_shown = (layout.columns(digits) <= count).tolist()
+    truth = layout.in_writing_order(true_sum(a, b))[0]
+    lines = []
+    for prediction, right in zip(islice(adder.write(a, b), count), truth, strict=False):
+        lines += [*_block(prediction, int(right), is_shown), ""]
+    return [*lines, f"… and {digits + 1 - count:,} more digits"] if count <= digits else lines[:-1]
+
+
+def _block(prediction: Prediction, right: int, is_shown: list[bool]) -> list[str]:
+    def row(is_lit: list[bool]) -> str:
+        cells = zip(prediction.text[0], is_lit, is_shown, strict=False)
+        text = "".join((VOCABULARY[t] if lit else "·") if shown else "…" for t, lit, shown in cells)
+        return re.sub("…+", "…", text)
+
+    digit, chances = int(prediction.digit[0]), np.nan_to_num(prediction.chances[0])
+    heads = [
+        f"head {n:<2}{row((each >= LOOKS_AT).tolist())}"
+        for n, each in enumerate(prediction.looks[0], 1)
+    ]
+    return [
+        f"reads  {row([True] * len(is_shown))}",
+        *heads,
+        "digit " + "".join(f"{each:3}" for each in range(10)),
+        "%     " + "".join(f"{min(round(100 * each), 99):3}" for each in chances),
+        f"writes {digit} " + ("✓" if digit == right else f"✗ (the truth is {right})"),
+    ]
