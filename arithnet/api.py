@@ -25,10 +25,9 @@ from arithnet.experiments.settings import SEED, STEPS, Int, Setting
 from arithnet.figures.data import Figure, Preformatted, Table
 from arithnet.figures.export import figures_file, picture_path, save_figures
 from arithnet.figures.printing import print_figures
-from arithnet.inference.calculator.calculator import Calculator
+from arithnet.inference.calculators import open_calculator
 from arithnet.inference.fizzbuzz.player import numbers_between
 from arithnet.inference.fizzbuzz.rules import parse_rules
-from arithnet.inference.qnet import SavedQNet
 from arithnet.inference.shipped import FIZZBUZZ_MODELS, open_model
 from arithnet.parsing import choose, parse_int
 from arithnet.sweeps import MAX_RUNS, Sweep, plan_sweep, split_values
@@ -87,7 +86,9 @@ def fit(
 ) -> Fit:
     """Learn `y` from `x`. `table` is a path, a shipped table's name, or a mapping of columns."""
     if (table is None) == (not formula):
-        raise ArithnetError("Give either a table or a formula.")
+        raise ArithnetError(
+            'Give either a table, such as {"x": [1, 2], "y": [1, 4]}, or a formula.'
+        )
     settings |= {"formula": formula} if formula else {"table": read_table(table, sheet)}
     settings |= {"x": [x] if isinstance(x, str) else x, "y": y}
     result = Fit(train("fit", preset=DEFAULT_PRESET, seed=seed, device=device, **settings))
@@ -250,8 +251,6 @@ def calc(
     seed: int = 0,
     places: int = 10,
 ) -> str:
-    """A Q-Net's answer. `model` is product, paper, or a checkpoint's path."""
-    calculator = Calculator(
-        SavedQNet.open(os.fspath(model)), method, SEED.check(seed), parse_int(places)
-    )
+    """A network's answer. `model` is product, paper, gpt, gpt-columns or a checkpoint's path."""
+    calculator = open_calculator(os.fspath(model), method, SEED.check(seed), parse_int(places))
     return calculator.calculate(str(expression)).answer

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from threading import Event
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
@@ -11,6 +11,7 @@ from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError, one_line
 from arithnet.experiments.fizzbuzz_players import make_player
 from arithnet.figures.data import Figure, Preformatted, Table, message_table
+from arithnet.inference.adder.calculator import AdderCalculator, operands_of
 from arithnet.inference.calculator.calculator import METHODS, Calculation, Calculator
 from arithnet.inference.calculator.exact import true_values
 from arithnet.inference.calculator.syntax import ExpressionError, parse
@@ -18,8 +19,9 @@ from arithnet.inference.fizzbuzz.player import Played, Tally, numbers_between
 from arithnet.inference.fizzbuzz.rules import CLASSIC, Rule, true_answer
 from arithnet.inference.qnet import SavedQNet
 from arithnet.inference.shipped import (
+    ADDER,
+    CALCULATOR_MODELS,
     FIZZBUZZ_MODELS,
-    QNET_MODELS,
     Models,
     experiments_of,
 )
@@ -28,6 +30,7 @@ from arithnet.parsing import ascii_forms, parse_int
 MAX_NUMBERS = 1000
 MAX_CHARACTERS = 20_000  # in a range's numbers
 MAX_WORKING_LINES = 200
+WRITING = "writes"  # a GPT's only method
 KEY = "✓ right  ✗ wrong. Seen means that the model trained on it."
 
 _INTEGER = r"\s*([+-]?\d+)\s*"
@@ -115,16 +118,27 @@ Calculations = dict[str, Calculation | str]  # by method; text says why there is
 
 @dataclass(frozen=True)
 class ExpressionQuestion(Question[Calculations]):
-    """An arithmetic expression, for the Q-Nets to work out by each method."""
+    """An arithmetic expression, for the Q-Nets to work out by each method, and for the GPTs."""
 
-    models = QNET_MODELS
+    models = CALCULATOR_MODELS
     text: str
     _dropped: Event = field(default_factory=Event, compare=False)
+
+    def suitable(self, checkpoints: Mapping[str, Checkpoint]) -> dict[str, Checkpoint]:
+        """A GPT is asked only for a sum, unless there is nothing else to ask."""
+        every = super().suitable(checkpoints)
+        q_nets = {name: each for name, each in every.items() if each.recipe.experiment != ADDER}
+        return q_nets if q_nets and not operands_of(self.text) else every
 
     def drop(self) -> None:
         self._dropped.set()
 
     def ask(self, model: Checkpoint) -> Calculations:
+        if model.recipe.experiment == ADDER:
+            try:
+                return {WRITING: AdderCalculator(model).calculate(self.text, explain=True)}
+            except ArithnetError as error:
+                return {WRITING: str(error).splitlines()[0]}
         results: Calculations = {}
         for method in METHODS:
             try:
@@ -132,31 +146,54 @@ class ExpressionQuestion(Question[Calculations]):
                 calculator.is_dropped = self._dropped.is_set
                 results[method] = calculator.calculate(self.text, explain=True)
             except ExpressionError as error:  # it has a value, so this is a limit of the method
-                results[method] = f"does not apply: {error.cause}"
+                results[method] = f"does not apply: {error.cause.partition('. ')[0]}"
             except ArithnetError as error:
                 results[method] = str(error).splitlines()[0]
         return results
 
     def compare(self, answers: Mapping[str, Calculations | str]) -> Measurement:
-        title, rows, workings = "None of these models can answer that", [], []
+        title, rows = "None of these models can answer that", []
+        writings, workings = list[Figure](), list[Figure]()
         metrics: dict[str, float] = {}
+        if operands := operands_of(self.text):
+            metrics["length"] = max(map(len, operands))
         for name, results in answers.items():
-            for method in METHODS:
-                result = results if isinstance(results, str) else results[method]
+            for method, result in ({"": results} if isinstance(results, str) else results).items():
                 if isinstance(result, str):
                     rows.append([name, method, result])
                     continue
                 title = f"The true answer is {result.expected}"
-                metrics[f"{name}_{method}_right"] = int(result.correct)
-                metrics[f"{name}_{method}_seen"] = int(result.seen)
+                key = name.replace("-", "_") if method == WRITING else f"{name}_{method}"
+                metrics |= {f"{key}_right": int(result.correct), f"{key}_seen": int(result.seen)}
                 verdict = _verdict(result.answer, result.correct, result.seen)
                 rows.append([name, method, " ".join([verdict, *result.notes])])
-                lines = result.working[:MAX_WORKING_LINES]
-                if len(result.working) > len(lines):
-                    lines.append("'arithnet calc --explain' shows the rest.")
-                workings.append(Preformatted(f"Working: {name}, {method}", lines))
+                if method == WRITING:
+                    heading = f"{name}, a digit at a time. Each head shows what it looks at"
+                    writings.append(Preformatted(heading, result.working, in_blocks=True))
+                else:
+                    workings.append(Preformatted(f"Working: {name}, {method}", _start_of(result)))
         table = Table(title, ["model", "method", "answer"], rows, KEY)
-        return Measurement([table, *workings], metrics)
+        return Measurement([table, *writings, *workings], metrics)
+
+
+def _start_of(result: Calculation) -> list[str]:
+    if len(result.working) <= MAX_WORKING_LINES:
+        return result.working
+    return [*result.working[:MAX_WORKING_LINES], "'arithnet calc --explain' shows the rest."]
+
+
+def stages_of(figures: Sequence[Figure]) -> list[list[Figure]]:
+    """The figures with one more block of each GPT's writing at a time, until all is there."""
+
+    def cut(figure: Figure, count: int) -> Figure:
+        if not (isinstance(figure, Preformatted) and figure.in_blocks):
+            return figure
+        ends = [at for at, line in enumerate(figure.lines) if not line]
+        return figure._replace(lines=figure.lines[: ends[count]]) if count < len(ends) else figure
+
+    writings = (each for each in figures if isinstance(each, Preformatted) and each.in_blocks)
+    blocks = 1 + max((each.lines.count("") for each in writings), default=0)
+    return [[cut(each, count) for each in figures] for count in range(blocks)]
 
 
 def read_question(typed: str, rules: tuple[Rule, ...] = CLASSIC) -> Question[Any]:
@@ -171,7 +208,8 @@ def read_question(typed: str, rules: tuple[Rule, ...] = CLASSIC) -> Question[Any
                 f"That is past the limit of {limit:,} such numbers. Use 'arithnet fizzbuzz'."
             )
         return FizzBuzzQuestion(numbers, rules)
-    true_values(parse(typed))
+    if not operands_of(typed):  # a sum may carry past the limit of digits, and a GPT can still add
+        true_values(parse(typed))
     return ExpressionQuestion(typed)
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from arithnet import __version__
 from arithnet.checkpoint import load
 from arithnet.errors import ArithnetError, one_line
-from arithnet.inference.shipped import experiments_of, shipped_path
+from arithnet.inference.shipped import SHIPPED_MODELS, shipped_path
 from arithnet.storage.atomic import check_writable
 from arithnet.storage.paths import data_folder, exists
 from arithnet.training.device import available_devices, passed_over
@@ -84,8 +84,10 @@ def _terminal() -> Iterator[Check]:
 
 
 def _checkpoints() -> Check:
+    names = [model.file for model in SHIPPED_MODELS.values()]
     try:
-        names = [load(shipped_path(name)).recipe.experiment for name in experiments_of()]
+        for name in names:
+            load(shipped_path(name))
     except ArithnetError as error:
         return Check("problem", "checkpoints", str(error).splitlines()[0], "Run: arithnet rebuild")
     return Check("ok", "checkpoints", ", ".join(names))

@@ -5,14 +5,17 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from textual.timer import Timer
+
 from arithnet.checkpoint import Checkpoint
-from arithnet.figures.data import message_table
+from arithnet.figures.data import Figure, message_table
 from arithnet.inference.shipped import needs_torch
-from arithnet.playground import Question
+from arithnet.playground import Question, stages_of
 from arithnet.tui.session import Session
 from arithnet.tui.widgets.figure_view import FigureView
 
 SECONDS_UNANNOUNCED = 0.3
+SECONDS_PER_DIGIT = 0.5
 WORKING = message_table("Working…", "This is a long one. Asking something else drops it.")
 
 
@@ -22,6 +25,7 @@ class AnswerCollector:
     def __init__(self, session: Session, view: FigureView) -> None:
         self._session, self._view = session, view
         self._latest: Question[Any] | None = None
+        self._next_stage: Timer | None = None
         self._one_at_a_time = asyncio.Lock()
 
     def cancel(self) -> None:
@@ -29,6 +33,18 @@ class AnswerCollector:
         if self._latest:
             self._latest.drop()
         self._latest = None
+        self._stop_revealing()
+
+    def _stop_revealing(self) -> None:
+        if self._next_stage:
+            self._next_stage.stop()
+
+    def _reveal(self, stages: list[list[Figure]]) -> None:
+        """Show each stage in turn, so that a GPT is seen to write."""
+        self._stop_revealing()
+        self._view.show(stages[0].copy)
+        if later := stages[1:]:
+            self._next_stage = self._view.set_timer(SECONDS_PER_DIGIT, partial(self._reveal, later))
 
     def ask(
         self,
@@ -46,7 +62,7 @@ class AnswerCollector:
             if question is self._latest:
                 so_far = dict.fromkeys(models, "waiting for the trainer…") | answers
                 figures, metrics = question.compare(so_far)
-                self._view.show(figures.copy)
+                self._reveal(stages_of(figures))
                 if len(answers) == len(models):
                     on_complete(metrics)
 

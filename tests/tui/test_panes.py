@@ -269,3 +269,25 @@ async def test_a_click_that_arrives_after_its_dialog_has_closed_does_nothing(key
         await student.app.run_action("accept", dialog)
         dialog.action_accept()
         assert (len(student.app.screen_stack), list(Path().iterdir())) == (1, [])
+
+
+async def test_latent_follows_a_clock_and_goes_back_to_the_q_net():
+    async with at_the_app(small_recipe("clock")) as student:
+        await student.press("4", "d", "up")
+        await student.sees("Each number's code at step 0")
+        await student.train()
+        await student.sees("at step 12")
+        await student.press("1", "e", "home", "enter", "4")
+        await student.sees("Variance")
+        assert "2D" in student.words
+
+
+async def test_a_gpt_writes_in_the_playground_and_is_followed_inside():
+    async with at_the_app(small_recipe("adder"), size=(120, 40)) as student:
+        await student.press("5")
+        await student.answer("348+275")
+        await student.sees("reads 348+275=326")
+        assert "this run writes" in student.words
+        await student.press("escape", "2", "x")
+        await student.answer("12 + 9999")
+        await student.sees("After 0012+9999= it gives")

@@ -7,21 +7,25 @@ from arithnet.cli.options import choice_option, command, format_option, int_opti
 from arithnet.cli.output import BAD_INPUT, CHECK_FAILED, note, print_json, print_records
 from arithnet.cli.streams import input_lines
 from arithnet.errors import ArithnetError, quote
-from arithnet.inference.calculator.calculator import METHODS, Calculation, Calculator
+from arithnet.inference.calculator.calculator import METHODS, Calculation
 from arithnet.inference.calculator.syntax import MAX_LENGTH
-from arithnet.inference.qnet import SavedQNet
+from arithnet.inference.calculators import AnyCalculator, open_calculator
 from arithnet.parsing import MAX_DIGITS
 
 
 @command(
     'calc "128 * 256" --explain',
     'calc "7*8+5" --method latent --model paper --check',
+    'calc "4821+977" --model gpt --explain',
     "calc - < homework.txt",
 )
 @click.argument("words", nargs=-1, metavar="EXPRESSION")
 @choice_option("--method", METHODS, "As on paper, or all at once on number codes.")
 @click.option(
-    "--model", default="product", show_default=True, help="product, paper or a checkpoint."
+    "--model",
+    default="product",
+    show_default=True,
+    help="product, paper, gpt, gpt-columns or a checkpoint.",
 )
 @int_option("--places", 0, MAX_DIGITS, "A quotient's decimals.", default=10)
 @seed_option("Deals the cards.")
@@ -38,14 +42,15 @@ def calc(
     check: bool,
     form: str,
 ) -> None:
-    """Work out an expression with a Q-Net.
+    """Work out an expression with a Q-Net, or a sum with a GPT.
 
-    With the columns method every digit fact comes from the network, while the columns, signs and
-    decimal point are ordinary code. With - or a pipe, it reads an expression a line.
+    With a Q-Net's columns method every digit fact comes from the network, while the columns, signs
+    and decimal point are ordinary code. A GPT writes the whole answer, carries included. With - or
+    a pipe, it reads an expression a line.
     """
     if not words and sys.stdin.isatty():
         raise click.UsageError("Missing argument 'EXPRESSION'.")
-    worksheet = _Worksheet(Calculator(SavedQNet.open(model), method, seed, places), explain, check)
+    worksheet = _Worksheet(open_calculator(model, method, seed, places), explain, check)
     many = words in ((), ("-",))
     results = (
         worksheet.answer_lines(input_lines(2 * MAX_LENGTH))
@@ -68,7 +73,7 @@ def calc(
 class _Worksheet:
     """Yields each calculation, and once it is printed adds the notes about it."""
 
-    def __init__(self, calculator: Calculator, explain: bool, check: bool) -> None:
+    def __init__(self, calculator: AnyCalculator, explain: bool, check: bool) -> None:
         self.calculator, self.explain, self.check = calculator, explain, check
         self.exit_code = 0
 

@@ -11,7 +11,7 @@ from arithnet.experiments import catalogue
 from arithnet.figures.data import Figure, Table
 from arithnet.figures.printing import print_figures
 from arithnet.figures.scores import curve_charts, scores_table, weights_table
-from arithnet.inference.shipped import SHIPPED_MODELS, experiments_of, is_model_name, shipped_path
+from arithnet.inference.shipped import SHIPPED_MODELS, is_model_name, shipped_path
 from arithnet.parsing import choose
 from arithnet.storage.paths import exists
 
@@ -36,10 +36,10 @@ def inspect(
 ) -> None:
     """Show how a checkpoint was trained, its scores and its weights.
 
-    CHECKPOINT is a file, or a shipped model: digits, nalu, product or paper.
+    CHECKPOINT is a file, or a shipped model: digits, nalu, product, paper, gpt or gpt-columns.
     """
-    shipped = {name: model.experiment for name, model in SHIPPED_MODELS.items()}
-    shipped |= {experiment: experiment for experiment in experiments_of()}
+    shipped = {name: model.file for name, model in SHIPPED_MODELS.items()}
+    shipped |= {file: file for file in shipped.values()}
     is_file = exists(checkpoint) and Path(checkpoint).is_file()
     if is_model_name(checkpoint, shipped) and not is_file:
         saved = load(shipped_path(shipped[choose(checkpoint, shipped, "file or shipped model")]))

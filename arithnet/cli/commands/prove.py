@@ -5,17 +5,20 @@ import click
 from arithnet.cli.commands.fizzbuzz import rule_option
 from arithnet.cli.options import command, output_options
 from arithnet.cli.output import CHECK_FAILED, print_json, print_records
+from arithnet.cli.prove_adder import prove_adder
 from arithnet.errors import ArithnetError
 from arithnet.figures.printing import print_figures
 from arithnet.inference.fizzbuzz.digits import snap_reader, trained_divisors
 from arithnet.inference.fizzbuzz.proof import smallest_counterexample
 from arithnet.inference.fizzbuzz.rules import CLASSIC, parse_rules
 from arithnet.inference.fizzbuzz.views import states_figure
-from arithnet.inference.shipped import FIZZBUZZ_MODELS, needs_torch, open_model
+from arithnet.inference.shipped import ADDER, ADDER_MODELS, FIZZBUZZ_MODELS, needs_torch, open_model
 
 
-@command("prove", "prove --rule 7=Bazz --states", "prove --all --model readers.safetensors")
-@click.option("--model", default="digits", show_default=True, help="digits or a checkpoint.")
+@command("prove", "prove --rule 7=Bazz --states", "prove --model gpt-columns")
+@click.option(
+    "--model", default="digits", show_default=True, help="digits, gpt-columns, gpt or a checkpoint."
+)
 @rule_option
 @click.option("--all", "every", is_flag=True, help="Prove every reader that the model has.")
 @click.option("--states", is_flag=True, help="Print the states that each reader learned.")
@@ -23,11 +26,16 @@ from arithnet.inference.shipped import FIZZBUZZ_MODELS, needs_torch, open_model
 def prove(
     model: str, rules: tuple[str, ...], every: bool, states: bool, form: str, ascii: bool
 ) -> None:
-    """Prove a digit model right for every integer, or find its first mistake.
+    """Prove a model right at every length, or find a mistake.
 
-    Without --rule it proves the readers for 3 and 5, or all of them if the model lacks those.
+    Of a digit model it proves the readers for 3 and 5, or all of them if it lacks those. Of a GPT
+    it checks every window of two columns.
     """
-    checkpoint = open_model(model, FIZZBUZZ_MODELS)
+    checkpoint = open_model(model, FIZZBUZZ_MODELS | ADDER_MODELS)
+    if checkpoint.recipe.experiment == ADDER:
+        if rules or states:
+            raise ArithnetError("--rule and --states are for a digit model. Leave them out.")
+        sys.exit(0 if prove_adder(checkpoint, form) else CHECK_FAILED)
     if needs_torch(checkpoint):
         raise ArithnetError(
             "Only a digit model has states to prove things about.\n"

@@ -30,6 +30,7 @@ EXAMPLES = Table(
         ["90..120", "where the NALU's examples end"],
         ["123456789012345", "a number far past anything in training"],
         ["7 * 8 + 5", "the paper's Q-Net beside the repaired one"],
+        ["4821 + 977", "two GPTs write the answer, a digit at a time"],
         ["128 x 256 / 0.5", "column arithmetic on the network's digit facts"],
     ],
 )
@@ -47,6 +48,9 @@ class PlaygroundPane(Pane):
     HELP = (
         "A whole number, or a range such as 1..20, is put to the FizzBuzz models. Anything else is "
         "an expression for the Q-Nets, so 1-20 is a subtraction.\n\n"
+        "A sum of two whole numbers also goes to the GPTs. For each digit you see the text that "
+        "one reads, the characters that each of its heads looks at, and its chance for each of "
+        "the ten digits.\n\n"
         "Every answer is the network's own, and a wrong one is shown as it is. The run in the "
         "Train pane joins in as 'this run' when it is of the right kind.\n\n"
         "While you type, digits and letters go into the box. Esc leaves it, so that they work as "
@@ -93,7 +97,7 @@ class PlaygroundPane(Pane):
 
     def redraw(self) -> None:
         models = ", ".join(self._models) or "none"
-        set_texts(self, status=f"Rules: {self._rules_text} · Models: {models}")
+        set_texts(self, status=f"{self._rules_text} · {models}")
 
     @property
     def _rules_text(self) -> str:
