@@ -30,11 +30,11 @@ from arithnet.training.batches import Batches
 from arithnet.training.fast_layers import use_fast_forwards
 from arithnet.training.optimisers import make_optimiser
 from arithnet.training.snapshot import Report
-from arithnet.training.stage import SCHEDULES, Stage
+from arithnet.training.stage import Stage
 from arithnet.training.task import Task, to_numpy
 
 NAME = "GPT"
-WARM_UP = 0.1  # of the run
+WARM_UP, COOL_DOWN = 0.1, 0.25  # of the run; between them the rate is steady
 SEEN_SCORED = 200
 FAR_LENGTHS = 20, 100  # for a model with columns
 DIGITS_SCORED, MAX_SUMS_SCORED = 4000, 100  # at each longer length
@@ -90,7 +90,7 @@ class AdderTask(Task[AdderSettings]):
         batches = Batches(self.examples, settings.batch, self.generator)
 
         def schedule(done: float) -> float:
-            return min((done + 1 / settings.steps) / WARM_UP, 1) * SCHEDULES["cosine"](done)
+            return min((done + 1 / settings.steps) / WARM_UP, 1, (1 - done) / COOL_DOWN)
 
         tensors = list(self.model.parameters())
         yield Stage(
