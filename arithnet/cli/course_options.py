@@ -2,7 +2,8 @@
 
 import click
 
-from arithnet.cli.options import repeatable_option
+from arithnet.cli.options import one_of, repeatable_option
+from arithnet.course.lessons.routes import EVERY_LESSON, ROUTES
 from arithnet.storage.paths import user_path
 
 lessons_option = repeatable_option(
@@ -12,6 +13,11 @@ lessons_option = repeatable_option(
     "Add a teacher's own lessons. Repeatable.",
     type=click.Path(),
     callback=lambda ctx, param, typed: tuple(map(user_path, typed)),
+)
+route_option = click.option(
+    "--route",
+    type=one_of([*ROUTES, EVERY_LESSON], "route"),
+    help="Take the lessons in this order, from now on.",
 )
 student_option = click.option(
     "--student", default="", metavar="NAME", help="Keep this student's progress apart from others'."

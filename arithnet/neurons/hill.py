@@ -48,7 +48,7 @@ class Hill:
     def chart(self, reach: float) -> Chart:
         values = np.union1d(np.linspace(-reach, reach, HILL_POINTS), [self.value])
         losses = np.array([self.loss_at(each) for each in values])
-        now, slope = self.loss_at(self.value), self.slope
+        now, slope = self.loss_at(self.value), round(self.slope, 6)
         # A product can soar at the edges, which would flatten the part that matters.
         finite = losses[np.isfinite(losses)]
         top = min(finite.max(), max(20 * np.median(finite), 2 * now)) if len(finite) else 1.0

@@ -4,7 +4,6 @@ import pytest
 
 from arithnet.course.lessons.handout import handout
 from arithnet.course.lessons.parser import read_lesson
-from arithnet.course.lessons.prose import last_paragraph
 
 FILE = Path("mine.md")
 
@@ -175,8 +174,3 @@ def test_a_rubric_keeps_its_list():
         "## Explain: E\nWhy?\n\nRubric: Two marks:\n- **one** for\n  this\n- one for that"
     )
     assert "Two marks:\n  • one for this\n  • one for that" in handout(lesson, answers=True)
-
-
-def test_a_prompt_has_the_sentence_that_its_list_belongs_to():
-    text = "Look at the run.\n\nSay **two**\nthings:\n\n- what\n- why"
-    assert last_paragraph(text) == "Say two things:\n- what\n- why"

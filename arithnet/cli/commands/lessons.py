@@ -13,8 +13,10 @@ from arithnet.cli.output import CHECK_FAILED, note, print_records
 from arithnet.cli.progress import progress_bar
 from arithnet.course.grading.hand_in import hand_in_file
 from arithnet.course.lessons.checking import play_lessons
+from arithnet.course.lessons.guessing import guessing_warnings
 from arithnet.course.lessons.handout import handout
 from arithnet.course.lessons.library import Library, glossary
+from arithnet.course.lessons.routes import ROUTES
 from arithnet.course.students.context import CourseContext
 from arithnet.errors import ArithnetError, quote
 from arithnet.figures.data import Table
@@ -68,24 +70,37 @@ def _open_course(folders: tuple[Path, ...], student: str = "") -> CourseContext:
 def list_lessons(folders: tuple[Path, ...], student: str, form: str) -> None:
     """List the lessons, with how many steps of each are done."""
     course = _open_course(folders, student)
+    library = course.library
     records = [
         {
             "id": each.id,
             "title": each.title,
             "steps": len(each.steps),
             "done": course.progress.steps_done(each),
+            "label": library.label(each),
         }
-        for each in course.library.lessons.values()
+        for each in library.lessons.values()
     ]
     if form != "text":
         print_records(form, records)
         return
     rows = [
-        [str(n), str(r["id"]), str(r["title"]), f"{r['done']}/{r['steps']}"]
-        for n, r in enumerate(records, 1)
+        [str(r["label"]), str(r["id"]), str(r["title"]), f"{r['done']}/{r['steps']}"]
+        for r in records
     ]
     hint = "Open one with: arithnet tui --lesson 1"
-    print_figures([Table("Lessons", ["", "id", "title", "steps done"], rows, hint)])
+    routes = [
+        [name, route.title, " ".join(map(library.label, library.along(name)))]
+        for name, route in ROUTES.items()
+    ]
+    print_figures(
+        [
+            Table("Lessons", ["", "id", "title", "steps done"], rows, hint),
+            Table(
+                "Routes", ["", "", "lessons"], routes, "Follow one with: arithnet tui --route hour"
+            ),
+        ]
+    )
 
 
 @subcommand("show", "1", "6 --answers")
@@ -176,6 +191,7 @@ def check(paths: tuple[str, ...], run: bool, seeds: int, folders: tuple[Path, ..
             problems += map(str, played)
     verb, count = "played" if run else "read", len(library.lessons)
     warnings = [warning for each in library.lessons.values() for warning in each.warnings]
+    warnings += guessing_warnings([*library.lessons.values()])
     print(*warnings, *problems, f"Lessons {verb}: {count}. Problems: {len(problems)}.", sep="\n")
     if problems:
         sys.exit(CHECK_FAILED)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from arithnet.cli.course_options import lessons_option, student_option
+from arithnet.cli.course_options import lessons_option, route_option, student_option
 from arithnet.cli.options import ascii_option, command
 from arithnet.cli.output import has_terminal
 from arithnet.cli.recipe_options import (
@@ -23,12 +23,20 @@ from arithnet.tui import DEFAULT_EXPERIMENT
 @command("tui", "tui --lesson 1 --student Sam", "tui qnet --seed 3 --set learning_rate=0.001")
 @click.argument("experiment", type=EXPERIMENT, required=False, metavar="[EXPERIMENT]")
 @recipe_options
-@click.option("--lesson", default="", metavar="ID", help="Open this lesson, by id or number.")
+@click.option(
+    "--lesson", default="", metavar="ID", help="Open this lesson, by id, number or letter."
+)
+@route_option
 @lessons_option
 @student_option
 @ascii_option
 def tui(
-    lesson: str, folders: tuple[Path, ...], student: str, ascii: bool, **described: Any
+    lesson: str,
+    route: str | None,
+    folders: tuple[Path, ...],
+    student: str,
+    ascii: bool,
+    **described: Any,
 ) -> None:
     """Open the app: train, look inside, and ask the networks."""
     if described["experiment"] is None:
@@ -43,6 +51,9 @@ def tui(
             "The app needs a terminal, and here its input or output is redirected.\n"
             "Run it in a terminal window, or use 'arithnet train'."
         )
+
+    if route:
+        course.follow(route)
 
     from arithnet.tui.app import ArithnetApp
 

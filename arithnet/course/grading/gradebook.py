@@ -45,7 +45,9 @@ class Gradebook:
     """The hand-ins in a folder, marked against some lessons."""
 
     def __init__(self, folder: Path, lessons: Sequence[Lesson]) -> None:
-        self.steps = [(lesson, step) for lesson in lessons for step in lesson.steps]
+        self.steps = [
+            (lesson, step) for lesson in lessons for step in (*lesson.steps, *lesson.retired)
+        ]
         self.hand_ins, self.skipped = collect(folder)
         self.sources = (
             [folder / each.file for each in self.hand_ins] if folder.is_dir() else [folder]
@@ -55,11 +57,10 @@ class Gradebook:
         return Attendance([each.name for each in self.hand_ins], roster)
 
     def _work(self, hand_in: HandIn, *kinds: StepKind) -> list[tuple[Step, Record]]:
-        """A student's records of the steps of these kinds."""
+        """A student's records of these kinds of step. A retired one counts only if tried."""
+        work = [(s, hand_in.record(lesson, s)) for lesson, s in self.steps if s.kind in kinds]
         return [
-            (step, hand_in.record(lesson, step))
-            for lesson, step in self.steps
-            if step.kind in kinds
+            (step, record) for step, record in work if record != Record() or not step.is_retired
         ]
 
     def marks(self, roster: Sequence[str] = ()) -> list[StudentMarks]:

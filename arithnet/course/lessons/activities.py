@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
-from typing import Self
+from typing import Any, Self
 
 from arithnet.arena.plan import ArenaPlan, plan_arena
 from arithnet.arena.results import Cell
 from arithnet.arena.runner import ArenaRunner
 from arithnet.cards import MAX_NUMBER, cards_for
 from arithnet.checkpoint import Checkpoint
+from arithnet.course.lessons.dials import LIMIT, Dials
 from arithnet.datasets.dataset import Dataset
 from arithnet.datasets.reading import read_lesson_file
 from arithnet.datasets.shipped import SHIPPED_TABLES
@@ -21,6 +22,7 @@ from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.units import UNITS
 from arithnet.experiments.fit.settings import DATA_SETTINGS, with_data
+from arithnet.experiments.settings import Float
 from arithnet.figures.data import CardGrid
 from arithnet.inference.latent import CODE_KINDS, project_kind, scatter
 from arithnet.inference.qnet import SavedQNet
@@ -56,7 +58,11 @@ class Activity(ABC):
 
     def solved(self, solution: str) -> Self:
         """With a challenge's `Solution:` applied."""
-        raise ArithnetError("A challenge opens either train or playground.")
+        raise ArithnetError("A challenge opens train, dials or playground.")
+
+    def as_last_run(self, run: Mapping[str, Any]) -> Self:
+        """With the student's own changes, from a stored run. Anything odd in that may raise."""
+        return self
 
     @property
     def seed(self) -> int | None:
@@ -109,6 +115,14 @@ class TrainActivity(Activity):
         has_new_data = "table" in self.controls and changes.keys() & {"table", "formula"}
         return self.changed(with_data(**changes) if has_new_data else changes)
 
+    def as_last_run(self, run: Mapping[str, Any]) -> Self:
+        stored = {**run["settings"], "seed": run["seed"]}
+        return self.changed({name: stored[name] for name in self._changeable})
+
+    @property
+    def _changeable(self) -> list[str]:
+        return [*self.controls, *(DATA_SETTINGS if "table" in self.controls else ())]
+
     @property
     def seed(self) -> int:
         return self.recipe.seed
@@ -121,8 +135,7 @@ class TrainActivity(Activity):
         return self.recipe.key
 
     def changed(self, changes: Mapping[str, object]) -> Self:
-        allowed = [*self.controls, *(DATA_SETTINGS if "table" in self.controls else ())]
-        names = {choose(key, allowed, "control"): value for key, value in changes.items()}
+        names = {choose(key, self._changeable, "control"): value for key, value in changes.items()}
         seed = str(names.pop("seed", self.seed))
         settings = {**self.recipe.settings, **names}
         return replace(self, recipe=catalogue.plan(self.recipe.experiment, settings, seed=seed))
@@ -161,8 +174,37 @@ class PlaygroundActivity(Activity):
         read_question(solution)  # to refuse a bad one now
         return replace(self, question=solution)
 
+    def as_last_run(self, run: Mapping[str, Any]) -> Self:
+        return self.solved(str(run["asked"]))
+
     def checkpoints(self) -> dict[str, Checkpoint]:
         return {name: open_model(name) for name in self.models}
+
+
+@dataclass(frozen=True)
+class DialsActivity(Activity):
+    """Two weights to turn by hand, from where they start."""
+
+    dials: Dials
+
+    @classmethod
+    def parse(cls, text: str, folder: Path) -> Self:
+        return cls(Dials((0.0, 0.0))).solved(text)
+
+    def measure(self) -> Metrics:
+        return self.dials.metrics
+
+    def command(self) -> str:
+        return "arithnet tui arithmetic --set unit=linear, and turn the weights in Inside"
+
+    def solved(self, solution: str) -> Self:
+        weights = dict(zip(("w1", "w2"), self.dials.weights, strict=True))
+        for name, value in _assignments(solution).items():
+            weights[choose(name, weights, "dial")] = Float(-LIMIT, LIMIT).parse(value)
+        return replace(self, dials=Dials(tuple(weights.values())))
+
+    def as_last_run(self, run: Mapping[str, Any]) -> Self:
+        return self.solved("w1={} w2={}".format(*run["weights"]))
 
 
 @dataclass(frozen=True)
@@ -243,6 +285,7 @@ class ArenaActivity(Activity):
 
 ACTIVITIES: dict[str, type[Activity]] = {
     "train": TrainActivity,
+    "dials": DialsActivity,
     "playground": PlaygroundActivity,
     "cards": CardsActivity,
     "latent": LatentActivity,

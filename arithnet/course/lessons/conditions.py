@@ -28,6 +28,14 @@ class Comparison(NamedTuple):
     sign: str
     bound: float | str  # a number, or another metric
 
+    def holds(self, metrics: Mapping[str, float]) -> bool:
+        bound = metrics[self.bound] if isinstance(self.bound, str) else self.bound
+        return bool(_COMPARISONS[self.sign](metrics[self.metric], bound))
+
+    @property
+    def value_wanted(self) -> float | None:
+        return self.bound if self.sign == "=" and not isinstance(self.bound, str) else None
+
 
 class Condition(NamedTuple):
     """Comparisons that must all hold, and the text that they were read from."""
@@ -43,8 +51,7 @@ class Condition(NamedTuple):
     def holds(self, metrics: Mapping[str, float]) -> bool:
         """Whether every comparison is true. One with a missing metric is not."""
         return set(self.metrics) <= set(metrics) and all(
-            _COMPARISONS[sign](metrics[metric], metrics[bound] if isinstance(bound, str) else bound)
-            for metric, sign, bound in self.comparisons
+            each.holds(metrics) for each in self.comparisons
         )
 
     def values_in(self, metrics: Mapping[str, float]) -> str:

@@ -79,6 +79,7 @@ class Step:
     rubric: str = ""
     exercise: str = ""
     former_keys: tuple[str, ...] = ()  # which stored answers may still be under
+    is_retired: bool = False
 
     @cached_property
     def key(self) -> str:
@@ -87,8 +88,6 @@ class Step:
 
     @property
     def wants_number(self) -> bool:
-        if self.kind is StepKind.PREDICT:
-            return not self.options
         return bool(self.answers) and _quantity(self.answers[0]) is not None
 
     def option(self, answer: str) -> Option | None:
@@ -165,12 +164,13 @@ class Lesson:
     title: str
     path: Path
     steps: tuple[Step, ...]
-    notes: dict[str, str] = field(default_factory=dict)  # for the teacher: aims, minutes, mistakes
+    notes: dict[str, str] = field(default_factory=dict)  # aims, minutes, mistakes and takeaway
     warnings: tuple[str, ...] = ()  # for its author, each with the file and line
+    retired: tuple[Step, ...] = ()  # no longer shown, but answers to them are still marked
 
     @cached_property
     def keys(self) -> frozenset[str]:
-        return frozenset(step.key for step in self.steps)
+        return frozenset(step.key for step in (*self.steps, *self.retired))
 
     @cached_property
     def _title_counts(self) -> Counter[tuple[StepKind, str]]:

@@ -1,11 +1,13 @@
-"""The lessons at hand: the shipped ones, then a teacher's own."""
+"""The lessons at hand: the twelve numbered ones, then a teacher's own, then the lettered ones."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from arithnet.course.lessons.activities import TrainActivity
 from arithnet.course.lessons.lesson import Lesson
 from arithnet.course.lessons.parser import read_lesson
+from arithnet.course.lessons.routes import ROUTES
 from arithnet.course.lessons.sections import LessonError
 from arithnet.datasets.dataset import Dataset
 from arithnet.errors import ArithnetError, quote
@@ -15,6 +17,8 @@ from arithnet.storage.paths import shipped_folder
 from arithnet.storage.text import read_text
 
 NOT_LESSONS = ("glossary", "readme")
+# These have letters, and ids that no file's name can give, so that a teacher's keep theirs.
+LETTERED = "more"
 
 
 def lesson_files(path: Path) -> list[Path]:
@@ -39,21 +43,33 @@ class Library:
     def __init__(self, paths: Iterable[Path] = (), with_shipped: bool = True) -> None:
         self.lessons: dict[str, Lesson] = {}
         self.problems: list[str] = []
-        places = [shipped_folder("lessons"), *paths] if with_shipped else paths
-        for path in (file for place in places for file in lesson_files(place)):
-            try:
-                lesson = read_lesson(path)
-                if (first := self.lessons.setdefault(lesson.id, lesson)) is not lesson:
-                    raise LessonError(path, 1, f"{first.path.name} has the same name. Rename it.")
-            except LessonError as error:
-                self.problems.append(str(error))
+        self._labels: dict[str, str] = {}
+        shipped = shipped_folder("lessons")
+        for place in [shipped, *paths] if with_shipped else paths:
+            for path in lesson_files(place):
+                self._add(path, str(len(self.lessons) + 1))
+        for path in lesson_files(shipped / LETTERED) if with_shipped else ():
+            letter, _, name = path.stem.partition("-")
+            self._add(path, letter, f"{LETTERED}/{name}")
+
+    def _add(self, path: Path, label: str, id: str = "") -> None:
+        try:
+            lesson = read_lesson(path)
+            if first := self.lessons.get(id := id or lesson.id):
+                raise LessonError(path, 1, f"{first.path.name} has the same name. Rename it.")
+        except LessonError as error:
+            self.problems.append(str(error))
+        else:
+            self.lessons[id], self._labels[id] = replace(lesson, id=id), label
 
     def find(self, name: str) -> Lesson:
-        """The lesson with this id, file name or number in the list."""
-        numbered = {str(number): each for number, each in enumerate(self.lessons.values(), start=1)}
-        others = numbered | {each.path.stem.lower(): each for each in self.lessons.values()}
+        """The lesson with this id, file name, number or letter. A teacher's names come first."""
+        lessons = self.lessons.values()
+        names = {each.id.removeprefix(f"{LETTERED}/"): each for each in lessons}
+        names |= {self.label(each).lower(): each for each in lessons}
+        names |= {each.path.stem.lower(): each for each in reversed(lessons)} | self.lessons
         key = name.strip().lower().removesuffix(".md")
-        found = self.lessons.get(key) or others.get(key) or others.get(key.lstrip("0"))
+        found = names.get(key) or names.get(key.lstrip("0"))
         return found or self.lessons[choose(name, self.lessons, "lesson")]
 
     def tables(self) -> list[Dataset]:
@@ -62,8 +78,23 @@ class Library:
         runs = (each for each in activities if isinstance(each, TrainActivity))
         return list(dict.fromkeys(filter(None, (own_table_in(r.recipe.settings) for r in runs))))
 
-    def number(self, lesson: Lesson) -> int:
-        return list(self.lessons).index(lesson.id) + 1
+    def label(self, lesson: Lesson) -> str:
+        """Its number or letter."""
+        return self._labels[lesson.id]
+
+    def heading(self, lesson: Lesson) -> str:
+        return f"{self.label(lesson)}. {lesson.title}"
+
+    def along(self, route: str) -> list[Lesson]:
+        """The lessons of a route, in its order. Without a known route, all of them."""
+        if route not in ROUTES:
+            return list(self.lessons.values())
+        return [self.lessons[id] for id in ROUTES[route].lessons if id in self.lessons]
+
+    def after(self, lesson: Lesson, route: str) -> Lesson | None:
+        """The next lesson on the route, or in the whole list for one that is off the route."""
+        lessons = self.along(route if lesson in self.along(route) else "")
+        return next(iter(lessons[lessons.index(lesson) + 1 :]), None)
 
 
 def glossary() -> dict[str, str]:

@@ -26,6 +26,7 @@ from arithnet.course.lessons.sectioning import read_sections
 from arithnet.course.lessons.sections import FIELDS, LessonError, Section, plain_lines
 from arithnet.course.lessons.version_1 import version_1_sections
 from arithnet.errors import ArithnetError, printable
+from arithnet.experiments.settings import Bool
 from arithnet.parsing import choose, parse_quantity
 from arithnet.storage.text import decode, read_bytes
 
@@ -116,7 +117,11 @@ class _Reader:
             if (first := first_lines.setdefault(step.key, step.line)) != step.line:
                 raise LessonError(self.path, step.line, f"This repeats line {first}. Retitle one.")
         notes = {name: head.value(name) for name in FIELDS[None] if head.named(name)}
-        return Lesson(lesson_id(self.path), head.title, self.path, tuple(steps), notes)
+        shown = tuple(step for step in steps if not step.is_retired)
+        if not shown:
+            raise LessonError(self.path, head.line, "Every step is retired. Keep at least one.")
+        retired = tuple(step for step in steps if step.is_retired)
+        return Lesson(lesson_id(self.path), head.title, self.path, shown, notes, retired=retired)
 
     def _step(self, section: Section) -> Step:
         assert section.kind
@@ -135,6 +140,8 @@ class _Reader:
             within = parse_quantity(section.value("within") or "0")
             if within < 0:
                 raise ArithnetError("'Within:' is a distance, so it cannot be negative.")
+        with self.at(section.line_of("retired")):
+            is_retired = Bool().parse(section.value("retired").rstrip(".") or "no")
         options, how_many = self._options(section), section.value("choose").strip(" .").lower()
         if sum(each.right for each in options) > 1 and not how_many:
             self.warn(
@@ -161,6 +168,7 @@ class _Reader:
             rubric=section.value("rubric"),
             exercise=exercise,
             former_keys=self._former_keys(section),
+            is_retired=is_retired,
         )
 
     def _former_keys(self, section: Section) -> tuple[str, ...]:

@@ -48,14 +48,3 @@ def unmarked_field(value: str) -> str:
     first, *rest = value.split("\n")
     later = (unmarked(line) if line.startswith(BULLET) else line for line in rest)
     return "\n".join([unmarked(first), *later])
-
-
-def last_paragraph(text: str) -> str:
-    """What a step ends by asking, with any list or table that follows it."""
-    starts = [
-        token.map[0]
-        for token in parse_prose(text)
-        if token.type == "paragraph_open" and token.level == 0 and token.map
-    ]
-    ending = "\n".join(text.split("\n")[max(starts, default=0) :])
-    return "\n".join(map(unmarked, re.split(r"\n+(?= *(?:[-*+|]|\d+[.)]) )|\n\n+", ending)))

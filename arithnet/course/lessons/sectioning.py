@@ -36,7 +36,7 @@ _GIVEAWAY = re.compile(
 )
 _NEVER_PROSE = ("answer", "solution", "rubric", "goal", "open")
 _ONE_LINE = ("choose", "formerly")
-_FREE_TEXT = ("hint", "result", "rubric", "aims", "mistakes")
+_FREE_TEXT = ("hint", "result", "rubric", "aims", "mistakes", "takeaway")
 _CHOICES = ("option", "right option")
 
 

@@ -9,7 +9,7 @@ from arithnet.errors import ArithnetError, one_line, printable
 
 _LIVE = ("open", "controls", "try", "figure", "result", "expect")
 FIELDS: dict[StepKind | None, tuple[str, ...]] = {
-    None: ("aims", "minutes", "mistakes"),  # before the first step
+    None: ("aims", "minutes", "mistakes", "takeaway"),  # before the first step
     StepKind.READ: (),
     StepKind.PREDICT: (),
     StepKind.RUN: _LIVE,
@@ -18,7 +18,7 @@ FIELDS: dict[StepKind | None, tuple[str, ...]] = {
     StepKind.EXPLAIN: ("rubric",),
     StepKind.CODE: ("exercise", "hint", "result"),
 }
-FIELDS |= {kind: (*FIELDS[kind], "formerly") for kind in StepKind}
+FIELDS |= {kind: (*FIELDS[kind], "formerly", "retired") for kind in StepKind}
 
 
 class LessonError(ArithnetError):

@@ -43,10 +43,22 @@ class CourseContext:
 
         return Progress(self._student, self._progress_folder)
 
+    def follow(self, route: str) -> None:
+        """Choose a route, and ask for its first unfinished lesson unless another was asked for."""
+        self.progress.choose_route(route)
+        self.asked_for = self.asked_for or self.start_of(route)
+
+    def start_of(self, route: str) -> Lesson:
+        lessons = self.library.along(route)
+        return next((each for each in lessons if not self.progress.is_finished(each)), lessons[0])
+
     @property
     def lesson_to_offer(self) -> Lesson:
         """The one asked for, the one left unfinished, or the next that is not finished."""
-        lessons, place = list(self.library.lessons.values()), self.progress.place
+        lessons, place = self.library.along(self.progress.route), self.progress.place
+        current = self.library.lessons.get(place[0]) if place else None
+        if current and current not in lessons and not self.progress.is_finished(current):
+            return self.asked_for or current
         last = next((at for at, each in enumerate(lessons) if place and each.id == place[0]), 0)
         unfinished = (
             each for each in lessons[last:] + lessons if not self.progress.is_finished(each)
@@ -57,4 +69,4 @@ class CourseContext:
     def invitation(self) -> str:
         lesson = self.lesson_to_offer
         verb = "resume" if self.progress.steps_done(lesson) else "start"
-        return f"Enter: {verb} lesson {self.library.number(lesson)}, {lesson.title}"
+        return f"Enter: {verb} lesson {self.library.label(lesson)}, {lesson.title}"

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from arithnet.course.lessons.exercises import EXERCISES
+from arithnet.course.lessons.goals import goal_sentences
 from arithnet.course.lessons.lesson import BETWEEN_CHOICES, Lesson, Step, StepKind
 from arithnet.course.students.progress import Progress
 from arithnet.course.students.records import Record
@@ -44,6 +45,28 @@ class LessonSession:
             else self.step.worked_solution
         )
 
+    @property
+    def goal_sentences(self) -> list[str]:
+        """The step's goal, if it has one, with the figures of the latest try."""
+        runs = self.record.runs
+        results = runs[-1].get("results") if runs else None
+        goal = self.step.goal
+        return goal_sentences(goal, results if isinstance(results, dict) else None) if goal else []
+
+    @property
+    def findings(self) -> list[str]:
+        """The lesson's takeaway, or else the result of each run that was done."""
+        if takeaway := self.lesson.notes.get("takeaway"):
+            return [takeaway]
+        runs = (step for step in self.lesson.steps if step.activity and step.result)
+        return [step.result for step in runs if self.progress.record(self.lesson, step).done]
+
+    @property
+    def skipped(self) -> list[int]:
+        """The indices of the steps that are not done."""
+        steps = enumerate(self.lesson.steps)
+        return [at for at, step in steps if not self.progress.record(self.lesson, step).done]
+
     def go_to(self, index: int) -> None:
         if index > self.progress.last_open_step(self.lesson):
             raise ArithnetError("Make your prediction first. It is never marked wrong.")
@@ -79,14 +102,14 @@ class LessonSession:
 
         self.progress.update(self.lesson, step, add)
 
-    def explain(self, text: str) -> None:
+    def explain(self, text: str, step: Step | None = None) -> None:
         """Store a written answer. If it is too long, store what fits and then raise."""
         kept = text[:MAX_EXPLANATION_LENGTH]
 
         def write(record: Record) -> None:
             record.tries, record.done = [kept], bool(kept.strip())
 
-        self.progress.update(self.lesson, self.step, write)
+        self.progress.update(self.lesson, step or self.step, write)
         if kept != text:
             raise ArithnetError(
                 f"Only the first {MAX_EXPLANATION_LENGTH:,} characters are kept: that is the limit."

@@ -31,15 +31,16 @@ def folder_name(student: str) -> str:
 
 
 def read_progress(path: Path) -> tuple[Records, Position | None]:
-    return _decode(read_text(path))
+    return _decode(read_text(path))[:2]
 
 
-def _decode(text: str) -> tuple[Records, Position | None]:
+def _decode(text: str) -> tuple[Records, Position | None, str]:
     work = PROGRESS.read(text, StoredWork)
+    route = work.route if isinstance(work.route, str) else ""
     match work.place:
         case [str(lesson), str(step)]:
-            return work.lessons, (lesson, step)
-    return work.lessons, None
+            return work.lessons, (lesson, step), route
+    return work.lessons, None, route
 
 
 class Progress:
@@ -51,6 +52,7 @@ class Progress:
         self.path = self.folder / PROGRESS_FILE
         self.records: Records = {}
         self.place: Position | None = None
+        self.route = ""  # the one that the student chose, if any
         self.notes: list[str] = []
         self.saving = True
         self.problem = ""  # why not, if it is not saving
@@ -105,6 +107,12 @@ class Progress:
 
         self._change(apply)
 
+    def choose_route(self, route: str) -> None:
+        def apply() -> None:
+            self.route = route
+
+        self._change(apply)
+
     def reset(self, lesson_id: str | None = None) -> None:
         """Delete one lesson's answers, but not which solutions were shown; or else everything."""
 
@@ -149,7 +157,9 @@ class Progress:
                         each()
                 if self._is_unreadable or not self._may_write:
                     return
-                atomic_write(self.path, encode(PROGRESS, self.records, place=self.place))
+                atomic_write(
+                    self.path, encode(PROGRESS, self.records, place=self.place, route=self.route)
+                )
             self._unsaved.clear()
             if not self.saving:
                 self.notes.append("Saving works again, and nothing was lost.")
@@ -161,7 +171,9 @@ class Progress:
         """Read the file. True if it replaced what was in memory."""
         self._is_unreadable = False
         try:
-            self.records, self.place = _decode(self.path.read_text("utf-8-sig", "replace"))
+            self.records, self.place, self.route = _decode(
+                self.path.read_text("utf-8-sig", "replace")
+            )
         except (FileNotFoundError, NotADirectoryError):
             return False
         except OSError as error:  # which may pass, as when a virus scanner has the file open

@@ -33,6 +33,7 @@ class StoredWork:
     lessons: Records
     place: Any = None
     name: Any = None
+    route: Any = None
     wordings: dict[str, dict[str, Wording]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

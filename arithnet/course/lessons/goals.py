@@ -1,0 +1,94 @@
+"""A challenge's goal in sentences, with the student's own figures."""
+
+import math
+import re
+from collections.abc import Mapping
+
+from arithnet.course.lessons.conditions import Comparison, Condition
+from arithnet.figures.formatting import number, percent
+
+_BOUNDS = {"<": "under", "<=": "at most", ">": "over", ">=": "at least", "=": "exactly"}
+
+# For results that are 1 or 0: the pattern of the name, and what each value says.
+_FACTS = [
+    (r"proved_(\d+)", r"the reader for \1 is proved", r"the reader for \1 is not proved"),
+    (r"proved", "it is proved", "it is not proved"),
+    (r"diverged", "the run diverges", "the run does not diverge"),
+    (r"(gpt|gpt_columns)_right", r"\1 is right", r"\1 is wrong"),
+    (r"(gpt|gpt_columns)_seen", r"\1 has seen the sum", r"\1 has not seen the sum"),
+    (r"(.+)_(columns|latent)_right", r"\1 is right by \2", r"\1 is wrong by \2"),
+    (r"(.+)_(columns|latent)_seen", r"\1 saw each \2 step", r"some \2 step is new to \1"),
+]
+_QUANTITIES = [
+    (r"(?:(.+)_)?relative_error_(seen|unseen)", r"the typical \2 miss"),
+    (r"(?:(.+)_)?(error|loss|accuracy)_(seen|unseen)", r"the \3 \2"),
+    (r"(.+)_error_from_formula", "the distance from the true curve"),
+    (r"(.+)_accuracy", "the accuracy"),
+    (r"accuracy_at_(\d+)", r"the accuracy at \1 digits"),
+    (r"digits_\d+", "the number of digits that it trains on"),
+    (r"count", "the number of numbers"),
+    (r"length", "the number of digits"),
+    (r"(.+)_unseen", "the number of unseen numbers"),
+    (r"(.+)", r"the \1"),
+]
+
+
+def goal_sentences(goal: Condition, results: Mapping[str, object] | None) -> list[str]:
+    """One for each part of the goal. `results` are from the latest try, if there has been one."""
+    names = _quantity_names(goal.metrics)
+    sentences = []
+    for each in goal.comparisons:
+        wanted = _fact(each.metric, each.value_wanted) or _requirement(each, names)
+        if results is None:
+            sentences.append(f"Goal: {wanted}.")
+            continue
+        values = {name: _as_number(results.get(name)) for name in goal.metrics}
+        value = values[each.metric]
+        yours = _fact(each.metric, value) or f"it is {_figure(each.metric, value)}"
+        if isinstance(each.bound, str):
+            other = _figure(each.bound, values[each.bound])
+            yours = f"they are {_figure(each.metric, value)} and {other}"
+        if _fact(each.metric, value) and each.holds(values):
+            sentences.append(f"✓ Goal: {wanted}.")
+        elif math.isnan(value + values.get(str(each.bound), 0)):
+            sentences.append(f"✗ Goal: {wanted}. Your try gave no such result.")
+        else:
+            mark = "✓" if each.holds(values) else "✗"
+            sentences.append(f"{mark} Goal: {wanted}. In your try, {yours}.")
+    return sentences
+
+
+def _as_number(stored: object) -> float:
+    return stored if isinstance(stored, int | float) else math.nan
+
+
+def _fact(metric: str, value: float | None) -> str:
+    for pattern, if_one, if_zero in _FACTS:
+        if value in (0, 1) and (found := re.fullmatch(pattern, metric)):
+            return found.expand(if_one if value else if_zero).replace("_", "-")
+    return ""
+
+
+def _quantity_names(metrics: list[str]) -> dict[str, str]:
+    """Short names, unless two would be the same; those then say whose they are."""
+
+    def short(metric: str) -> str:
+        matches = ((re.fullmatch(pattern, metric), name) for pattern, name in _QUANTITIES)
+        return next(found.expand(name) for found, name in matches if found).replace("_", " ")
+
+    names = [*map(short, metrics)]
+    return {
+        metric: name if names.count(name) == 1 else f"{name} of {metric.partition('_')[0]}"
+        for metric, name in zip(metrics, names, strict=True)
+    }
+
+
+def _requirement(comparison: Comparison, names: Mapping[str, str]) -> str:
+    metric, sign, bound = comparison
+    limit = names[bound] if isinstance(bound, str) else _figure(metric, bound)
+    return f"{names[metric]} is {_BOUNDS[sign.replace('≤', '<=').replace('≥', '>=')]} {limit}"
+
+
+def _figure(metric: str, value: float) -> str:
+    is_share = re.search("accuracy|relative|share|_rate", metric)
+    return percent(value) if is_share and 0 <= value <= 1 else number(value)
