@@ -64,13 +64,12 @@ async def take_part(tab: Tab, student: int, own_seed: bool) -> Times:
     await asyncio.sleep(10 + 3 * pauses.random())  # watching
     await tab.is_sent("Press a letter", "\x1b[C")
     await tab.is_sent("Right.", "b")
-    await tab.is_sent("type your answer", "\r")
-    await tab.is_sent("Done (Esc)", "\r")
+    await tab.is_sent("it saves itself", "\r")
     keys, text = [], answer(student)
     for count, letter in enumerate(text, start=1):
         await asyncio.sleep(2 * SECONDS_BETWEEN_KEYS * pauses.random())
         keys.append(await tab.is_sent(text[:count], letter))
-    await tab.is_sent("You wrote", "\x1b")
+    await tab.is_sent("Space edits", "\x1b")
     await tab.until(lambda: any(b"Finished" in data for _, data in tab.received))
     finished = next(at for at, data in tab.received if b"Finished" in data)
     return Times(began, keys[1:], finished - began)  # any screen has the first letter

@@ -70,7 +70,7 @@ class Browser:
         eventually(lambda: self.page.wait_for_timeout(50) or "(Esc)" not in self.screen.words)
 
     def answer(self, text):
-        self.press("Enter", then="Cancel (Esc)")
+        self.sees("Type your answer")
         self.page.keyboard.type(text)
         self.press("Enter", then="Enter: next step")
 
@@ -144,10 +144,9 @@ def test_a_tab_pastes_refits_reloads_mid_run_and_notices_silence(browser):
         page.fill("[name=name]", "Sam")
         page.fill("[name=code]", CODE)
         page.keyboard.press("Enter")
-        browser.sees("type your answer")
+        browser.sees("it saves itself")
         assert not page.evaluate("isSecureContext")
 
-        browser.press("Enter", then="Done (Esc)")
         for text, shown in [
             ("From elsewhere", "From elsewhere"),
             ("long " * 30_000, "Only the first"),
@@ -159,7 +158,7 @@ def test_a_tab_pastes_refits_reloads_mid_run_and_notices_silence(browser):
             page.set_viewport_size({"width": 600, "height": 333})  # as a zoom to 150% does
         browser.sees("Only the first")
 
-        browser.close_dialog()
+        browser.press("Escape", then="Space edits")
         browser.press("1", then="Ready")
         browser.press("Space", then="left")
         browser.reload()

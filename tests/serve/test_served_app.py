@@ -31,11 +31,9 @@ async def test_work_survives_a_drop_a_second_tab_and_a_restart_and_is_graded(cla
     tab = await classroom.tab(NAME)
     await tab.open()
     for seen, keys in [
-        ("type your answer", "\r"),
-        ("Cancel", "8\r"),
-        ("Right.", "\r"),
-        ("Explain: E", "\r"),
-        ("Done (Esc)", "Because"),
+        ("Type your answer", "8\r"),
+        ("Right: 8.", "\r"),
+        ("it saves itself", "Because"),
     ]:
         await tab.sees(seen)
         await tab.press(keys)
@@ -47,7 +45,7 @@ async def test_work_survives_a_drop_a_second_tab_and_a_restart_and_is_graded(cla
     await tab.open()  # the box was still open
     await old_listening
     assert old_socket.close_code == CloseCode.OTHER_TAB
-    await tab.sees("Done (Esc)")
+    await tab.sees("it saves itself")
     await tab.sees("Because")
     assert apps() == [first]
 
@@ -55,9 +53,11 @@ async def test_work_survives_a_drop_a_second_tab_and_a_restart_and_is_graded(cla
     assert apps() == []
     tab.url = classroom.url
     await tab.open()
-    await tab.sees("You wrote: Because")
+    await tab.sees("Why? Because")
     for junk in ("[", "{}", '["stdin"]', '["stdin", 1]', '["resize", {}]', '["stdin", "\\ud800"]'):
         await tab.socket.send_str(junk)
+    await tab.press("\x1b")
+    await tab.sees("Space edits")
     await tab.press("\x1b[D")
     await tab.sees("Question: Q")
     (row,) = json.loads(cli("students", "--lessons", "mine.md", "--format", "json").out)

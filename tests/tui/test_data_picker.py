@@ -65,7 +65,7 @@ async def test_without_paths_a_student_has_the_lessons_tables_and_no_file():
     course = CourseContext([Path("mine")], lesson="our-lab")
     async with at_the_app(course=course, host=NoPaths()) as student:
         await student.press("space")
-        await student.sees("Enter: next lesson")
+        await student.sees("Enter: finish")
         (run,) = student.app.pane.lesson_session.record.runs
         assert str(run["settings"]["table"]) == "data/lab.csv"
         await student.press("m")

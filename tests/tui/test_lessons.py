@@ -32,31 +32,34 @@ async def test_lesson_one_by_keys_alone_then_resumed_handed_in_and_graded(cli):
 
         async def run(*keys):
             await student.press(*keys)
-            await student.sees("Enter: next")
+            await student.sees("Enter: next step")
             await student.press("enter")
 
+        theme = student.app.theme
         assert "Enter: start lesson 1" in student.words
-        await student.press("enter", "enter", "enter", "7", "enter", "h")
+        await student.press("enter", "enter", "7", "enter", "tab")
         assert "Not 7" in student.words
         assert "Hint: Work out" in student.words
-        await student.press("enter", "8", "enter", "enter", "enter", "right")
+        await student.press("8", "enter", "enter", "enter", "right")
         assert student.app.pane.lesson_session.step.kind == "predict"
-        await student.press("enter", *"0,5", "enter", "enter")
+        await student.press(*"It is 1", "enter", "enter")
+        assert (student.app.pane_name, student.app.theme) == ("lessons", theme)
         assert "Both dials" not in student.words
         await student.press("space")
-        await student.sees("You predicted: 0,5")
+        await student.sees("You predicted: It is 1")
         await student.press("enter", "c", "enter")
         await run("space")
         await student.press("space")
-        await student.sees("Not yet")
+        await student.sees("✗ Goal: the unseen error is under 0.5. In your try, it is")
         await student.press("m")
         assert "steps" not in [field.id for field in student.app.screen.query("TextField")]
         await run(*"0.1", "enter")
         await run("m", "9", "enter")
         await student.press("a")
         assert "Not that. Its program is" in student.words
-        await student.press("c", "enter", "enter", *"[/b]", "escape")
-        assert "You wrote: [/b]" in student.words
+        await student.press("b", "enter", *"[/b]", "enter")
+        assert "What you found" in student.words
+        assert "Every step is done" in student.words
         await student.press("x", *"Sam", "enter", "enter")
     (row,) = json.loads(cli("lessons", "grade", ".", "--lesson=1", "--format=json").out)
     counts = (
@@ -88,7 +91,7 @@ async def test_a_playground_challenge_is_checked_on_the_networks_answer():
     async with at_the_app(course=course) as student:
         await student.press("space")
         await student.answer("15")
-        await student.sees("Not yet")
+        await student.sees("In your try, it is 100%")
         await student.press("s", "down", "enter")
         assert "Solution: 102" in student.words
         await student.press("space")
@@ -155,3 +158,57 @@ async def test_signs_stay_on_screen_and_marks_do_not():
         assert "If a<b and c>d, 2*3*4 is?" in student.words
         assert "a) 24" in student.words
         assert "b) 9" in student.words
+
+
+async def test_dials_are_turned_by_hand_and_stay_where_they_were_left():
+    steps = "## Challenge\nOpen: dials w1=0.5 w2=1.25\nGoal: loss < 0.01\nSolution: w1=1 w2=1"
+    async with at_the_app(course=own_lesson(steps)) as student:
+        await student.press("plus", "plus")
+        await student.sees("This is the bottom")
+        assert "✗ Goal" in student.words
+    async with at_the_app(course=own_lesson(steps)) as student:
+        await student.press("space", "minus")
+        await student.sees("w₁ = 1, w₂ = 1: loss 0")
+        assert "Solved" in student.words
+
+
+async def test_changes_and_half_typed_answers_survive_leaving_a_step():
+    run = "Open: train arithmetic steps=5\nControls: seed"
+    course = own_lesson(f"## Run: A\n{run}\n## Question: B\nAnswer: 4\n## Explain: C\nWhy?")
+    async with at_the_app(course=course) as student:
+        await student.press("m", "7", "enter")
+        await student.sees("Enter: next step")
+        await student.press("enter", "4", "2", "escape", "left")
+        assert "seed 7" in student.words
+        await student.press("right")
+        assert student.app.focused.value == "42"
+        await student.press("escape", "right", "right")
+        assert "2. Question: B 3. Explain: C" in student.words
+        assert "x: hand in" in student.words
+
+
+async def test_a_second_look_at_a_run_does_not_train_it_again():
+    run = "Open: train arithmetic steps=5\nResult: Counted."
+    async with at_the_app(course=own_lesson(f"## Run: A\n{run}\n## Run: B\n{run}")) as student:
+        await student.press("space")
+        await student.sees("Counted.")
+        frame = student.session.frame
+        await student.press("enter", "space")
+        await student.sees("Counted.")
+        assert student.session.frame.job == frame.job
+
+
+async def test_next_follows_the_chosen_route():
+    async with at_the_app(course=CourseContext(lesson="3")) as student:
+        await student.press("l", "home", "enter", "home", "enter")
+        await student.sees("1. Can two weights")
+        await student.press("l", "down", "enter")
+        pane = student.app.pane
+        for step in pane.lesson_session.lesson.steps:
+            pane.progress.update(
+                pane.lesson_session.lesson, step, lambda r: setattr(r, "done", True)
+            )
+        await student.press("j", "end", "enter", "right")
+        assert "Enter: lesson 6. FizzBuzz" in student.words
+        await student.press("enter")
+        await student.sees("6. FizzBuzz, 100% correct? · step 1")

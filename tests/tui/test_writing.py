@@ -28,26 +28,25 @@ def fail(*arguments):
 @pytest.mark.parametrize("failing", ["os.fsync", "pathlib.Path.read_text"])
 async def test_a_failed_save_is_shown_and_tried_again(course, monkeypatch, failing):
     async with at_the_app(course=course) as student:
-        await student.press("enter")
         with monkeypatch.context() as patch:
             patch.setattr(failing, fail)
             await student.press(*"so")
             await student.sees("Nothing is saved.")
         assert stored(course) == []
         await student.until(lambda: stored(course) == ["so"])
-        await student.until(lambda: "Nothing is saved" not in student.words)
+        await student.until(lambda: "not saved" not in student.words)
 
 
 async def test_the_box_opens_on_what_another_window_wrote(course):
     async with at_the_app(course=course) as student:
+        await student.press("escape")
         LessonSession(course.asked_for, Progress()).explain("Elsewhere")
-        await student.press("enter", "end", "!", "escape")
+        await student.press("space", "end", "!", "escape")
     assert stored(course) == ["Elsewhere!"]
 
 
 async def test_what_fits_of_a_long_answer_is_kept(course):
     async with at_the_app(course=course) as student:
-        await student.press("enter")
         student.app.focused.text = "word " * 2001
         await student.sees("Only the first 10,000 characters")
     assert stored(course) == ["word " * 2000]

@@ -10,9 +10,12 @@ from arithnet.arena.results import all_cells
 from arithnet.arena.runner import ArenaRunner
 from arithnet.cards import MAX_NUMBER
 from arithnet.course.lessons import activities
+from arithnet.course.lessons.dials import NAMES
 from arithnet.experiments import catalogue
 from arithnet.figures.data import Diagram, Table, message_table
 from arithnet.figures.grids import CARD_WIDTH
+from arithnet.neurons.hill import loss_map
+from arithnet.neurons.layered import LayeredModel
 from arithnet.parsing import parse_int
 from arithnet.playground import read_question
 from arithnet.results import Status
@@ -26,7 +29,7 @@ from arithnet.workers.calls import untrained_diagram
 from arithnet.workers.messages import Frame
 
 MIN_RUN_SECONDS = 3  # a quicker run is slowed, so that it can be watched
-NETWORK_FIGURE = "network"
+NETWORK_FIGURE, MAP_FIGURE = "network", "map"
 MAX_PREVIEW_BYTES = 64_000_000
 
 
@@ -44,10 +47,22 @@ class TrainDriver(Driver[activities.TrainActivity]):
         if controls:
             yours = ", ".join(f"{name} {values[name]}" for name in controls)
             self.status = f"Press Space. Yours to modify, with m: {yours}."
+        if self._is_in_the_session:
+            self.show([message_table("Trained already", "This is the run of an earlier step.")])
+            return
         self.show([message_table("Not trained yet", catalogue.find(recipe.experiment).about)])
         if catalogue.settings_of(recipe).memory_needed() < MAX_PREVIEW_BYTES:
             preview = partial(untrained_diagram, recipe._replace(device="cpu"))
             self.session.call(preview, self._show_untrained)
+
+    @property
+    def _is_in_the_session(self) -> bool:
+        """Whether the session holds this very run, finished and untouched."""
+        saved, device = self.session.checkpoint(), self.session.recipe.device
+        is_finished = saved is not None and saved.status is Status.FINISHED
+        return is_finished and self.session.recipe_so_far == self.activity.recipe._replace(
+            device=device
+        )
 
     def _show_untrained(self, diagram: Diagram | str) -> None:
         if isinstance(diagram, Diagram) and self._started is None and not self._is_closed:
@@ -59,6 +74,9 @@ class TrainDriver(Driver[activities.TrainActivity]):
     def run(self) -> None:
         if self.session.recipe is self._started and (self.session.edits or not self.session.over):
             self.session.toggle()
+            return
+        if self._started is None and self._is_in_the_session:
+            self._started, self._reported = self.session.recipe, False
             return
         recipe = self.activity.recipe._replace(device=self.session.recipe.device)
         self._started, self._reported = None, False
@@ -102,24 +120,54 @@ class TrainDriver(Driver[activities.TrainActivity]):
                 self.report(what, self.activity.metrics_of(frame.checkpoint))
 
     def _show_figure(self, frame: Frame) -> None:
-        """The figure that the step names, or a later one. The network comes just after the last."""
-        figures, wanted = [*frame.snapshot.all_figures(), *(frame.inside or [])], self.step.figure
-        first = next((at for at, f in enumerate(figures) if wanted.lower() in f.title.lower()), 0)
-        first = len(figures) if wanted.lower() == NETWORK_FIGURE else first
-        if (at := (first + self._figure_offset) % (len(figures) + 1)) < len(figures):
-            self.show([figures[at]])
-        else:
-            model = self.session.models[0]
-            self.view.show(lambda: [model.overview(frame.checkpoint)])
+        """The figure that the step names, or a later one. The network's come after the rest."""
+        saved, model = frame.checkpoint, self.session.models[0]
+        figures = [*frame.snapshot.all_figures(), *(frame.inside or [])]
+        views = {each.title.lower(): [each].copy for each in figures}
+        views[NETWORK_FIGURE] = lambda: [model.overview(saved)]
+        if isinstance(model, LayeredModel) and model.two_weights:
+            views[MAP_FIGURE] = lambda: [loss_map(model, saved)]
+        titles, wanted = list(views), self.step.figure.lower()
+        named = [wanted] if wanted in views else [each for each in titles if wanted in each]
+        first = titles.index(named[0]) if named else 0
+        self.view.show(views[titles[(first + self._figure_offset) % len(titles)]])
 
     def _outcome(self, frame: Frame) -> str:
         """The last status. The run's own summary could give away what a later step asks."""
         if frame.snapshot.status is Status.DIVERGED:
             return frame.snapshot.summary
-        if self.step.goal:
-            values = self.step.goal.values_in(self.activity.metrics_of(frame.checkpoint))
-            return f"Finished: {values.replace('_', ' ')}."
-        return "Finished. Press v for other figures."
+        again = " Press m to try another." if self.activity.controls else ""
+        return f"Finished.{again} Press v for other figures."
+
+
+class DialsDriver(Driver[activities.DialsActivity]):
+    """Lets the student turn two weights, and shows the loss as a hill or a map."""
+
+    run_label, view_label = "Other dial", "Hill or map"
+    _dial = 0
+
+    def open(self) -> None:
+        self._shows_map = self.step.figure.lower() == MAP_FIGURE
+        self._redraw()
+
+    def run(self) -> None:
+        self._dial = 1 - self._dial
+        self._redraw()
+
+    def turn(self, notches: int) -> None:
+        dials = self.activity.dials.turned(self._dial, notches)
+        self.activity = activities.DialsActivity(dials)
+        self._redraw()
+        self.report({"weights": dials.weights}, dials.metrics)
+
+    def next_view(self) -> None:
+        self._shows_map = not self._shows_map
+        self._redraw()
+
+    def _redraw(self) -> None:
+        dials, dial, view = self.activity.dials, self._dial, int(self._shows_map)
+        self.view.show(lambda: [dials.figures(dial)[view]])
+        self.status = f"+ and - turn {NAMES[dial]}. Space takes the other dial."
 
 
 class PlaygroundDriver(Driver[activities.PlaygroundActivity]):
@@ -129,17 +177,19 @@ class PlaygroundDriver(Driver[activities.PlaygroundActivity]):
 
     def open(self) -> None:
         super().open()
-        self._typed = self.activity.question
         self._answers = AnswerCollector(self.session, self.view)
 
     def run(self) -> None:
         prompt = "A number, a range such as 1..20, or an expression:"
-        self.view.app.push_screen(InputDialog("Ask the networks", prompt, self._ask, self._typed))
+        self.view.app.push_screen(
+            InputDialog("Ask the networks", prompt, self._ask, self.activity.question)
+        )
 
     def _ask(self, typed: str) -> None:
         report = partial(self.report, {"asked": typed})
         self._answers.ask(read_question(typed), self.activity.checkpoints(), report)
-        self._typed, self.status = typed, "Space asks another. Page Down scrolls."
+        self.activity = self.activity.solved(typed)
+        self.status = "Space asks another. Page Down scrolls."
 
     def close(self) -> None:
         self._answers.cancel()
@@ -226,6 +276,7 @@ class ArenaDriver(Driver[activities.ArenaActivity]):
 
 DRIVERS: dict[type[activities.Activity], type[Driver[Any]]] = {
     activities.TrainActivity: TrainDriver,
+    activities.DialsActivity: DialsDriver,
     activities.PlaygroundActivity: PlaygroundDriver,
     activities.CardsActivity: CardsDriver,
     activities.LatentActivity: LatentDriver,

@@ -3,29 +3,60 @@
 from collections.abc import Callable
 
 from arithnet.course.lessons.lesson import Lesson
-from arithnet.course.lessons.library import Library
+from arithnet.course.lessons.routes import EVERY_LESSON, ROUTES
+from arithnet.course.students.context import CourseContext
 from arithnet.course.students.lesson_session import LessonSession
+from arithnet.tui.panes.lessons.page import step_name
 from arithnet.tui.widgets.dialogs import ChoiceDialog
 
 
 def lesson_menu(
-    library: Library, session: LessonSession, chosen: Callable[[Lesson], None]
+    course: CourseContext,
+    current: Lesson,
+    chosen: Callable[[Lesson], None],
+    change_route: Callable[[], None],
 ) -> ChoiceDialog:
-    def how_far(lesson: Lesson) -> str:
-        if session.progress.is_finished(lesson):
-            return "done"
-        return f"{session.progress.steps_done(lesson)}/{len(lesson.steps)}"
+    """The lessons on the student's route, and then the others."""
+    library, progress = course.library, course.progress
+    on_route = library.along(progress.route)
 
-    lessons = {f"{n:>2}. {each.title}": each for n, each in enumerate(library.lessons.values(), 1)}
-    options = {name: how_far(each) for name, each in lessons.items()}
-    current = [name for name, each in lessons.items() if each is session.lesson]
-    return ChoiceDialog("Lessons", options, lambda name: chosen(lessons[name]), current)
+    def how_far(lesson: Lesson) -> str:
+        done = f"{progress.steps_done(lesson)}/{len(lesson.steps)}"
+        done = "done" if progress.is_finished(lesson) else done
+        return done if lesson in on_route else f"{done}, off your route"
+
+    in_order = [*on_route, *(each for each in library.lessons.values() if each not in on_route)]
+    lessons = {f"{library.label(each):>2}. {each.title}": each for each in in_order}
+    route = ROUTES[progress.route].title if progress.route in ROUTES else "every lesson"
+    options = {f"Route: {route}…": "change"} | {
+        name: how_far(each) for name, each in lessons.items()
+    }
+
+    def picked(name: str) -> None:
+        if name in lessons:
+            chosen(lessons[name])
+        else:
+            change_route()
+
+    marked = [name for name, each in lessons.items() if each is current]
+    return ChoiceDialog("Lessons", options, picked, marked)
+
+
+def route_menu(course: CourseContext, chosen: Callable[[str], None]) -> ChoiceDialog:
+    library = course.library
+    routes = {route.title: name for name, route in ROUTES.items()} | {"Every lesson": EVERY_LESSON}
+    options = {
+        title: " ".join(map(library.label, library.along(name))) if name in ROUTES else ""
+        for title, name in routes.items()
+    }
+    marked = [title for title, name in routes.items() if name == course.progress.route]
+    return ChoiceDialog("Which route?", options, lambda title: chosen(routes[title]), marked)
 
 
 def step_menu(session: LessonSession, chosen: Callable[[int], None]) -> ChoiceDialog:
     lesson, progress = session.lesson, session.progress
     steps = lesson.steps[: progress.last_open_step(lesson) + 1]
-    names = [f"{n:>2}. {step.kind.capitalize()}: {step.title}" for n, step in enumerate(steps, 1)]
+    names = [f"{n:>2}. {step_name(step)}" for n, step in enumerate(steps, 1)]
     marks = ("done" if progress.record(lesson, step).done else "" for step in steps)
     options = dict(zip(names, marks, strict=True))
     here = names[session.index : session.index + 1]

@@ -8,9 +8,11 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from arithnet.course.lessons.lesson import LETTERS, StepKind
+from arithnet.course.lessons.activities import DialsActivity
+from arithnet.course.lessons.lesson import LETTERS, Step, StepKind
 from arithnet.course.lessons.prose import parse_prose, unmarked_field
 from arithnet.course.students.lesson_session import LessonSession
+from arithnet.tui.panes.lessons.answer_boxes import ShortAnswerBox, WritingBox
 from arithnet.tui.widgets.controls import Label
 
 _PLAIN_CODE = Theme({"markdown.code": "bold", "markdown.item.bullet": "bold"})
@@ -30,26 +32,63 @@ class OptionLabel(Label):
 
 
 class Page(VerticalScroll, can_focus=False):
-    """A step's prose, choices and feedback."""
+    """A step's prose, its choices or its box, and its feedback."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.short_box, self.writing_box = ShortAnswerBox(placeholder="Type here"), WritingBox()
+
+    @property
+    def box(self) -> ShortAnswerBox | WritingBox | None:
+        """The one that the step has, if any."""
+        return next((each for each in (self.short_box, self.writing_box) if each.display), None)
 
     def compose(self) -> ComposeResult:
         yield Label(id="heading")
         yield Static(id="prose")
         yield from map(OptionLabel, range(len(LETTERS)))
+        yield self.short_box
+        yield self.writing_box
         yield Label(id="feedback")
-        yield Label(id="what-now")
 
     def on_mount(self) -> None:
         self.app.console.push_theme(_PLAIN_CODE)
 
+    def show_ending(self, session: LessonSession) -> None:
+        """What the lesson found, and what the student left out."""
+        self.writing_box.write_for(None)
+        self.query("OptionLabel, ShortAnswerBox, WritingBox").set(display=False)
+        findings = "\n\n".join(session.findings) or "You have reached the end."
+        self._show_prose("What you found", findings)
+        skipped = [f"{at + 1}. {step_name(session.lesson.steps[at])}" for at in session.skipped]
+        lines = (
+            ["Skipped, and j goes back to them:", *skipped]
+            if skipped
+            else ["✓ Every step is done."]
+        )
+        self._show_feedback("\n".join(lines))
+        self.scroll_home(animate=False)
+
+    def _show_prose(self, heading: str, text: str) -> None:
+        self.query_one("#heading", Label).set_text(heading, layout=True)
+        prose = Markdown("", "ansi_dark", hyperlinks=False)
+        prose.parsed = parse_prose(text)
+        self.query_one("#prose", Static).update(prose)
+
+    def _show_feedback(self, text: str) -> bool:
+        """Returns whether it has changed."""
+        feedback = self.query_one("#feedback", Label)
+        changed, feedback.display = text != feedback.text, bool(text)
+        feedback.set_text(text, layout=True)
+        return changed
+
     def show(self, session: LessonSession, remark: str, is_new: bool) -> None:
         step, record = session.step, session.record
         if is_new:
-            heading = f"{step.kind.capitalize()}: {step.title}"
-            self.query_one("#heading", Label).set_text(heading, layout=True)
-            prose = Markdown("", "ansi_dark", hyperlinks=False)
-            prose.parsed = parse_prose(step.text)
-            self.query_one("#prose", Static).update(prose)
+            self._show_prose(step_name(step), step.text)
+            self.writing_box.write_for(session if step.kind is StepKind.EXPLAIN else None)
+        self.writing_box.display = step.kind is StepKind.EXPLAIN
+        self.short_box.display = step.kind.takes_answer and not step.options and not record.done
         tried = [step.option(each) for each in record.tries]
         for choice in self.query(OptionLabel):
             choice.display = choice.index < len(step.options)
@@ -63,15 +102,16 @@ class Page(VerticalScroll, can_focus=False):
                 start = f"{mark} {LETTERS[choice.index]}) "
                 text = unmarked_field(option.text).replace("\n", "\n" + " " * len(start))
                 choice.set_text(start + text, layout=True)
-        feedback = self.query_one("#feedback", Label)
-        text = "\n\n".join(filter(None, _feedback(session, remark)))
-        changed, feedback.display = text != feedback.text, bool(text)
-        feedback.set_text(text, layout=True)
-        self.query_one("#what-now", Label).set_text(_what_now(session), layout=True)
+        changed = self._show_feedback("\n\n".join(filter(None, _feedback(session, remark))))
         if is_new:
             self.scroll_home(animate=False)
         elif changed:
-            self.call_after_refresh(self.scroll_to_widget, feedback, animate=False, top=True)
+            feedback = self.query_one("#feedback")
+            self.call_after_refresh(self.scroll_to_widget, feedback, animate=False)
+
+
+def step_name(step: Step) -> str:
+    return f"{step.kind.capitalize()}: {step.title}"
 
 
 def _feedback(session: LessonSession, remark: str) -> Iterator[str]:
@@ -85,8 +125,6 @@ def _feedback(session: LessonSession, remark: str) -> Iterator[str]:
     last = record.tries[-1] if record.tries else ""
     if step.kind is StepKind.PREDICT and last:
         yield f"Your prediction: {unmarked_field(last)}"
-    elif step.kind is StepKind.EXPLAIN:
-        yield last and f"You wrote: {last}"
     elif step.wants_all and last:
         reasons = [
             unmarked_field(each.why)
@@ -99,7 +137,9 @@ def _feedback(session: LessonSession, remark: str) -> Iterator[str]:
         verdict = (
             "✓ Right." if step.is_right(last) else "✗ Not that." if option else f"✗ Not {last}."
         )
+        verdict = f"✓ Right: {last}." if step.is_right(last) and not option else verdict
         yield f"{verdict} {unmarked_field(option.why) if option else ''}".strip()
+    yield "\n".join(session.goal_sentences)
     yield remark
     if record.done and step.kind is StepKind.CHALLENGE:
         yield "✓ Solved."
@@ -109,11 +149,16 @@ def _feedback(session: LessonSession, remark: str) -> Iterator[str]:
         yield unmarked_field(step.result)
 
 
-def _what_now(session: LessonSession) -> str:
+def what_now(session: LessonSession, is_typing: bool) -> str:
+    """The keys that matter at this step."""
     step = session.step
+    if is_typing and step.kind is StepKind.EXPLAIN:
+        return "Type your answer; it saves itself. Enter: go on. Esc: leave the box."
+    if is_typing:
+        hint = " Tab: hint." if step.hints else ""
+        return f"Type your answer, then Enter.{hint} Esc: leave the box."
     if session.record.done:
-        last = session.index == len(session.lesson.steps) - 1
-        onward = f"Enter: next {'lesson' if last else 'step'}."
+        onward = "Enter: finish." if step is session.lesson.steps[-1] else "Enter: next step."
         return f"Space edits. {onward}" if step.kind is StepKind.EXPLAIN else onward
     if step.wants_all:
         return "Tick all that apply, by their letters. Then press Enter."
@@ -123,4 +168,6 @@ def _what_now(session: LessonSession) -> str:
         return "Enter: type your answer."
     if step.kind is StepKind.CODE:
         return "Optional. Space starts it, and → skips it."
+    if isinstance(step.activity, DialsActivity):
+        return f"Press + or - to turn a dial.{' h: hint. s: solution.' if step.goal else ''}"
     return "Space: go. h: hint. s: solution." if step.kind is StepKind.CHALLENGE else "Space: go."

@@ -11,16 +11,14 @@ from textual.containers import Horizontal
 from arithnet.course.grading.hand_in import hand_in_file
 from arithnet.course.lessons.lesson import LETTERS, Lesson, StepKind
 from arithnet.course.lessons.library import glossary
-from arithnet.course.lessons.prose import last_paragraph
 from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.progress import folder_name
 from arithnet.errors import ArithnetError
 from arithnet.tui.pane import Pane, hidden
 from arithnet.tui.panes.lessons.base_driver import Driver
-from arithnet.tui.panes.lessons.menus import confirmation, lesson_menu, step_menu
-from arithnet.tui.panes.lessons.page import Page
+from arithnet.tui.panes.lessons.menus import confirmation, lesson_menu, route_menu, step_menu
+from arithnet.tui.panes.lessons.page import Page, what_now
 from arithnet.tui.panes.lessons.panel import ActivityPanel
-from arithnet.tui.panes.lessons.writing import WritingDialog
 from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton, set_texts
 from arithnet.tui.widgets.dialogs import InputDialog, MessageDialog
@@ -34,7 +32,9 @@ class LessonsPane(Pane):
     TITLE = "Lessons"
     HELP = (
         "Each lesson asks you to guess, and then lets a real run settle it. A prediction is never "
-        "marked wrong. The last line of each step says what to press.\n\n"
+        "marked wrong. The last line says what to press. "
+        "Where there is a box, what you type goes into it; Esc leaves the box, so "
+        "that letters work as keys again.\n\n"
         "Your place and your answers are saved as you go. A lesson's run is also in the Train and "
         "Inside panes, if you want a closer look."
     )
@@ -43,10 +43,13 @@ class LessonsPane(Pane):
         Binding("left", "move(-1)", "Back", tooltip="Previous step"),
         hidden("right", "move(1)", "Next step, done or not"),
         Binding("space", "go", "Run", tooltip="Run, pause, or ask"),
-        Binding("l", "lessons", "Lessons", tooltip="Choose a lesson"),
+        Binding("l", "lessons", "Lessons", tooltip="Choose a lesson or a route"),
         hidden("m", "modify", "Modify what this step lets you"),
         hidden("v", "view", "Another figure or view"),
-        hidden("h", "hint", "Take a hint"),
+        hidden("h,tab", "hint", "Take a hint (or Tab)"),
+        hidden("escape", "leave_box"),
+        hidden("plus,equals_sign", "turn(1)", "Turn a dial up", "+"),
+        hidden("minus", "turn(-1)", "Turn it down"),
         hidden("s", "solution", "Show the solution"),
         hidden("j", "jump", "Jump to a step"),
         hidden("g", "glossary", "Open the glossary"),
@@ -63,8 +66,10 @@ class LessonsPane(Pane):
         super().__init__(state)
         self.library, self.progress = self.course.library, self.course.progress
         self.lesson_session = LessonSession(self.course.lesson_to_offer, self.progress)
-        self.panel = ActivityPanel(state)
+        self.page, self.panel = Page(), ActivityPanel(state)
         self._remark = ""
+        self._is_at_the_end = False
+        self._drafts: dict[tuple[str, str], str] = {}  # short answers, typed but not yet given
 
     def compose(self) -> ComposeResult:
         with Toolbar():
@@ -78,8 +83,9 @@ class LessonsPane(Pane):
             yield ToolbarButton("Hand in", "hand_in")
         yield Label(id="status")
         with Horizontal():
-            yield Page()
+            yield self.page
             yield self.panel
+        yield Label(id="what-now")
 
     def on_mount(self) -> None:
         self._arrive()
@@ -95,7 +101,8 @@ class LessonsPane(Pane):
 
     def enter(self) -> None:
         self.session.want_inside(True)
-        super().enter()
+        self.redraw()
+        self._focus_box()
 
     def leave(self) -> None:
         self.session.want_inside(False)
@@ -104,15 +111,49 @@ class LessonsPane(Pane):
 
     def redraw(self, is_new: bool = False) -> None:
         lesson_session, lesson = self.lesson_session, self.lesson_session.lesson
-        place = f"{self.library.number(lesson)}. {lesson.title}"
-        place += f" · step {lesson_session.index + 1} of {len(lesson.steps)}"
-        set_texts(self, status=place if self.progress.saving else f"{place} · not saved")
-        self.query_one("#hint").display = bool(lesson_session.step.hints)
-        self.query_one("#solution").display = bool(lesson_session.solution)
-        self.query_one(Page).show(lesson_session, self._remark, is_new)
+        step_number = f"step {lesson_session.index + 1} of {len(lesson.steps)}"
+        place = [self.library.heading(lesson), "the end" if self._is_at_the_end else step_number]
+        set_texts(self, status=" · ".join(place if self.progress.saving else [*place, "not saved"]))
+        self.query_one("#hint").display = (
+            bool(lesson_session.step.hints) and not self._is_at_the_end
+        )
+        self.query_one("#solution").display = (
+            bool(lesson_session.solution) and not self._is_at_the_end
+        )
+        if self._is_at_the_end:
+            self.page.show_ending(lesson_session)
+        else:
+            self.page.show(lesson_session, self._remark or self.page.writing_box.problem, is_new)
+        self._say_what_now()
         while self.progress.notes:
             self.notify(self.progress.notes.pop(0), markup=False, severity="warning", timeout=15)
         self.session_changed()
+
+    def _say_what_now(self) -> None:
+        box = self.page.box
+        text = what_now(
+            self.lesson_session, is_typing=box is not None and self.screen.focused is box
+        )
+        if self._is_at_the_end:
+            following = self._following
+            onward = (
+                f"Enter: lesson {self.library.heading(following)}" if following else "l: lessons."
+            )
+            text = f"x: hand in. {onward}"
+        set_texts(self, **{"what-now": text})
+
+    def _focus_box(self) -> None:
+        """Give the keys to the step's box at once, or quick typing would be taken for commands."""
+        if self.display:
+            self.screen.set_focus(self.page.box or self, scroll_visible=False)
+            self._say_what_now()
+
+    def on_descendant_focus(self) -> None:
+        self._say_what_now()
+
+    def on_descendant_blur(self) -> None:
+        if self.is_running:
+            self._say_what_now()
 
     def session_changed(self) -> None:
         self.panel.redraw()
@@ -120,17 +161,29 @@ class LessonsPane(Pane):
     def on_driver_reported(self, message: Driver.Reported) -> None:
         if message.step is self.lesson_session.step:
             self.lesson_session.report(message.what, message.metrics)
-            self._remark = (
-                "" if self.lesson_session.record.done else "✗ Not yet. Try something else."
-            )
             self.redraw()
 
     def _arrive(self, from_step_before: bool = False) -> None:
         """Show the current step. A question about a run keeps that run in view."""
-        step, self._remark = self.lesson_session.step, ""
+        step, self._remark, self._is_at_the_end = self.lesson_session.step, "", False
         if not (from_step_before and step.kind in (StepKind.QUESTION, StepKind.EXPLAIN)):
-            self.panel.open(step)
+            self.panel.open(step, self.lesson_session.record.runs)
+        self.page.short_box.value = self._drafts.get(self._place, "")
+        self.page.short_box.cursor_position = len(self.page.short_box.value)
         self.redraw(is_new=True)
+        self._focus_box()
+
+    @property
+    def _place(self) -> tuple[str, str]:
+        return self.lesson_session.lesson.id, self.lesson_session.step.key
+
+    @property
+    def _following(self) -> Lesson | None:
+        return self.library.after(self.lesson_session.lesson, self.progress.route)
+
+    def _keep_typing(self) -> None:
+        self.page.writing_box.save()
+        self._drafts[self._place] = self.page.short_box.value
 
     def _attempt(self, action: Callable[[], None]) -> None:
         try:
@@ -142,28 +195,45 @@ class LessonsPane(Pane):
     # Moving
 
     def _open(self, lesson: Lesson) -> None:
+        self._keep_typing()
         self.lesson_session = LessonSession(lesson, self.progress)
         self._arrive()
 
     def _go_to(self, index: int) -> None:
+        self._keep_typing()
         before = self.lesson_session.index
         self.lesson_session.go_to(index)
         self._arrive(from_step_before=index == before + 1)
 
     def action_move(self, by: int) -> None:
-        lessons = list(self.library.lessons.values())
-        number = self.library.number(self.lesson_session.lesson)
-        if self.lesson_session.index + by < len(self.lesson_session.lesson.steps):
-            self._attempt(partial(self._go_to, self.lesson_session.index + by))
-        elif number < len(lessons):
-            self._open(lessons[number])
-        else:
+        session = self.lesson_session
+        if self._is_at_the_end and by < 0:
+            self._arrive()
+        elif self._is_at_the_end and (following := self._following):
+            self._open(following)
+        elif self._is_at_the_end:
             self.show_message(
-                "That was the last lesson. Press x to save a hand-in for your teacher."
+                "That was your route's last lesson. Press x to hand in, or l for more."
             )
+        elif session.index + by < len(session.lesson.steps):
+            self._attempt(partial(self._go_to, session.index + by))
+        else:
+            self._keep_typing()
+            self._is_at_the_end = True
+            self.panel.close()
+            self.redraw()
+            self._focus_box()
 
     def action_lessons(self) -> None:
-        self.app.push_screen(lesson_menu(self.library, self.lesson_session, self._open))
+        def follow(route: str) -> None:
+            self.progress.choose_route(route)
+            self._open(self.course.start_of(route))
+
+        def change_route() -> None:
+            self.app.push_screen(route_menu(self.course, follow))
+
+        current = self.lesson_session.lesson
+        self.app.push_screen(lesson_menu(self.course, current, self._open, change_route))
 
     def action_jump(self) -> None:
         self.app.push_screen(step_menu(self.lesson_session, self._go_to))
@@ -175,8 +245,11 @@ class LessonsPane(Pane):
 
     def action_onward(self) -> None:
         step = self.lesson_session.step
-        if self.lesson_session.record.done:
+        self.page.writing_box.save()
+        if self._is_at_the_end or self.lesson_session.record.done:
             self.action_move(1)
+        elif self.page.short_box.display and self.page.short_box.value.strip():
+            self.on_input_submitted()
         elif self.lesson_session.ticked:
             self._attempt(self.lesson_session.answer_with_ticked)
         elif step.options:
@@ -184,18 +257,42 @@ class LessonsPane(Pane):
         else:
             self.action_go()
 
-    def action_go(self) -> None:
-        step, record = self.lesson_session.step, self.lesson_session.record
-        prompt = "\n".join(last_paragraph(step.text)[:400].split("\n")[:8])
+    def on_input_submitted(self) -> None:
+        box = self.page.short_box
+        try:
+            self.lesson_session.answer(box.value)
+            box.value = self._remark = ""
+        except ArithnetError as error:
+            self._remark = str(error)
+        self.redraw()
+        self._focus_box()
 
-        if step.kind is StepKind.EXPLAIN:
-            writing = WritingDialog(prompt, self.lesson_session)
-            self.app.push_screen(writing, lambda _: self.redraw())
-        elif step.kind.takes_answer and not step.options and not record.done:
-            question = InputDialog(step.title, prompt, self.lesson_session.answer)
-            self.app.push_screen(question, lambda _: self.redraw())
+    def on_writing_box_saved(self) -> None:
+        self.redraw()
+
+    def on_writing_box_submitted(self) -> None:
+        if self.page.writing_box.problem:  # it has been on the page, but may have been missed
+            self.show_message(self.page.writing_box.problem)
+        if self.lesson_session.record.done:
+            self.action_move(1)
+        else:
+            self.show_message("Type your answer first, or press → to skip it.")
+
+    def action_leave_box(self) -> None:
+        self.screen.set_focus(self, scroll_visible=False)
+
+    def action_go(self) -> None:
+        if self.page.box:
+            self._focus_box()
         elif self.panel.driver:
             self._attempt(self.panel.driver.run)
+
+    def action_turn(self, notches: int) -> None:
+        if self.panel.driver:
+            self._attempt(partial(self.panel.driver.turn, notches))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not self._is_at_the_end or action not in ("choose", "hint", "solution")
 
     def action_choose(self, index: int) -> None:
         if index < len(self.lesson_session.step.options):
@@ -221,6 +318,9 @@ class LessonsPane(Pane):
 
     def action_reset(self) -> None:
         def reset() -> None:
+            self.page.writing_box.write_for(None)
+            self.page.short_box.value, self._drafts = "", {}
+            self.panel.forget_changes()
             self.progress.reset(self.lesson_session.lesson.id)
             self._open(self.lesson_session.lesson)
 
@@ -234,6 +334,8 @@ class LessonsPane(Pane):
         )
 
     def action_hand_in(self) -> None:
+        self._keep_typing()
+
         def save(name: str) -> None:
             file = f"hand-in-{folder_name(anyascii(name))}.json", hand_in_file(self.progress, name)
             # Later, once the question has closed.

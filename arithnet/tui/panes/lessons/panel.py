@@ -1,11 +1,14 @@
 """The right half of the Lessons pane."""
 
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from arithnet.course.lessons.lesson import Step
+from arithnet.errors import ArithnetError
 from arithnet.tui.panes.lessons.base_driver import Driver
 from arithnet.tui.panes.lessons.drivers import DRIVERS
 from arithnet.tui.panes.lessons.exercise_drivers import ExerciseDriver, ReadOnlyExerciseDriver
@@ -22,6 +25,9 @@ class ActivityPanel(Vertical):
         self._state = state
         self._views = {False: FigureView(), True: FigureView(scrolls=True)}  # by `scrolls`
         self.driver: Driver[Any] | None = None
+        self._changed: dict[
+            int, Any
+        ] = {}  # by id of its step: each activity as the student left it
 
     def compose(self) -> ComposeResult:
         with Toolbar():
@@ -36,12 +42,16 @@ class ActivityPanel(Vertical):
         self._ticks = self.set_interval(0.3, self.redraw, pause=True)
 
     def on_unmount(self) -> None:
-        self._close()
+        self.close()
 
-    def open(self, step: Step) -> None:
-        self._close()
-        if step.activity:
-            self._start(DRIVERS[type(step.activity)], step.activity, step)
+    def open(self, step: Step, runs: Sequence[Mapping[str, Any]]) -> None:
+        """Start the step's activity, with any changes that the student made to it before."""
+        self.close()
+        if activity := step.activity:
+            # A stored run may be of an older lesson, or of a table that is no longer at hand.
+            with suppress(ArithnetError, LookupError, TypeError):
+                activity = activity.as_last_run(runs[-1])
+            self._start(DRIVERS[type(activity)], self._changed.get(id(step), activity), step)
         elif step.exercise:
             kind = ExerciseDriver if self._state.host.allows_code else ReadOnlyExerciseDriver
             self._start(kind, step.exercise, step)
@@ -66,8 +76,13 @@ class ActivityPanel(Vertical):
         self.driver = kind(activity, step, self._state, self._views[kind.scrolls])
         self.driver.open()
 
-    def _close(self) -> None:
+    def forget_changes(self) -> None:
+        self.close()
+        self._changed = {}
+
+    def close(self) -> None:
         self._ticks.pause()
         if self.driver:
+            self._changed[id(self.driver.step)] = self.driver.activity
             self.driver.close()
         self.driver = None

@@ -1,0 +1,92 @@
+"""The boxes on a lesson's page. While one has the focus, letters and digits go into it."""
+
+from textual import events
+from textual.binding import Binding
+from textual.message import Message
+from textual.timer import Timer
+from textual.widgets import TextArea
+
+from arithnet.course.lessons.lesson import Step
+from arithnet.course.students.lesson_session import LessonSession
+from arithnet.errors import ArithnetError
+from arithnet.tui.widgets.controls import TextField
+
+SAVE_SECONDS = 1
+
+
+class ShortAnswerBox(TextField):
+    """For a number or a few words. While it is empty, the arrows still move between steps."""
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return bool(self.value) or action not in ("cursor_left", "cursor_right")
+
+
+class WritingBox(TextArea):
+    """For a written answer. It saves as the student types, so leaving it loses nothing."""
+
+    BINDINGS = [Binding("ctrl+j,shift+enter", "new_line", show=False)]
+
+    class Submitted(Message):
+        """Enter was pressed."""
+
+    class Saved(Message):
+        """The text was stored, or that was tried."""
+
+    def __init__(self) -> None:
+        super().__init__(compact=True, highlight_cursor_line=False)
+        self.cursor_blink = False
+        self.problem = ""
+        self._owner: tuple[LessonSession, Step] | None = None
+        self._saved = ""
+        self._timer: Timer | None = None
+
+    def write_for(self, session: LessonSession | None) -> None:
+        """Save what is here, and start on the session's step, if there is one."""
+        self.save()
+        self._owner, self.problem = None, ""
+        if session:
+            session.progress.refresh()
+            self._saved = "".join(session.record.tries[-1:])
+            if self.text != self._saved:
+                self.text = self._saved
+                self.move_cursor(self.document.end)
+            self._owner = session, session.step
+
+    def save(self) -> None:
+        self._timer = None
+        if self._owner and self.text != self._saved:
+            session, step = self._owner
+            self._saved, self.problem = self.text, ""
+            try:
+                session.explain(self._saved, step)
+            except ArithnetError as error:
+                self.problem = str(error)
+            self.post_message(self.Saved())
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return bool(self.text) or not action.startswith("cursor_")
+
+    def on_text_area_changed(self) -> None:
+        self._timer = self._timer or self.set_timer(SAVE_SECONDS, self.save)
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key == "enter":
+            event.stop()
+            event.prevent_default()
+            self.save()
+            self.post_message(self.Submitted())
+
+    def action_new_line(self) -> None:
+        self.insert("\n")
+
+    def on_focus(self) -> None:
+        """Take in what another window has written since."""
+        if self._owner and self.text == self._saved and not self.problem:
+            self.write_for(self._owner[0])
+
+    def on_blur(self) -> None:
+        self.save()
+
+    def on_unmount(self) -> None:
+        """Save once more, as the app may be ending or the browser gone."""
+        self.save()
