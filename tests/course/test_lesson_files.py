@@ -151,11 +151,11 @@ def test_typed_answers_are_forgiving(expected, typed, right):
 
 def test_the_course_is_whole():
     library = Library()
-    assert (len(library.lessons), library.problems) == (12, [])
+    assert (len(library.lessons), library.problems) == (18, [])
     terms = {term.lower() for term in glossary()}
     for lesson in library.lessons.values():
         assert lesson.title.endswith("?")
-        assert set(lesson.notes) == {"aims", "minutes", "mistakes"}
+        assert set(lesson.notes) == {"aims", "minutes", "mistakes", "takeaway"}
         assert {"predict", "run", "question", "explain"} <= {step.kind for step in lesson.steps}
         for term in re.findall(
             r"\*\*(.+?)\*\*", " ".join(lesson.path.read_text("utf-8").lower().split())
@@ -164,6 +164,8 @@ def test_the_course_is_whole():
         for step in lesson.steps:
             assert step.kind != "question" or all(o.why for o in step.options if not o.right)
             assert step.kind != "explain" or step.rubric
+            is_only_a_picture = step.figure == "shapes" or "cards" in step.title
+            assert step.kind != "run" or step.expect or is_only_a_picture, step.title
 
 
 def test_only_the_teachers_copy_gives_things_away(cli):
