@@ -9,7 +9,9 @@ import arithnet
 from arithnet.arena.plan import plan_arena
 from arithnet.arena.store import load_row
 from arithnet.course.grading.gradebook import Gradebook
+from arithnet.course.lessons.library import Library
 from arithnet.course.lessons.parser import read_lesson
+from arithnet.course.students.classroom import Classroom
 from arithnet.course.students.progress import Progress
 from arithnet.course.students.registry import StudentRegistry
 
@@ -65,3 +67,17 @@ def test_a_served_class():
     assert student.joined_with("1" * 64, "maple7")
     (marks,) = Gradebook(FIXTURES / "class", [LESSON]).marks()
     assert (marks.name, marks.right_finally, marks.written) == ("Zoë", 1, 1)
+
+
+def test_a_classs_marks_and_pacing():
+    library = Library([FIXTURES / "subtraction.md"])
+    classroom = Classroom(FIXTURES / "teacher/students/zo-2752b886", library)
+    feedback = classroom.feedback(LESSON, LESSON.steps[-1], "Doubling both doubles the sum.")
+    assert feedback == (2, "Yes.", False)
+    assert (classroom.pacing.is_paused, classroom.hold) == (True, (LESSON, 1))
+
+
+def test_a_fit_with_its_table():
+    run = arithnet.load(FIXTURES / "fit.safetensors")
+    assert run.task.examples.rows.x_names == ("Length (m)",)
+    assert run.finish().metrics["power_exponent"] == pytest.approx(0.501, abs=0.002)

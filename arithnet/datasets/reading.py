@@ -66,7 +66,7 @@ def read_content(content: bytes, name: str, sheet: str = "") -> Dataset:
     if is_workbook(content):
         from arithnet.storage.workbooks import read_sheet
 
-        cells, warnings = read_sheet(content, name, sheet, _exact_text)
+        cells, warnings = read_sheet(content, name, sheet, exact_text)
         rows = dict(enumerate(cells, start=1))
     else:
         check_no_sheet(name, sheet)
@@ -92,7 +92,7 @@ def read_mapping(given: Mapping[Any, Iterable[Any]]) -> Dataset:
     if len(lengths := {len(each) for each in columns}) != 1:
         raise ArithnetError("The table needs columns, all of the same length.")
     _check_shape(lengths.pop(), len(columns), name)
-    cells = zip(*([*map(_exact_text, column)] for column in columns), strict=True)
+    cells = zip(*([*map(exact_text, column)] for column in columns), strict=True)
     rows = {line: list(row) for line, row in enumerate(cells, start=1)}
     return _dataset(Layout([*map(str, keys)], rows, []), name, [])
 
@@ -103,7 +103,7 @@ def _cells_of(column: object) -> list[object]:
     return list(column.values() if isinstance(column, Mapping) else column)
 
 
-def _exact_text(value: object) -> str:
+def exact_text(value: object) -> str:
     """A cell's value as text. A number gets an exponent, so that 1.125 cannot pass for 1125."""
     if isinstance(value, Real | Decimal) and not isinstance(value, bool):
         number = float(

@@ -10,7 +10,7 @@ from typing import TextIO
 from arithnet.errors import printable
 from arithnet.results import Curve
 
-_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[+-]?\d+)?")
 _CONTROL = re.compile(r"(?![\t\n]|\r\n)[\x00-\x1f\x7f-\x9f]")  # a terminal would obey them
 
 
@@ -34,7 +34,7 @@ def write_records(file: TextIO, records: Iterable[Mapping[str, object]]) -> None
     writer = csv.writer(file, lineterminator="\n")
     for index, record in enumerate(records):
         if index == 0:
-            writer.writerow(record)
+            writer.writerow(map(cell, record))
         writer.writerow(map(cell, record.values()))
 
 

@@ -6,7 +6,6 @@ from typing import TypeVar
 
 from arithnet.checkpoint import Checkpoint
 from arithnet.experiments import catalogue
-from arithnet.figures.data import Diagram
 from arithnet.results import Recipe
 from arithnet.training.device import pick_device
 from arithnet.training.snapshot import Snapshot
@@ -21,10 +20,6 @@ def yield_result(function: Callable[[], T]) -> Iterator[T]:
 
 def device_type(device: str) -> str:
     return pick_device(device).type
-
-
-def untrained_diagram(recipe: Recipe) -> Diagram:
-    return catalogue.start(recipe).diagrams()[0]
 
 
 def seconds_per_step(recipe: Recipe) -> float:

@@ -14,6 +14,7 @@ from arithnet.arena.runner import ArenaRunner
 from arithnet.cards import MAX_NUMBER, cards_for
 from arithnet.checkpoint import Checkpoint
 from arithnet.course.lessons.dials import LIMIT, Dials
+from arithnet.course.lessons.views import MAP_FIGURE, run_views
 from arithnet.datasets.dataset import Dataset
 from arithnet.datasets.reading import read_lesson_file
 from arithnet.datasets.shipped import SHIPPED_TABLES
@@ -23,10 +24,15 @@ from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.units import UNITS
 from arithnet.experiments.fit.settings import DATA_SETTINGS, with_data
 from arithnet.experiments.settings import Float
-from arithnet.figures.data import CardGrid
+from arithnet.figures.data import CardGrid, Figure, Table
 from arithnet.inference.latent import CODE_KINDS, project_kind, scatter
 from arithnet.inference.qnet import SavedQNet
-from arithnet.inference.shipped import SHIPPED_MODELS, open_model
+from arithnet.inference.shipped import (
+    CALCULATOR_MODELS,
+    FIZZBUZZ_MODELS,
+    SHIPPED_MODELS,
+    open_model,
+)
 from arithnet.parsing import ascii_forms, choose, parse_int
 from arithnet.playground import Measurement, read_question
 from arithnet.results import Recipe, Status
@@ -47,6 +53,10 @@ class Activity(ABC):
     @abstractmethod
     def measure(self) -> Metrics:
         """Do it with no student, for the results that `Expect:` and `Goal:` speak of."""
+
+    @abstractmethod
+    def figures(self, wanted: str) -> list[Figure]:
+        """What it shows once it is done, given the step's `Figure:`, for a handout."""
 
     @abstractmethod
     def command(self) -> str:
@@ -98,6 +108,12 @@ class TrainActivity(Activity):
     def measure(self) -> Metrics:
         run = catalogue.start(self.recipe)
         return self.metrics_of(run.checkpoint(run.finish()))
+
+    def figures(self, wanted: str, is_trained: bool = True) -> list[Figure]:
+        run, model = catalogue.start(self.recipe), catalogue.models_of(self.recipe)[0]
+        snapshot = run.finish() if is_trained else run.snapshot()
+        every = [*snapshot.all_figures(), *run.inside()]
+        return run_views(every, model, run.checkpoint(snapshot), wanted)[0]()
 
     def command(self) -> str:
         return catalogue.command_line(self.recipe)
@@ -159,13 +175,24 @@ class PlaygroundActivity(Activity):
         )
 
     def measure(self) -> Metrics:
+        return self._answers().metrics
+
+    def figures(self, wanted: str) -> list[Figure]:
+        return self._answers().figures[:2]
+
+    def _answers(self) -> Measurement:
         if not self.question:
-            return {}
+            return Measurement([], {})
         question = read_question(self.question)
-        return question.compare(question.ask_each(question.suitable(self.checkpoints()))).metrics
+        return question.compare(question.ask_each(question.suitable(self.checkpoints())))
 
     def command(self) -> str:
-        return f"arithnet fizzbuzz or arithnet calc, with --model {' or '.join(self.models)}"
+        commands = {"fizzbuzz": FIZZBUZZ_MODELS, "calc": CALCULATOR_MODELS}
+        return ", or ".join(
+            f"arithnet {command}, with --model {' or '.join(names)}"
+            for command, models in commands.items()
+            if (names := [each for each in self.models if each in models])
+        )
 
     def with_field(self, name: str, text: str) -> Self:
         return self.solved(text) if name == "try" and text else self
@@ -194,6 +221,9 @@ class DialsActivity(Activity):
     def measure(self) -> Metrics:
         return self.dials.metrics
 
+    def figures(self, wanted: str) -> list[Figure]:
+        return [self.dials.figures(dial=0)[wanted.lower() == MAP_FIGURE]]
+
     def command(self) -> str:
         return "arithnet tui arithmetic --set unit=linear, and turn the weights in Inside"
 
@@ -220,6 +250,9 @@ class CardsActivity(Activity):
     def measure(self) -> Metrics:
         return self.deal(count=3, seed=0).metrics
 
+    def figures(self, wanted: str) -> list[Figure]:
+        return self.deal(count=3, seed=0).figures
+
     def command(self) -> str:
         return f"arithnet cards {self.number}"
 
@@ -242,6 +275,9 @@ class LatentActivity(Activity):
 
     def measure(self) -> Metrics:
         return self.plot(magnified=False).metrics
+
+    def figures(self, wanted: str) -> list[Figure]:
+        return self.plot(magnified="magnified" in wanted.lower()).figures
 
     def command(self) -> str:
         return "arithnet latent shows the trained codes"
@@ -267,6 +303,29 @@ class ArenaActivity(Activity):
 
     def measure(self) -> Metrics:
         return self.metrics_of(ArenaRunner(self.plan, fresh=True).finish())
+
+    def figures(self, wanted: str) -> list[Figure]:
+        return [self.table_of(ArenaRunner(self.plan, fresh=True).finish())]
+
+    @staticmethod
+    def table_of(cells: Sequence[Cell]) -> Table:
+        rows = [
+            [
+                str(c.row),
+                "{:g} to {:g}".format(*c.train_range),
+                f"{c.successes}/{c.seeds}",
+                c.interval,
+            ]
+            for c in cells
+        ]
+        total = f"In all, {sum(c.successes for c in cells)} of {sum(c.seeds for c in cells)}."
+        is_one_row = len({c.row for c in cells}) == 1
+        return Table(
+            "Seeds solved",
+            ["unit", "trained on", "solved", "interval"],
+            rows,
+            total if is_one_row else "",
+        )
 
     def command(self) -> str:
         options = (word for unit, op in self.plan.rows for word in (f"--unit {unit}", f"--op {op}"))

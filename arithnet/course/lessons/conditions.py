@@ -32,10 +32,6 @@ class Comparison(NamedTuple):
         bound = metrics[self.bound] if isinstance(self.bound, str) else self.bound
         return bool(_COMPARISONS[self.sign](metrics[self.metric], bound))
 
-    @property
-    def value_wanted(self) -> float | None:
-        return self.bound if self.sign == "=" and not isinstance(self.bound, str) else None
-
 
 class Condition(NamedTuple):
     """Comparisons that must all hold, and the text that they were read from."""

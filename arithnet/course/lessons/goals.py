@@ -16,7 +16,11 @@ _FACTS = [
     (r"diverged", "the run diverges", "the run does not diverge"),
     (r"(gpt|gpt_columns)_right", r"\1 is right", r"\1 is wrong"),
     (r"(gpt|gpt_columns)_seen", r"\1 has seen the sum", r"\1 has not seen the sum"),
-    (r"(.+)_(columns|latent)_right", r"\1 is right by \2", r"\1 is wrong by \2"),
+    (
+        r"(.+)_(columns|latent)_right",
+        r"the \1 model is right by \2",
+        r"the \1 model is wrong by \2",
+    ),
     (r"(.+)_(columns|latent)_seen", r"\1 saw each \2 step", r"some \2 step is new to \1"),
 ]
 _QUANTITIES = [
@@ -26,7 +30,7 @@ _QUANTITIES = [
     (r"(.+)_accuracy", "the accuracy"),
     (r"accuracy_at_(\d+)", r"the accuracy at \1 digits"),
     (r"digits_\d+", "the number of digits that it trains on"),
-    (r"count", "the number of numbers"),
+    (r"count", "the count of numbers"),
     (r"length", "the number of digits"),
     (r"(.+)_unseen", "the number of unseen numbers"),
     (r"(.+)", r"the \1"),
@@ -35,10 +39,10 @@ _QUANTITIES = [
 
 def goal_sentences(goal: Condition, results: Mapping[str, object] | None) -> list[str]:
     """One for each part of the goal. `results` are from the latest try, if there has been one."""
-    names = _quantity_names(goal.metrics)
+    names = quantity_names(goal.metrics)
     sentences = []
     for each in goal.comparisons:
-        wanted = _fact(each.metric, each.value_wanted) or _requirement(each, names)
+        wanted = _fact(each.metric, _value_wanted(each)) or _requirement(each, names)
         if results is None:
             sentences.append(f"Goal: {wanted}.")
             continue
@@ -58,6 +62,14 @@ def goal_sentences(goal: Condition, results: Mapping[str, object] | None) -> lis
     return sentences
 
 
+def _value_wanted(comparison: Comparison) -> int | None:
+    """Of a result that is 1 or 0, the one that the comparison asks for."""
+    if isinstance(comparison.bound, str):
+        return None
+    passing = [value for value in (0, 1) if comparison.holds({comparison.metric: value})]
+    return passing[0] if len(passing) == 1 else None
+
+
 def _as_number(stored: object) -> float:
     return stored if isinstance(stored, int | float) else math.nan
 
@@ -69,7 +81,7 @@ def _fact(metric: str, value: float | None) -> str:
     return ""
 
 
-def _quantity_names(metrics: list[str]) -> dict[str, str]:
+def quantity_names(metrics: list[str]) -> dict[str, str]:
     """Short names, unless two would be the same; those then say whose they are."""
 
     def short(metric: str) -> str:
@@ -78,9 +90,14 @@ def _quantity_names(metrics: list[str]) -> dict[str, str]:
 
     names = [*map(short, metrics)]
     return {
-        metric: name if names.count(name) == 1 else f"{name} of {metric.partition('_')[0]}"
+        metric: name if names.count(name) == 1 else name + _whose(metric)
         for metric, name in zip(metrics, names, strict=True)
     }
+
+
+def _whose(metric: str) -> str:
+    owner = re.sub(r"_?(relative_)?(error|loss|accuracy|unseen).*", "", metric)
+    return f" of {owner.replace('_', ' ')}" if owner else " overall"
 
 
 def _requirement(comparison: Comparison, names: Mapping[str, str]) -> str:
@@ -90,5 +107,8 @@ def _requirement(comparison: Comparison, names: Mapping[str, str]) -> str:
 
 
 def _figure(metric: str, value: float) -> str:
-    is_share = re.search("accuracy|relative|share|_rate", metric)
-    return percent(value) if is_share and 0 <= value <= 1 else number(value)
+    return percent(value) if is_share(metric) and 0 <= value <= 1 else number(value)
+
+
+def is_share(metric: str) -> bool:
+    return re.search("accuracy|relative|share|_rate", metric) is not None

@@ -17,7 +17,7 @@ def handout(lesson: Lesson, answers: bool = False) -> str:
             wrapped_field(f"{name.capitalize()}: {note}") for name, note in lesson.notes.items()
         ]
     for number, step in enumerate(lesson.steps, start=1):
-        blocks += [fill(f"{number}. {step.kind.capitalize()}: {step.title}"), _prose(step.text)]
+        blocks += [fill(f"{number}. {step.heading}"), _prose(step.text)]
         if step.wants_all:
             blocks.append("Choose all that apply.")
         for letter, option in zip(LETTERS, step.options, strict=False):
@@ -32,11 +32,11 @@ def handout(lesson: Lesson, answers: bool = False) -> str:
             exercise = EXERCISES[step.exercise]
             blocks.append(textwrap.indent(exercise.solved if answers else exercise.starter, "    "))
         if answers:
-            blocks += map(wrapped_field, _for_the_teacher(step))
+            blocks += map(wrapped_field, teachers_notes(step))
     return "\n\n".join(block.rstrip() for block in blocks if block.strip()) + "\n"
 
 
-def _for_the_teacher(step: Step) -> list[str]:
+def teachers_notes(step: Step) -> list[str]:
     notes = [
         *(("Hint", hint) for hint in step.hints),
         ("Solution", "" if step.options else step.worked_solution),

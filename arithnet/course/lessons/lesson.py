@@ -17,6 +17,7 @@ from arithnet.errors import ArithnetError, quote
 from arithnet.parsing import parse_int, parse_quantity
 
 LETTERS = "abcdef"
+DEFAULT_MARKS, MAX_MARKS = 2, 9  # a mark is one key
 BETWEEN_CHOICES = " ¦ "  # in a stored answer that picks several
 _STRAIGHT = str.maketrans("“”‘’–—−", "\"\"''---")
 
@@ -77,14 +78,28 @@ class Step:
     solution: str = ""
     result: str = ""  # shown once the step is done
     rubric: str = ""
+    out_of: int = DEFAULT_MARKS  # for a written answer
     exercise: str = ""
     former_keys: tuple[str, ...] = ()  # which stored answers may still be under
     is_retired: bool = False
+
+    def __hash__(self) -> int:
+        return hash(self.key)
 
     @cached_property
     def key(self) -> str:
         """The hash that answers are filed under: of what was asked, so a step can be moved."""
         return step_key(self.kind, self.title, self.text, [each.text for each in self.options])
+
+    @property
+    def heading(self) -> str:
+        return f"{self.kind.capitalize()}: {self.title}"
+
+    @property
+    def result_names(self) -> list[str]:
+        """The results of its activity that it speaks of, and that are stored with a run."""
+        conditions = filter(None, (self.goal, self.expect))
+        return list(dict.fromkeys(name for each in conditions for name in each.metrics))
 
     @property
     def wants_number(self) -> bool:
@@ -175,6 +190,11 @@ class Lesson:
     @cached_property
     def _title_counts(self) -> Counter[tuple[StepKind, str]]:
         return Counter((step.kind, step.title) for step in self.steps)
+
+    def index_of(self, key: str) -> int | None:
+        """Where the step with this key, or that once had it, now is."""
+        found = (at for at, step in enumerate(self.steps) if key in (step.key, *step.former_keys))
+        return next(found, None)
 
     def wording(self, step: Step) -> Wording:
         title = step.title if self._title_counts[step.kind, step.title] == 1 else ""

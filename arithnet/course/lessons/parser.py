@@ -13,7 +13,9 @@ from arithnet.course.lessons.activities import Activity, parse_activity
 from arithnet.course.lessons.conditions import Condition, parse_condition
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.lesson import (
+    DEFAULT_MARKS,
     LETTERS,
+    MAX_MARKS,
     Lesson,
     Option,
     Step,
@@ -27,7 +29,7 @@ from arithnet.course.lessons.sections import FIELDS, LessonError, Section, plain
 from arithnet.course.lessons.version_1 import version_1_sections
 from arithnet.errors import ArithnetError, printable
 from arithnet.experiments.settings import Bool
-from arithnet.parsing import choose, parse_quantity
+from arithnet.parsing import choose, parse_int, parse_quantity
 from arithnet.storage.text import decode, read_bytes
 
 T = TypeVar("T")
@@ -142,6 +144,8 @@ class _Reader:
                 raise ArithnetError("'Within:' is a distance, so it cannot be negative.")
         with self.at(section.line_of("retired")):
             is_retired = Bool().parse(section.value("retired").rstrip(".") or "no")
+        with self.at(section.line_of("marks")):
+            out_of = parse_int(section.value("marks") or DEFAULT_MARKS, within=(1, MAX_MARKS))
         options, how_many = self._options(section), section.value("choose").strip(" .").lower()
         if sum(each.right for each in options) > 1 and not how_many:
             self.warn(
@@ -166,6 +170,7 @@ class _Reader:
             solution=section.value("solution"),
             result=section.value("result"),
             rubric=section.value("rubric"),
+            out_of=out_of,
             exercise=exercise,
             former_keys=self._former_keys(section),
             is_retired=is_retired,

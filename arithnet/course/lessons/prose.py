@@ -28,6 +28,11 @@ def parse_prose(text: str) -> list[Token]:
     return _PROSE.parse(text)
 
 
+def prose_html(text: str) -> str:
+    """The text as HTML. Any tag in it stays text."""
+    return str(_PROSE.render(text))
+
+
 def unmarked(words: str) -> str:
     """A paragraph without the marks for emphasis and code. A link's address follows its text."""
     pieces, address, start = list[str](), "", 0
@@ -41,6 +46,17 @@ def unmarked(words: str) -> str:
         else:
             pieces.append(" " if token.type.endswith("break") else token.content)
     return "".join(pieces)
+
+
+def plain_paragraphs(text: str) -> list[str]:
+    """A step's text without its marks. Code and lists keep their lines."""
+
+    def plain(paragraph: str) -> str:
+        if paragraph.startswith(("    ", "```")):
+            return paragraph.replace("```", "").strip("\n")
+        return "\n".join(map(unmarked, re.split(r"\n(?=[-*+] |\d+[.)] )", paragraph)))
+
+    return [plain(each) for each in text.split("\n\n") if each.strip()]
 
 
 def unmarked_field(value: str) -> str:

@@ -15,7 +15,7 @@ FIELDS: dict[StepKind | None, tuple[str, ...]] = {
     StepKind.RUN: _LIVE,
     StepKind.CHALLENGE: (*_LIVE, "goal", "hint", "solution"),
     StepKind.QUESTION: ("answer", "choose", "within", "why", "hint", "result"),
-    StepKind.EXPLAIN: ("rubric",),
+    StepKind.EXPLAIN: ("rubric", "marks"),
     StepKind.CODE: ("exercise", "hint", "result"),
 }
 FIELDS |= {kind: (*FIELDS[kind], "formerly", "retired") for kind in StepKind}

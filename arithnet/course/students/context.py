@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from arithnet.course.lessons.lesson import Lesson
     from arithnet.course.lessons.library import Library
+    from arithnet.course.students.classroom import Classroom
     from arithnet.course.students.progress import Progress
 
 
@@ -25,8 +26,10 @@ class CourseContext:
         student: str = "",
         lesson: str = "",
         progress_folder: Path | None = None,
+        is_served: bool = False,
     ) -> None:
         self._folders, self._student, self._progress_folder = folders, student, progress_folder
+        self.is_served = is_served
         self.asked_for = self.library.find(lesson) if lesson else None
         if folders:
             _ = self.library
@@ -42,6 +45,13 @@ class CourseContext:
         from arithnet.course.students.progress import Progress
 
         return Progress(self._student, self._progress_folder)
+
+    @cached_property
+    def classroom(self) -> Classroom | None:
+        """The teacher's pacing and marks, in a served class."""
+        from arithnet.course.students.classroom import Classroom
+
+        return Classroom(self.progress.folder, self.library) if self.is_served else None
 
     def follow(self, route: str) -> None:
         """Choose a route, and ask for its first unfinished lesson unless another was asked for."""

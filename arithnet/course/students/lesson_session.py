@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.goals import goal_sentences
 from arithnet.course.lessons.lesson import BETWEEN_CHOICES, Lesson, Step, StepKind
+from arithnet.course.students.classroom import Classroom
 from arithnet.course.students.progress import Progress
 from arithnet.course.students.records import Record
 from arithnet.errors import ArithnetError
@@ -17,9 +18,40 @@ MAX_EXPLANATION_LENGTH = 10_000
 class LessonSession:
     """The current step, and what the student can do there. Each action is saved to `progress`."""
 
-    def __init__(self, lesson: Lesson, progress: Progress) -> None:
-        self.lesson, self.progress = lesson, progress
-        self.go_to(progress.next_step(lesson))
+    def __init__(
+        self,
+        lesson: Lesson,
+        progress: Progress,
+        classroom: Classroom | None = None,
+        index: int | None = None,
+    ) -> None:
+        """Open at `index`, or where the student left off, or as near to that as is allowed."""
+        self.lesson, self.progress, self.classroom = lesson, progress, classroom
+        hold = classroom.hold if classroom else None
+        wanted = progress.next_step(lesson) if index is None else index
+        self.go_to(min(wanted, self.last_open_step, hold[1] if hold else wanted))
+
+    @property
+    def last_open_step(self) -> int:
+        """The last that predictions allow. The teacher can bring a student past one."""
+        brought = self.classroom.brought_to if self.classroom else None
+        start = brought[1] if brought and brought[0].id == self.lesson.id else 0
+        return self.progress.last_open_step(self.lesson, start)
+
+    @property
+    def is_held(self) -> bool:
+        """Whether the teacher's hold keeps the student from going on from here."""
+        return self.classroom is not None and not self.classroom.allows(self.lesson, self.index + 1)
+
+    def check_allowed(self, index: int) -> None:
+        if self.classroom:
+            self.classroom.check_allows(self.lesson, index)
+
+    def feedback(self, step: Step) -> str:
+        """The teacher's mark and comment, once they are released."""
+        answer = "".join(self.progress.record(self.lesson, step).tries[-1:])
+        found = self.classroom.feedback(self.lesson, step, answer) if self.classroom else None
+        return found.text(step.out_of) if found else ""
 
     @property
     def step(self) -> Step:
@@ -47,8 +79,8 @@ class LessonSession:
 
     @property
     def goal_sentences(self) -> list[str]:
-        """The step's goal, if it has one, with the figures of the latest try."""
-        runs = self.record.runs
+        """The step's goal, if it has one, with the figures of the try that met it, or the last."""
+        runs = [each for each in self.record.runs if each.get("met")] or self.record.runs
         results = runs[-1].get("results") if runs else None
         goal = self.step.goal
         return goal_sentences(goal, results if isinstance(results, dict) else None) if goal else []
@@ -68,7 +100,8 @@ class LessonSession:
         return [at for at, step in steps if not self.progress.record(self.lesson, step).done]
 
     def go_to(self, index: int) -> None:
-        if index > self.progress.last_open_step(self.lesson):
+        self.check_allowed(index)
+        if index > self.last_open_step:
             raise ArithnetError("Make your prediction first. It is never marked wrong.")
         self.index = max(index, 0)
         self.ticked: set[int] = set()  # where all that apply are wanted
@@ -119,7 +152,9 @@ class LessonSession:
         """Record a finished run or question. It completes the step unless it misses a goal."""
         goal = self.step.goal
         met = goal is None or goal.holds(metrics)
-        shown = {name: metrics.get(name) for name in (goal.metrics if goal else ())}
+        shown = {
+            name: metrics.get(name) for name in self.step.result_names or metrics.keys() & {"loss"}
+        }
 
         def add(record: Record) -> None:
             run = {**json_ready(what), "results": shown, "met": met}

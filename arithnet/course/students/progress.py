@@ -73,24 +73,20 @@ class Progress:
             if step.kind is not StepKind.CODE
         )
 
-    def last_open_step(self, lesson: Lesson) -> int:
-        """The last visible step. What follows a prediction is hidden until it is made."""
+    def last_open_step(self, lesson: Lesson, start: int = 0) -> int:
+        """The last visible step. What follows a prediction, from `start` on, waits for it."""
         waiting = (
             index
-            for index, step in enumerate(lesson.steps)
+            for index, step in enumerate(lesson.steps[start:], start)
             if step.kind is StepKind.PREDICT and not self.record(lesson, step).done
         )
         return next(waiting, len(lesson.steps) - 1)
 
     def next_step(self, lesson: Lesson) -> int:
         """Where the student left off in this lesson, or else the first step that is not done."""
-        here = [
-            i
-            for i, step in enumerate(lesson.steps)
-            if self.place in [(lesson.id, key) for key in (step.key, *step.former_keys)]
-        ]
+        here = lesson.index_of(self.place[1]) if self.place and self.place[0] == lesson.id else None
         undone = [i for i, step in enumerate(lesson.steps) if not self.record(lesson, step).done]
-        return min([*here, *undone, 0][0], self.last_open_step(lesson))
+        return [*undone, 0][0] if here is None else here
 
     def update(self, lesson: Lesson, step: Step, change: Callable[[Record], None]) -> None:
         """Apply `change` to the step's record, and note that the student is at that step."""
@@ -114,7 +110,7 @@ class Progress:
         self._change(apply)
 
     def reset(self, lesson_id: str | None = None) -> None:
-        """Delete one lesson's answers, but not which solutions were shown; or else everything."""
+        """Delete one lesson's answers, but not first tries or shown solutions; or else all."""
 
         def apply() -> None:
             if lesson_id is None:
@@ -128,8 +124,13 @@ class Progress:
 
     def _forget_answers(self, lesson_id: str) -> None:
         for key, record in self.records.pop(lesson_id, {}).items():
-            if record.revealed:
-                kept = Record(revealed=True, wording=record.wording)
+            # A question whose first try was right has just the one, and is done.
+            had_a_miss = record.tries and not (record.done and len(record.tries) == 1)
+            first = record.try_before_reset or (record.tries[0] if had_a_miss else "")
+            if record.revealed or first:
+                kept = Record(
+                    revealed=record.revealed, wording=record.wording, try_before_reset=first
+                )
                 self.records.setdefault(lesson_id, {})[key] = kept
 
     def _change(self, apply: Callable[[], None]) -> None:

@@ -21,6 +21,7 @@ class Record:
     revealed: bool = False
     runs: list[dict[str, Any]] = field(default_factory=list)  # as the student's machine reports
     wording: Wording | None = None
+    try_before_reset: str = ""  # the very first, if the lesson has been reset since
 
 
 Records = dict[str, dict[str, Record]]  # lesson id -> step key -> record
@@ -35,18 +36,23 @@ class StoredWork:
     name: Any = None
     route: Any = None
     wordings: dict[str, dict[str, Wording]] = field(default_factory=dict)
+    tries_before_reset: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for lesson_id, records in self.lessons.items():
             for key, record in records.items():
                 record.wording = self.wordings.get(lesson_id, {}).get(key)
+                record.try_before_reset = self.tries_before_reset.get(lesson_id, {}).get(key, "")
 
 
 def encode(form: Format, records: Records, **more: object) -> bytes:
     lessons = msgspec.to_builtins(records)
-    # Wordings stand apart, as older releases refuse a record with a field that they do not know.
-    wordings = {
-        lesson_id: {key: words for key, each in steps.items() if (words := each.pop("wording"))}
-        for lesson_id, steps in lessons.items()
+    # These stand apart, as older releases refuse a record with a field that they do not know.
+    apart = {
+        name: {
+            lesson_id: {key: value for key, each in steps.items() if (value := each.pop(attribute))}
+            for lesson_id, steps in lessons.items()
+        }
+        for name, attribute in (("wordings", "wording"), ("tries_before_reset", "try_before_reset"))
     }
-    return form.write(more | {"lessons": lessons, "wordings": wordings})
+    return form.write(more | {"lessons": lessons} | apart)

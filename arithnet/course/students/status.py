@@ -38,12 +38,26 @@ class StudentStatus(NamedTuple):
         ]
 
 
-def student_status(student: Student, library: Library) -> StudentStatus:
+class Work(NamedTuple):
+    """A student's progress file as it now is."""
+
+    records: Records
+    place: Position | None
+    saved_at: float | None  # by time.time; None if there is no file to read
+
+
+def work_of(student: Student) -> Work:
     path = student.folder / PROGRESS_FILE
     try:
         stat = path.stat()
-        records, place = _progress_as_of(path, stat.st_mtime_ns, stat.st_size)
+        return Work(*_progress_as_of(path, stat.st_mtime_ns, stat.st_size), stat.st_mtime)
     except (OSError, ArithnetError):
+        return Work({}, None, None)
+
+
+def student_status(student: Student, library: Library) -> StudentStatus:
+    records, place, saved_at = work_of(student)
+    if saved_at is None:
         return StudentStatus(student.name)
     lesson_id, key = place or ("", "")
     lesson, answers = library.lessons.get(lesson_id), records.get(lesson_id, {})
@@ -55,7 +69,7 @@ def student_status(student: Student, library: Library) -> StudentStatus:
         keys.index(key) + 1 if key in keys else 0,
         len(keys),
         sum(record.done for _, record in found),
-        max(round(time.time() - stat.st_mtime), 0),
+        max(round(time.time() - saved_at), 0),
     )
 
 

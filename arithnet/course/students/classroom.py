@@ -1,0 +1,63 @@
+"""What a served student's app reads of the teacher's files. It never writes them."""
+
+from pathlib import Path
+
+from arithnet.course.lessons.lesson import Lesson, Step
+from arithnet.course.lessons.library import Library
+from arithnet.course.students.marks import MARKS_FILE, Feedback, Marks, read_marks
+from arithnet.course.students.pacing import (
+    PACING_FILE,
+    Pacing,
+    Place,
+    describe,
+    find_place,
+    read_pacing,
+)
+from arithnet.errors import ArithnetError
+from arithnet.storage.watched import WatchedFile
+
+
+class Classroom:
+    """The class's pacing, and one student's released marks."""
+
+    def __init__(self, student_folder: Path, library: Library) -> None:
+        folder, self._student, self._library = (
+            student_folder.parents[1],
+            student_folder.name,
+            library,
+        )
+        self._pacing = WatchedFile(folder / PACING_FILE, read_pacing, Pacing())
+        self._marks = WatchedFile(folder / MARKS_FILE, self._own_marks, Marks())
+
+    def _own_marks(self, path: Path) -> Marks:
+        every = read_marks(path)
+        own = (each for each in every.marks if each.student == self._student)
+        return Marks([each for each in own if each.lesson in every.released])
+
+    @property
+    def pacing(self) -> Pacing:
+        return self._pacing.value
+
+    @property
+    def marks(self) -> Marks:
+        return self._marks.value
+
+    @property
+    def hold(self) -> Place | None:
+        return find_place(self.pacing.held_at, self._library)
+
+    @property
+    def brought_to(self) -> Place | None:
+        return find_place(self.pacing.brought_to, self._library)
+
+    def allows(self, lesson: Lesson, index: int) -> bool:
+        hold = self.hold
+        return hold is None or (lesson.id == hold[0].id and index <= hold[1])
+
+    def check_allows(self, lesson: Lesson, index: int) -> None:
+        if (hold := self.hold) and not self.allows(lesson, index):
+            where = describe(hold, self._library)
+            raise ArithnetError(f"Your teacher is holding the class at {where}. Please wait.")
+
+    def feedback(self, lesson: Lesson, step: Step, answer: str) -> Feedback | None:
+        return self.marks.feedback(self._student, lesson, step, answer)

@@ -1,0 +1,40 @@
+"""The table that a student gave a lesson's step, kept in their folder for when they come back."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from arithnet.course.lessons.lesson import Step
+from arithnet.datasets.dataset import Dataset
+from arithnet.datasets.reading import exact_text, read_content
+from arithnet.datasets.shipped import SHIPPED_TABLES
+from arithnet.errors import ArithnetError
+from arithnet.storage.atomic import atomic_write
+from arithnet.storage.paths import make_folder
+from arithnet.storage.tables import csv_file
+from arithnet.storage.text import read_bytes
+
+
+def keep_table(folder: Path, step: Step, table: Dataset) -> None:
+    columns = {each.heading: each.values for each in table.columns if each.values is not None}
+    rows = (
+        dict(zip(columns, map(exact_text, row), strict=True))
+        for row in zip(*columns.values(), strict=True)
+    )
+    with suppress(ArithnetError):  # the student is told already if nothing can be saved
+        make_folder(folder)
+        atomic_write(_path(folder, step), csv_file(rows))
+
+
+def with_kept_table(folder: Path, step: Step, run: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A stored run, which has only the name of a table of the student's own, with the table."""
+    settings = run.get("settings", {})
+    if "table" not in settings or settings["table"] in SHIPPED_TABLES:
+        return run
+    table = read_content(read_bytes(_path(folder, step)), "your table")
+    return {**run, "settings": {**settings, "table": table}}
+
+
+def _path(folder: Path, step: Step) -> Path:
+    return folder / f"table-{step.key}.csv"
