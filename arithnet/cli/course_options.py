@@ -14,6 +14,9 @@ lessons_option = repeatable_option(
     type=click.Path(),
     callback=lambda ctx, param, typed: tuple(map(user_path, typed)),
 )
+set_option = repeatable_option(
+    "--lesson", "chosen", "ID", "Only this one. Repeatable.  [default: all that have answers]"
+)
 route_option = click.option(
     "--route",
     type=one_of([*ROUTES, EVERY_LESSON], "route"),

@@ -14,10 +14,15 @@ from arithnet.cli.options import (
 )
 from arithnet.cli.output import note, print_records
 from arithnet.course.grading.gradebook import Gradebook, StudentMarks
-from arithnet.course.grading.roster import read_roster
+from arithnet.course.grading.hand_in import distinct
+from arithnet.course.grading.roster import Roster, read_roster
+from arithnet.course.grading.score_sheet import lessons_set, score_sheet
+from arithnet.course.grading.scoring import RULE, Scorer
+from arithnet.course.grading.spread import responses, spread_figures, spread_records
 from arithnet.course.lessons.handout import wrapped_field
 from arithnet.course.lessons.library import Library
 from arithnet.course.students.lesson_session import MAX_EXPLANATION_LENGTH
+from arithnet.course.students.marks import marks_path, read_marks
 from arithnet.errors import ArithnetError, printable, quote, shorten
 from arithnet.figures.data import Table
 from arithnet.figures.formatting import fill
@@ -44,6 +49,8 @@ KEY = (
 )
 @click.option("--sheet", default="", metavar="NAME", help="The roster's sheet, in a workbook.")
 @click.option("--written", is_flag=True, help="Print the written answers, question by question.")
+@click.option("--spread", is_flag=True, help="Print how the class answered each step.")
+@click.option("--names", "with_names", is_flag=True, help="With --spread, say who gave what.")
 @click.option("--out", type=click.Path(), help="Also save what is printed as a CSV file.")
 @lessons_option
 @format_option
@@ -54,6 +61,8 @@ def grade(
     headings: tuple[str, ...],
     sheet: str,
     written: bool,
+    spread: bool,
+    with_names: bool,
     out: str | None,
     folders: tuple[Path, ...],
     form: str,
@@ -63,7 +72,10 @@ def grade(
     lessons = {each.id: each for each in map(library.find, chosen or library.lessons)}
     if (headings or sheet) and not roster:
         raise ArithnetError("--name-column and --sheet describe a roster. Give it with --roster.")
-    names, warnings = read_roster(user_path(roster), headings, sheet) if roster else ([], [])
+    if written and spread:
+        raise ArithnetError("Give --written or --spread, not both.")
+    listed = read_roster(user_path(roster), headings, sheet) if roster else Roster([], [], [])
+    names, warnings = listed.names, listed.warnings
     gradebook = Gradebook(user_path(folder), list(lessons.values()))
     warnings += gradebook.attendance(names).warnings()
     for problem in (*library.problems, *gradebook.skipped, *gradebook.unclaimed(), *warnings):
@@ -74,12 +86,23 @@ def grade(
     for id in sorted(answered - set(library.lessons)):
         note(f"Answers to the lesson {quote(id)} are not marked. Add its folder with --lessons.")
 
-    marks = gradebook.marks(names)
-    records: Sequence[Mapping[str, object]] = (
-        gradebook.written() if written else [each._asdict() for each in marks]
+    set_lessons, everyone = (
+        lessons_set(library, chosen, gradebook.hand_ins),
+        distinct(gradebook.hand_ins),
     )
+    records: Sequence[Mapping[str, object]]
+    if written:
+        records = gradebook.written()
+    elif spread:
+        steps = [(lesson, step) for lesson in set_lessons for step in lesson.steps]
+        given = [(*place, responses(everyone, *place)) for place in steps]
+        records = [record for each in given for record in spread_records(*each, with_names)]
+    else:
+        scorer = Scorer(gradebook.hand_ins, read_marks(marks_path(user_path(folder))))
+        records = score_sheet(gradebook, listed, scorer, set_lessons)
     if out:
-        inputs = [*gradebook.sources, *(each.path for each in library.lessons.values())]
+        inputs = [*gradebook.sources, marks_path(user_path(folder))]
+        inputs += [*(each.path for each in library.lessons.values())]
         check_not_among(user_path(out), [*inputs, *([user_path(roster)] if roster else [])])
         atomic_write(user_path(out), csv_file(records))
     if form == "csv" and isinstance(sys.stdout, io.TextIOWrapper):
@@ -89,10 +112,17 @@ def grade(
         print_records(form, records)
     elif written:
         _print_written(gradebook.written())
+    elif spread:
+        for lesson, step, answers in given:
+            if figures := spread_figures(step, answers, with_names):
+                count = f"{len(answers):,} of {len(everyone):,}"
+                print(f"\nLesson {library.label(lesson)}, {step.heading} ({count})")
+                print_figures(figures, height=12)
     else:
         missed = [[shorten(str(cell)) for cell in each] for each in gradebook.most_missed()]
         header = ["lesson", "question", "wrong", "of", "commonest wrong answer"]
-        print_figures([_marks_table(marks), Table("Missed most at the first try", header, missed)])
+        tables = _marks_table(gradebook.marks(names)), _scores_table(records)
+        print_figures([*tables, Table("Missed most at the first try", header, missed)])
 
 
 def _marks_table(marks: Sequence[StudentMarks]) -> Table:
@@ -104,6 +134,12 @@ def _marks_table(marks: Sequence[StudentMarks]) -> Table:
         flag = f"{each.flag} ({each.file})" if each.flag and each.file else each.flag
         rows.append([each.name, *map(str, counts), flag])
     return Table("Marks", header, rows, KEY.format(marks[0].questions))
+
+
+def _scores_table(records: Sequence[Mapping[str, object]]) -> Table:
+    columns = ("name", "total", "possible", "percent", "to_mark")
+    rows = [["" if each[name] is None else str(each[name]) for name in columns] for each in records]
+    return Table("Scores", ["name", "points", "out of", "%", "to mark"], rows, RULE)
 
 
 def _print_written(answers: Sequence[Mapping[str, str]]) -> None:

@@ -42,6 +42,17 @@ class Attendance:
                 missing.append(name)
         return missing
 
+    def roster_rows(self) -> list[int | None]:
+        """For each hand-in, then each missing student, their row of the roster, if sure."""
+        places: dict[NameKey, list[int]] = defaultdict(list)
+        for at, name in enumerate(self._roster):
+            places[exact_key(name)].append(at)
+        matches = ([at for key in self._entries(n) for at in places[key]] for n in self._handed_in)
+        rows = [found[0] if len(found) == 1 else None for found in matches]
+        for key in map(exact_key, self.missing()):
+            rows.append(None if self._received[key] else places[key].pop(0))
+        return rows
+
     def is_duplicate(self, name: str) -> bool:
         return any(self._received[key] > 1 for key in self._identities(name))
 

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from arithnet.course.grading.attendance import Attendance
-from arithnet.course.grading.hand_in import HandIn, collect
+from arithnet.course.grading.hand_in import HandIn, collect, distinct
 from arithnet.course.lessons.lesson import Lesson, Step, StepKind
 from arithnet.course.students.finding import find_record
 from arithnet.course.students.records import Record
@@ -66,8 +65,11 @@ class Gradebook:
     def marks(self, roster: Sequence[str] = ()) -> list[StudentMarks]:
         """A row for each hand-in, then one for each student on the roster who has none."""
         attendance = self.attendance(roster)
-        missing = [HandIn(name, "", {}) for name in attendance.missing()]
-        return [self._mark(each, attendance) for each in (*self.hand_ins, *missing)]
+        return [self._mark(each, attendance) for each in self.with_the_missing(roster)]
+
+    def with_the_missing(self, roster: Sequence[str]) -> list[HandIn]:
+        missing = self.attendance(roster).missing()
+        return [*self.hand_ins, *(HandIn(name, "", {}) for name in missing)]
 
     def _mark(self, hand_in: HandIn, attendance: Attendance) -> StudentMarks:
         def records(*kinds: StepKind) -> list[Record]:
@@ -112,14 +114,10 @@ class Gradebook:
         self, kind: StepKind
     ) -> Iterator[tuple[Lesson, Step, list[tuple[str, list[str]]]]]:
         """For each step of a kind, every student's name and tries. A second copy is left out."""
-        distinct = [
-            each
-            for before, each in pairwise([HandIn("", "", {}), *self.hand_ins])
-            if (each.name, each.records) != (before.name, before.records)
-        ]
+        hand_ins = distinct(self.hand_ins)
         for lesson, step in self.steps:
             if step.kind is kind:
-                everyone = ((each.name, each.record(lesson, step).tries) for each in distinct)
+                everyone = ((each.name, each.record(lesson, step).tries) for each in hand_ins)
                 yield lesson, step, [(name, tries) for name, tries in everyone if tries]
 
     def unclaimed(self) -> list[str]:

@@ -1,21 +1,26 @@
 """The one file that a student gives to the teacher, and a folder of them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from zipfile import ZipInfo
 
 from arithnet.course.lessons.lesson import Lesson, Step
 from arithnet.course.students.finding import find_record
+from arithnet.course.students.marks import MARKS_FILE, MARKS_LOCK
 from arithnet.course.students.names import check_visible, clean_name
-from arithnet.course.students.progress import PROGRESS_FILE, Progress, read_progress
+from arithnet.course.students.pacing import PACING_FILE
+from arithnet.course.students.progress import PROGRESS_FILE, Progress, folder_name, read_progress
 from arithnet.course.students.records import HAND_IN, Record, Records, StoredWork, encode
 from arithnet.course.students.registry import LOCK, STUDENT_FILE, read_student
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.storage.archives import archived_files, open_archive, read_member
 from arithnet.storage.paths import exists
 from arithnet.storage.text import decode, read_text
+
+_OURS = LOCK, MARKS_FILE, MARKS_LOCK, PACING_FILE
 
 _Source = tuple[str, Callable[[], tuple[str, Records]]]  # a file's name, and how to read it
 
@@ -26,6 +31,12 @@ class HandIn(NamedTuple):
     name: str
     file: str
     records: Records
+    folder: str = ""  # the name of a served student's
+
+    @property
+    def key(self) -> str:
+        """What marks are filed under, which a second hand-in shares with the first."""
+        return self.folder or folder_name(self.name)
 
     def record(self, lesson: Lesson, step: Step) -> Record:
         return find_record(lesson, step, self.records.get(lesson.id, {}))[1]
@@ -50,13 +61,17 @@ def collect(folder: Path) -> tuple[list[HandIn], list[str]]:
         return _collect(_in_archive(folder))
     if not folder.is_dir():
         raise ArithnetError(f"There is no folder {quote(folder)}.")
-    files = sorted(path for path in folder.rglob("*") if not path.is_dir() and path.name != LOCK)
+    files = sorted(
+        path for path in folder.rglob("*") if not path.is_dir() and path.name not in _OURS
+    )
     served = {path.parent for path in files if _is_student_file(path)}
     sources: list[_Source] = []
     for path in [*sorted(served), *(path for path in files if served.isdisjoint(path.parents))]:
         shown = path.relative_to(folder).as_posix()
         sources.append((shown, partial(_served_work if path in served else _handed_in, path)))
-    return _collect(sources)
+    hand_ins, skipped = _collect(sources)
+    keys = {printable(path.relative_to(folder).as_posix()): path.resolve().name for path in served}
+    return [each._replace(folder=keys.get(each.file, "")) for each in hand_ins], skipped
 
 
 def _collect(sources: Iterable[_Source]) -> tuple[list[HandIn], list[str]]:
@@ -82,7 +97,7 @@ def _in_archive(path: Path) -> Iterator[_Source]:
             raise ArithnetError(
                 f"{quote(path)} holds a served class. Unpack it, and grade its folder."
             )
-        for member in members:
+        for member in (each for each in members if PurePosixPath(each.filename).name not in _OURS):
             yield member.filename, partial(read, member)
 
 
@@ -114,3 +129,9 @@ def _parse(text: str) -> tuple[str, Records]:
 def _served_work(folder: Path) -> tuple[str, Records]:
     path = folder / PROGRESS_FILE
     return read_student(folder).name, read_progress(path)[0] if exists(path) else {}
+
+
+def distinct(hand_ins: Sequence[HandIn]) -> list[HandIn]:
+    """Those that `collect` gave, less any second copy."""
+    pairs = pairwise([HandIn("", "", {}), *hand_ins])
+    return [each for last, each in pairs if (each.name, each.records) != (last.name, last.records)]

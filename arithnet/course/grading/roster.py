@@ -16,6 +16,11 @@ _NAME_PART = re.compile(
     r"(student |pupil )?(first|last|given|family|sur|fore) ?name|(vor|nach|familien)name"
     r"|pr[ée]nom|nom de famille|apellidos?|cognome|sobrenome|(voor|achter)naam"
 )
+_IDENTIFYING = re.compile(
+    r"mail|courriel|correo|login|\b(id|user ?(name|id)?|upn|section|class|klasse|group)\b"
+    r"|\b(number|no|nr)$"
+    r"|(student|pupil|matrikel|orgdefined)(id|number|nummer)"
+)
 _NOT_STUDENTS = {("points", "possible"), ("student", "test")}  # rows that Canvas adds
 _FOOTER = re.compile(
     r"(grand |class )?(totals?|average|count|summe|gesamt)( students| pupils)?[ \d]*"
@@ -27,6 +32,7 @@ class Roster(NamedTuple):
 
     names: list[str]
     warnings: list[str]
+    details: list[dict[str, str]]  # for each name, the columns that identify the student
 
 
 def read_roster(path: Path, headings: Sequence[str] = (), sheet: str = "") -> Roster:
@@ -36,19 +42,17 @@ def read_roster(path: Path, headings: Sequence[str] = (), sheet: str = "") -> Ro
     has_heading = bool(sections[0].heading)
     if headings and not has_heading:
         raise ArithnetError(f"No row of {quote(path)} has {' and '.join(map(quote, headings))}.")
-    names: list[str] = []
+    names, details = list[str](), list[dict[str, str]]()
     for section in sections:  # a later one may list the same people again, as attendance does
         cells = (
             _name_cells(section, columns_in(section.heading)) if has_heading else _lines(section)
         )
         known = {*map(exact_key, names), *_NOT_STUDENTS}
-        names += [
-            printable(cell)
-            for cell in cells
-            if any(map(str.isalpha, cell))
-            and exact_key(cell) not in known
-            and not _FOOTER.fullmatch(_plain(cell))
-        ]
+        for cell, row in zip(cells, section.rows, strict=False):
+            is_new = any(map(str.isalpha, cell)) and exact_key(cell) not in known
+            if is_new and not _FOOTER.fullmatch(_plain(cell)):
+                names.append(printable(cell))
+                details.append(_details(section.heading, row, columns_in(section.heading)))
     if not names:
         raise ArithnetError(
             f"{quote(path)} has no column of names. "
@@ -59,7 +63,15 @@ def read_roster(path: Path, headings: Sequence[str] = (), sheet: str = "") -> Ro
             f"Every line of {quote(path.name)} is taken as a name, from {quote(names[0])} on. "
             "If that is a heading, give it with --name-column."
         )
-    return Roster(names, warnings)
+    return Roster(names, warnings, details)
+
+
+def _details(heading: Row, row: Row, name_columns: list[int]) -> dict[str, str]:
+    return {
+        printable(title): printable(row[at]) if at < len(row) else ""
+        for at, title in enumerate(heading)
+        if at in name_columns or _IDENTIFYING.search(_plain(title))
+    }
 
 
 def _name_cells(section: Section, columns: list[int]) -> list[str]:

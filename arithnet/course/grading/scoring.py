@@ -1,0 +1,89 @@
+"""Points for a student's work, by one rule."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from arithnet.course.grading.hand_in import HandIn
+from arithnet.course.lessons.lesson import Lesson, Step, StepKind
+from arithnet.course.students.marks import Feedback, Marks
+from arithnet.course.students.records import Record
+
+RULE = (
+    "A question earns 1 point if it is right at the first try. A typed answer that is right at "
+    "the second earns a half, but a second choice earns nothing. A solved challenge earns 1. "
+    "Neither counts once its solution was shown. Writing earns the teacher's mark, and "
+    "predictions are not scored."
+)
+
+
+class Scored(NamedTuple):
+    """One student's work at a step that carries points."""
+
+    step: Step
+    record: Record
+    points: float
+    out_of: int
+    feedback: Feedback | None = None
+
+    @property
+    def answer(self) -> str:
+        return "".join(self.record.tries[-1:])
+
+    @property
+    def awaits_a_mark(self) -> bool:
+        """Whether it is writing that has no mark, or has changed since it got one."""
+        given = self.feedback
+        is_marked = given is not None and given.points is not None and not given.is_outdated
+        return self.step.kind is StepKind.EXPLAIN and bool(self.answer.strip()) and not is_marked
+
+
+class Scorer:
+    """Scores any of a class's hand-ins."""
+
+    def __init__(self, hand_ins: Sequence[HandIn], marks: Marks) -> None:
+        self.marks = marks
+        self._by_key: dict[str, list[HandIn]] = defaultdict(list)
+        for each in hand_ins:
+            self._by_key[each.key].append(each)
+
+    def lesson(self, hand_in: HandIn, lesson: Lesson) -> list[Scored]:
+        return list(self._steps(hand_in, lesson))
+
+    def _steps(self, hand_in: HandIn, lesson: Lesson) -> Iterator[Scored]:
+        retired = [step for step in lesson.retired if hand_in.record(lesson, step).done]
+        for step in (*lesson.steps, *retired):
+            record = hand_in.record(lesson, step)
+            # A retired step can make up for an undone one, and adds nothing to what is possible.
+            out_of = 0 if step.is_retired else 1
+            if step.kind is StepKind.QUESTION:
+                yield Scored(step, record, _question_points(step, record), out_of)
+            elif step.kind is StepKind.CHALLENGE:
+                yield Scored(step, record, float(record.done and not record.revealed), out_of)
+            elif step.kind is StepKind.EXPLAIN:
+                yield self.writing(hand_in, lesson, step)._replace(out_of=out_of * step.out_of)
+
+    def writing(self, hand_in: HandIn, lesson: Lesson, step: Step) -> Scored:
+        record, feedback = hand_in.record(lesson, step), None
+        if hand_in.file:
+            others = (each for each in self._by_key[hand_in.key] if each is not hand_in)
+            taken = {"".join(each.record(lesson, step).tries[-1:]) for each in others}
+            answer = "".join(record.tries[-1:])
+            feedback = self.marks.feedback(hand_in.key, lesson, step, answer, taken)
+        return Scored(
+            step, record, (feedback.points or 0) if feedback else 0, step.out_of, feedback
+        )
+
+
+def total(scored: Sequence[Scored]) -> tuple[float, int]:
+    """One lesson's points, and what they are out of."""
+    possible = sum(each.out_of for each in scored)
+    return min(sum(each.points for each in scored), possible), possible
+
+
+def _question_points(step: Step, record: Record) -> float:
+    earlier = [False] if record.try_before_reset else []
+    marks = [*earlier, *map(step.is_right, record.tries[:2])]
+    if record.revealed or True not in marks[:2]:
+        return 0
+    return 1 if marks[0] else 0 if step.options or earlier else 0.5
