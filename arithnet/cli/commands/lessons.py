@@ -7,8 +7,9 @@ from typing import Any
 import click
 
 from arithnet.cli.commands.grade import grade
+from arithnet.cli.commands.mark import feedback, mark
 from arithnet.cli.course_options import lessons_option, student_option
-from arithnet.cli.options import command, format_option, int_option
+from arithnet.cli.options import choice_option, command, format_option, int_option
 from arithnet.cli.output import CHECK_FAILED, note, print_records
 from arithnet.cli.progress import progress_bar
 from arithnet.course.grading.hand_in import hand_in_file
@@ -17,13 +18,14 @@ from arithnet.course.lessons.guessing import guessing_warnings
 from arithnet.course.lessons.handout import handout
 from arithnet.course.lessons.library import Library, glossary
 from arithnet.course.lessons.routes import ROUTES
+from arithnet.course.printing.handout import draw_charts, handout_html
 from arithnet.course.students.context import CourseContext
 from arithnet.errors import ArithnetError, quote
 from arithnet.figures.data import Table
 from arithnet.figures.printing import print_figures
 from arithnet.parsing import choose
-from arithnet.storage.atomic import atomic_write
-from arithnet.storage.paths import exists, make_folder, user_path
+from arithnet.storage.atomic import atomic_write, check_writable
+from arithnet.storage.paths import check_not_among, exists, make_folder, user_path
 
 
 class _Group(click.Group):
@@ -40,7 +42,7 @@ class _Group(click.Group):
 @student_option
 @click.pass_context
 def lessons(ctx: click.Context, folders: tuple[Path, ...], student: str) -> None:
-    """The course: list, print, hand in, grade and write lessons."""
+    """The course: list, print, hand in, mark and write lessons."""
     # These options may stand before the subcommand as well as after it.
     ctx.default_map = {name: {"folders": folders, "student": student} for name in lessons.commands}
     if ctx.invoked_subcommand is None:
@@ -103,16 +105,43 @@ def list_lessons(folders: tuple[Path, ...], student: str, form: str) -> None:
     )
 
 
-@subcommand("show", "1", "6 --answers")
+@subcommand("show", "1", "6 --answers", "6 --format html --out fizzbuzz.html")
 @click.argument("lesson", metavar="ID")
 @click.option(
     "--answers", is_flag=True, help="The teacher's copy: aims, timing, answers, mistakes."
 )
+@choice_option("--format", ["text", "html"], "html is a worksheet to print, with charts.", "form")
+@click.option("--no-charts", is_flag=True, help="Leave them out, and so train nothing.")
+@click.option("--out", metavar="FILE", help="Save it here, in place of printing it.")
 @lessons_option
 @student_option
-def show(lesson: str, answers: bool, folders: tuple[Path, ...], student: str) -> None:
-    """Print a lesson as plain text."""
-    print(handout(_open_course(folders, student).library.find(lesson), answers), end="")
+def show(
+    lesson: str,
+    answers: bool,
+    form: str,
+    no_charts: bool,
+    out: str | None,
+    folders: tuple[Path, ...],
+    student: str,
+) -> None:
+    """Print a lesson as a handout."""
+    found = _open_course(folders, student).library.find(lesson)
+    if out:
+        check_not_among(user_path(out), [found.path])
+        check_writable(user_path(out))
+    if form == "html":
+        with progress_bar("charts") as update:
+            charts = (
+                {} if no_charts else draw_charts(found, answers, lambda n, of: update(n, of, ""))
+            )
+        text = handout_html(found, answers, charts)
+    else:
+        text = handout(found, answers)
+    if out:
+        atomic_write(user_path(out), text.encode(errors="replace"))
+        note(f"Saved {quote(out)}.")
+    else:
+        print(text, end="")
 
 
 @subcommand("glossary", "")
@@ -198,3 +227,5 @@ def check(paths: tuple[str, ...], run: bool, seeds: int, folders: tuple[Path, ..
 
 
 lessons.add_command(grade)
+lessons.add_command(mark)
+lessons.add_command(feedback)

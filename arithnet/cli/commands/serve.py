@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from arithnet.cli.course_options import class_option, lessons_option
+from arithnet.cli.course_options import class_option, lessons_option, route_option
 from arithnet.cli.options import command, int_option
 from arithnet.cli.output import has_terminal, note
 from arithnet.cli.recipe_options import device_option
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 @int_option("--max-students", 1, 500, "At one time.", default=40)
 @int_option("--trainers", 1, 64, "Processes.  [default: one a core, up to 4]")
 @click.option("--lesson", default="", metavar="ID", help="Start everyone at this lesson.")
+@route_option
 @lessons_option
 @device_option
 def serve(folders: tuple[Path, ...], lesson: str, host: str, **planned: Any) -> None:
@@ -57,6 +58,7 @@ def serve(folders: tuple[Path, ...], lesson: str, host: str, **planned: Any) -> 
 
 
 async def _serve(config: ServerConfig, library: Library) -> None:
+    from arithnet.serve.class_controls import ClassControls
     from arithnet.serve.server import run_server, stop_on_signals
 
     stop = stop_on_signals()
@@ -65,6 +67,8 @@ async def _serve(config: ServerConfig, library: Library) -> None:
         joining = f"Address:    {running.urls[0]}\nClass code: {auth.code_checker.code}"
         print(joining, flush=True)
         note("\n".join(["", *advice, "Ctrl-C stops the class."]))
+        if state := ClassControls(auth.registry, library).state:
+            note(f"{state} The board, in a terminal, can change that.")
         if has_terminal():
             from arithnet.serve.board import Board
 

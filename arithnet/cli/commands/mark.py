@@ -1,0 +1,88 @@
+from pathlib import Path
+
+import click
+
+from arithnet.cli.course_options import lessons_option, set_option
+from arithnet.cli.options import command
+from arithnet.cli.output import has_terminal, note
+from arithnet.course.grading.hand_in import HandIn, collect, distinct
+from arithnet.course.grading.marking import MarkingSession
+from arithnet.course.grading.score_sheet import lessons_set
+from arithnet.course.grading.scoring import Scorer
+from arithnet.course.lessons.lesson import Lesson
+from arithnet.course.lessons.library import Library
+from arithnet.course.printing.feedback import feedback_pages
+from arithnet.course.students import marks
+from arithnet.errors import ArithnetError, quote
+from arithnet.storage.atomic import atomic_write, check_writable
+from arithnet.storage.paths import make_folder, user_path
+
+
+def _open_work(
+    work: Path, chosen: tuple[str, ...], library: Library
+) -> tuple[list[HandIn], list[Lesson]]:
+    hand_ins, skipped = collect(work)
+    for problem in (*library.problems, *skipped):
+        note(problem)
+    if not hand_ins:
+        raise ArithnetError(f"There is no hand-in in {quote(work)}.")
+    for id in sorted({id for each in hand_ins for id in each.records} - set(library.lessons)):
+        note(f"Answers to the lesson {quote(id)} are left out. Add its folder with --lessons.")
+    return hand_ins, lessons_set(library, chosen, hand_ins)
+
+
+@command("lessons mark hand-ins", "lessons mark year-12 --lesson 6")
+@click.argument("folder", type=click.Path())
+@set_option
+@lessons_option
+def mark(folder: str, chosen: tuple[str, ...], folders: tuple[Path, ...]) -> None:
+    """Mark the written answers, a question at a time."""
+    work, library = user_path(folder), Library(folders)
+    session = MarkingSession(work, *_open_work(work, chosen, library))
+    check_writable(marks.marks_path(work))
+    if not has_terminal():
+        raise ArithnetError(
+            "Marking needs a terminal, and here its input or output is redirected.\n"
+            "'arithnet lessons grade --written' prints the answers."
+        )
+
+    from arithnet.tui.marking import MarkingApp
+
+    MarkingApp(session, library).run()
+    note(f"Still to mark: {len(session.waiting):,}. Marks are in {quote(marks.marks_path(work))}.")
+
+
+@command("lessons feedback hand-ins --out pages", "lessons feedback year-12 --lesson 6 --release")
+@click.argument("folder", type=click.Path())
+@click.option("--out", metavar="FOLDER", help="Write a page for each student here.")
+@click.option(
+    "--release/--withdraw", default=None, help="Let served students see their marks in the app."
+)
+@set_option
+@lessons_option
+def feedback(
+    folder: str,
+    out: str | None,
+    release: bool | None,
+    chosen: tuple[str, ...],
+    folders: tuple[Path, ...],
+) -> None:
+    """Give students their marks and comments."""
+    if not out and release is None:
+        raise click.UsageError("Give --out FOLDER for pages, or --release for a served class.")
+    work = user_path(folder)
+    hand_ins, lessons = _open_work(work, chosen, Library(folders))
+    if out and user_path(out).resolve().is_relative_to(work.resolve()):
+        raise ArithnetError(f"{quote(out)} is among the work being read. Choose another folder.")
+    if release is not None:
+        if not any(each.folder for each in hand_ins):
+            raise ArithnetError("That is not a served class. Use --out, and hand the pages back.")
+        marks.release(marks.marks_path(work), [each.id for each in lessons], release)
+        note(f"{'Released' if release else 'Withdrawn'}: {', '.join(each.id for each in lessons)}.")
+    if out:
+        everyone = distinct(hand_ins)
+        scorer = Scorer(everyone, marks.read_marks(marks.marks_path(work)))
+        make_folder(user_path(out))
+        for name, page in feedback_pages(everyone, scorer, lessons).items():
+            atomic_write(user_path(out) / name, page.encode())
+        note(f"Saved {len(everyone):,} in {quote(out)}, a page for each student.")

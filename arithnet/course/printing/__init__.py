@@ -1,0 +1,1 @@
+"""Pages for paper: handouts, and each student's feedback."""

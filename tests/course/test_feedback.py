@@ -1,0 +1,176 @@
+"""From marking to the gradebook and each student's page."""
+
+import csv
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from bs4 import BeautifulSoup
+
+from arithnet.course.grading.hand_in import collect, hand_in_file
+from arithnet.course.grading.marking import MarkingSession
+from arithnet.course.lessons.library import Library
+from arithnet.course.printing.handout import handout_html
+from arithnet.course.students.marks import MARKS_FILE, read_marks
+from arithnet.course.students.progress import Progress
+from arithnet.errors import ArithnetError
+from arithnet.tui.marking import MarkingApp
+from tests.course.classwork import OURS, hand_in, our_library, work_at_it
+
+NASTY = "=1+1 <script>[/b]\x1b[31m"
+
+
+def marking():
+    return MarkingSession(Path("work"), collect(Path("work"))[0], [our_library().find("ours")])
+
+
+def rows(cli, *options):
+    _, out, _ = cli("lessons", "grade", "work", OURS, "--format=json", *options)
+    return json.loads(out)
+
+
+def text_of(page):
+    soup = BeautifulSoup(page, "html.parser")
+    assert not soup.select("script, b")
+    return " ".join(soup.get_text(" ").split())
+
+
+def test_trying_every_choice_earns_nothing_and_nor_does_a_reset(cli):
+    hand_in("Al")
+    hand_in("Bo", choices=["Wrong", "Right"], typed=["7", "8"])
+    hand_in("Cy", choices=["Wrong"], typed=["6", "7", "8"])
+    progress = work_at_it(Progress("Di"), choices=["Wrong", "Right"])
+    progress.reset("ours")
+    Path("work/di.json").write_bytes(hand_in_file(work_at_it(Progress("Di")), "Di"))
+    scores = [(r["score_ours"], r["possible"], r["percent"], r["to_mark"]) for r in rows(cli)]
+    assert scores == [(2, 5, 40, 1), (0.5, 5, 10, 1), (0, 5, 0, 1), (1, 5, 20, 1)]
+
+
+def test_the_gradebook_keeps_who_each_student_is_and_never_guesses(cli):
+    Path("class.csv").write_text(
+        "Name,=Email,SIS User ID,Lab 1\nAl Lee,al@x.test,007,9\nBo Wu,bo@x.test,8,7\n"
+        "Sam Li,s1@x.test,9,1\nSam Li,s2@x.test,10,2\n"
+    )
+    hand_in("lee, al")
+    hand_in("Sam Li")
+    marking().give_points(3)
+    cli("lessons", "grade", "work", OURS, "--roster=class.csv", "--out=marks.csv")
+    table = list(csv.DictReader(Path("marks.csv").read_text("utf-8-sig").splitlines()))
+    assert list(table[0])[11:16] == ["flag", "roster Name", "'=Email", "SIS User ID", "score_ours"]
+    assert [(r["name"], r["SIS User ID"], r["total"], r["percent"]) for r in table] == [
+        ("lee, al", "007", "5", "100"),
+        ("Sam Li", "", "2", "40"),
+        ("Bo Wu", "8", "0", "0"),
+        ("Sam Li", "", "0", "0"),
+    ]
+
+
+def test_an_answer_that_changes_after_marking_is_flagged(cli):
+    hand_in("Al")
+    session = marking()
+    session.give_comment("Say more.")
+    session.give_points(1)
+    assert (marking().waiting, rows(cli)[0]["total"]) == ([], 3)
+    hand_in("Al", writing="Because of this.")
+    assert marking().scored.feedback == (1, "Say more.", True)
+    assert rows(cli)[0]["to_mark"] == 1
+    with pytest.raises(ArithnetError, match="from 0 to 3"):
+        marking().give_points(4)
+
+
+def test_each_page_has_its_own_students_marks_alone(cli):
+    hand_in("Sam", "1", writing=NASTY, choices=["Wrong"])
+    hand_in("Sam", "2", writing="The other Sam's.")
+    hand_in("../<b>Zoë", "3")
+    session = marking()
+    session.move(1)
+    session.give_comment(f"Only yours {NASTY}")
+    session.give_points(2)
+    assert cli("lessons", "feedback", "work", OURS, "--out=pages").err.startswith("Saved 3 ")
+    texts = [text_of(each.read_text()) for each in Path("pages").iterdir()]
+    (marked,) = [each for each in texts if "Only yours" in each]
+    assert "Write: 2 out of 3 Why? =1+1 <script>[/b]\\x1b[31m Your teacher: Only yours" in marked
+    assert "✗ Wrong. Not so." in marked
+    assert sum("not marked yet" in each for each in texts) == 2
+    assert cli("lessons", "feedback", "work", OURS, "--out=work/pages").code == 2
+
+
+def test_damaged_or_newer_marks_are_never_overwritten():
+    hand_in("Al")
+    session = marking()
+    for content in ("{", '{"format": "arithnet-marks", "format_version": 2}'):
+        Path("work", MARKS_FILE).write_text(content)
+        with pytest.raises(ArithnetError, match="cannot be used"):
+            session.give_points(1)
+        assert Path("work", MARKS_FILE).read_text() == content
+
+
+def test_a_marker_that_is_killed_has_saved_every_mark_that_it_gave():
+    hand_in("Al")
+    script = (
+        "import itertools, sys; sys.path.insert(0, sys.argv[1]); "
+        "from tests.course.test_feedback import marking; session = marking()\n"
+        "for n in itertools.count(): session.give_comment(str(n)); print(n, flush=True)"
+    )
+    words = [sys.executable, "-c", script, str(Path(__file__).parents[2])]
+    with subprocess.Popen(words, stdout=subprocess.PIPE) as process:
+        said = [process.stdout.readline() for _ in range(30)]
+        process.send_signal(getattr(signal, "SIGKILL", signal.SIGTERM))
+        said += process.stdout.read().split()
+    (mark,) = read_marks(Path("work", MARKS_FILE)).marks
+    assert int(mark.comment) - int(said[-1]) in (0, 1)
+
+
+async def test_marking_by_keys_with_an_earlier_comment():
+    hand_in("Al", writing=NASTY)
+    hand_in("Bo")
+    app = MarkingApp(marking(), our_library())
+    async with app.run_test() as pilot:
+        screen = "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+        assert "Rubric: Says because." in screen
+        assert "<script>[/b]" in screen
+        assert "Al" not in screen
+        await pilot.press("c", *"[/x]", "enter", "1", "e", "enter", "3", "q")
+    marks = read_marks(Path("work", MARKS_FILE)).marks
+    assert [(each.points, each.comment) for each in marks] == [(1, "[/x]"), (3, "[/x]")]
+
+
+def test_grade_gives_the_spread_without_names_unless_asked(cli):
+    hand_in("Al", guess="4", loss=1e-6)
+    hand_in("Bo", guess="lots", choices=["Wrong", "Right"])
+    hand_in("Cy", guess="1e9")
+    hand_in("Di", guess="4")
+    out = " ".join(cli("lessons", "grade", "work", OURS, "--spread").out.split())
+    assert "1 1e9 1 lots" in out
+    assert "✓ b) Right 3 █" in out
+    assert "Everyone's run: the loss" in out
+    assert "Bo" not in out
+    counts = {(r["step"], r["answer"]): r for r in rows(cli, "--spread", "--names")}
+    assert counts["Guess", "4"]["names"] == ["Al", "Di"]
+    assert (counts["Settle it", 1.0]["count"], counts["Choose", "Wrong"]["right"]) == (3, False)
+
+
+def test_a_handout_has_a_real_chart_after_the_predictions_page_and_no_answers(cli):
+    our_library()
+    page = cli("lessons", "show", "ours", OURS, "--format=html").out
+    before, _, after = page.partition('class="turn"')
+    assert "<img" not in before
+    assert 'src="data:image/svg+xml' in after
+    assert "Watch the <b>loss</b>. What do you see?" in text_of(page)
+    assert "Name Date" in text_of(page)
+    teachers = cli("lessons", "show", "ours", OURS, "--format=html", "--answers", "--no-charts").out
+    for secret in ("The secret is out.", "Not so.", "Says because.", "☑"):
+        assert secret in text_of(teachers)
+        assert secret not in text_of(page)
+
+
+@pytest.mark.parametrize("answers", [False, True])
+def test_no_shipped_handout_speaks_of_keys(answers):
+    for lesson in Library().lessons.values():
+        text = text_of(handout_html(lesson, answers, {}))
+        assert [
+            w for w in (" press m", " press v", "Press", " Space", "Page Down", "(key") if w in text
+        ] == []
