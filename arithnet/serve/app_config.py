@@ -16,6 +16,7 @@ class AppConfig(NamedTuple):
     lesson: str  # the one to open at, if the teacher chose one
     device: str
     name: str = ""
+    route: str = ""  # the one to follow, if the teacher chose one
 
     def as_environment(self) -> dict[str, str]:
         return {_VARIABLE: json.dumps(self._asdict())}

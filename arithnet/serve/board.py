@@ -11,12 +11,19 @@ from arithnet.course.lessons.library import Library
 from arithnet.course.students.registry import Student, StudentRegistry, admission_notice
 from arithnet.course.students.status import HEADER, student_status
 from arithnet.errors import ArithnetError
+from arithnet.serve.class_controls import ClassControls
+from arithnet.serve.step_screen import StepScreen
 from arithnet.tui.themes import ThemedApp
 from arithnet.tui.widgets.controls import Label
 from arithnet.tui.widgets.dialogs import MessageDialog
 
 RELOAD_SECONDS = 2
 MAX_NAME_WIDTH = 16  # so that a row fits in 80 columns
+KEYS = (
+    "s puts a step on this screen, to collect answers and to pace the class. p pauses every "
+    "screen. a lets the chosen student in from a new device, and e everyone who is away. t "
+    "switches to the light theme, for a projector."
+)
 
 
 class Board(ThemedApp):
@@ -30,10 +37,13 @@ class Board(ThemedApp):
     DataTable { height: 1fr; background: $background; scrollbar-size-vertical: 1; }
     """
     BINDINGS = [
-        Binding("a", "admit", "Admit on a new device"),
+        Binding("s", "step", "Show a step"),
+        Binding("p", "pause", "Pause"),
+        Binding("h", "release_hold", "Release"),
+        Binding("a", "admit", "Admit"),
         Binding("e", "admit_absent", "Admit all away"),
         Binding("question_mark", "help", "Help", key_display="?"),
-        Binding("t", "switch_theme", "Theme"),
+        Binding("t", "switch_theme", "Theme", show=False),
         Binding("ctrl+c", "quit", "Stop", priority=True),
     ]
 
@@ -49,6 +59,7 @@ class Board(ThemedApp):
     ) -> None:
         super().__init__()
         self._class, self._library = registry, library
+        self._controls = ClassControls(registry, library)
         self._here, self._is_asked_for = here, is_asked_for
         self._joining, self._advice = joining, advice
         self._students: list[Student] = []
@@ -79,7 +90,10 @@ class Board(ThemedApp):
                 table.move_cursor(row=table.row_count - 1, scroll=False)
         table.scroll_y = table.scroll_target_y = scrolled_to
         count = f"{len(self._here)} here, of {len(self._students)} who have joined."
-        self.screen_stack[0].query_one("#count", Label).set_text(f"{count} {self._advice[0]}", True)
+        self.screen_stack[0].query_one("#count", Label).set_text(
+            f"{count} {self._controls.state or self._advice[0]}", True
+        )
+        self.refresh_bindings()
 
     @property
     def _chosen(self) -> Student | None:
@@ -92,6 +106,29 @@ class Board(ThemedApp):
         if self._is_asked_for(student.key):
             return Text("● name tried too" if is_here else "asks to come in", "bold reverse")
         return Text("● here") if is_here else Text("away", "dim")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """The list's own keys work only while it is in view."""
+        is_in_view = len(self.screen_stack) <= 1
+        if action == "release_hold":
+            return is_in_view and self._controls.pacing.held_at is not None
+        return is_in_view or action not in ("step", "admit", "admit_absent")
+
+    def action_step(self) -> None:
+        self.push_screen(StepScreen(self._controls, self._here), lambda _: self.reload())
+
+    def action_pause(self) -> None:
+        self._pace(self._controls.switch_pause)
+
+    def action_release_hold(self) -> None:
+        self._pace(self._controls.release_hold)
+
+    def _pace(self, change: Callable[[], None]) -> None:
+        try:
+            change()
+        except ArithnetError as error:
+            self.notify(str(error), markup=False, severity="error")
+        self.reload()
 
     def action_admit(self) -> None:
         if student := self._chosen:
@@ -112,4 +149,4 @@ class Board(ThemedApp):
         self.reload()
 
     def action_help(self) -> None:
-        self.push_screen(MessageDialog("Serving a class", self._advice))
+        self.push_screen(MessageDialog("Serving a class", [*self._advice, KEYS]))

@@ -14,6 +14,7 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from filelock import FileLock, Timeout
 
+from arithnet.course.students.pacing import PACING_FILE, read_pacing
 from arithnet.course.students.registry import LOCK, StudentRegistry
 from arithnet.errors import ArithnetError, quote
 from arithnet.serve import addresses
@@ -43,6 +44,7 @@ class ServerConfig(NamedTuple):
     lesson_folders: Sequence[Path] = ()
     lesson: str = ""
     device: str = "auto"
+    route: str | None = None
 
 
 class RunningServer(NamedTuple):
@@ -66,7 +68,10 @@ async def run_server(config: ServerConfig) -> AsyncIterator[RunningServer]:
         stack.callback(hub.close)
         folders = [str(each.absolute()) for each in config.lesson_folders]
         sessions = Sessions(
-            config.max_students, AppConfig(*hub.address, folders, config.lesson, config.device)
+            config.max_students,
+            AppConfig(
+                *hub.address, folders, config.lesson, config.device, route=config.route or ""
+            ),
         )
         auth = Auth(code_checker, registry, sessions)
         runner = web.AppRunner(Routes(auth).application(), access_log=None, shutdown_timeout=1)
@@ -110,6 +115,7 @@ def _lock_folder(registry: StudentRegistry) -> FileLock:
             "give this one its own --class FOLDER."
         ) from error
     registry.students()  # a folder from a newer arithnet is refused now, not when someone joins
+    read_pacing(registry.folder / PACING_FILE)
     return lock
 
 

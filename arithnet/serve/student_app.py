@@ -40,7 +40,9 @@ def main() -> None:
     config = AppConfig.from_environment()
     hub = HubAddress(config.hub_path, config.hub_key)
     folders = [Path(each) for each in config.lesson_folders]
-    course = CourseContext(folders, config.name, config.lesson, data_folder())
+    course = CourseContext(folders, config.name, config.lesson, data_folder(), is_served=True)
+    if config.route:
+        course.progress.choose_route(config.route)
     _choose_lesson(course)
     recipe = catalogue.plan(DEFAULT_EXPERIMENT, preset=OPENING_PRESET, device=config.device)
     app = ArithnetApp(recipe, course, host=ServedHost(partial(StudentConnection, hub, config.name)))

@@ -29,6 +29,8 @@ from arithnet.tui.exporting import export_figures
 from arithnet.tui.host import Host
 from arithnet.tui.pane import Pane, hidden
 from arithnet.tui.panes.train.settings_form import SettingsForm
+from arithnet.tui.pause import PauseScreen
+from arithnet.tui.preferences import load_preferences, remember
 from arithnet.tui.session import Session
 from arithnet.tui.state import AppState
 from arithnet.tui.themes import ThemedApp
@@ -52,6 +54,7 @@ PANES = {
 # The drawing thread hands the interpreter back this often, in seconds, so that keys stay quick.
 SWITCH_INTERVAL = 0.001
 SECONDS_TO_CONFIRM = 5
+TEACHER_SECONDS = 0.5  # between looks at a served class's pacing and marks
 
 
 class WorkerReplied(Message):
@@ -112,6 +115,7 @@ class ArithnetApp(ThemedApp):
         self.pane_name = ""
         self._asked_to_quit_at = float("-inf")
         self._is_standalone = False
+        self._brought_when = load_preferences().get("brought", 0.0)
 
     def run_standalone(self) -> int:
         """Run as this process's only job, and return the exit code."""
@@ -157,6 +161,31 @@ class ArithnetApp(ThemedApp):
             )
         await self.action_show_pane("lessons" if self.course.asked_for else "train")
         self.call_after_refresh(self._after_first_screen)
+        if self.course.classroom:
+            await self._follow_the_teacher()
+            self.set_interval(TEACHER_SECONDS, self._follow_the_teacher)
+
+    async def _follow_the_teacher(self) -> None:
+        """Pause, or bring the student to a step, as the teacher's pacing now says."""
+        assert self.course.classroom
+        pacing = self.course.classroom.pacing
+        if pacing.brought_when != self._brought_when:
+            await self.action_show_pane("lessons")
+        if "lessons" in self.panes:
+            self.panes["lessons"].teacher_changed(
+                is_brought=pacing.brought_when != self._brought_when
+            )
+        if pacing.brought_when != self._brought_when:
+            self._brought_when = pacing.brought_when
+            remember("brought", pacing.brought_when)
+        if pacing.is_paused and not self._is_paused:
+            await self.push_screen(PauseScreen())
+        while self._is_paused and not pacing.is_paused:
+            await self.pop_screen()
+
+    @property
+    def _is_paused(self) -> bool:
+        return any(isinstance(each, PauseScreen) for each in self.screen_stack)
 
     def _after_first_screen(self) -> None:
         if not self.session.started:  # a quick key may have started something already
@@ -208,6 +237,8 @@ class ArithnetApp(ThemedApp):
         return await super().run_action(action, default_namespace, namespaces)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if self._is_paused:
+            return False
         needs_main_screen = action in (
             "show_pane",
             "next_pane",

@@ -43,6 +43,9 @@ class Pane(Vertical, can_focus=True):
         """The run has changed. This is called only while the pane is in view."""
         self.redraw()
 
+    def teacher_changed(self, is_brought: bool) -> None:
+        """A served class's pacing or marks may have changed."""
+
     def redraw(self) -> None:
         raise NotImplementedError
 

@@ -1,11 +1,13 @@
 """A real `arithnet serve` on loopback, and a stand-in for a student's tab."""
 
 import asyncio
+import os
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple, Self
 
 import aiohttp
@@ -36,15 +38,56 @@ class Screen:
 
     def __init__(self, size: tuple[int, int]) -> None:
         self._screen = pyte.Screen(*size)
-        self.feed = pyte.ByteStream(self._screen).feed
+        self._stream, self._lock = pyte.ByteStream(self._screen), threading.Lock()
+
+    def feed(self, data: bytes) -> None:
+        with self._lock:
+            self._stream.feed(data)
 
     @property
     def words(self) -> str:
-        return " ".join(" ".join(self._screen.display).replace("│", " ").split())
+        with self._lock:
+            return " ".join(" ".join(self._screen.display).replace("│", " ").split())
 
     @property
     def dots(self) -> str:
         return "".join(c for line in self._screen.display for c in line if "⠀" < c <= "⣿")
+
+
+class Terminal:
+    """A command in a pseudo-terminal of 80 × 24, as the teacher has it."""
+
+    def __init__(self, *words: str) -> None:
+        import pexpect  # which Windows lacks
+
+        self.screen = Screen((80, 24))
+        environment = os.environ | {"TERM": "xterm-256color", "COLUMNS": "80", "LINES": "24"}
+        arguments = ["-m", "arithnet", *words]
+        self._process = pexpect.spawn(sys.executable, arguments, env=environment, timeout=None)
+        threading.Thread(target=self._read, daemon=True).start()  # or a full buffer would stall it
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        process = psutil.Process(self._process.pid)
+        process.terminate()
+        process.wait(30)
+
+    def _read(self) -> None:
+        with suppress(OSError):
+            while data := os.read(self._process.child_fd, 65536):
+                self.screen.feed(data)
+
+    def sees(self, text: str, seconds: float = 60) -> None:
+        deadline = time.monotonic() + seconds
+        while text not in self.screen.words:
+            assert time.monotonic() < deadline, f"{text!r} never came: {self.screen.words}"
+            time.sleep(0.02)
+
+    def press(self, keys: str, then: str) -> None:
+        self._process.send(keys)
+        self.sees(then)
 
 
 class Tab:

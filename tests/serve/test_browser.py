@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import time
 from pathlib import Path
@@ -11,8 +12,9 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from arithnet import checkpoint
+from tests.course.classwork import OURS, our_library
 from tests.helpers import eventually
-from tests.serve.tabs import CODE, Screen, served
+from tests.serve.tabs import CODE, Screen, Terminal, served
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
@@ -171,3 +173,52 @@ def test_a_tab_pastes_refits_reloads_mid_run_and_notices_silence(browser):
             server.process.resume()
         page.locator("#notice").wait_for(state="hidden")
     assert not browser.errors
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+def test_three_students_go_from_a_held_prediction_to_their_own_feedback(browser):
+    our_library()
+    chromium = browser.page.context.browser
+    others = [Browser(chromium.new_page(viewport={"width": 900, "height": 500})) for _ in "ab"]
+    students = dict(zip(("Al", "Bo", "Cy"), (browser, *others), strict=True))
+    options = ["--port=0", f"--code={CODE}", "--trainers=1", "--class=class", "--lesson=ours", OURS]
+    with Terminal("serve", *options) as board:
+        board.sees("Show a step")
+        url = re.search(r"http://\S+", board.screen.words)[0]
+        for name, each in students.items():
+            each.page.goto(url.replace("127.0.0.1", "classroom.test"))
+            each.page.fill("[name=name]", name)
+            each.page.fill("[name=code]", CODE)
+            each.page.keyboard.press("Enter")
+        for each in students.values():
+            each.sees("Type your answer")
+        board.press("s", then="0 of 3 have answered")
+        board.press("h", then="Held at step 1")
+
+        for guess, each in zip(("11", "13", "19"), students.values(), strict=True):
+            each.page.keyboard.type(guess + "\n")
+            each.sees("Please wait")
+        browser.reload()
+        browser.press("ArrowRight", then="holding the class at step 1")
+        board.sees("3 of 3 have answered")
+        assert "19" not in board.screen.words
+        board.press("r", then="The middle one is 13. They go from 11 to 19.")
+
+        board.press("h" + "\x1b[C" * 4, then="Explain: Write")
+        board.press("b", then="Everyone is brought")
+        for name, each in students.items():
+            each.sees("it saves itself")
+            each.page.keyboard.type(f"Because, says {name}")
+        board.press("r", then="says Al • Because, says Bo • Because, says Cy")
+
+        with Terminal("lessons", "mark", "class", OURS) as marking:
+            for points, name in enumerate(students, start=1):
+                marking.sees(f"says {name}")
+                marking.press("c", then="For the student")
+                marking.press(f"Just for {name}\r", then=f"Comment: Just for {name}")
+                marking.press(str(points), then="all marked" if name == "Cy" else "Press 0 to 3")
+        assert "Just for" not in browser.screen.words
+        board.press("f", then="released")
+        for points, (name, each) in enumerate(students.items(), start=1):
+            each.sees(f"Your teacher: {points} out of 3. Just for {name}")
+            assert each.screen.words.count("Just for") == 1

@@ -137,7 +137,7 @@ async def test_a_restart_moves_a_student_only_if_the_lesson_has_changed(classroo
         tab.url = classroom.url
         await tab.open()
         await tab.sees(f"Page {opens_at}")
-        await tab.press("\r")
+        await tab.press("\r\r")
         await tab.sees(f"Page {goes_to}")
 
 

@@ -93,7 +93,8 @@ class ChoiceDialog(Dialog):
         width = max(map(len, self._options))
         lines = (
             Content.assemble(
-                f"{'✓' if name in self._marked else ' '} {name:<{width}}  ", (about, "dim")
+                f"{'✓' if name in self._marked else ' '} {name:<{width if about else 0}}  ",
+                (about, "dim"),
             )
             for name, about in self._options.items()
         )

@@ -48,9 +48,11 @@ def _background(text: str, paper: str) -> Style:
 class FigureView(Widget):
     """Shows figures. It fills its space, or with `scrolls` is as tall as they are."""
 
-    def __init__(self, *, scrolls: bool = False, id: str | None = None) -> None:
+    def __init__(
+        self, *, scrolls: bool = False, id: str | None = None, chart_height: int = CHART_HEIGHT
+    ) -> None:
         super().__init__(id=id, classes="scrolls" if scrolls else "")
-        self._scrolls = scrolls
+        self._scrolls, self._chart_height = scrolls, chart_height
         self.paints_at_once = False  # for a view that changes only when a key is pressed
         self._figures: Figures = list
         self._columns = 1
@@ -97,7 +99,7 @@ class FigureView(Widget):
                 return
             try:
                 lines = await asyncio.get_running_loop().run_in_executor(
-                    _DRAWING_THREAD, _draw, *wanted
+                    _DRAWING_THREAD, _draw, *wanted, self._chart_height
                 )
             except Exception as error:
                 self.call_later(_raise, error)  # on the app's own path, not lost in this task
@@ -137,12 +139,17 @@ def _raise(error: Exception) -> None:
 
 
 def _draw(
-    make: Figures, columns: int, width: int, height: int | None, style: ChartStyle
+    make: Figures,
+    columns: int,
+    width: int,
+    height: int | None,
+    style: ChartStyle,
+    chart_height: int,
 ) -> list[list[Segment]]:
     try:
         figures = make()
     except ArithnetError as error:
         figures = [message_table("Nothing to show", str(error))]
     if height is None:
-        return draw_sheet(figures, width, style, max(width // CHART_WIDTH, 1), CHART_HEIGHT)
+        return draw_sheet(figures, width, style, max(width // CHART_WIDTH, 1), chart_height)
     return draw_page(figures, width, height, style, columns)

@@ -6,7 +6,6 @@ from arithnet.course.lessons.lesson import Lesson
 from arithnet.course.lessons.routes import EVERY_LESSON, ROUTES
 from arithnet.course.students.context import CourseContext
 from arithnet.course.students.lesson_session import LessonSession
-from arithnet.tui.panes.lessons.page import step_name
 from arithnet.tui.widgets.dialogs import ChoiceDialog
 
 
@@ -55,9 +54,10 @@ def route_menu(course: CourseContext, chosen: Callable[[str], None]) -> ChoiceDi
 
 def step_menu(session: LessonSession, chosen: Callable[[int], None]) -> ChoiceDialog:
     lesson, progress = session.lesson, session.progress
-    steps = lesson.steps[: progress.last_open_step(lesson) + 1]
-    names = [f"{n:>2}. {step_name(step)}" for n, step in enumerate(steps, 1)]
-    marks = ("done" if progress.record(lesson, step).done else "" for step in steps)
+    steps = lesson.steps[: session.last_open_step + 1]
+    names = [f"{n:>2}. {step.heading}" for n, step in enumerate(steps, 1)]
+    done = ("done" if progress.record(lesson, step).done else "" for step in steps)
+    marks = ("marked" if session.feedback(s) else text for s, text in zip(steps, done, strict=True))
     options = dict(zip(names, marks, strict=True))
     here = names[session.index : session.index + 1]
     return ChoiceDialog("Steps", options, lambda name: chosen(names.index(name)), here)

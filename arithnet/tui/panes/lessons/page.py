@@ -9,9 +9,10 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from arithnet.course.lessons.activities import DialsActivity
-from arithnet.course.lessons.lesson import LETTERS, Step, StepKind
+from arithnet.course.lessons.lesson import LETTERS, StepKind
 from arithnet.course.lessons.prose import parse_prose, unmarked_field
 from arithnet.course.students.lesson_session import LessonSession
+from arithnet.errors import printable
 from arithnet.tui.panes.lessons.answer_boxes import ShortAnswerBox, WritingBox
 from arithnet.tui.widgets.controls import Label
 
@@ -60,12 +61,16 @@ class Page(VerticalScroll, can_focus=False):
         self.query("OptionLabel, ShortAnswerBox, WritingBox").set(display=False)
         findings = "\n\n".join(session.findings) or "You have reached the end."
         self._show_prose("What you found", findings)
-        skipped = [f"{at + 1}. {step_name(session.lesson.steps[at])}" for at in session.skipped]
+        skipped = [f"{at + 1}. {session.lesson.steps[at].heading}" for at in session.skipped]
         lines = (
             ["Skipped, and j goes back to them:", *skipped]
             if skipped
             else ["✓ Every step is done."]
         )
+        marked = ((step, session.feedback(step)) for step in session.lesson.steps)
+        lines += [
+            f"Your teacher, on {step.title}: {printable(text)}" for step, text in marked if text
+        ]
         self._show_feedback("\n".join(lines))
         self.scroll_home(animate=False)
 
@@ -85,7 +90,7 @@ class Page(VerticalScroll, can_focus=False):
     def show(self, session: LessonSession, remark: str, is_new: bool) -> None:
         step, record = session.step, session.record
         if is_new:
-            self._show_prose(step_name(step), step.text)
+            self._show_prose(step.heading, step.text)
             self.writing_box.write_for(session if step.kind is StepKind.EXPLAIN else None)
         self.writing_box.display = step.kind is StepKind.EXPLAIN
         self.short_box.display = step.kind.takes_answer and not step.options and not record.done
@@ -108,10 +113,6 @@ class Page(VerticalScroll, can_focus=False):
         elif changed:
             feedback = self.query_one("#feedback")
             self.call_after_refresh(self.scroll_to_widget, feedback, animate=False)
-
-
-def step_name(step: Step) -> str:
-    return f"{step.kind.capitalize()}: {step.title}"
 
 
 def _feedback(session: LessonSession, remark: str) -> Iterator[str]:
@@ -140,6 +141,8 @@ def _feedback(session: LessonSession, remark: str) -> Iterator[str]:
         verdict = f"✓ Right: {last}." if step.is_right(last) and not option else verdict
         yield f"{verdict} {unmarked_field(option.why) if option else ''}".strip()
     yield "\n".join(session.goal_sentences)
+    if feedback := session.feedback(step):
+        yield f"Your teacher: {printable(feedback)}"
     yield remark
     if record.done and step.kind is StepKind.CHALLENGE:
         yield "✓ Solved."
@@ -157,6 +160,8 @@ def what_now(session: LessonSession, is_typing: bool) -> str:
     if is_typing:
         hint = " Tab: hint." if step.hints else ""
         return f"Type your answer, then Enter.{hint} Esc: leave the box."
+    if session.record.done and session.is_held:
+        return "Please wait: your teacher is holding the class here."
     if session.record.done:
         onward = "Enter: finish." if step is session.lesson.steps[-1] else "Enter: next step."
         return f"Space edits. {onward}" if step.kind is StepKind.EXPLAIN else onward

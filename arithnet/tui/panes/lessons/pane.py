@@ -65,8 +65,12 @@ class LessonsPane(Pane):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.library, self.progress = self.course.library, self.course.progress
-        self.lesson_session = LessonSession(self.course.lesson_to_offer, self.progress)
+        self.classroom = classroom = self.course.classroom
+        lesson = classroom.hold[0] if classroom and classroom.hold else self.course.lesson_to_offer
+        self.lesson_session = LessonSession(lesson, self.progress, classroom)
+        self._teachers: object = None  # the pacing and marks that are on the screen
         self.page, self.panel = Page(), ActivityPanel(state)
+        self._marked: set[str] = set()  # the lessons whose feedback has been mentioned
         self._remark = ""
         self._is_at_the_end = False
         self._drafts: dict[tuple[str, str], str] = {}  # short answers, typed but not yet given
@@ -194,10 +198,38 @@ class LessonsPane(Pane):
 
     # Moving
 
-    def _open(self, lesson: Lesson) -> None:
+    def _open(self, lesson: Lesson, index: int | None = None) -> None:
         self._keep_typing()
-        self.lesson_session = LessonSession(lesson, self.progress)
+        self.lesson_session = LessonSession(lesson, self.progress, self.classroom, index)
         self._arrive()
+
+    def teacher_changed(self, is_brought: bool) -> None:
+        classroom, session = self.classroom, self.lesson_session
+        if classroom is None or self._teachers == (now := (classroom.pacing, classroom.marks)):
+            return
+        self._teachers = now
+        place = classroom.brought_to if is_brought else None
+        lesson, index = place or (session.lesson, session.index + self._is_at_the_end)
+        if (hold := classroom.hold) and not classroom.allows(lesson, index):
+            self._open(hold[0], hold[1] if lesson is hold[0] else None)
+            self.show_message("Your teacher is holding the class, so you are here for now.")
+        elif place:
+            self._open(*place)
+            self.show_message("Your teacher has brought the class to this step.")
+        else:
+            self.redraw()
+        self._mention_feedback()
+
+    def _mention_feedback(self) -> None:
+        assert self.classroom
+        marked = {each.lesson for each in self.classroom.marks.marks}
+        lessons = [each for each in self.library.lessons.values() if each.id in marked]
+        if marked - self._marked:
+            labels = ", ".join(map(self.library.label, lessons))
+            self.notify(
+                f"Your teacher's marks are beside your writing in lesson {labels}.", timeout=10
+            )
+        self._marked = marked
 
     def _go_to(self, index: int) -> None:
         self._keep_typing()
@@ -210,12 +242,12 @@ class LessonsPane(Pane):
         if self._is_at_the_end and by < 0:
             self._arrive()
         elif self._is_at_the_end and (following := self._following):
-            self._open(following)
+            self._attempt(partial(self._open, following))
         elif self._is_at_the_end:
             self.show_message(
                 "That was your route's last lesson. Press x to hand in, or l for more."
             )
-        elif session.index + by < len(session.lesson.steps):
+        elif session.index + by < len(session.lesson.steps) or session.is_held:
             self._attempt(partial(self._go_to, session.index + by))
         else:
             self._keep_typing()
@@ -319,8 +351,9 @@ class LessonsPane(Pane):
     def action_reset(self) -> None:
         def reset() -> None:
             self.page.writing_box.write_for(None)
-            self.page.short_box.value, self._drafts = "", {}
-            self.panel.forget_changes()
+            lesson, self.page.short_box.value = self.lesson_session.lesson, ""
+            self._drafts = {at: text for at, text in self._drafts.items() if at[0] != lesson.id}
+            self.panel.forget_changes(lesson.steps)
             self.progress.reset(self.lesson_session.lesson.id)
             self._open(self.lesson_session.lesson)
 

@@ -1,0 +1,132 @@
+"""A student's app and the board, joined only by the class's folder."""
+
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import pytest
+
+from arithnet.course.grading.hand_in import collect
+from arithnet.course.grading.marking import MarkingSession
+from arithnet.course.students.context import CourseContext
+from arithnet.course.students.progress import Progress
+from arithnet.course.students.registry import StudentRegistry
+from arithnet.serve.board import Board
+from arithnet.serve.class_controls import ClassControls
+from tests.course.classwork import our_library, work_at_it
+from tests.thread_worker import ThreadWorker
+from tests.tui.driving import at_the_app
+
+
+@pytest.fixture(autouse=True)
+def _thread_worker(monkeypatch):
+    monkeypatch.setattr("arithnet.tui.host.WorkerProcess", ThreadWorker)
+
+
+@pytest.fixture
+def registry():
+    return StudentRegistry(Path("class"))
+
+
+@pytest.fixture
+def controls(registry):
+    registry.sign_in("Sam", "token", "code")
+    return ClassControls(registry, our_library())
+
+
+@asynccontextmanager
+async def sams_app(registry, lesson="ours"):
+    course = CourseContext([Path("ours.md")], "Sam", lesson, registry.find("Sam").folder, True)
+    async with at_the_app(course=course) as student:
+        yield student
+
+
+async def test_a_hold_cannot_be_got_round_and_outlasts_a_restart(registry, controls):
+    ours = controls.library.find("ours")
+    work_at_it(Progress("Sam", registry.find("Sam").folder))
+    controls.switch_hold((ours, 0))
+    async with sams_app(registry, lesson="3") as student:
+        await student.sees("step 1 of 5")
+        assert "Please wait: your teacher is holding the class here." in student.words
+        for keys in (["enter"], ["right"], ["j", "end", "enter"], ["l", "end", "enter"]):
+            await student.press(*keys)
+            assert "Ours · step 1 of 5" in student.words
+        assert "at step 1 of lesson 13" in [*student.app._notifications][-1].message
+        student.app.clear_notifications()
+        ClassControls(registry, controls.library).switch_hold((ours, 0))
+        await student.sees("Enter: next step")
+        await student.press("enter")
+        assert "step 2 of 5" in student.words
+
+
+async def test_a_pause_and_a_move_lose_nothing_that_was_being_typed(registry, controls):
+    ours = controls.library.find("ours")
+    async with sams_app(registry) as student:
+        await student.press("4", "2")
+        controls.switch_pause()
+        await student.sees("Your teacher has paused the class")
+        await student.press("9", "escape", "q", "f2", "question_mark", "enter")
+        assert "Guess" not in student.words
+        controls.switch_pause()
+        await student.sees("Predict: Guess")
+        assert student.app.focused.value == "42"
+
+        await student.press("escape", "1")
+        controls.bring((ours, 4))  # past the prediction
+        await student.sees("Explain: Write")
+        await student.press(*"so")
+        controls.switch_hold((ours, 0))
+        await student.sees("Predict: Guess")
+        assert student.app.focused.value == "42"
+        assert student.app.course.progress.record(ours, ours.steps[4]).tries == ["so"]
+        controls.release_hold()
+    async with sams_app(registry) as student:  # who has been brought already
+        assert "Predict: Guess" in student.words
+
+
+async def test_a_student_sees_only_their_own_marks_and_only_once_released(registry, controls):
+    ours = controls.library.find("ours")
+    for name in ("Al", "Sam"):
+        work_at_it(Progress(name, registry.sign_in(name, "token", "code").folder))
+    marking = MarkingSession(registry.folder, collect(registry.folder)[0], [ours])
+    for points, comment in ((1, "For Al."), (3, "For [/b] Sam.")):
+        marking.give_comment(comment)
+        marking.give_points(points)
+    assert collect(registry.folder)[1] == []
+    async with sams_app(registry) as student:
+        assert "Your teacher" not in student.words
+        controls.switch_feedback(ours)
+        await student.sees("Your teacher: 3 out of 3. For [/b] Sam.")
+        assert "For Al" not in student.words
+        await student.press("!")
+        await student.sees("for an earlier version")
+        controls.switch_feedback(ours)
+        await student.until(lambda: "For [/b] Sam" not in student.words)
+
+
+async def test_the_projector_shows_no_spread_or_name_until_it_is_asked(registry, controls):
+    here = {registry.find("Sam").key}
+    for name, choice in (("Al [/", "Wrong"), ("Bo", "Right")):
+        work_at_it(Progress(name, registry.sign_in(name, "t", "c").folder), choices=[choice])
+    board = Board(registry, controls.library, here=here, is_asked_for=bool, joining="", advice=[""])
+
+    async def after(*keys):
+        await pilot.press(*keys)
+        while board.screen.query_one("FigureView").busy:
+            await pilot.pause(0.02)
+        await pilot.pause()
+        return " ".join(" ".join(s.text for s in board.screen._compositor.render_strips()).split())
+
+    async with board.run_test() as pilot:
+        words = await after("s", "left", "left")
+        assert "a) Wrong b) Right 2 of 3 have answered." in words
+        assert not {"✓", "█", "Al", "Sam"} & set(words.split())
+        words = await after("r")
+        assert "✓ b) Right 1 █" in words
+        assert "Al" not in words
+        words = await after("n", "h")
+        assert "Al [/" in words
+        assert "Waiting for Sam. Held at step 3 of lesson 13." in words
+        assert "Because" not in await after("right", "right")
+        assert "• Because." in await after("r")
+        await pilot.press("escape", "h")
+    assert ClassControls(registry, controls.library).state == ""
