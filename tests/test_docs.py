@@ -11,6 +11,9 @@ import click
 import pytest
 
 from arithnet.cli import COMMANDS, arithnet
+from arithnet.course.lessons.library import Library
+from arithnet.course.students.lesson_session import LessonSession
+from arithnet.course.students.progress import Progress
 from arithnet.course.students.registry import StudentRegistry
 from tests.helpers import small_options
 from tests.test_public_names import commands
@@ -62,13 +65,16 @@ def test_the_commands_on_a_page_run_in_order(cli, monkeypatch, page):
     Path("class.csv").write_text("Name\nSam Lee\n")
     Path("my-lessons").mkdir()
     Path("my_unit.py").write_text(own_unit_on(ROOT / "docs/own-unit.md"))
-    StudentRegistry(Path("year-12")).sign_in("Sam Lee", "token", "code")
+    sam = StudentRegistry(Path("year-12")).sign_in("Sam Lee", "token", "code")
+    lesson = Library().find("1")
+    LessonSession(lesson, Progress(sam.name, sam.folder)).explain("So.", lesson.steps[-1])
     for words in typed_commands(blocks(page)):
         code, _, err = cli(
             *words,
             *(small_options(words[1]) if words[0] == "train" and "--resume" not in words else []),
+            *(["--steps=5"] if words[0] == "fit" else []),
         )
-        if words[0] == "tui":
+        if words[0] == "tui" or words[1:2] == ["mark"]:
             assert "needs a terminal" in err
         else:
             is_wrong_on_purpose = {"nalu", "--check"} <= set(words)
