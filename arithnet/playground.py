@@ -183,17 +183,13 @@ def _start_of(result: Calculation) -> list[str]:
 
 
 def stages_of(figures: Sequence[Figure]) -> list[list[Figure]]:
-    """The figures with one more block of each GPT's writing at a time, until all is there."""
-
-    def cut(figure: Figure, count: int) -> Figure:
-        if not (isinstance(figure, Preformatted) and figure.in_blocks):
-            return figure
-        ends = [at for at, line in enumerate(figure.lines) if not line]
-        return figure._replace(lines=figure.lines[: ends[count]]) if count < len(ends) else figure
-
-    writings = (each for each in figures if isinstance(each, Preformatted) and each.in_blocks)
-    blocks = 1 + max((each.lines.count("") for each in writings), default=0)
-    return [[cut(each, count) for each in figures] for count in range(blocks)]
+    """The figures as the first GPT writes one digit after another, and at last all of them."""
+    for at, figure in enumerate(figures):
+        if isinstance(figure, Preformatted) and figure.in_blocks:
+            ends = [end for end, line in enumerate([*figure.lines, ""]) if not line]
+            written = ([*figures[:at], figure._replace(lines=figure.lines[:end])] for end in ends)
+            return [*written, list(figures)]
+    return [list(figures)]
 
 
 def read_question(typed: str, rules: tuple[Rule, ...] = CLASSIC) -> Question[Any]:

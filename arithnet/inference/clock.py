@@ -53,13 +53,13 @@ class ClockCodes:
             Series("", [k, k], [0, 100 * s], "text") for k, s in enumerate(self._shares, start=1)
         ]
         return Chart(
-            "% of the codes' variance, by wave",
+            "The weights, wave by wave",
             bars,
             "crests around the clock",
             x_range=(0, len(bars) + 1),
             note=f"The {STRONGEST} strongest hold {percent(round(self.wave_share, 2))}.",
             integer_x=True,
-            y_label="% of variance",
+            y_label="% of their variance",
         )
 
     def ring(self, highlight: int | None = None) -> Chart:
@@ -71,7 +71,7 @@ class ClockCodes:
         if highlight is not None and highlight < len(self.numbers):
             x, y = self._points[[highlight]].T
             series.append(Series(str(highlight), x, y, "highlight", False, "@"))
-        reach = float(np.abs(self._points).max()) or 1.0
+        reach = 1.1 * float(np.abs(self._points).max()) or 1.0
         shape = "No ring so far."
         if self.ring_spread < BLURRED_RING:
             shape = "A ring." if self.ring_spread < CLEAR_RING else "A blurred ring."

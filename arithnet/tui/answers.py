@@ -12,10 +12,11 @@ from arithnet.figures.data import Figure, message_table
 from arithnet.inference.shipped import needs_torch
 from arithnet.playground import Question, stages_of
 from arithnet.tui.session import Session
+from arithnet.tui.widgets.controls import Scroller
 from arithnet.tui.widgets.figure_view import FigureView
 
 SECONDS_UNANNOUNCED = 0.3
-SECONDS_PER_DIGIT = 0.5
+SECONDS_PER_DIGIT = 1
 WORKING = message_table("Working…", "This is a long one. Asking something else drops it.")
 
 
@@ -38,13 +39,21 @@ class AnswerCollector:
     def _stop_revealing(self) -> None:
         if self._next_stage:
             self._next_stage.stop()
+            self._next_stage = None
+            self._view.query_ancestor(Scroller).anchor(False)
 
     def _reveal(self, stages: list[list[Figure]]) -> None:
-        """Show each stage in turn, so that a GPT is seen to write."""
-        self._stop_revealing()
+        """Show each stage in turn, and keep the newest digit in sight until the user scrolls."""
+        scroller, later = self._view.query_ancestor(Scroller), stages[1:]
         self._view.show(stages[0].copy)
-        if later := stages[1:]:
+        if later:
+            if self._next_stage is None:
+                scroller.anchor()
             self._next_stage = self._view.set_timer(SECONDS_PER_DIGIT, partial(self._reveal, later))
+        elif self._next_stage:
+            self._stop_revealing()
+            if scroller.is_vertical_scroll_end:
+                scroller.scroll_home(animate=False)
 
     def ask(
         self,
@@ -62,6 +71,7 @@ class AnswerCollector:
             if question is self._latest:
                 so_far = dict.fromkeys(models, "waiting for the trainer…") | answers
                 figures, metrics = question.compare(so_far)
+                self._stop_revealing()
                 self._reveal(stages_of(figures))
                 if len(answers) == len(models):
                     on_complete(metrics)

@@ -118,6 +118,12 @@ def test_the_checker_warns_of_answers_that_can_be_guessed(cli):
         ("nac_error_unseen < 0.1", None, "Goal: the unseen error is under 0.1."),
         ("loss ≤ 1", {"loss": 2.5}, "✗ Goal: the loss is at most 1. In your try, it is 2.5."),
         ("proved_3 = 1", {"proved_3": 1}, "✓ Goal: the reader for 3 is proved."),
+        ("proved_3 >= 1", None, "Goal: the reader for 3 is proved."),
+        (
+            "q_net_loss_seen < loss_seen",
+            None,
+            "Goal: the seen loss of q net is under the seen loss overall.",
+        ),
         ("gpt_right = 0", {"gpt_right": 1}, "✗ Goal: gpt is wrong. In your try, gpt is right."),
         (
             "nalu_accuracy > 50%",

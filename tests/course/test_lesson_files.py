@@ -112,9 +112,9 @@ def test_one_broken_lesson_hides_no_other(cli):
     assert cli("lessons", "new", "ours/2-mine.md").code == 2
     code, out, err = cli("lessons", "--lessons=ours", "list", "--format=csv")
     assert code == 0
-    assert len(out.splitlines()) == 14
+    assert len(out.splitlines()) == 20
     assert "broken.md:1:" in err
-    assert out.splitlines()[-1].startswith("mine,")
+    assert out.splitlines()[13].startswith("mine,")
     assert cli("lessons", "check", "ours").code == 1
 
 
@@ -124,7 +124,9 @@ def test_playing_passes_the_template_and_catches_what_is_not_so(cli):
     Path("c.md").write_text(TEMPLATE.replace("unseen < 0.5", "unseen < 99"), "utf-8")
     code, out, _ = cli("lessons", "check", "--run", "--seeds=1", ".")
     causes = [
-        re.match(r"(\w)\.md:\d+: (.*?) with", line).groups() for line in out.splitlines()[:-1]
+        re.match(r"(\w)\.md:\d+: (.*?) with", line).groups()
+        for line in out.splitlines()[:-1]
+        if "Warning" not in line
     ]
     assert code == 1
     assert causes == [

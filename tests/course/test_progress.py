@@ -38,12 +38,12 @@ def test_a_prediction_must_come_first_and_then_stands():
     with pytest.raises(ArithnetError, match="prediction first"):
         session.go_to(4)
     session.go_to(3)
-    with pytest.raises(ArithnetError, match="not a number"):
-        session.answer("dunno")
-    session.answer("42")
+    with pytest.raises(ArithnetError, match="Type an answer"):
+        session.answer(" ")
+    session.answer("about 42")
     session.answer("1")
     session.go_to(4)
-    assert session.prediction == "42"
+    assert session.prediction == "about 42"
 
 
 def test_editing_and_reordering_keeps_the_unchanged_steps():

@@ -151,7 +151,8 @@ def test_the_playground_shows_each_digit_with_its_chances_and_heads():
     models = {name: shipped(name) for name in ("gpt", "gpt-columns")}
     figures, metrics = question.compare(question.ask_each(models))
     assert (metrics["gpt_right"], metrics["gpt_columns_right"], metrics["length"]) == (0, 1, 4)
-    first = stages_of(figures)[0][-1].lines
+    first = figures[-1].lines[:8]
+    assert [len(each[-1].lines) for each in stages_of(figures)[:2]] == [8, 17]
     assert first[0] == "reads  04821+00977="
     assert {digit for line in first[1:5] for digit in line[7:] if digit.isdigit()} == {"1", "7"}
     assert (first[-2].split()[9], first[-1]) == ("99", "writes 8 ✓")

@@ -73,3 +73,15 @@ async def test_without_paths_a_student_has_the_lessons_tables_and_no_file():
         assert "a file" not in student.words
         await student.press("down", "enter")
         await student.until(lambda: student.session.recipe.settings["table"] == "boyle")
+
+
+async def test_a_table_typed_into_a_lesson_is_there_after_a_restart():
+    Path("lab.md").write_text("# Lab\n## Run: Fit\nOpen: train fit steps=3\nControls: table")
+    async with at_the_app(course=CourseContext([Path("lab.md")], lesson="lab")) as student:
+        await student.press("m", "end", "up", "enter")
+        student.app.focused.text = "a,b\n-1.125,2\n250,4e-9\n300.5,7\n400,9"
+        await student.press("ctrl+s")
+        await student.sees("Enter: finish")
+    async with at_the_app(course=CourseContext([Path("lab.md")], lesson="lab")) as student:
+        table = student.app.pane.panel.driver.activity.recipe.settings["table"]
+    assert [each.values[:2].tolist() for each in table.columns] == [[-1.125, 250], [2, 4e-9]]

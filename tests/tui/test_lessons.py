@@ -91,7 +91,7 @@ async def test_a_playground_challenge_is_checked_on_the_networks_answer():
     async with at_the_app(course=course) as student:
         await student.press("space")
         await student.answer("15")
-        await student.sees("In your try, it is 100%")
+        await student.sees("✗ Goal: the accuracy is")
         await student.press("s", "down", "enter")
         assert "Solution: 102" in student.words
         await student.press("space")
@@ -212,3 +212,11 @@ async def test_next_follows_the_chosen_route():
         assert "Enter: lesson 6. FizzBuzz" in student.words
         await student.press("enter")
         await student.sees("6. FizzBuzz, 100% correct? · step 1")
+
+
+async def test_enter_applies_a_choice_from_a_list():
+    async with at_the_app(
+        course=own_lesson("## Run\nOpen: train arithmetic steps=5 op=add\nControls: op")
+    ) as student:
+        await student.press("m", "enter", "down", "enter", "enter")
+        assert student.session.recipe.settings["op"] == "sub"

@@ -108,5 +108,5 @@ def _note(prediction: Prediction, text: str, column: int, row: int, truth: int) 
     chance = percent(float(prediction.chances[0, digit]))
     return (
         f"After {text} it gives {digit} a chance of {chance}, and writes it. The truth is {truth}. "
-        "Press + for the next digit."
+        "+ and - go through the answer's digits."
     )

@@ -58,8 +58,8 @@ class ReaderModel(Drawable):
             before, after = map(state_name, walk[at - 1 : at + 1])
             step = f"In state {before}, the digit {digits[at - 1]} leads to {after}."
         note = (
-            f"{step} Does {self._divisor} divide {digits}? Its last state says {_word(said)}. "
-            f"The truth is {_word(true)}. Faint links are where other states would go."
+            f"{step} Does {self._divisor} divide {digits}? It says {_word(said)}, and that is "
+            f"{'right' if said == true else 'wrong'}."
         )
         return Diagram(self.name, columns, (at, walk[at]), note=note)
 

@@ -56,7 +56,7 @@ def _draw_series(axes: Axes, series: Series, colour: str) -> Line2D:
     if series.marker and series.marker not in _SHAPES:  # a letter, a digit or an arrow
         outline = TextPath((0, 0), series.marker)
         shape = Path(outline.vertices - outline.get_extents().get_points().mean(0), outline.codes)
-        size = 11
+        size = 8 + 3 * len(series.marker) ** 2 // 2 if series.marker.isdigit() else 11
     return axes.plot(x, y, " ", marker=shape, color=COLOURS[colour], mfc=fill, markersize=size)[0]
 
 

@@ -131,13 +131,11 @@ def _softmax(scores: Array) -> Array:
 
 def _check_settings(settings: Mapping[str, Any], width: int) -> None:
     limits = {"digits": DIGITS, "heads": (1, width), "examples": (1, MAX_EXAMPLES)}
-    are_valid = (
-        settings.get("positions") in POSITIONS
-        and settings.get("direction") in DIRECTIONS
-        and all(
-            type(settings.get(k)) is int and a <= settings[k] <= b for k, (a, b) in limits.items()
-        )
-        and width % settings["heads"] == 0
-    )
-    if not are_valid:
+    numbers = [(settings.get(name), *within) for name, within in limits.items()]
+    if (
+        settings.get("positions") not in POSITIONS
+        or settings.get("direction") not in DIRECTIONS
+        or not all(type(value) is int and low <= value <= high for value, low, high in numbers)
+        or width % settings["heads"]
+    ):
         raise damaged("its settings are not valid")

@@ -1,21 +1,22 @@
 """A driver for each kind of activity in `course/lessons/activities.py`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from arithnet.arena.background import BackgroundArena
-from arithnet.arena.plan import interval_text
 from arithnet.arena.results import all_cells
 from arithnet.arena.runner import ArenaRunner
 from arithnet.cards import MAX_NUMBER
 from arithnet.course.lessons import activities
 from arithnet.course.lessons.dials import NAMES
+from arithnet.course.lessons.views import MAP_FIGURE, NETWORK_FIGURE, run_views
+from arithnet.course.students.kept_tables import keep_table
 from arithnet.experiments import catalogue
-from arithnet.figures.data import Diagram, Table, message_table
+from arithnet.experiments.fit.own_table import own_table_in
+from arithnet.figures.data import Diagram, Figure, message_table
 from arithnet.figures.grids import CARD_WIDTH
-from arithnet.neurons.hill import loss_map
-from arithnet.neurons.layered import LayeredModel
 from arithnet.parsing import parse_int
 from arithnet.playground import read_question
 from arithnet.results import Status
@@ -25,11 +26,9 @@ from arithnet.tui.panes.lessons.base_driver import Driver
 from arithnet.tui.panes.train.settings_form import SettingsForm
 from arithnet.tui.panes.train.status import status_line
 from arithnet.tui.widgets.dialogs import InputDialog
-from arithnet.workers.calls import untrained_diagram
 from arithnet.workers.messages import Frame
 
 MIN_RUN_SECONDS = 3  # a quicker run is slowed, so that it can be watched
-NETWORK_FIGURE, MAP_FIGURE = "network", "map"
 MAX_PREVIEW_BYTES = 64_000_000
 
 
@@ -48,11 +47,14 @@ class TrainDriver(Driver[activities.TrainActivity]):
             yours = ", ".join(f"{name} {values[name]}" for name in controls)
             self.status = f"Press Space. Yours to modify, with m: {yours}."
         if self._is_in_the_session:
-            self.show([message_table("Trained already", "This is the run of an earlier step.")])
+            self.show(
+                [message_table("Trained already", "Press Space to see another figure of it.")]
+            )
             return
         self.show([message_table("Not trained yet", catalogue.find(recipe.experiment).about)])
         if catalogue.settings_of(recipe).memory_needed() < MAX_PREVIEW_BYTES:
-            preview = partial(untrained_diagram, recipe._replace(device="cpu"))
+            on_cpu = replace(self.activity, recipe=recipe._replace(device="cpu"))
+            preview = partial(on_cpu.figures, self.step.figure or NETWORK_FIGURE, is_trained=False)
             self.session.call(preview, self._show_untrained)
 
     @property
@@ -60,13 +62,14 @@ class TrainDriver(Driver[activities.TrainActivity]):
         """Whether the session holds this very run, finished and untouched."""
         saved, device = self.session.checkpoint(), self.session.recipe.device
         is_finished = saved is not None and saved.status is Status.FINISHED
-        return is_finished and self.session.recipe_so_far == self.activity.recipe._replace(
-            device=device
-        )
+        wanted = self.activity.recipe._replace(device=device)
+        return is_finished and self.session.recipe_so_far == wanted
 
-    def _show_untrained(self, diagram: Diagram | str) -> None:
-        if isinstance(diagram, Diagram) and self._started is None and not self._is_closed:
-            self.show([diagram._replace(title=f"{diagram.title}, before training", note="")])
+    def _show_untrained(self, figures: list[Figure] | str) -> None:
+        if isinstance(figures, list) and self._started is None and not self._is_closed:
+            (figure,) = figures
+            figure = figure._replace(note="") if isinstance(figure, Diagram) else figure
+            self.show([figure._replace(title=f"Before training: {figure.title}")])
 
     def close(self) -> None:
         self._is_closed = True
@@ -87,6 +90,8 @@ class TrainDriver(Driver[activities.TrainActivity]):
     def modify(self) -> None:
         def accepted(typed: Mapping[str, object]) -> None:
             self.activity, self._started = self.activity.changed(typed), None
+            if table := own_table_in(self.activity.recipe.settings):
+                keep_table(self.course.progress.folder, self.step, table)
             self.run()
 
         app, recipe = self.view.app, self.activity.recipe
@@ -121,16 +126,9 @@ class TrainDriver(Driver[activities.TrainActivity]):
 
     def _show_figure(self, frame: Frame) -> None:
         """The figure that the step names, or a later one. The network's come after the rest."""
-        saved, model = frame.checkpoint, self.session.models[0]
         figures = [*frame.snapshot.all_figures(), *(frame.inside or [])]
-        views = {each.title.lower(): [each].copy for each in figures}
-        views[NETWORK_FIGURE] = lambda: [model.overview(saved)]
-        if isinstance(model, LayeredModel) and model.two_weights:
-            views[MAP_FIGURE] = lambda: [loss_map(model, saved)]
-        titles, wanted = list(views), self.step.figure.lower()
-        named = [wanted] if wanted in views else [each for each in titles if wanted in each]
-        first = titles.index(named[0]) if named else 0
-        self.view.show(views[titles[(first + self._figure_offset) % len(titles)]])
+        views = run_views(figures, self.session.models[0], frame.checkpoint, self.step.figure)
+        self.view.show(views[self._figure_offset % len(views)])
 
     def _outcome(self, frame: Frame) -> str:
         """The last status. The run's own summary could give away what a later step asks."""
@@ -256,17 +254,13 @@ class ArenaDriver(Driver[activities.ArenaActivity]):
         self.needs_ticks, runner = running.busy, self._runner
         so_far = {row: runner.in_progress[row] | runner.finished[row] for row in plan.rows}
         cells = all_cells(plan, so_far)
-        rows = [
-            [str(c.row), interval_text(c.train_range), f"{c.successes}/{c.seeds}", c.interval]
-            for c in cells
-        ]
-        self.show([Table("Seeds solved", ["unit", "trained", "solved", "95%"], rows)])
+        self.show([self.activity.table_of(cells)])
         if running.problem:
             self.status = running.problem
         elif self.needs_ticks:
             self.status = f"Training… {running.time_left}." if running.time_left else "Training…"
         else:
-            self.status = f"{plan.label}."
+            self.status = f"Finished: {plan.seeds} seeds on each range."
             self.report({"arena": [str(row) for row in plan.rows]}, self.activity.metrics_of(cells))
 
     def close(self) -> None:

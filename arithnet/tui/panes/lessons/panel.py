@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from arithnet.course.lessons.lesson import Step
+from arithnet.course.students.kept_tables import with_kept_table
 from arithnet.errors import ArithnetError
 from arithnet.tui.panes.lessons.base_driver import Driver
 from arithnet.tui.panes.lessons.drivers import DRIVERS
@@ -25,9 +26,7 @@ class ActivityPanel(Vertical):
         self._state = state
         self._views = {False: FigureView(), True: FigureView(scrolls=True)}  # by `scrolls`
         self.driver: Driver[Any] | None = None
-        self._changed: dict[
-            int, Any
-        ] = {}  # by id of its step: each activity as the student left it
+        self._changed: dict[Step, Any] = {}  # each activity as the student left it
 
     def compose(self) -> ComposeResult:
         with Toolbar():
@@ -50,8 +49,9 @@ class ActivityPanel(Vertical):
         if activity := step.activity:
             # A stored run may be of an older lesson, or of a table that is no longer at hand.
             with suppress(ArithnetError, LookupError, TypeError):
-                activity = activity.as_last_run(runs[-1])
-            self._start(DRIVERS[type(activity)], self._changed.get(id(step), activity), step)
+                folder = self._state.course.progress.folder
+                activity = activity.as_last_run(with_kept_table(folder, step, runs[-1]))
+            self._start(DRIVERS[type(activity)], self._changed.get(step, activity), step)
         elif step.exercise:
             kind = ExerciseDriver if self._state.host.allows_code else ReadOnlyExerciseDriver
             self._start(kind, step.exercise, step)
@@ -76,13 +76,13 @@ class ActivityPanel(Vertical):
         self.driver = kind(activity, step, self._state, self._views[kind.scrolls])
         self.driver.open()
 
-    def forget_changes(self) -> None:
+    def forget_changes(self, steps: Sequence[Step]) -> None:
         self.close()
-        self._changed = {}
+        self._changed = {step: each for step, each in self._changed.items() if step not in steps}
 
     def close(self) -> None:
         self._ticks.pause()
         if self.driver:
-            self._changed[id(self.driver.step)] = self.driver.activity
+            self._changed[self.driver.step] = self.driver.activity
             self.driver.close()
         self.driver = None

@@ -31,7 +31,15 @@ class _Rows(VerticalScroll, can_focus=False, inherit_bindings=False):
 class _Menu(Select[str], inherit_bindings=False):
     """Up and down are left for moving through the form."""
 
-    BINDINGS = [Binding("enter,space", "show_overlay", show=False)]
+    BINDINGS = [Binding("space", "show_overlay", show=False), Binding("enter", "enter", show=False)]
+
+    def __init__(self, options: list[tuple[Text, str]], value: str, id: str) -> None:
+        super().__init__(options, value=value, allow_blank=False, compact=True, id=id)
+        self.first_value = value
+
+    async def action_enter(self) -> None:
+        """Open the list, or apply the form once something else has been picked."""
+        await self.run_action("show_overlay" if self.value == self.first_value else "screen.accept")
 
 
 class SettingsForm(Dialog):
@@ -79,7 +87,7 @@ class SettingsForm(Dialog):
                         options.append((Text(label), _OWN))
                         text = _OWN if values[name] == own else text
                     if options:
-                        yield _Menu(options, value=text, allow_blank=False, compact=True, id=name)
+                        yield _Menu(options, text, name)
                     else:
                         yield TextField(text, id=name)
         yield Label(id="hint")
