@@ -65,7 +65,12 @@ def named_axis(names: Sequence[str], width: int) -> Axis:
     """A tick for each name, or for every few if they would be crowded."""
     count = len(names)
     ticks = tuple((at + 0.5) / count for at in range(count))
-    axes = (Axis(-0.5, count - 0.5, ticks[::n], tuple(names[::n])) for n in range(1, count + 1))
+    # The last always has one, in place of its neighbour's.
+    picks = ([*range(0, count - step, step), count - 1] for step in range(1, count + 1))
+    axes = (
+        Axis(-0.5, count - 0.5, tuple(ticks[at] for at in each), tuple(names[at] for at in each))
+        for each in picks
+    )
     return next(axis for axis in axes if axis.labels_fit(width))
 
 

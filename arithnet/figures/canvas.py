@@ -37,7 +37,11 @@ class Canvas:
             self._plot(columns, rows, colour, glyph)
             return
         for column, row in zip(columns, rows, strict=True):
-            self.write(int(column) // 2, int(row) // 4, glyph, colour)
+            left, top = min(int(column) // 2, self.width - len(glyph)), int(row) // 4
+            if not self._glyphs[top, max(left - 1, 0) : left + len(glyph) + 1].any():
+                self.write(left, top, glyph, colour)
+            elif not self._glyphs[top, left]:  # two texts that touch would read as one
+                self.write(left, top, "•", colour)
 
     def line(self, x: Array, y: Array, colour: str, glyph: str = "") -> None:
         """Join the points in order, in braille unless a glyph is given."""

@@ -65,7 +65,7 @@ class ClockCodes:
     def ring(self, highlight: int | None = None) -> Chart:
         """Each number stands at its code, in a colour for its size."""
         series = [
-            Series("", [x], [y], f"ramp{10 * n // len(self.numbers)}", False, str(n))
+            Series("", [x], [y], f"ramp{10 * n // len(self.numbers)}", False, f"{n:2}")
             for n, (x, y) in enumerate(self._points)
         ]
         if highlight is not None and highlight < len(self.numbers):

@@ -15,10 +15,11 @@ from arithnet.datasets.shipped import SHIPPED_TABLES, shipped_table
 from arithnet.errors import ArithnetError, shorten
 from arithnet.experiments import catalogue
 from arithnet.experiments.fit.own_table import own_table_in
-from arithnet.experiments.fit.rows import usual_columns
+from arithnet.experiments.fit.rows import table_rows, usual_columns
 from arithnet.experiments.fit.settings import FOR_FORMULAS, FitSettings, with_data
 from arithnet.results import Recipe
 from arithnet.tui.panes.train.settings_form import SettingsForm
+from arithnet.tui.session import Session
 from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, ToolbarButton
 from arithnet.tui.widgets.dialogs import ChoiceDialog, Dialog, InputDialog
@@ -64,7 +65,7 @@ class DataPicker:
         self._app.push_screen(SettingsForm(self._recipe, accepted, FOR_FORMULAS))
 
     def _ask_for_cells(self) -> None:
-        self._app.push_screen(PasteDialog(lambda text: self._use(read_pasted(text))))
+        self._app.push_screen(PasteDialog(self._state.session, self._use))
 
     def _ask_for_file(self) -> None:
         def answered(typed: str) -> None:
@@ -101,7 +102,7 @@ class DataPicker:
         settings = FitSettings(**catalogue.replan(self._recipe, changes).settings)
         self._chosen(changes)
         notes = settings.examples(self._recipe.seed).rows.notes
-        if notes and changes["table"] not in SHIPPED_TABLES:
+        if notes and (table := own_table_in(changes)) and (table.origin or table.numeric[2:]):
             self._app.notify(" ".join(notes), markup=False, timeout=8)
 
 
@@ -118,14 +119,16 @@ class PasteDialog(Dialog):
 
     BINDINGS = [Binding("ctrl+s", "accept", show=False)]
 
-    def __init__(self, accepted: Callable[[str], None]) -> None:
+    def __init__(self, session: Session, accepted: Callable[[Dataset], None]) -> None:
         super().__init__("Paste a table")
-        self._accepted = accepted
-        self._box = _Cells(compact=True, soft_wrap=False, show_line_numbers=True)
+        self._session, self._accepted, self._warned_about = session, accepted, ""
+        self._box = _Cells(
+            session.pasted_text, compact=True, soft_wrap=False, show_line_numbers=True
+        )
 
     def body(self) -> ComposeResult:
         self._box.cursor_blink = False
-        prompt = "Paste cells with their headings, or type rows with commas between the numbers."
+        prompt = "Paste cells, or type rows with commas between the numbers. Headings are optional."
         yield Label(prompt, classes="paragraph")
         yield self._box
 
@@ -135,5 +138,22 @@ class PasteDialog(Dialog):
             ToolbarButton("Cancel (Esc)", "close"),
         ]
 
+    def on_mount(self) -> None:
+        self._box.move_cursor(self._box.document.end)
+
+    def on_unmount(self) -> None:
+        self._session.pasted_text = self._box.text
+
     def action_accept(self) -> None:
-        self.attempt(lambda: self._accepted(self._box.text))
+        self.attempt(self._accept)
+
+    def _accept(self) -> None:
+        table = read_pasted(text := self._box.text)
+        skipped = table_rows(table, (), "").skipped if len(table.numeric) == 2 else ()
+        if skipped and text != self._warned_about:
+            self._warned_about = text
+            raise ArithnetError(
+                f"Line {skipped[0]} is not a row of two numbers. Mend it, or press Ctrl+S again to "
+                "leave out such lines."
+            )
+        self._accepted(table)

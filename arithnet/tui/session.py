@@ -63,6 +63,7 @@ class Session:
         self.snapshots: list[Snapshot] = []  # to scrub through, without their curves
         self.edits: list[Mapping[str, Value]] = []  # by hand since the last step; undo drops one
         self.pinned: list[Pinned] = []
+        self.pasted_text = ""  # what the box for a table held when it last closed
         self.worker: WorkerConnection | None = None
         self._connect, self._deliver, self._on_change = connect, deliver, on_change
         self._jobs = count(1)

@@ -22,7 +22,11 @@ async def test_cells_are_pasted_and_can_be_mended():
         student.app.post_message(events.Paste("[b]a\t[/b]\r\n1\t2\r\n2\t4\r\n3\t7\r\n"))
         await student.press("ctrl+s")
         await student.sees("too few rows")
-        await student.press("4", "tab", "9", "ctrl+s")
+        await student.press(
+            "escape", "d", "end", "up", "enter", "4", "tab", "9", "enter", "5", "ctrl+s"
+        )
+        await student.sees("Line 6 is not a row of two numbers")
+        await student.press("backspace", "ctrl+s")
         await student.train()
         await student.sees("[/b] against [b]a")
         await student.press("c", "ctrl+s")

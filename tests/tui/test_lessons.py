@@ -194,7 +194,8 @@ async def test_a_second_look_at_a_run_does_not_train_it_again():
         await student.sees("Counted.")
         frame = student.session.frame
         await student.press("enter", "space")
-        await student.sees("Counted.")
+        await student.sees("Trained already")
+        assert "Counted." in student.words
         assert student.session.frame.job == frame.job
 
 

@@ -34,7 +34,7 @@ class AdderSettings(Settings):
     batch: int = setting(64, Int(1, 4096), "Sums in each step")
     width: int = setting(48, Int(4, 512), "Numbers in each character's vector")
     heads: int = setting(4, Int(1, 16), "Attention heads, each of which can look elsewhere")
-    decay: float = setting(0.1, Float(0, 100), "Weight decay: how fast unused weights shrink")
+    decay: float = setting(0.1, Float(0, 100), "Weight decay: how fast every weight shrinks")
 
     def check(self) -> None:
         if self.width % self.heads:

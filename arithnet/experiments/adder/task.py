@@ -14,7 +14,7 @@ from arithnet.experiments.weight_matrices import parameter_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table
 from arithnet.figures.formatting import percent
 from arithnet.inference.adder.model import SavedAdder
-from arithnet.inference.adder.proof import check_windows
+from arithnet.inference.adder.proof import Proof, check_windows
 from arithnet.inference.adder.sums import as_digits, draw_sums, random_digits
 from arithnet.inference.adder.text import (
     CONTEXT,
@@ -120,9 +120,14 @@ class AdderTask(Task[AdderSettings]):
         }
         adder = self._saved()
         # One wrong sum shows that no proof exists, and saves looking for one.
-        is_proved = min(seen, *right.values()) == 1 and check_windows(adder).is_proved
+        proof = check_windows(adder) if seen == 1 else None
+        is_proved = proof is not None and proof.is_proved
         metrics = {f"accuracy_at_{length}": share for length, share in right.items()}
-        figures: list[Figure] = [_length_chart(seen, right), self._answers_table(adder)]
+        chart = _length_chart(seen, right)
+        figures: list[Figure] = [
+            chart._replace(note=_proof_note(proof)) if adder.layout.has_columns else chart,
+            self._answers_table(adder),
+        ]
         summary = self._verdict(seen, right, is_proved)
         return Report(summary, [], figures, metrics | {"proved": int(is_proved)})
 
@@ -166,6 +171,17 @@ class AdderTask(Task[AdderSettings]):
         ]
         note = f"The rows of tokens are the characters {' '.join(VOCABULARY)}."
         return [HeatMap(f"{NAME}: its vectors", matrices, note)]
+
+
+def _proof_note(proof: Proof | None) -> str:
+    if proof is None:
+        return "Not proved: it gets some seen sums wrong."
+    if proof.is_proved:
+        return f"Proved: all {proof.windows:,} windows are right."
+    if proof.wrong_sum is None:
+        return "Not proved."
+    failing = f"{proof.wrong_windows:,} of {proof.windows:,}"
+    return f"Not proved: {failing} windows fail, as in {proof.wrong_sum.expression}."
 
 
 def _length_chart(seen: float, right: dict[int, float]) -> Chart:

@@ -23,7 +23,7 @@ class ClockSettings(Settings):
     learning_rate: float = rate_setting(0.01)
     modulus: int = setting(47, Int(5, 97), "Hours on the clock: sums start again from 0 here")
     share: float = setting(0.7, Share(0.05, 0.95), "How much of the table of sums is seen")
-    decay: float = setting(1.0, Float(0, 100), "Weight decay: how fast unused weights shrink")
+    decay: float = setting(1.0, Float(0, 100), "Weight decay: how fast every weight shrinks")
     size: int = setting(32, Int(3, 256), "Numbers in each code")
     width: int = setting(96, Int(1, 2048), "Hidden neurons")
 

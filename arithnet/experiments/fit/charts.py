@@ -81,12 +81,12 @@ def _answers_against_truth(
 
 def validation_chart(history: Array, best_step: float) -> Chart:
     """`history` has a row for each check: its step, or 0 if it is still to come, and two losses."""
-    steps, training, validation = history[history[:, 0] > 0].T
+    steps, training, validation = history[(history[:, 0] > 0) & np.isfinite(history[:, 2])].T
     return Chart(
-        "Early stopping: the MLP's loss by step (log)",
+        "Early stopping: the MLP's loss by step",
         [Series("training", steps, training, "seen"), Series("validation", steps, validation, "3")],
         "step",
-        log_y=True,
+        y_range=(0, 1.5 * float(np.median(validation))) if np.any(validation > 0) else None,
         x_marks=[best_step],
         note=f"It ends with its weights from the line, at step {best_step:,.0f}.",
         y_label="loss",

@@ -54,9 +54,9 @@ def _draw_series(axes: Axes, series: Series, colour: str) -> Line2D:
     shape: str | Path = _SHAPES.get(series.marker) or usual or "o"
     size = 5
     if series.marker and series.marker not in _SHAPES:  # a letter, a digit or an arrow
-        outline = TextPath((0, 0), series.marker)
+        outline = TextPath((0, 0), series.marker.strip())
         shape = Path(outline.vertices - outline.get_extents().get_points().mean(0), outline.codes)
-        size = 8 + 3 * len(series.marker) ** 2 // 2 if series.marker.isdigit() else 11
+        size = 11 if len(series.marker) == 1 else 7 * len(series.marker.strip())
     return axes.plot(x, y, " ", marker=shape, color=COLOURS[colour], mfc=fill, markersize=size)[0]
 
 

@@ -13,10 +13,12 @@ from arithnet.course.lessons import activities
 from arithnet.course.lessons.dials import NAMES
 from arithnet.course.lessons.views import MAP_FIGURE, NETWORK_FIGURE, run_views
 from arithnet.course.students.kept_tables import keep_table
+from arithnet.errors import quote
 from arithnet.experiments import catalogue
 from arithnet.experiments.fit.own_table import own_table_in
 from arithnet.figures.data import Diagram, Figure, message_table
 from arithnet.figures.grids import CARD_WIDTH
+from arithnet.inference.shipped import ADDER_MODELS
 from arithnet.parsing import parse_int
 from arithnet.playground import read_question
 from arithnet.results import Status
@@ -38,10 +40,13 @@ class TrainDriver(Driver[activities.TrainActivity]):
     view_label = "Next figure"
     _started: object = None  # the very recipe that this step gave the session
     _reported, _is_closed, _figure_offset = False, False, 0
+    _is_borrowed = False  # it was trained before this step was opened, and is not trained again
 
     def open(self) -> None:
         recipe, controls = self.activity.recipe, self.activity.controls
         values = {"seed": str(recipe.seed), **catalogue.settings_of(recipe).as_text()}
+        if table := own_table_in(recipe.settings):
+            values["table"] = quote(table.name)
         self.modify_label = "Modify" if controls else ""
         if controls:
             yours = ", ".join(f"{name} {values[name]}" for name in controls)
@@ -78,9 +83,9 @@ class TrainDriver(Driver[activities.TrainActivity]):
         if self.session.recipe is self._started and (self.session.edits or not self.session.over):
             self.session.toggle()
             return
-        if self._started is None and self._is_in_the_session:
-            self._started, self._reported = self.session.recipe, False
+        if self._is_borrowed and self._is_in_the_session:
             return
+        self._is_borrowed = False
         recipe = self.activity.recipe._replace(device=self.session.recipe.device)
         self._started, self._reported = None, False
         self.session.start(recipe, play=True, pace=recipe.settings["steps"] / MIN_RUN_SECONDS)
@@ -135,7 +140,7 @@ class TrainDriver(Driver[activities.TrainActivity]):
         if frame.snapshot.status is Status.DIVERGED:
             return frame.snapshot.summary
         again = " Press m to try another." if self.activity.controls else ""
-        return f"Finished.{again} Press v for other figures."
+        return f"{'Trained already' if self._is_borrowed else 'Finished'}.{again} Press v for other figures."
 
 
 class DialsDriver(Driver[activities.DialsActivity]):
@@ -179,6 +184,8 @@ class PlaygroundDriver(Driver[activities.PlaygroundActivity]):
 
     def run(self) -> None:
         prompt = "A number, a range such as 1..20, or an expression:"
+        if set(self.activity.models) <= set(ADDER_MODELS):
+            prompt = "A sum of two whole numbers:"
         self.view.app.push_screen(
             InputDialog("Ask the networks", prompt, self._ask, self.activity.question)
         )
