@@ -226,5 +226,5 @@ def _draw_bars(
     zero = float(_shares(0, limits))
     places = (np.arange(len(values)) + 0.25) / len(values)
     for x, value, y in zip(places, values, _shares(values, limits), strict=True):
-        colour = "seen" if value > 0 else "unseen"
+        colour = "seen" if value >= 0 else "unseen"
         canvas.curve(np.array([x, x]), np.array([zero, y]), colour, "|" if style.ascii else "")

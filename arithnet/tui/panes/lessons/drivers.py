@@ -52,9 +52,7 @@ class TrainDriver(Driver[activities.TrainActivity]):
             yours = ", ".join(f"{name} {values[name]}" for name in controls)
             self.status = f"Press Space. Yours to modify, with m: {yours}."
         if self._is_in_the_session:
-            self.show(
-                [message_table("Trained already", "Press Space to see another figure of it.")]
-            )
+            self._started, self._is_borrowed = self.session.recipe, True
             return
         self.show([message_table("Not trained yet", catalogue.find(recipe.experiment).about)])
         if catalogue.settings_of(recipe).memory_needed() < MAX_PREVIEW_BYTES:
@@ -140,7 +138,8 @@ class TrainDriver(Driver[activities.TrainActivity]):
         if frame.snapshot.status is Status.DIVERGED:
             return frame.snapshot.summary
         again = " Press m to try another." if self.activity.controls else ""
-        return f"{'Trained already' if self._is_borrowed else 'Finished'}.{again} Press v for other figures."
+        state = "Trained already" if self._is_borrowed else "Finished"
+        return f"{state}.{again} Press v for other figures."
 
 
 class DialsDriver(Driver[activities.DialsActivity]):
