@@ -12,7 +12,7 @@ from arithnet.inference.latent import project
 Array = NDArray[Any]
 
 STRONGEST = 5
-CLEAR_RING, BLURRED_RING = 0.25, 0.42  # the spread of the radii; random codes have about 0.5
+CLEAR_RING, BLURRED_RING = 0.25, 0.33  # the spread of the radii; random codes have about 0.5
 
 
 class ClockCodes:
@@ -72,7 +72,7 @@ class ClockCodes:
             x, y = self._points[[highlight]].T
             series.append(Series(str(highlight), x, y, "highlight", False, "@"))
         reach = 1.1 * float(np.abs(self._points).max()) or 1.0
-        shape = "No ring so far."
+        shape = "No ring, so far or with this seed."
         if self.ring_spread < BLURRED_RING:
             shape = "A ring." if self.ring_spread < CLEAR_RING else "A blurred ring."
         return Chart(
@@ -81,7 +81,7 @@ class ClockCodes:
             "PC1",
             x_range=(-reach, reach),
             y_range=(-reach, reach),
-            note=f"{shape} The radius varies by {percent(round(self.ring_spread, 2))}.",
+            note=f"{shape} Radii vary by {percent(round(self.ring_spread, 2))}.",
             y_label="PC2",
         )
 

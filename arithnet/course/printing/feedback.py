@@ -31,7 +31,7 @@ def _page(hand_in: HandIn, scorer: Scorer, lessons: Sequence[Lesson]) -> str:
     for lesson in lessons:
         scored = scorer.lesson(hand_in, lesson)
         points, possible = total(scored)
-        parts.append(tag("h2", f"{lesson.title} {points:g} out of {possible}"))
+        parts.append(tag("h2", f"{lesson.title} ({points:g} out of {possible})"))
         parts += [wrap("section", _step(each)) for each in scored]
     return document(
         title, [tag("h1", title), *parts, tag("h2", "The points"), tag("p", RULE, "small")]
