@@ -73,7 +73,7 @@ def test_a_classs_marks_and_pacing():
     library = Library([FIXTURES / "subtraction.md"])
     classroom = Classroom(FIXTURES / "teacher/students/zo-2752b886", library)
     feedback = classroom.feedback(LESSON, LESSON.steps[-1], "Doubling both doubles the sum.")
-    assert feedback == (2, "Yes.", False)
+    assert feedback[:3] == (2, "Yes.", False)
     assert (classroom.pacing.is_paused, classroom.hold) == (True, (LESSON, 1))
 
 

@@ -15,7 +15,7 @@ lessons_option = repeatable_option(
     callback=lambda ctx, param, typed: tuple(map(user_path, typed)),
 )
 set_option = repeatable_option(
-    "--lesson", "chosen", "ID", "Only this one. Repeatable.  [default: all that have answers]"
+    "--lesson", "chosen", "ID", "Only this one. Repeatable.  [default: those that the class did]"
 )
 route_option = click.option(
     "--route",

@@ -169,13 +169,12 @@ class ArithnetApp(ThemedApp):
         """Pause, or bring the student to a step, as the teacher's pacing now says."""
         assert self.course.classroom
         pacing = self.course.classroom.pacing
-        if pacing.brought_when != self._brought_when:
+        is_brought = pacing.brought_when != self._brought_when
+        if is_brought and self.course.classroom.brought_to:
             await self.action_show_pane("lessons")
         if "lessons" in self.panes:
-            self.panes["lessons"].teacher_changed(
-                is_brought=pacing.brought_when != self._brought_when
-            )
-        if pacing.brought_when != self._brought_when:
+            self.panes["lessons"].teacher_changed(is_brought)
+        if is_brought:
             self._brought_when = pacing.brought_when
             remember("brought", pacing.brought_when)
         if pacing.is_paused and not self._is_paused:

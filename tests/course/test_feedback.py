@@ -13,7 +13,8 @@ from bs4 import BeautifulSoup
 from arithnet.course.grading.hand_in import collect, hand_in_file
 from arithnet.course.grading.marking import MarkingSession
 from arithnet.course.lessons.library import Library
-from arithnet.course.printing.handout import handout_html
+from arithnet.course.printing.handout import for_paper, handout_html
+from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.marks import MARKS_FILE, read_marks
 from arithnet.course.students.progress import Progress
 from arithnet.errors import ArithnetError
@@ -75,7 +76,8 @@ def test_an_answer_that_changes_after_marking_is_flagged(cli):
     session.give_points(1)
     assert (marking().waiting, rows(cli)[0]["total"]) == ([], 3)
     hand_in("Al", writing="Because of this.")
-    assert marking().scored.feedback == (1, "Say more.", True)
+    marking().give_comment("Say more still.")
+    assert marking().scored.feedback[:3] == (1, "Say more still.", True)
     assert rows(cli)[0]["to_mark"] == 1
     with pytest.raises(ArithnetError, match="from 0 to 3"):
         marking().give_points(4)
@@ -96,6 +98,37 @@ def test_each_page_has_its_own_students_marks_alone(cli):
     assert "✗ Wrong. Not so." in marked
     assert sum("not marked yet" in each for each in texts) == 2
     assert cli("lessons", "feedback", "work", OURS, "--out=work/pages").code == 2
+
+
+def test_a_mark_never_passes_to_a_namesake_or_to_a_blank(cli):
+    hand_in("Sam", "a")
+    hand_in("Sam", "b", writing="Mine.")
+    marking().give_points(3)
+    hand_in("Sam", "a", writing="")
+    assert [(row["total"], row["to_mark"]) for row in rows(cli)] == [(2, 0), (2, 1)]
+
+
+def test_one_who_races_ahead_lowers_nobodys_score(cli):
+    hand_in("Al")
+    progress = work_at_it(Progress("Bo"))
+    LessonSession(Library().find("1"), progress, index=1).answer("8")
+    Path("work/bo.json").write_bytes(hand_in_file(progress, "Bo"))
+    assert [row["possible"] for row in rows(cli)] == [5, 5]
+
+
+def test_a_prediction_outlasts_a_reset(cli):
+    work_at_it(Progress("Al"), guess="3").reset("ours")
+    Path("work").mkdir()
+    Path("work/al.json").write_bytes(hand_in_file(work_at_it(Progress("Al"), guess="42"), "Al"))
+    assert rows(cli, "--spread")[0]["answer"] == "3"
+
+
+def test_only_sentences_about_keys_are_left_off_paper():
+    assert (
+        for_paper("A press is heavy. Space is in metres.")
+        == "A press is heavy. Space is in metres."
+    )
+    assert for_paper("- Look.\n- Press v.\n- Think.") == "- Look.\n- Think."
 
 
 def test_damaged_or_newer_marks_are_never_overwritten():

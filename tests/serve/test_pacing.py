@@ -73,9 +73,10 @@ async def test_a_pause_and_a_move_lose_nothing_that_was_being_typed(registry, co
         await student.press("escape", "1")
         controls.bring((ours, 4))  # past the prediction
         await student.sees("Explain: Write")
-        await student.press(*"so")
+        await student.press("enter", *"so")
         controls.switch_hold((ours, 0))
-        await student.sees("Predict: Guess")
+        await student.sees("What you were typing is kept")
+        await student.press(*"rry", "enter")  # the rest of the word
         assert student.app.focused.value == "42"
         assert student.app.course.progress.record(ours, ours.steps[4]).tries == ["so"]
         controls.release_hold()

@@ -16,7 +16,7 @@ from arithnet.cli.output import note, print_records
 from arithnet.course.grading.gradebook import Gradebook, StudentMarks
 from arithnet.course.grading.hand_in import distinct
 from arithnet.course.grading.roster import Roster, read_roster
-from arithnet.course.grading.score_sheet import lessons_set, score_sheet
+from arithnet.course.grading.score_sheet import lessons_answered, lessons_set, score_sheet
 from arithnet.course.grading.scoring import RULE, Scorer
 from arithnet.course.grading.spread import responses, spread_figures, spread_records
 from arithnet.course.lessons.handout import wrapped_field
@@ -94,7 +94,11 @@ def grade(
     if written:
         records = gradebook.written()
     elif spread:
-        steps = [(lesson, step) for lesson in set_lessons for step in lesson.steps]
+        steps = [
+            (lesson, step)
+            for lesson in lessons_answered(library, chosen, everyone)
+            for step in lesson.steps
+        ]
         given = [(*place, responses(everyone, *place)) for place in steps]
         records = [record for each in given for record in spread_records(*each, with_names)]
     else:
@@ -121,7 +125,10 @@ def grade(
     else:
         missed = [[shorten(str(cell)) for cell in each] for each in gradebook.most_missed()]
         header = ["lesson", "question", "wrong", "of", "commonest wrong answer"]
-        tables = _marks_table(gradebook.marks(names)), _scores_table(records)
+        tables = (
+            _marks_table(gradebook.marks(names)),
+            _scores_table(records, ", ".join(map(library.label, set_lessons))),
+        )
         print_figures([*tables, Table("Missed most at the first try", header, missed)])
 
 
@@ -136,10 +143,15 @@ def _marks_table(marks: Sequence[StudentMarks]) -> Table:
     return Table("Marks", header, rows, KEY.format(marks[0].questions))
 
 
-def _scores_table(records: Sequence[Mapping[str, object]]) -> Table:
+def _scores_table(records: Sequence[Mapping[str, object]], lessons: str) -> Table:
     columns = ("name", "total", "possible", "percent", "to_mark")
     rows = [["" if each[name] is None else str(each[name]) for name in columns] for each in records]
-    return Table("Scores", ["name", "points", "out of", "%", "to mark"], rows, RULE)
+    return Table(
+        f"Scores for lessons: {lessons or 'none'}",
+        ["name", "points", "out of", "%", "to mark"],
+        rows,
+        RULE,
+    )
 
 
 def _print_written(answers: Sequence[Mapping[str, str]]) -> None:

@@ -7,7 +7,7 @@ from arithnet.cli.options import command
 from arithnet.cli.output import has_terminal, note
 from arithnet.course.grading.hand_in import HandIn, collect, distinct
 from arithnet.course.grading.marking import MarkingSession
-from arithnet.course.grading.score_sheet import lessons_set
+from arithnet.course.grading.score_sheet import lessons_answered, lessons_set
 from arithnet.course.grading.scoring import Scorer
 from arithnet.course.lessons.lesson import Lesson
 from arithnet.course.lessons.library import Library
@@ -28,7 +28,7 @@ def _open_work(
         raise ArithnetError(f"There is no hand-in in {quote(work)}.")
     for id in sorted({id for each in hand_ins for id in each.records} - set(library.lessons)):
         note(f"Answers to the lesson {quote(id)} are left out. Add its folder with --lessons.")
-    return hand_ins, lessons_set(library, chosen, hand_ins)
+    return hand_ins, lessons_answered(library, chosen, hand_ins)
 
 
 @command("lessons mark hand-ins", "lessons mark year-12 --lesson 6")
@@ -71,7 +71,8 @@ def feedback(
     if not out and release is None:
         raise click.UsageError("Give --out FOLDER for pages, or --release for a served class.")
     work = user_path(folder)
-    hand_ins, lessons = _open_work(work, chosen, Library(folders))
+    library = Library(folders)
+    hand_ins, lessons = _open_work(work, chosen, library)
     if out and user_path(out).resolve().is_relative_to(work.resolve()):
         raise ArithnetError(f"{quote(out)} is among the work being read. Choose another folder.")
     if release is not None:
@@ -83,6 +84,8 @@ def feedback(
         everyone = distinct(hand_ins)
         scorer = Scorer(everyone, marks.read_marks(marks.marks_path(work)))
         make_folder(user_path(out))
-        for name, page in feedback_pages(everyone, scorer, lessons).items():
+        for name, page in feedback_pages(
+            everyone, scorer, lessons_set(library, chosen, everyone)
+        ).items():
             atomic_write(user_path(out) / name, page.encode())
         note(f"Saved {len(everyone):,} in {quote(out)}, a page for each student.")

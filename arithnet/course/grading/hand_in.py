@@ -70,6 +70,11 @@ def collect(folder: Path) -> tuple[list[HandIn], list[str]]:
         shown = path.relative_to(folder).as_posix()
         sources.append((shown, partial(_served_work if path in served else _handed_in, path)))
     hand_ins, skipped = _collect(sources)
+    skipped += [
+        f"The marks in {quote(path)} are not used. To use them, give that folder alone."
+        for path in sorted(folder.rglob(MARKS_FILE))
+        if path.parent != folder
+    ]
     keys = {printable(path.relative_to(folder).as_posix()): path.resolve().name for path in served}
     return [each._replace(folder=keys.get(each.file, "")) for each in hand_ins], skipped
 

@@ -88,7 +88,7 @@ class MarkingSession:
         if points > (out_of := self.answer.step.out_of):
             raise ArithnetError(f"This question is marked from 0 to {out_of}.")
         given = self.scored.feedback
-        self._store(points, given.comment if given else "")
+        self._store(self.scored.answer, points, given.comment if given else "")
         waiting = self.waiting
         self.index = next((at for at in waiting if at > self.index), [*waiting, self.index][0])
 
@@ -96,7 +96,10 @@ class MarkingSession:
         if len(comment) > MAX_COMMENT_LENGTH:
             raise ArithnetError(f"A comment can have up to {MAX_COMMENT_LENGTH:,} characters.")
         given = self.scored.feedback
-        self._store(given.points if given and not given.is_outdated else None, comment)
+        if given and given.points is not None:  # if the answer has changed, it stays flagged
+            self._store(given.marked_answer, given.points, comment)
+        else:
+            self._store(self.scored.answer, None, comment)
 
     def switch_release(self) -> None:
         self._scorer.marks = release(self._path, [self.answer.lesson.id], not self.is_released)
@@ -104,7 +107,7 @@ class MarkingSession:
     def _scored(self, answer: Answer) -> Scored:
         return self._scorer.writing(answer.hand_in, answer.lesson, answer.step)
 
-    def _store(self, points: int | None, comment: str) -> None:
+    def _store(self, answer: str, points: int | None, comment: str) -> None:
         lesson, step, hand_in = self.answer
-        mark = Mark(hand_in.key, lesson.id, step.key, self.scored.answer, points, comment)
+        mark = Mark(hand_in.key, lesson.id, step.key, answer, points, comment, hand_in.file)
         self._scorer.marks = add_mark(self._path, mark)

@@ -17,9 +17,9 @@ _NAME_PART = re.compile(
     r"|pr[ée]nom|nom de famille|apellidos?|cognome|sobrenome|(voor|achter)naam"
 )
 _IDENTIFYING = re.compile(
-    r"mail|courriel|correo|login|\b(id|user ?(name|id)?|upn|section|class|klasse|group)\b"
-    r"|\b(number|no|nr)$"
-    r"|(student|pupil|matrikel|orgdefined)(id|number|nummer)"
+    r"mail|courriel|correo|login|matrikel|\b(s?id|upn|idnumber|user ?(name|id)|studentid)\b"
+    r"|^(student|pupil|candidate|admission|roll) ?(number|no|nr)?$"
+    r"|^(number|no|nr|user|section|class|klasse|group)$"
 )
 _NOT_STUDENTS = {("points", "possible"), ("student", "test")}  # rows that Canvas adds
 _FOOTER = re.compile(

@@ -1,5 +1,6 @@
 """The gradebook's rows: the counts, then the roster's own columns, then the scores."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from arithnet.course.grading.gradebook import Gradebook
@@ -9,20 +10,33 @@ from arithnet.course.grading.scoring import Scorer, total
 from arithnet.course.lessons.lesson import Lesson
 from arithnet.course.lessons.library import Library
 
+MOST = 0.51
+
+
+def lessons_answered(
+    library: Library, chosen: Sequence[str], hand_ins: Sequence[HandIn], by_share: float = 0
+) -> list[Lesson]:
+    """Those that the teacher chose, or else those with answers from enough students.
+
+    `by_share` is of the number who worked at the commonest lesson.
+    """
+    if chosen:
+        return list({each.id: each for each in map(library.find, chosen)}.values())
+    counts = Counter(
+        id
+        for each in hand_ins
+        for id, records in each.records.items()
+        if id in library.lessons and any(record.tries or record.runs for record in records.values())
+    )
+    least = max(by_share * max(counts.values(), default=0), 1)
+    return [lesson for id, lesson in library.lessons.items() if counts[id] >= least]
+
 
 def lessons_set(
     library: Library, chosen: Sequence[str], hand_ins: Sequence[HandIn]
 ) -> list[Lesson]:
-    """Those that the teacher chose, or else those in which anyone has answered or run anything."""
-    if chosen:
-        return list({each.id: each for each in map(library.find, chosen)}.values())
-    ids = {
-        id
-        for each in hand_ins
-        for id, records in each.records.items()
-        if any(record.tries or record.runs for record in records.values())
-    }
-    return [lesson for lesson in library.lessons.values() if lesson.id in ids]
+    """Those to score. A few who race ahead must not raise what everyone's score is out of."""
+    return lessons_answered(library, chosen, hand_ins, by_share=MOST)
 
 
 def score_sheet(

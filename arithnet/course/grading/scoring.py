@@ -1,6 +1,6 @@
 """Points for a student's work, by one rule."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -43,9 +43,7 @@ class Scorer:
 
     def __init__(self, hand_ins: Sequence[HandIn], marks: Marks) -> None:
         self.marks = marks
-        self._by_key: dict[str, list[HandIn]] = defaultdict(list)
-        for each in hand_ins:
-            self._by_key[each.key].append(each)
+        self._counts = Counter(each.key for each in hand_ins)
 
     def lesson(self, hand_in: HandIn, lesson: Lesson) -> list[Scored]:
         return list(self._steps(hand_in, lesson))
@@ -66,10 +64,9 @@ class Scorer:
     def writing(self, hand_in: HandIn, lesson: Lesson, step: Step) -> Scored:
         record, feedback = hand_in.record(lesson, step), None
         if hand_in.file:
-            others = (each for each in self._by_key[hand_in.key] if each is not hand_in)
-            taken = {"".join(each.record(lesson, step).tries[-1:]) for each in others}
+            file = hand_in.file if self._counts[hand_in.key] > 1 else ""
             answer = "".join(record.tries[-1:])
-            feedback = self.marks.feedback(hand_in.key, lesson, step, answer, taken)
+            feedback = self.marks.feedback(hand_in.key, lesson, step, answer, file)
         return Scored(
             step, record, (feedback.points or 0) if feedback else 0, step.out_of, feedback
         )
@@ -82,8 +79,9 @@ def total(scored: Sequence[Scored]) -> tuple[float, int]:
 
 
 def _question_points(step: Step, record: Record) -> float:
-    earlier = [False] if record.try_before_reset else []
-    marks = [*earlier, *map(step.is_right, record.tries[:2])]
-    if record.revealed or True not in marks[:2]:
+    marks = [*map(step.is_right, record.tries[:2])]
+    if record.revealed or record.try_before_reset:
         return 0
-    return 1 if marks[0] else 0 if step.options or earlier else 0.5
+    if marks[:1] == [True]:
+        return 1
+    return 0.5 if marks == [False, True] and not step.options else 0

@@ -18,9 +18,10 @@ from arithnet.workers.pool import WorkerPool
 Charts = Mapping[str, Sequence[Figure]]  # by step key
 
 _LINES = {StepKind.EXPLAIN: 5, StepKind.CODE: 0, StepKind.READ: 0, StepKind.RUN: 2}
-_PRESS_AND = re.compile(r"\b(?:[Tt]hen p|P)ress \w+,?\s+and\s+(?!Enter|choose\s+\"paste)(\w)")
+_KEY = r"(?:[a-z+-]|Space|Enter)(?![\w-])"
+_PRESS_AND = re.compile(rf"\b(?:[Tt]hen p|P)ress {_KEY},?\s+and\s+(?!Enter|choose\s+\"paste)(\w)")
 _ABOUT_KEYS = re.compile(
-    r"\b[Pp]ress\b|\b(Space|Page\s+Down|Scroll\s+down|key\s+\d|[vy]\s+(shows|copies)|Type\s+(a|any))\b"
+    rf"\b[Pp]ress\s+{_KEY}|\b(Space\s+takes|Page\s+Down|Scroll\s+down|key\s+\d|[vy]\s+(shows|copies))\b"
 )
 
 
@@ -63,10 +64,15 @@ def for_paper(text: str) -> str:
     for paragraph in _PRESS_AND.sub(lambda found: found[1].upper(), text).split("\n\n"):
         is_code = paragraph.startswith(("    ", "```"))
         if _ABOUT_KEYS.search(paragraph) and not is_code:
-            sentences = re.split(r"(?<=[.?!])\s+", paragraph)
-            paragraph = " ".join(each for each in sentences if not _ABOUT_KEYS.search(each))
+            items = re.split(r"\n(?=[-*+] |\d+[.)] )", paragraph)
+            paragraph = "\n".join(filter(None, map(_without_keys, items)))
         paragraphs.append(paragraph)
     return "\n\n".join(paragraphs)
+
+
+def _without_keys(item: str) -> str:
+    sentences = re.split(r"(?<=[.?!])\s+", item)
+    return " ".join(each for each in sentences if not _ABOUT_KEYS.search(each))
 
 
 def _step(step: Step, answers: bool, figures: Sequence[Figure]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """What a served student's app reads of the teacher's files. It never writes them."""
 
+import time
 from pathlib import Path
 
 from arithnet.course.lessons.lesson import Lesson, Step
@@ -15,6 +16,8 @@ from arithnet.course.students.pacing import (
 )
 from arithnet.errors import ArithnetError
 from arithnet.storage.watched import WatchedFile
+
+BRING_SECONDS = 3600  # so that a student who was away is not brought to last week's step
 
 
 class Classroom:
@@ -48,7 +51,8 @@ class Classroom:
 
     @property
     def brought_to(self) -> Place | None:
-        return find_place(self.pacing.brought_to, self._library)
+        is_recent = time.time() - self.pacing.brought_when < BRING_SECONDS
+        return find_place(self.pacing.brought_to, self._library) if is_recent else None
 
     def allows(self, lesson: Lesson, index: int) -> bool:
         hold = self.hold

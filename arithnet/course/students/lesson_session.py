@@ -36,7 +36,9 @@ class LessonSession:
         """The last that predictions allow. The teacher can bring a student past one."""
         brought = self.classroom.brought_to if self.classroom else None
         start = brought[1] if brought and brought[0].id == self.lesson.id else 0
-        return self.progress.last_open_step(self.lesson, start)
+        records = (self.progress.record(self.lesson, step) for step in self.lesson.steps)
+        worked_at = [at for at, each in enumerate(records) if each.done or each.tries]
+        return self.progress.last_open_step(self.lesson, max([start, *worked_at]))
 
     @property
     def is_held(self) -> bool:

@@ -1,7 +1,7 @@
 """The teacher's marks and comments on written answers, in a file of their own beside the work."""
 
 from collections.abc import Callable, Collection
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, astuple, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from arithnet.course.lessons.lesson import Lesson, Step
+from arithnet.course.students.registry import STUDENT_FILE
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.documents import Format
@@ -30,6 +31,7 @@ class Mark:
     answer: str  # as it stood when it was marked
     points: int | None = None
     comment: str = ""
+    file: str = ""  # of the hand-in, to tell namesakes apart
 
 
 class Feedback(NamedTuple):
@@ -38,6 +40,7 @@ class Feedback(NamedTuple):
     points: int | None
     comment: str
     is_outdated: bool  # the answer has changed since
+    marked_answer: str
 
     def text(self, out_of: int) -> str:
         points = "" if self.points is None else f"{self.points} out of {out_of}."
@@ -60,22 +63,26 @@ class Marks:
         return grouped
 
     def feedback(
-        self, student: str, lesson: Lesson, step: Step, answer: str, taken: Collection[str] = ()
+        self, student: str, lesson: Lesson, step: Step, answer: str, file: str = ""
     ) -> Feedback | None:
-        """`taken` are answers in other hand-ins under the same name, which keep their own marks."""
+        """Give the `file` if several hand-ins have this name, or one could get another's mark."""
         theirs = self._by_student.get((student, lesson.id), [])
         here = [each for each in theirs if each.step in (step.key, *step.former_keys)]
         reworded = [each for each in theirs if each.step not in lesson.keys]
         same = [each for each in (*here, *reworded) if each.answer == answer]
-        found = next(iter(same or [each for each in here if each.answer not in taken]), None)
-        if found is None or (found.points is None and not found.comment):
+        earlier = [each for each in here if file in ("", each.file)]
+        found = next(iter(same or earlier), None)
+        if found is None or not answer.strip() or (found.points is None and not found.comment):
             return None
         points = None if found.points is None else min(max(found.points, 0), step.out_of)
-        return Feedback(points, found.comment, is_outdated=not same)
+        return Feedback(points, found.comment, not same, found.answer)
 
 
 def marks_path(work: Path) -> Path:
-    """Inside a folder of work, or beside a ZIP file of it."""
+    """Inside a folder of work, or beside a ZIP file of it. A served class has only the one."""
+    for folder in (work.resolve(), work.resolve().parent):
+        if folder.name == "students" and any(folder.glob(f"*/{STUDENT_FILE}")):
+            return folder.parent / MARKS_FILE
     return work / MARKS_FILE if work.is_dir() else work.with_name(f"{work.stem}-{MARKS_FILE}")
 
 
@@ -101,9 +108,7 @@ def change_marks(path: Path, change: Callable[[Marks], Marks]) -> Marks:
 
 def add_mark(path: Path, mark: Mark) -> Marks:
     def is_replaced(old: Mark) -> bool:
-        return (
-            Mark(old.student, old.lesson, old.step, old.answer, mark.points, mark.comment) == mark
-        )
+        return astuple(old)[:4] == astuple(mark)[:4]  # the same student, step and answer
 
     return change_marks(
         path, lambda now: Marks([*(m for m in now.marks if not is_replaced(m)), mark], now.released)

@@ -125,8 +125,10 @@ class Progress:
     def _forget_answers(self, lesson_id: str) -> None:
         for key, record in self.records.pop(lesson_id, {}).items():
             # A question whose first try was right has just the one, and is done.
-            had_a_miss = record.tries and not (record.done and len(record.tries) == 1)
-            first = record.try_before_reset or (record.tries[0] if had_a_miss else "")
+            is_prediction = record.wording is not None and record.wording.kind == StepKind.PREDICT
+            had_a_miss = not (record.done and len(record.tries) == 1)
+            first = "".join(record.tries[:1]) if is_prediction or had_a_miss else ""
+            first = record.try_before_reset or first
             if record.revealed or first:
                 kept = Record(
                     revealed=record.revealed, wording=record.wording, try_before_reset=first

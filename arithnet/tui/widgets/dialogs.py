@@ -76,6 +76,18 @@ class MessageDialog(Dialog):
         yield VerticalScroll(*words)
 
 
+class Notice(MessageDialog):
+    """A message that waits for Enter, so that keys already on their way do nothing."""
+
+    BINDINGS = [Binding("enter", "close", show=False)]
+
+    def __init__(self, *paragraphs: str) -> None:
+        super().__init__("One moment", paragraphs)
+
+    def buttons(self) -> list[ToolbarButton]:
+        return [ToolbarButton("OK (Enter)", "close", main=True)]
+
+
 class ChoiceDialog(Dialog):
     """Asks for one of `options`, which maps each name to a few words about it."""
 

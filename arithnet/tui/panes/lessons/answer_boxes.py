@@ -17,6 +17,10 @@ SAVE_SECONDS = 1
 class ShortAnswerBox(TextField):
     """For a number or a few words. While it is empty, the arrows still move between steps."""
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.value
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return bool(self.value) or action not in ("cursor_left", "cursor_right")
 
@@ -39,6 +43,10 @@ class WritingBox(TextArea):
         self._owner: tuple[LessonSession, Step] | None = None
         self._saved = ""
         self._timer: Timer | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.text
 
     def write_for(self, session: LessonSession | None) -> None:
         """Save what is here, and start on the session's step, if there is one."""

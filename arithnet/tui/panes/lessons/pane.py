@@ -21,7 +21,7 @@ from arithnet.tui.panes.lessons.page import Page, what_now
 from arithnet.tui.panes.lessons.panel import ActivityPanel
 from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton, set_texts
-from arithnet.tui.widgets.dialogs import InputDialog, MessageDialog
+from arithnet.tui.widgets.dialogs import ChoiceDialog, InputDialog, MessageDialog, Notice
 
 RETRY_SECONDS = 3
 
@@ -68,7 +68,7 @@ class LessonsPane(Pane):
         self.classroom = classroom = self.course.classroom
         lesson = classroom.hold[0] if classroom and classroom.hold else self.course.lesson_to_offer
         self.lesson_session = LessonSession(lesson, self.progress, classroom)
-        self._teachers: object = None  # the pacing and marks that are on the screen
+        self._teachers_last: object = None  # the pacing and marks that are on the screen
         self.page, self.panel = Page(), ActivityPanel(state)
         self._marked: set[str] = set()  # the lessons whose feedback has been mentioned
         self._remark = ""
@@ -205,20 +205,30 @@ class LessonsPane(Pane):
 
     def teacher_changed(self, is_brought: bool) -> None:
         classroom, session = self.classroom, self.lesson_session
-        if classroom is None or self._teachers == (now := (classroom.pacing, classroom.marks)):
+        if classroom is None or self._teachers_last == (classroom.pacing, classroom.marks):
             return
-        self._teachers = now
+        self._teachers_last = classroom.pacing, classroom.marks
         place = classroom.brought_to if is_brought else None
         lesson, index = place or (session.lesson, session.index + self._is_at_the_end)
         if (hold := classroom.hold) and not classroom.allows(lesson, index):
-            self._open(hold[0], hold[1] if lesson is hold[0] else None)
-            self.show_message("Your teacher is holding the class, so you are here for now.")
-        elif place:
-            self._open(*place)
-            self.show_message("Your teacher has brought the class to this step.")
+            why = "Your teacher is holding the class, so you are here for now."
+            self._be_moved(hold[0], hold[1] if lesson is hold[0] else None, why)
+        elif place and (place != (session.lesson, session.index) or self._is_at_the_end):
+            self._be_moved(*place, "Your teacher has brought the class to this step.")
         else:
             self.redraw()
         self._mention_feedback()
+
+    def _be_moved(self, lesson: Lesson, index: int | None, why: str) -> None:
+        box = self.page.box
+        was_typing = box is not None and self.screen.focused is box and not box.is_empty
+        if isinstance(self.app.screen, ChoiceDialog):  # it is about the step that is being left
+            self.app.screen.action_close()
+        self._open(lesson, index)
+        if was_typing:  # the rest of a word would answer the new step
+            self.app.push_screen(Notice(why, "What you were typing is kept."))
+        else:
+            self.show_message(why)
 
     def _mention_feedback(self) -> None:
         assert self.classroom
@@ -349,9 +359,13 @@ class LessonsPane(Pane):
             )
 
     def action_reset(self) -> None:
+        lesson = self.lesson_session.lesson  # the teacher may move the class while this asks
+
         def reset() -> None:
+            if lesson is not self.lesson_session.lesson:
+                return
             self.page.writing_box.write_for(None)
-            lesson, self.page.short_box.value = self.lesson_session.lesson, ""
+            self.page.short_box.value = ""
             self._drafts = {at: text for at, text in self._drafts.items() if at[0] != lesson.id}
             self.panel.forget_changes(lesson.steps)
             self.progress.reset(self.lesson_session.lesson.id)
