@@ -16,25 +16,17 @@ from arithnet.cli.streams import discard, prepare_streams
 from arithnet.errors import QUOTE_LIMIT, ArithnetError, printable
 from arithnet.parsing import choose
 
-COMMANDS = (
-    "tui",
-    "fizzbuzz",
-    "prove",
-    "calc",
-    "train",
-    "fit",
-    "experiments",
-    "reproduce",
-    "arena",
-    "lessons",
-    "serve",
-    "students",
-    "cards",
-    "latent",
-    "inspect",
-    "rebuild",
-    "doctor",
-)
+GROUPS = {
+    "For students": ("tui", "fit", "calc", "fizzbuzz", "cards", "latent"),
+    "For teachers": ("serve", "lessons", "students"),
+    "For experiments": ("train", "experiments", "inspect", "prove", "arena", "reproduce"),
+    "For setting up": ("doctor", "rebuild"),
+}
+COMMANDS = tuple(name for names in GROUPS.values() for name in names)
+
+
+def _summary(command: click.Command) -> str:
+    return command.get_short_help_str(limit=200)
 
 
 class _LazyGroup(click.Group):
@@ -48,6 +40,16 @@ class _LazyGroup(click.Group):
         module = importlib.import_module(f"arithnet.cli.commands.{name}")
         command: click.Command = getattr(module, name)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """In groups, each with its whole first sentence, which click would cut short."""
+        width = max(map(len, COMMANDS))
+        for heading, names in GROUPS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(name.ljust(width), _summary(each)) for name, each in commands.items() if each]
+                )
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args and args[0].lower() == "help":

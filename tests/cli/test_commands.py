@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import shlex
 
 import numpy as np
@@ -295,3 +296,9 @@ def test_bad_input_gets_one_or_two_lines(cli, line, message):
     assert len(err.splitlines()) <= 2
     assert "x" * 81 not in err
     assert "9" * 81 not in err
+
+
+def test_help_groups_the_commands_and_cuts_no_line_short(cli):
+    for words in (["--help"], ["lessons", "--help"]):
+        assert not re.search(r"(?m)[a-z,]\.\.\.$", cli(*words).out)
+    assert re.search(r"For teachers:\s+serve", cli("--help").out)

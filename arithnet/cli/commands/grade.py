@@ -67,7 +67,11 @@ def grade(
     folders: tuple[Path, ...],
     form: str,
 ) -> None:
-    """Mark a folder or ZIP file of hand-ins, or a served class's folder, afresh."""
+    """Score hand-ins, or a served class.
+
+    FOLDER holds hand-ins, or is a ZIP file of them, or a served class's folder. Every answer is
+    marked afresh.
+    """
     library = Library(folders)
     lessons = {each.id: each for each in map(library.find, chosen or library.lessons)}
     if (headings or sheet) and not roster:
@@ -125,14 +129,16 @@ def grade(
     else:
         missed = [[shorten(str(cell)) for cell in each] for each in gradebook.most_missed()]
         header = ["lesson", "question", "wrong", "of", "commonest wrong answer"]
-        tables = (
-            _marks_table(gradebook.marks(names)),
-            _scores_table(records, ", ".join(map(library.label, set_lessons))),
+        print_figures(
+            [
+                _counts_table(gradebook.marks(names)),
+                _scores_table(records, ", ".join(map(library.label, set_lessons))),
+                *([Table("Missed most at the first try", header, missed)] if missed else []),
+            ]
         )
-        print_figures([*tables, Table("Missed most at the first try", header, missed)])
 
 
-def _marks_table(marks: Sequence[StudentMarks]) -> Table:
+def _counts_table(marks: Sequence[StudentMarks]) -> Table:
     header = ["name", "answered", "first", "final", "shown", "written", "challenges", "check"]
     rows = []
     for each in marks:
@@ -140,7 +146,7 @@ def _marks_table(marks: Sequence[StudentMarks]) -> Table:
         counts += [each.written, each.challenges_self_reported]
         flag = f"{each.flag} ({each.file})" if each.flag and each.file else each.flag
         rows.append([each.name, *map(str, counts), flag])
-    return Table("Marks", header, rows, KEY.format(marks[0].questions))
+    return Table("Work done", header, rows, KEY.format(marks[0].questions))
 
 
 def _scores_table(records: Sequence[Mapping[str, object]], lessons: str) -> Table:
