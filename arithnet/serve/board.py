@@ -39,7 +39,7 @@ class Board(ThemedApp):
     BINDINGS = [
         Binding("s", "step", "Show a step"),
         Binding("p", "pause", "Pause"),
-        Binding("h", "release_hold", "Release"),
+        Binding("h", "release_hold", "End hold"),
         Binding("a", "admit", "Admit"),
         Binding("e", "admit_absent", "Admit all away"),
         Binding("question_mark", "help", "Help", key_display="?"),

@@ -23,9 +23,9 @@ HELP = [
     "← and → move between steps, j jumps to one, and l picks a lesson. Moving here does not move "
     "the class.",
     "r reveals the answers, and hides them again. n adds the names, or before that, lists who has "
-    "yet to answer. Both go off when you move. ↑ and ↓ scroll.",
-    "h holds the class: nobody can go past this step, or to another lesson. h again releases it. "
-    "b brings everyone here, and p pauses every screen.",
+    "yet to answer. Names go off when you reveal or move. ↑ and ↓ scroll.",
+    "h holds the class: nobody can go past this step, or to another lesson. On the held step, "
+    "h ends the hold. b brings everyone here, and p pauses every screen.",
     "f lets students see their marks for this lesson, or withdraws them. Give the marks with "
     "'arithnet lessons mark', in another terminal or after the class.",
 ]
@@ -142,7 +142,8 @@ class StepScreen(Screen[None]):
         )
 
     def action_reveal(self) -> None:
-        self._is_revealed = not self._is_revealed
+        # A list of who has yet to answer must not turn into names beside the answers.
+        self._is_revealed, self._shows_names = not self._is_revealed, False
         self.reload()
 
     def action_names(self) -> None:
@@ -155,7 +156,7 @@ class StepScreen(Screen[None]):
     def action_bring(self) -> None:
         def bring() -> None:
             self._controls.bring((self._lesson, self._index))
-            self.notify("Everyone is brought to this step.", timeout=2)
+            self.notify("Everyone is brought here. Questions that they skip stay open.", timeout=4)
 
         self._attempt(bring)
 

@@ -67,7 +67,9 @@ def spread_figures(step: Step, given: Sequence[Response], with_names: bool) -> l
         rows = [[each.name if with_names else "•", _one_line(each.text)] for each in ordered]
         return [Table("What they wrote", ["", ""], rows)]
     values = {
-        each: value for each in {r.text for r in given} if (value := _value(each)) is not None
+        text: value
+        for text in {r.text for r in given}
+        if (value := _plotted(step, text)) is not None
     }
     numbers = [values[each.text] for each in given if each.text in values]
     right = [value for each in step.answers[:1] if (value := _value(each)) is not None]
@@ -116,13 +118,19 @@ def _tally(title: str, step: Step, given: Sequence[Response], with_names: bool) 
 
 
 def _run_figures(step: Step, given: Sequence[Response], with_names: bool) -> Iterator[Figure]:
-    metrics = (step.result_names or ["loss"])[:MAX_RESULTS_PLOTTED]
+    # Accuracy is what a room compares, and the first chart is the one that fits on the screen.
+    metrics = sorted(
+        step.result_names or ["loss"], key=lambda m: (not is_share(m), "unseen" not in m)
+    )
+    metrics = metrics[:MAX_RESULTS_PLOTTED]
     titles = quantity_names(metrics)
     for metric in metrics:
         values = [each.results[metric] for each in given if metric in each.results]
         title = f"Everyone's run: {titles[metric]}"
         if values and is_share(metric):
-            yield _dot_plot(f"{title}, in %", [100 * each for each in values], [])
+            chart = _dot_plot(f"{title}, in %", [100 * each for each in values], [])
+            is_accuracy = "accuracy" in metric
+            yield chart._replace(x_range=(0, 100)) if is_accuracy else chart
         elif values and 0 < min(values) < max(values) / WIDE_RATIO:
             chart = _dot_plot(title, [*map(math.log10, values)], [])
             yield chart._replace(x_label="10 to the power of", note=_middle(values))
@@ -155,6 +163,8 @@ def _dot_plot(title: str, values: Sequence[float], right: Sequence[float]) -> Ch
 
 def _middle(values: Sequence[float]) -> str:
     middle, lowest, *_, highest = map(number, Spread.of(values))
+    if len(values) > 1 and lowest == highest:
+        return f"All {len(values)} are {middle}."
     return f"The middle one is {middle}. They go from {lowest} to {highest}."
 
 
@@ -163,6 +173,15 @@ def _without_far_out(values: Sequence[float], right: Sequence[float]) -> list[fl
     usual_gap = median(abs(each - middle) for each in values)
     reach = FAR_OUT * max([2 * usual_gap, abs(middle), 1, *(abs(each - middle) for each in right)])
     return [each for each in values if abs(each - middle) <= reach]
+
+
+def _plotted(step: Step, typed: str) -> float | None:
+    """Where an answer's dot goes. Where a percentage is asked for, a right 8/15 goes at 53.3."""
+    value = _value(typed)
+    if value is not None and "%" in "".join(step.answers[:1]) and step.is_right(typed):
+        wanted = _value(step.answers[0]) or 0
+        return min(value, 100 * value, key=lambda each: abs(each - wanted))
+    return value
 
 
 def _value(typed: str) -> float | None:
