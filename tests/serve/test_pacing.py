@@ -8,6 +8,7 @@ import pytest
 from arithnet.course.grading.hand_in import collect
 from arithnet.course.grading.marking import MarkingSession
 from arithnet.course.students.context import CourseContext
+from arithnet.course.students.pacing import forget_bringing
 from arithnet.course.students.progress import Progress
 from arithnet.course.students.registry import StudentRegistry
 from arithnet.serve.board import Board
@@ -121,6 +122,7 @@ async def test_the_projector_shows_no_spread_or_name_until_it_is_asked(registry,
         words = await after("s", "left", "left")
         assert "a) Wrong b) Right 2 of 3 have answered." in words
         assert not {"✓", "█", "Al", "Sam"} & set(words.split())
+        assert "Waiting for Sam" in await after("n")
         words = await after("r")
         assert "✓ b) Right 1 █" in words
         assert "Al" not in words
@@ -131,3 +133,12 @@ async def test_the_projector_shows_no_spread_or_name_until_it_is_asked(registry,
         assert "• Because." in await after("r")
         await pilot.press("escape", "h")
     assert ClassControls(registry, controls.library).state == ""
+
+
+def test_a_restart_keeps_the_hold_and_forgets_the_call_to_a_step(registry, controls):
+    place = controls.library.find("ours"), 2
+    controls.switch_hold(place)
+    controls.bring(place)
+    forget_bringing(registry.folder)
+    pacing = ClassControls(registry, controls.library).pacing
+    assert (pacing.held_at, pacing.brought_to) == (controls.pacing.held_at, None)

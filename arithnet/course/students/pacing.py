@@ -58,6 +58,13 @@ def describe(place: Place, library: Library) -> str:
     return f"step {index + 1} of lesson {library.label(lesson)}"
 
 
+def forget_bringing(folder: Path) -> None:
+    """Drop the last sitting's call to a step, which would send latecomers to the wrong lesson."""
+    pacing = read_pacing(folder / PACING_FILE)
+    if pacing.brought_to:
+        replace(pacing, brought_to=None).save(folder)
+
+
 def read_pacing(path: Path) -> Pacing:
     try:
         return PACING.read(read_text(path), Pacing) if exists(path) else Pacing()

@@ -222,11 +222,14 @@ class LessonsPane(Pane):
     def _be_moved(self, lesson: Lesson, index: int | None, why: str) -> None:
         box = self.page.box
         was_typing = box is not None and self.screen.focused is box and not box.is_empty
-        if isinstance(self.app.screen, ChoiceDialog):  # it is about the step that is being left
-            self.app.screen.action_close()
+        dialog = self.app.screen
+        if isinstance(dialog, ChoiceDialog | InputDialog):  # about the step that is being left
+            dialog.action_close()
         self._open(lesson, index)
         if was_typing:  # the rest of a word would answer the new step
             self.app.push_screen(Notice(why, "What you were typing is kept."))
+        elif isinstance(dialog, InputDialog):
+            self.app.push_screen(Notice(why))
         else:
             self.show_message(why)
 
