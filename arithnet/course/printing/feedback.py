@@ -51,8 +51,10 @@ def _step(scored: Scored) -> Iterator[str]:
         yield tag("p", "\n".join(_tries(scored)) or "No answer.", "answer")
     if record.revealed:
         yield tag("p", "The solution was shown.", "small")
-    if scored.feedback and (text := scored.feedback._replace(points=None).text(step.out_of)):
-        yield tag("p", f"Your teacher: {text}", "note")
+    if scored.feedback and scored.feedback.comment:
+        yield tag("p", f"Your teacher: {scored.feedback.comment}", "note")
+    if scored.feedback and scored.feedback.is_outdated:
+        yield tag("p", "Your teacher saw an earlier version of the answer.", "small")
 
 
 def _tries(scored: Scored) -> Iterator[str]:

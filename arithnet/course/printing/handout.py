@@ -83,7 +83,7 @@ def _step(step: Step, answers: bool, figures: Sequence[Figure]) -> Iterator[str]
     if step.options:
         yield wrap("ul", _choices(step, answers), "choices")
     if step.goal:
-        yield tag("p", " ".join(goal_sentences(step.goal, None)))
+        yield from (tag("p", each) for each in goal_sentences(step.goal, None))
     yield from map(figure_html, figures)
     if step.exercise:
         exercise = EXERCISES[step.exercise]
@@ -93,7 +93,7 @@ def _step(step: Step, answers: bool, figures: Sequence[Figure]) -> Iterator[str]
         yield from (tag("p", unmarked_field(for_paper(each)), "note") for each in notes)
     elif not step.options:
         if step.activity:
-            yield tag("p", "What did you change?" if step.goal else "What do you see?", "small")
+            yield tag("p", "What would you try?" if step.goal else "What do you see?", "small")
         yield wrap("div", [], "line") * _LINES.get(step.kind, 1)
 
 
