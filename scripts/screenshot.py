@@ -1,4 +1,4 @@
-"""Remake the README's picture from a real run of the app: python scripts/screenshot.py"""
+"""Remake the picture in docs/inside.md from a real run of the app: python scripts/screenshot.py"""
 
 import asyncio
 import os
