@@ -14,7 +14,7 @@ SCENES = {
     "latent": ("fizzbuzz-nalu", ["4", "t"]),
     "playground": ("fizzbuzz-nalu", ["5", *"7*8+5", "enter"]),
     "arena": ("fizzbuzz-nalu", ["6"]),
-    "lessons": ("fizzbuzz-nalu", ["7", "enter", "h"]),
+    "lessons": ("fizzbuzz-nalu", ["7", "enter", "tab"]),
 }
 
 
