@@ -179,7 +179,7 @@ async def test_changes_and_half_typed_answers_survive_leaving_a_step():
         await student.press("m", "7", "enter")
         await student.sees("Enter: next step")
         await student.press("enter", "4", "2", "escape", "left")
-        assert "seed 7" in student.words
+        await student.sees("seed 7")
         await student.press("right")
         assert student.app.focused.value == "42"
         await student.press("escape", "right", "right")

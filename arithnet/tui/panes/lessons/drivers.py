@@ -43,14 +43,10 @@ class TrainDriver(Driver[activities.TrainActivity]):
     _is_borrowed = False  # it was trained before this step was opened, and is not trained again
 
     def open(self) -> None:
-        recipe, controls = self.activity.recipe, self.activity.controls
-        values = {"seed": str(recipe.seed), **catalogue.settings_of(recipe).as_text()}
-        if table := own_table_in(recipe.settings):
-            values["table"] = quote(table.name)
-        self.modify_label = "Modify" if controls else ""
-        if controls:
-            yours = ", ".join(f"{name} {values[name]}" for name in controls)
-            self.status = f"Press Space. Yours to modify, with m: {yours}."
+        recipe = self.activity.recipe
+        self.modify_label = "Modify" if self.activity.controls else ""
+        if self.activity.controls:
+            self.status = f"Press Space. {self._controls_text}"
         if self._is_in_the_session:
             self._started, self._is_borrowed = self.session.recipe, True
             return
@@ -59,6 +55,15 @@ class TrainDriver(Driver[activities.TrainActivity]):
             on_cpu = replace(self.activity, recipe=recipe._replace(device="cpu"))
             preview = partial(on_cpu.figures, self.step.figure or NETWORK_FIGURE, is_trained=False)
             self.session.call(preview, self._show_untrained)
+
+    @property
+    def _controls_text(self) -> str:
+        recipe = self.activity.recipe
+        values = {"seed": str(recipe.seed), **catalogue.settings_of(recipe).as_text()}
+        if table := own_table_in(recipe.settings):
+            values["table"] = quote(table.name)
+        yours = ", ".join(f"{name} {values[name]}" for name in self.activity.controls)
+        return f"Yours to modify, with m: {yours}."
 
     @property
     def _is_in_the_session(self) -> bool:
@@ -137,6 +142,8 @@ class TrainDriver(Driver[activities.TrainActivity]):
         """The last status. The run's own summary could give away what a later step asks."""
         if frame.snapshot.status is Status.DIVERGED:
             return frame.snapshot.summary
+        if self._is_borrowed and self.activity.controls:
+            return f"Trained already. {self._controls_text}"
         again = " Press m to try another." if self.activity.controls else ""
         state = "Trained already" if self._is_borrowed else "Finished"
         return f"{state}.{again} Press v for other figures."
