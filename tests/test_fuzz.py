@@ -149,7 +149,7 @@ def test_spoilt_weights(cli, command, data):
 LESSON_LINES = sorted(
     {
         line
-        for path in shipped_folder("lessons").iterdir()
+        for path in shipped_folder("lessons").rglob("*.md")
         for line in path.read_text("utf-8").splitlines()
     }
 )
@@ -170,7 +170,9 @@ VALUES = ["", "0", "-1", "1e999", "1/0", "nan", "%", "=", "a=", "x < ", "seed", 
     )
 )
 def test_spliced_lessons(cli, monkeypatch, edits):
-    monkeypatch.setattr("arithnet.course.lessons.library.shipped_folder", lambda name: LESSON)
+    # Reading the shipped lessons for every example would take most of the time.
+    Path("shipped/more").mkdir(parents=True, exist_ok=True)
+    monkeypatch.setattr("arithnet.course.lessons.library.shipped_folder", lambda _: Path("shipped"))
     lines = LESSON.read_text("utf-8").splitlines()
     for at, line, keep, ending in edits:
         lines.insert(at, line[:keep] + ending)

@@ -77,7 +77,7 @@ def test_a_reader_walks_through_a_typed_number():
         assert [each.heading for each in diagram.columns[1:]] == [
             f"after {digit}" for digit in typed.replace(",", "")
         ]
-        assert f"last state says {said}." in diagram.note
+        assert f"It says {said}, and that is right." in diagram.note
 
 
 @pytest.mark.parametrize("typed", ["1.5 2", "1.5, 2", "1.5,2", "1,5; 2", "１.５　２"])

@@ -110,12 +110,12 @@ def test_a_student_joins_trains_answers_reloads_and_outlasts_a_restart(browser):
         browser.answer("1")
         browser.press("Enter", then="Run: Train it")
         browser.press("Space", then="Both dials stop at 1.00")
+
+        browser.press("1", then="Answer against truth")
         assert len(browser.screen.dots) > 20
         width, height = page.evaluate(MEASURE_DOTS)
         assert width == pytest.approx(1, abs=0.01)
         assert height > 0.85
-
-        browser.press("1", then="Finished")
         assert checkpoint.load(browser.download("Control+s")).steps == 400
         browser.press("y", then="To repeat this run")
 

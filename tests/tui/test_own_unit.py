@@ -5,6 +5,7 @@ import pytest
 
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.own.unit import read_unit
+from arithnet.inference.shipped import SHIPPED_MODELS
 from arithnet.serve.host import ServedHost
 from arithnet.workers.pool import InlinePool
 from tests.experiments.test_own_unit import BROKEN, TRAP, UNITS_FILE
@@ -47,7 +48,7 @@ async def test_an_app_that_was_not_given_the_unit_does_not_open_its_run(home, ho
     for file in ("[b]mine.py", "YOUR_FILE.py"):
         Path(file).write_text(TRAP)
     async with at_the_app(host=host) as student:
-        await student.press("ctrl+o", *["down"] * 4, "enter")
+        await student.press("ctrl+o", *["down"] * len(SHIPPED_MODELS), "enter")
         await student.sees("arithnet tui --set")
         assert student.session.recipe.settings["unit"] == "nalu"
     assert not Path("imported").exists()
