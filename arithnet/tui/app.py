@@ -113,6 +113,7 @@ class ArithnetApp(ThemedApp):
         )
         self.panes: dict[str, Pane] = {}
         self.pane_name = ""
+        self._mounting = asyncio.Lock()
         self._asked_to_quit_at = float("-inf")
         self._is_standalone = False
         self._brought_when = load_preferences().get("brought", 0.0)
@@ -247,16 +248,22 @@ class ArithnetApp(ThemedApp):
         )
         return not needs_main_screen or len(self.screen_stack) <= 1
 
-    async def action_show_pane(self, name: str) -> None:
-        if name not in self.panes:
-            try:
+    async def _mount_pane(self, name: str) -> None:
+        """A pane is listed only once it is whole, as timers look for it in the meantime."""
+        async with self._mounting:
+            if name not in self.panes:
                 state = AppState(self.session, self.host, self.course)
-                pane = self.panes[name] = pkgutil.resolve_name(PANES[name])(state)
-            except ArithnetError as error:  # a shipped model is missing or damaged
-                self.notify(str(error), markup=False, severity="error")
-                return
-            pane.display = False
-            await self.main_screen.query_one("#panes").mount(pane)
+                pane = pkgutil.resolve_name(PANES[name])(state)
+                pane.display = False
+                await self.main_screen.query_one("#panes").mount(pane)
+                self.panes[name] = pane
+
+    async def action_show_pane(self, name: str) -> None:
+        try:
+            await self._mount_pane(name)
+        except ArithnetError as error:  # a shipped model is missing or damaged
+            self.notify(str(error), markup=False, severity="error")
+            return
         if self.pane_name:
             self.pane.display = False
             self.pane.leave()

@@ -1,5 +1,6 @@
 """A student's app and the board, joined only by the class's folder."""
 
+import asyncio
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -142,3 +143,13 @@ def test_a_restart_keeps_the_hold_and_forgets_the_call_to_a_step(registry, contr
     forget_bringing(registry.folder)
     pacing = ClassControls(registry, controls.library).pacing
     assert (pacing.held_at, pacing.brought_to) == (controls.pacing.held_at, None)
+
+
+async def test_the_teacher_is_followed_safely_while_the_lessons_are_opening(registry, controls):
+    async with sams_app(registry, lesson="") as student:
+        opening = asyncio.create_task(student.app.action_show_pane("lessons"))
+        while not opening.done():
+            await student.app._follow_the_teacher()
+            await asyncio.sleep(0)
+        await opening
+        await student.sees("step 1 of")
