@@ -199,6 +199,7 @@ def test_three_students_go_from_a_held_prediction_to_their_own_feedback(browser)
             each.page.keyboard.type(guess + "\n")
             each.sees("Please wait")
         browser.reload()
+        browser.sees("Please wait")
         browser.press("ArrowRight", then="holding the class at step 1")
         board.sees("3 of 3 have answered")
         assert "19" not in board.screen.words
