@@ -1,62 +1,82 @@
-"""Arena rows against an earlier commit's: python -m benchmarks.against COMMIT [UNIT...]
+"""This clone's times over an earlier commit's: python -m benchmarks.against COMMIT [PART...]
 
-Both sides run at once on one core, so that a machine whose speed drifts is fair to both, and their
-processor times are compared. It needs Linux.
+The parts are those of `PARTS`. It needs Linux.
 """
 
-import os
-import subprocess
 import sys
-import tarfile
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-import psutil
-
 from arithnet.experiments.arithmetic.units import UNITS
-from benchmarks.measuring import prepare, report
+from benchmarks.app import app, first_movement, first_screen, slow_key
+from benchmarks.measuring import prepare, report, seconds
+from benchmarks.trees import ROOT, checkout, on_one_core, processor_seconds, start
 
-STEPS = 10_000
-ROOT = Path(__file__).resolve().parent.parent
-
-
-def start_row(tree: Path, unit: str, steps: int) -> "subprocess.Popen[bytes]":
-    words = [sys.executable, "-P", "-m", "arithnet", "arena", "--fresh", "--device=cpu"]
-    words += [f"--unit={unit}", f"--op={UNITS[unit][0]}", f"--steps={steps}"]
-    environment, nowhere = os.environ | {"PYTHONPATH": str(tree)}, subprocess.DEVNULL
-    return subprocess.Popen(words, env=environment, stdout=nowhere, stderr=nowhere)
+ARENA_STEPS = 10_000
+SIZE = (80, 24)
 
 
-def processor_seconds(process: "subprocess.Popen[bytes]") -> float:
-    """Wait for a command, and return the time that it and its workers took."""
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{process.args!r} failed")
-    return usage.ru_utime + usage.ru_stime
+def in_turn(name: str, measure: Callable[[Path], float], earlier: Path, rounds: int) -> None:
+    pairs = [(measure(ROOT), measure(earlier)) for _ in range(rounds + 1)][1:]  # one to warm up
+    report(name, [now / before for now, before in pairs])
 
 
-@contextmanager
-def checkout(commit: str) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as folder:
-        archive = Path(folder, "tree.tar")
-        subprocess.run(["git", "archive", "--output", archive, commit], cwd=ROOT, check=True)
-        with tarfile.open(archive) as tree:
-            tree.extractall(folder, filter="data")
-        yield Path(folder)
+def side_by_side(name: str, words: Callable[[Path], list[str]], earlier: Path) -> None:
+    with on_one_core():
+        now, before = map(processor_seconds, [start(t, *words(t)) for t in (ROOT, earlier)])
+    report(f"{name}, processor time ({now:.0f} s over {before:.0f} s)", [now / before])
 
 
-def main(commit: str, *units: str) -> None:
+def until_the_chart_moves(tree: Path) -> float:
+    with app(size=SIZE, tree=tree) as terminal:
+        terminal.read(60, "Settings")
+        terminal.press(" ", "left")
+        terminal.read(1)
+        return first_movement(terminal.received, SIZE) - terminal.launched
+
+
+def launch(earlier: Path) -> None:
+    in_turn("first screen", first_screen, earlier, 9)
+    in_turn("launch to a moving chart", until_the_chart_moves, earlier, 7)
+
+
+def keys(earlier: Path) -> None:
+    in_turn("a key while training, 95th percentile", partial(slow_key, SIZE), earlier, 3)
+
+
+def fizzbuzz(earlier: Path) -> None:
+    def play(tree: Path) -> float:
+        return seconds(lambda: processor_seconds(start(tree, "fizzbuzz", "1", "100")))
+
+    in_turn("fizzbuzz 1 100", play, earlier, 41)
+
+
+def lessons(earlier: Path) -> None:
+    def play(tree: Path) -> list[str]:
+        numbered = sorted(tree.glob("lessons/[0-9]*.md"))
+        return ["lessons", "check", "--run", "--seeds=1", *map(str, numbered)]
+
+    side_by_side("every run of lessons 1 to 12", play, earlier)
+
+
+def arena(earlier: Path) -> None:
+    def row(unit: str, _: Path) -> list[str]:
+        words = ["arena", "--fresh", "--device=cpu", f"--steps={ARENA_STEPS}"]
+        return [*words, f"--unit={unit}", f"--op={UNITS[unit][0]}"]
+
+    for unit in UNITS:
+        side_by_side(f"a row of {unit}", partial(row, unit), earlier)
+
+
+PARTS = {each.__name__: each for each in (launch, keys, fizzbuzz, lessons, arena)}
+
+
+def main(commit: str, *parts: str) -> None:
     prepare()
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    psutil.Process().cpu_affinity(psutil.Process().cpu_affinity()[:1])  # children inherit it
     with checkout(commit) as earlier:
-        processor_seconds(start_row(earlier, "nau", 1))  # which compiles it
-        for unit in units or UNITS:
-            rows = [start_row(tree, unit, STEPS) for tree in (ROOT, earlier)]
-            now, before = map(processor_seconds, rows)
-            report(f"a row of {unit}, time over {commit}'s", [now / before])
+        for part in parts or PARTS:
+            PARTS[part](earlier)
 
 
 if __name__ == "__main__":

@@ -1,29 +1,36 @@
 """The real app in a pseudo-terminal (so not on Windows): start-up, keys, frames, speed, memory."""
 
-import os
+import re
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import pexpect
 import psutil
 
 from benchmarks.measuring import ARITHNET, memory, prepare, report
+from benchmarks.trees import FROM_TREE, ROOT, importing_from
+from tests.serve.tabs import Screen
 
 EXPERIMENTS = ("identity", "fizzbuzz-nalu", "qnet")
 
 
 class Terminal:
-    def __init__(self, words: list[str], size: tuple[int, int]) -> None:
-        environment = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
+    """The app of one source tree, and all that it has sent since it was launched."""
+
+    def __init__(self, words: list[str], size: tuple[int, int], tree: Path) -> None:
+        environment = importing_from(tree) | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
+        self.launched = time.perf_counter()
         self.child: pexpect.spawn[bytes] = pexpect.spawn(
-            ARITHNET, ["tui", *words], dimensions=size[::-1], env=environment
+            FROM_TREE[0], [*FROM_TREE[1:], "tui", *words], dimensions=size[::-1], env=environment
         )
         self.child.delaybeforesend = None
         self.frames = 0
+        self.received: list[tuple[float, bytes]] = []
 
     def read(self, seconds: float, until: str = "") -> float:
         """How long it took. Every redraw of the loss chart repeats its title, and is counted."""
@@ -31,6 +38,7 @@ class Terminal:
         while (left := began + seconds - time.perf_counter()) > 0:
             with suppress(pexpect.TIMEOUT):
                 chunk = self.child.read_nonblocking(1 << 16, left)
+                self.received.append((time.perf_counter(), chunk))
                 self.frames += chunk.count(b"oss by step")
                 seen = seen[-100:] + chunk
             if until and until.encode() in seen:
@@ -45,34 +53,43 @@ class Terminal:
 
 
 @contextmanager
-def app(*words: str, size: tuple[int, int] = (80, 24)) -> Iterator[Terminal]:
-    terminal = Terminal(list(words), size)
+def app(*words: str, size: tuple[int, int] = (80, 24), tree: Path = ROOT) -> Iterator[Terminal]:
+    terminal = Terminal(list(words), size, tree)
     try:
         yield terminal
     finally:
         terminal.child.close(force=True)
 
 
-def first_screen() -> float:
-    began = time.perf_counter()
-    with app() as terminal:
+def first_movement(received: Iterable[tuple[float, bytes]], size: tuple[int, int]) -> float:
+    """When the chart first differed from the one that it showed at an earlier step."""
+    screen, charts = Screen(size), dict[str, str]()
+    for at, data in received:
+        screen.feed(data)
+        step = re.search(r"step ([\d,]+) of [\d,]{3}", screen.words)
+        if step and (dots := screen.dots):
+            if any(other != step[1] and chart != dots for other, chart in charts.items()):
+                return at
+            charts[step[1]] = dots
+    raise AssertionError("the chart never moved")
+
+
+def first_screen(tree: Path = ROOT) -> float:
+    with app(tree=tree) as terminal:
         terminal.read(60, "Settings")
-        return time.perf_counter() - began
+        return time.perf_counter() - terminal.launched
 
 
-def keys(size: tuple[int, int]) -> None:
-    with app("identity", "--steps", "1e6", size=size) as terminal:
+def slow_key(size: tuple[int, int], tree: Path = ROOT) -> float:
+    """The 95th percentile of the milliseconds that a key waits while a run trains."""
+    with app("identity", "--steps", "1e6", size=size, tree=tree) as terminal:
         terminal.read(60, "Ready")
         terminal.press(" ", "left")
         delays = []
         for press in range(200):
             terminal.read(0.05 + 0.013 * (press % 7))  # out of step with the frames
             delays.append(1000 * terminal.press("l", " Log " if press % 2 else " Linear "))
-        report(
-            f"key answered at {size}, 95th percentile",
-            [statistics.quantiles(delays, n=20)[-1]],
-            " ms",
-        )
+        return statistics.quantiles(delays, n=20)[-1]
 
 
 def turns(words: str, size: tuple[int, int], view: str) -> None:
@@ -149,8 +166,8 @@ def main(parts: list[str]) -> None:
     if "start" in parts:
         report("first screen", [first_screen() for _ in range(8)][1:], " s")
     if "keys" in parts:
-        keys((80, 24))
-        keys((200, 50))
+        for size in ((80, 24), (200, 50)):
+            report(f"key answered at {size}, 95th percentile", [slow_key(size)], " ms")
     if "inside" in parts:
         for size in ((80, 24), (160, 45)):
             keys_in_the_network(size)

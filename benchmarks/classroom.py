@@ -1,12 +1,11 @@
 """Thirty students on loopback start a run at the same moment, and type answers while it trains.
 
-The course's two heaviest runs are tried, and then one of them with a seed for each student.
+They share one heavy run, or have a seed each in the main run of the overfitting lesson.
 """
 
 import asyncio
 import json
 import random
-import re
 import statistics
 import subprocess
 import sys
@@ -19,13 +18,18 @@ from typing import NamedTuple
 
 import psutil
 
+from benchmarks.app import first_movement
 from benchmarks.measuring import ARITHNET, memory, prepare, report
-from tests.serve.tabs import Screen, Served, Tab, served
+from tests.serve.tabs import Served, Tab, served
 
 STUDENTS = 30
 SIZE = (124, 31)  # a Chromebook's window
 SECONDS_BETWEEN_KEYS = 0.5
-CASES = {"nalu": ("fizzbuzz-nalu", False), "qnet": ("qnet", False), "seeds": ("qnet", True)}
+OVERFITTING = (
+    "fit formula=sin(x) ranges=-3..3 holdout=random unseen_share=1/2 activation=tanh width=32 "
+    "points=36 noise=0.4 steps=1200"
+)
+CASES = {"qnet": ("qnet", False), "overfitting": (OVERFITTING, True)}
 LESSON = """# Together
 ## Run: Train
 Open: train {experiment}
@@ -75,19 +79,6 @@ async def take_part(tab: Tab, student: int, own_seed: bool) -> Times:
     return Times(began, keys[1:], finished - began)  # any screen has the first letter
 
 
-def first_movement(tab: Tab) -> float:
-    """When the chart first differed from the one that it showed at an earlier step."""
-    screen, charts = Screen(SIZE), dict[str, str]()
-    for at, data in tab.received:
-        screen.feed(data)
-        step = re.search(r"step ([\d,]+) of 5,000", screen.words)
-        if step and (dots := screen.dots):
-            if any(other != step[1] and chart != dots for other, chart in charts.items()):
-                return at
-            charts[step[1]] = dots
-    raise AssertionError("the chart never moved")
-
-
 async def watch_memory(server: psutil.Process, readings: list[int]) -> None:
     while True:
         readings.append(await asyncio.to_thread(memory, server))
@@ -105,7 +96,10 @@ async def hold_class(server: Served, own_seeds: bool) -> None:
         await asyncio.sleep(5)  # the teacher says go
         times = await asyncio.gather(*(take_part(tab, n, own_seeds) for n, tab in enumerate(tabs)))
     watching.cancel()
-    moved = [first_movement(tab) - each.began for tab, each in zip(tabs, times, strict=True)]
+    moved = [
+        first_movement(tab.received, SIZE) - each.began
+        for tab, each in zip(tabs, times, strict=True)
+    ]
     keys = [1000 * key for each in times for key in each.keys]
     report("  a moving chart after", moved, " s")
     report("  the run finished after", [each.finished for each in times], " s")
