@@ -30,7 +30,7 @@ LAYERS = [
     {"results"},
     {"hand_changes"},
     {"parsing"},
-    {"errors"},
+    {"errors", "importing"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 

@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from arithnet.errors import ArithnetError, quote
+from arithnet.importing import collector_paused
 from arithnet.parsing import choose
 
 if TYPE_CHECKING:
@@ -15,8 +16,11 @@ DEVICES = ("auto", "cpu", "cuda", "mps")
 
 
 def require_torch() -> None:
+    if sys.modules.get("torch"):
+        return
     try:
-        import torch  # noqa: F401
+        with collector_paused():
+            import torch  # noqa: F401
     except (ImportError, OSError) as error:
         raise ArithnetError(
             f"This needs torch, which does not load here: {quote(error)}.\n"

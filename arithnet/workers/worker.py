@@ -1,6 +1,6 @@
 """The worker process: it gives each of its jobs a short turn, for as long as its parent lives."""
 
-import importlib
+import gc
 import math
 import os
 import queue
@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from arithnet.errors import ArithnetError
+from arithnet.training.device import require_torch
 from arithnet.workers.channel import PipeConnection, messages
 from arithnet.workers.live_run import FRAME_SECONDS, LiveRun
 from arithnet.workers.messages import (
@@ -151,12 +152,6 @@ def _listen(parent: PipeConnection, requests: "queue.SimpleQueue[Request]") -> N
     os._exit(0)  # the parent has gone: leave now, even in the middle of a step
 
 
-def _warm_up() -> None:
-    """Load torch, which takes seconds."""
-    with suppress(ImportError, OSError):  # a job that needs torch will say what is wrong
-        importlib.import_module("torch")
-
-
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # The pipes get descriptors of their own, so that a stray print cannot garble a message, and
@@ -166,7 +161,9 @@ def main() -> None:
     os.dup2(sys.stderr.fileno(), 1)
     requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(parent, requests), daemon=True).start()
-    _warm_up()
+    with suppress(ArithnetError):  # a job that needs torch will say what is wrong
+        require_torch()
+    gc.freeze()  # or each full collection walks all of torch
     Worker(parent.send, max_seconds=float(sys.argv[1])).serve(requests)
 
 

@@ -17,6 +17,7 @@ from arithnet.cli.recipe_options import (
 from arithnet.course.students.context import CourseContext
 from arithnet.errors import ArithnetError
 from arithnet.experiments.identity.settings import OPENING_PRESET
+from arithnet.importing import collector_paused
 from arithnet.tui import DEFAULT_EXPERIMENT
 
 
@@ -55,7 +56,8 @@ def tui(
     if route:
         course.follow(route)
 
-    from arithnet.tui.app import ArithnetApp
+    with collector_paused():
+        from arithnet.tui.app import ArithnetApp
 
     ascii = ascii or not sys.stdout.encoding.lower().startswith("utf")
     sys.exit(ArithnetApp(recipe, course, ascii=ascii).run_standalone())
