@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from arithnet.course.lessons.library import glossary
 from arithnet.experiments import catalogue
 from arithnet.experiments.settings import SEED
 
@@ -23,6 +22,8 @@ _ALSO_CALLED = {
 
 def explanations(experiment: str, with_settings: bool) -> dict[str, str]:
     """What each word means. Settings have everyday names, so they count only where asked for."""
+    from arithnet.course.lessons.library import glossary  # slow, and the first screen needs none
+
     meanings = {term: f"{term}: {meaning}" for term, meaning in glossary().items()}
     meanings |= {word: meanings[term] for word, term in _ALSO_CALLED.items()}
     for name, kind, help in (*catalogue.find(experiment).defaults.declared().values(), SEED):

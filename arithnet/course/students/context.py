@@ -49,9 +49,11 @@ class CourseContext:
     @cached_property
     def classroom(self) -> Classroom | None:
         """The teacher's pacing and marks, in a served class."""
+        if not self.is_served:
+            return None
         from arithnet.course.students.classroom import Classroom
 
-        return Classroom(self.progress.folder, self.library) if self.is_served else None
+        return Classroom(self.progress.folder, self.library)
 
     def follow(self, route: str) -> None:
         """Choose a route, and ask for its first unfinished lesson unless another was asked for."""
