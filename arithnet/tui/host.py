@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from subprocess import Popen
 from typing import Any
 
 from textual.app import App
@@ -22,8 +23,12 @@ class Host:
     asks_for_name = True  # for a hand-in
     resize_advice = "shrink the font. Press q to quit"
 
+    def __init__(self, first_worker: "Popen[bytes] | None" = None) -> None:
+        self._launched = first_worker
+
     def connect(self, on_reply: Callable[[Reply], None]) -> WorkerConnection:
-        return WorkerProcess(on_reply)
+        launched, self._launched = self._launched, None
+        return WorkerProcess(on_reply, launched=launched)
 
     def pool(self, limit: int) -> WorkerPool:
         return WorkerPool(limit)

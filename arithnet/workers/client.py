@@ -25,25 +25,36 @@ class WorkerConnection(Protocol):
 Connect = Callable[[Callable[[Reply], None]], WorkerConnection]  # given where replies should go
 
 
-class WorkerProcess(Channel):
-    """A child process, started at once so that torch loads in the background.
+def launch_worker(seconds_per_job: float = math.inf) -> "subprocess.Popen[bytes]":
+    """A new worker process, which loads torch in the background.
 
-    `on_reply` is called on another thread. It uses plain pipes: multiprocessing cannot start a
-    child from inside a Textual app, and a closed pipe tells the child that its parent has gone.
+    It uses plain pipes: multiprocessing cannot start a child from inside a Textual app, and a
+    closed pipe tells the child that its parent has gone.
+    """
+    return subprocess.Popen(
+        # -P: a student's own torch.py or random.py in this folder must not be imported.
+        [sys.executable, "-P", "-m", "arithnet.workers.worker", str(seconds_per_job)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        start_new_session=True,  # Ctrl-C is for the parent to handle
+    )
+
+
+class WorkerProcess(Channel):
+    """A channel to a worker: a new one, or one `launched` already.
+
+    `on_reply` is called on another thread.
     """
 
     def __init__(
-        self, on_reply: Callable[[Reply], None], seconds_per_job: float = math.inf
+        self,
+        on_reply: Callable[[Reply], None],
+        seconds_per_job: float = math.inf,
+        launched: "subprocess.Popen[bytes] | None" = None,
     ) -> None:
-        self._process = subprocess.Popen(
-            # -P: a student's own torch.py or random.py in this folder must not be imported.
-            [sys.executable, "-P", "-m", "arithnet.workers.worker", str(seconds_per_job)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-            start_new_session=True,  # Ctrl-C is for the parent to handle
-        )
+        self._process = launched or launch_worker(seconds_per_job)
         self.pid = self._process.pid
 
         def report_end() -> None:

@@ -19,6 +19,7 @@ from arithnet.errors import ArithnetError
 from arithnet.experiments.identity.settings import OPENING_PRESET
 from arithnet.importing import collector_paused
 from arithnet.tui import DEFAULT_EXPERIMENT
+from arithnet.workers.client import launch_worker
 
 
 @command("tui", "tui --lesson 1 --student Sam", "tui qnet --seed 3 --set learning_rate=0.001")
@@ -56,8 +57,10 @@ def tui(
     if route:
         course.follow(route)
 
+    worker = launch_worker()  # so that torch loads there while Textual loads here
     with collector_paused():
         from arithnet.tui.app import ArithnetApp
+        from arithnet.tui.host import Host
 
     ascii = ascii or not sys.stdout.encoding.lower().startswith("utf")
-    sys.exit(ArithnetApp(recipe, course, ascii=ascii).run_standalone())
+    sys.exit(ArithnetApp(recipe, course, ascii=ascii, host=Host(worker)).run_standalone())
