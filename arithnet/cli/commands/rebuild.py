@@ -18,7 +18,11 @@ from arithnet.storage.paths import user_path
 )
 @click.option("--folder", help="Write them here, and leave the shipped ones as they are.")
 def rebuild(names: tuple[str, ...], folder: str | None) -> None:
-    """Train the shipped checkpoints again. The full-size NALU takes several minutes."""
+    """Train the shipped checkpoints again. The full-size NALU takes several minutes.
+
+    A NAME is fizzbuzz-digits, fizzbuzz-nalu, qnet-product, qnet, gpt or gpt-columns. With none, it
+    trains them all.
+    """
     recipes = shipped_recipes()
     paths = {name: shipped_path(name) for name in names or recipes}
     if folder is not None:
