@@ -111,7 +111,11 @@ def list_lessons(folders: tuple[Path, ...], student: str, form: str) -> None:
     "--answers", is_flag=True, help="The teacher's copy: aims, timing, answers, mistakes."
 )
 @choice_option("--format", ["text", "html"], "html is a worksheet to print, with charts.", "form")
-@click.option("--no-charts", is_flag=True, help="Leave them out, and so train nothing.")
+@click.option(
+    "--no-charts",
+    is_flag=True,
+    help="Leave the charts out of the html worksheet, and so train nothing.",
+)
 @click.option("--out", metavar="FILE", help="Save it here, in place of printing it.")
 @lessons_option
 @student_option
