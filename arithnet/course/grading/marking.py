@@ -40,7 +40,7 @@ class MarkingSession:
             for step in (*lesson.steps, *lesson.retired)
             if step.kind is StepKind.EXPLAIN
             for each in everyone
-            if "".join(each.record(lesson, step).tries[-1:]).strip()
+            if each.record(lesson, step).last_try.strip()
         ]
         if not self.answers:
             raise ArithnetError(f"There is no written answer to mark in {quote(work)}.")

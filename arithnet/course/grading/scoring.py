@@ -28,7 +28,7 @@ class Scored(NamedTuple):
 
     @property
     def answer(self) -> str:
-        return "".join(self.record.tries[-1:])
+        return self.record.last_try
 
     @property
     def awaits_a_mark(self) -> bool:
@@ -65,8 +65,7 @@ class Scorer:
         record, feedback = hand_in.record(lesson, step), None
         if hand_in.file:
             file = hand_in.file if self._counts[hand_in.key] > 1 else ""
-            answer = "".join(record.tries[-1:])
-            feedback = self.marks.feedback(hand_in.key, lesson, step, answer, file)
+            feedback = self.marks.feedback(hand_in.key, lesson, step, record.last_try, file)
         return Scored(
             step, record, (feedback.points or 0) if feedback else 0, step.out_of, feedback
         )

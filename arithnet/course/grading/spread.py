@@ -45,11 +45,9 @@ def responses(hand_ins: Sequence[HandIn], lesson: Lesson, step: Step) -> list[Re
                 k: float(v) for k, v in pairs if isinstance(v, int | float) and abs(v) < 1e39
             }
             found.append(Response(each.name, str(record.runs[-1].get("asked", "")), results))
-        elif step.kind is StepKind.EXPLAIN and (text := "".join(record.tries[-1:]).strip()):
+        elif step.kind is StepKind.EXPLAIN and (text := record.last_try.strip()):
             found.append(Response(each.name, text, {}))
-        elif step.kind.takes_answer and (
-            text := record.try_before_reset or "".join(record.tries[:1])
-        ):
+        elif step.kind.takes_answer and (text := record.try_before_reset or record.first_try):
             found.append(Response(each.name, text.strip(), {}))
     return found
 

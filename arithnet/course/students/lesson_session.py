@@ -51,7 +51,7 @@ class LessonSession:
 
     def feedback(self, step: Step) -> str:
         """The teacher's mark and comment, once they are released."""
-        answer = "".join(self.progress.record(self.lesson, step).tries[-1:])
+        answer = self.progress.record(self.lesson, step).last_try
         found = self.classroom.feedback(self.lesson, step, answer) if self.classroom else None
         return found.text(step.out_of) if found else ""
 
@@ -68,7 +68,7 @@ class LessonSession:
         """The guess that this step's run settles: one made since the run before."""
         for step in reversed(self.lesson.steps[: self.index]):
             if step.activity or step.kind is StepKind.PREDICT:
-                return "".join(self.progress.record(self.lesson, step).tries[:1])
+                return self.progress.record(self.lesson, step).first_try
         return ""
 
     @property

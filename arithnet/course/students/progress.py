@@ -127,7 +127,7 @@ class Progress:
             # A question whose first try was right has just the one, and is done.
             is_prediction = record.wording is not None and record.wording.kind == StepKind.PREDICT
             had_a_miss = not (record.done and len(record.tries) == 1)
-            first = "".join(record.tries[:1]) if is_prediction or had_a_miss else ""
+            first = record.first_try if is_prediction or had_a_miss else ""
             first = record.try_before_reset or first
             if record.revealed or first:
                 kept = Record(

@@ -23,6 +23,14 @@ class Record:
     wording: Wording | None = None
     try_before_reset: str = ""  # the very first, if the lesson has been reset since
 
+    @property
+    def first_try(self) -> str:
+        return self.tries[0] if self.tries else ""
+
+    @property
+    def last_try(self) -> str:
+        return self.tries[-1] if self.tries else ""
+
 
 Records = dict[str, dict[str, Record]]  # lesson id -> step key -> record
 

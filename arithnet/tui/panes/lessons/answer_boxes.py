@@ -54,7 +54,7 @@ class WritingBox(TextArea):
         self._owner, self.problem = None, ""
         if session:
             session.progress.refresh()
-            self._saved = "".join(session.record.tries[-1:])
+            self._saved = session.record.last_try
             if self.text != self._saved:
                 self.text = self._saved
                 self.move_cursor(self.document.end)

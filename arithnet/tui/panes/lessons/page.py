@@ -123,7 +123,7 @@ def _feedback(session: LessonSession, remark: str) -> Iterator[str]:
     if record.revealed:
         is_code = step.kind is not StepKind.QUESTION
         yield f"Solution: {session.solution if is_code else unmarked_field(session.solution)}"
-    last = record.tries[-1] if record.tries else ""
+    last = record.last_try
     if step.kind is StepKind.PREDICT and last:
         yield f"Your prediction: {unmarked_field(last)}"
     elif step.wants_all and last:
