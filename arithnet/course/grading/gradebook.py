@@ -44,9 +44,7 @@ class Gradebook:
     """The hand-ins in a folder, marked against some lessons."""
 
     def __init__(self, folder: Path, lessons: Sequence[Lesson]) -> None:
-        self.steps = [
-            (lesson, step) for lesson in lessons for step in (*lesson.steps, *lesson.retired)
-        ]
+        self.steps = [(lesson, step) for lesson in lessons for step in lesson.all_steps]
         self.hand_ins, self.skipped = collect(folder)
         self.sources = (
             [folder / each.file for each in self.hand_ins] if folder.is_dir() else [folder]

@@ -37,7 +37,7 @@ class MarkingSession:
         self.answers = [
             Answer(lesson, step, each)
             for lesson in lessons
-            for step in (*lesson.steps, *lesson.retired)
+            for step in lesson.all_steps
             if step.kind is StepKind.EXPLAIN
             for each in everyone
             if each.record(lesson, step).last_try.strip()

@@ -183,9 +183,14 @@ class Lesson:
     warnings: tuple[str, ...] = ()  # for its author, each with the file and line
     retired: tuple[Step, ...] = ()  # no longer shown, but answers to them are still marked
 
+    @property
+    def all_steps(self) -> tuple[Step, ...]:
+        """The steps that are shown, and then the retired ones."""
+        return (*self.steps, *self.retired)
+
     @cached_property
     def keys(self) -> frozenset[str]:
-        return frozenset(step.key for step in (*self.steps, *self.retired))
+        return frozenset(step.key for step in self.all_steps)
 
     @cached_property
     def _title_counts(self) -> Counter[tuple[StepKind, str]]:
