@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError
-from arithnet.experiments import catalogue
 from arithnet.figures.data import Diagram, Figure, message_table
 from arithnet.figures.formatting import number
 from arithnet.hand_changes import (
@@ -22,7 +21,7 @@ from arithnet.neurons.drawable import Drawable, Focus, Input
 from arithnet.neurons.hill import Hill, loss_map, reach_for
 from arithnet.neurons.layered import LayeredModel
 from arithnet.neurons.matrices import Weight
-from arithnet.results import Recipe, Status
+from arithnet.results import Status
 
 Edit = dict[str, Value]  # weights to set by hand; empty if only the input has changed
 
@@ -66,8 +65,8 @@ class Dial(NamedTuple):
 class Explorer:
     """What is chosen in the Inside pane, and the figures and edits that follow from it."""
 
-    def __init__(self, recipe: Recipe, model: str = "") -> None:
-        self.models = {each.name: each for each in catalogue.models_of(recipe)}
+    def __init__(self, models: Sequence[Drawable], model: str = "") -> None:
+        self.models = {each.name: each for each in models}
         self.choose_model(model if model in self.models else next(iter(self.models)))
 
     def choose_model(self, name: str) -> None:

@@ -31,7 +31,7 @@ def drawn(figure, width=78, height=19, ascii=False):
 )
 def test_any_choice_can_be_drawn_at_any_size(experiment, settings):
     run, rng = small_run(experiment, **settings), random.Random(0)
-    saved, explorer = run.checkpoint(run.finish()), Explorer(run.recipe)
+    saved, explorer = run.checkpoint(run.finish()), Explorer(catalogue.models_of(run.recipe))
     for _ in range(25):
         explorer.choose_model(rng.choice(list(explorer.models)))
         explorer.pick(rng.randrange(6) ** 2 // 2, rng.randrange(7) ** 2)
@@ -105,5 +105,5 @@ def test_an_input_that_cannot_be_followed_is_refused(typed):
 def test_a_picture_explains_what_would_puzzle(experiment, settings, words):
     run = small_run(experiment, **settings)
     run.step(12 if settings else 1)
-    picture = drawn(Explorer(run.recipe).diagram(run.checkpoint()))
+    picture = drawn(Explorer(catalogue.models_of(run.recipe)).diagram(run.checkpoint()))
     assert words in " ".join(" ".join(picture).split())

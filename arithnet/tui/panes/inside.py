@@ -71,7 +71,7 @@ class InsidePane(Pane):
         super().__init__(state)
         self._view = NETWORK
         self._recipe = self.session.recipe
-        self.explorer = Explorer(self._recipe)
+        self.explorer = Explorer(self.session.models)
         self._picture, self._sheet = FigureView(), FigureView(scrolls=True)
 
     def compose(self) -> ComposeResult:
@@ -101,13 +101,10 @@ class InsidePane(Pane):
         self.session.want_inside(False)
 
     def redraw(self) -> None:
-        session = self.session
-        if (session.recipe.settings, session.recipe.seed) != (
-            self._recipe.settings,
-            self._recipe.seed,
-        ):
+        session, before = self.session, self._recipe
+        if session.recipe.settings != before.settings or session.recipe.seed != before.seed:
             self._recipe = session.recipe
-            self.explorer = Explorer(session.recipe, self.explorer.model.name)
+            self.explorer = Explorer(session.models, self.explorer.model.name)
         saved, explorer = session.checkpoint(), self.explorer
         dial = explorer.dial(saved) if saved else None
         set_texts(
