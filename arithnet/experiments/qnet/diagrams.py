@@ -20,14 +20,12 @@ from arithnet.neurons.problems import Regression
 
 
 def models(settings: QNetSettings, seed: int) -> Iterator[Drawable]:
-    is_paper = type(settings) is QNetSettings
-    for operation in ("mul", "add") if is_paper else ("mul", "add", "sub"):
+    for operation in ("mul", "add"):
         yield QNetModel(operation, settings.a_steps)
-    if is_paper:
-        sums = answer_layer(Sum(Matrix("baselines.add.weight")))
-        yield _baseline("linear sums", "add", sums, range(25, 50))
-        products = mlp_layers("baselines.mul.", [64, 32], "ReLU")
-        yield _baseline("MLP products", "mul", products, range(6, 10))
+    sums = answer_layer(Sum(Matrix("baselines.add.weight")))
+    yield _baseline("linear sums", "add", sums, range(25, 50))
+    products = mlp_layers("baselines.mul.", [64, 32], "ReLU")
+    yield _baseline("MLP products", "mul", products, range(6, 10))
 
 
 def _baseline(name: str, op: str, layers: Sequence[Layer], unseen: range) -> LayeredModel:

@@ -33,5 +33,5 @@ EXPERIMENT = Experiment(
     defaults=QNetProductSettings(),
     presets={"source": {}},  # the design is ours, so its own settings are the source's
     task="arithnet.experiments.qnet_product.task:ProductQNetTask",
-    models="arithnet.experiments.qnet.diagrams:models",
+    models="arithnet.experiments.qnet_product.diagrams:models",
 )
