@@ -80,6 +80,13 @@ def parse_quantity(typed: str) -> float:
     return parse_float(typed)
 
 
+def split_numbers(typed: str, count: int) -> list[str]:
+    """Cut text at spaces or semicolons, or at commas if those give fewer than `count` parts."""
+    text = ascii_forms(typed).strip()
+    words = [text] if count == 1 else re.split(r"\s*;\s*|,?\s+", text)
+    return text.split(",") if len(words) < count else words
+
+
 def _decimal(text: str) -> Decimal | None:
     try:
         value = Decimal(text)

@@ -1,7 +1,6 @@
 """A model that can be drawn as a diagram, with one input followed through it."""
 
 import math
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError, quote
 from arithnet.figures.data import Diagram
 from arithnet.figures.formatting import short_number
-from arithnet.parsing import ascii_forms, parse_float, parse_int
+from arithnet.parsing import parse_float, parse_int, split_numbers
 
 MAX_LISTED = 12  # neurons of one column, in a diagram
 PASSES_ON = 0.5  # the strength of a link that carries a whole vector
@@ -75,9 +74,7 @@ class Drawable(ABC):
 
     def read_input(self, typed: str) -> tuple[float, ...]:
         """A number for each input, with spaces, commas or semicolons between."""
-        text = ascii_forms(typed).strip()
-        words = [text] if len(self.inputs) == 1 else re.split(r"\s*;\s*|,?\s+", text)
-        words = text.split(",") if len(words) < len(self.inputs) else words
+        words = split_numbers(typed, len(self.inputs))
         if len(words) != len(self.inputs):
             names = " and ".join(each.name for each in self.inputs)
             raise ArithnetError(f"{quote(typed)} does not give {names}. Put a space between them.")

@@ -1,6 +1,5 @@
 """A run of `fit`, as the answers to a user's questions."""
 
-import re
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -11,7 +10,7 @@ from arithnet.experiments.fit.findings import remarks
 from arithnet.experiments.fit.rows import Rows
 from arithnet.figures.data import Figure, Table
 from arithnet.figures.export import figures_file
-from arithnet.parsing import ascii_forms, parse_float
+from arithnet.parsing import parse_float, split_numbers
 from arithnet.training.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -27,9 +26,7 @@ def read_point(given: object, rows: Rows) -> Point:
     """A value for each x: numbers, or text with spaces, commas or semicolons between."""
     count = len(rows.x_names)
     if isinstance(given, str):
-        text = ascii_forms(given).strip()
-        words = [text] if count == 1 else re.split(r"\s*;\s*|,?\s+", text)
-        words = text.split(",") if len(words) < count else words
+        words = split_numbers(given, count)
     else:
         words = [*map(str, np.ravel(np.asarray(given, object)))]
     if len(words) != count:
