@@ -29,6 +29,12 @@ def short_number(value: float) -> str:
     return str(int(float(text))) if float(text).is_integer() else text
 
 
+def signed_sum(terms: Iterable[tuple[float, str]]) -> str:
+    """[(-2, "2a"), (3, "3b")] reads −2a + 3b. The numbers give only the signs."""
+    text = "".join(f" {'−' if value < 0 else '+'} {term}" for value, term in terms)
+    return text[3:] if text.startswith(" +") else "−" + text[3:]
+
+
 def written_sum(weights: Sequence[float], values: Sequence[float], constant: float | None) -> str:
     """A weighted sum in numbers. Of a long one, the smaller terms are added up as "the rest"."""
     terms = list(zip(weights, values, strict=True))
@@ -41,8 +47,7 @@ def written_sum(weights: Sequence[float], values: Sequence[float], constant: flo
         parts.append((sum(w * value for w, value in rest), f" from {len(rest):,} others"))
     if constant is not None:
         parts.append((constant, ""))
-    text = "".join(f" {'−' if n < 0 else '+'} {short_number(abs(n))}{tail}" for n, tail in parts)
-    return text[3:] if text.startswith(" +") else "−" + text[3:]
+    return signed_sum((n, short_number(abs(n)) + tail) for n, tail in parts)
 
 
 def _bracketed(value: float) -> str:
@@ -67,11 +72,10 @@ def measured(measure: str, value: float) -> str:
 
 def weighted_terms(terms: Iterable[tuple[float, str]]) -> str:
     """[(1, "a"), (-1, "b")] reads 1.00·a − 1.00·b. An empty name is a constant."""
-    text = ""
-    for weight, name in terms:
-        sign = "−" if round(weight, 2) < 0 else "+"
-        text += f" {sign} {abs(weight):.2f}" + (f"·{name}" if name else "")
-    return text[3:] if text.startswith(" +") else "−" + text[3:]
+    return signed_sum(
+        (round(weight, 2), f"{abs(weight):.2f}·{name}" if name else f"{abs(weight):.2f}")
+        for weight, name in terms
+    )
 
 
 def powers(terms: Iterable[tuple[float, str]]) -> str:

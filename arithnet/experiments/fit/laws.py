@@ -1,13 +1,13 @@
 """A model's weights, written as a formula in the table's own names and units."""
 
 import math
-import re
 from typing import NamedTuple
 
 import numpy as np
 
 from arithnet.experiments.fit.examples import Scales
 from arithnet.experiments.fit.rows import Rows
+from arithnet.figures.formatting import signed_sum
 from arithnet.neurons.matrices import Array
 
 DIGITS = 4
@@ -30,8 +30,7 @@ def line_law(rows: Rows, scales: Scales, weights: Array, bias: float) -> Law:
     terms = [(slope, f" × {_name(x)}") for slope, x in zip(slopes, rows.x_names, strict=True)]
     if abs(intercept) > NEGLIGIBLE * scales.y.spread:
         terms.append((intercept, ""))
-    parts = (f"{'−' if n < 0 else '+'} {_figure(abs(n), digits)}{rest}" for n, rest in terms)
-    text = re.sub(r"^\+ |(?<=^−) ", "", " ".join(parts))  # the first sign stands close, or goes
+    text = signed_sum((n, _figure(abs(n), digits) + rest) for n, rest in terms)
     return Law(f"{rows.y_name} ≈ {text}", slopes, intercept)
 
 
