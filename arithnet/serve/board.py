@@ -15,7 +15,7 @@ from arithnet.serve.class_controls import ClassControls
 from arithnet.serve.step_screen import StepScreen
 from arithnet.tui.themes import ThemedApp
 from arithnet.tui.widgets.controls import Label
-from arithnet.tui.widgets.dialogs import MessageDialog
+from arithnet.tui.widgets.dialogs import MessageDialog, errors_notified
 
 RELOAD_SECONDS = 2
 MAX_NAME_WIDTH = 16  # so that a row fits in 80 columns
@@ -118,16 +118,13 @@ class Board(ThemedApp):
         self.push_screen(StepScreen(self._controls, self._here), lambda _: self.reload())
 
     def action_pause(self) -> None:
-        self._pace(self._controls.switch_pause)
+        with errors_notified(self):
+            self._controls.switch_pause()
+        self.reload()
 
     def action_release_hold(self) -> None:
-        self._pace(self._controls.release_hold)
-
-    def _pace(self, change: Callable[[], None]) -> None:
-        try:
-            change()
-        except ArithnetError as error:
-            self.notify(str(error), markup=False, severity="error")
+        with errors_notified(self):
+            self._controls.release_hold()
         self.reload()
 
     def action_admit(self) -> None:

@@ -11,11 +11,10 @@ from textual.widgets import Footer
 from arithnet.course.grading.spread import responses, spread_figures
 from arithnet.course.lessons.lesson import LETTERS, Step, StepKind
 from arithnet.course.lessons.prose import plain_paragraphs, unmarked_field
-from arithnet.errors import ArithnetError
 from arithnet.serve.class_controls import ClassControls
 from arithnet.tui.pane import hidden
 from arithnet.tui.widgets.controls import Label, Scroller
-from arithnet.tui.widgets.dialogs import ChoiceDialog, MessageDialog
+from arithnet.tui.widgets.dialogs import ChoiceDialog, MessageDialog, errors_notified
 from arithnet.tui.widgets.figure_view import FigureView
 
 RELOAD_SECONDS = 0.5
@@ -101,13 +100,6 @@ class StepScreen(Screen[None]):
             self._shown = shown
             self._view.show(partial(spread_figures, *shown))
 
-    def _attempt(self, action: Callable[[], object]) -> None:
-        try:
-            action()
-        except ArithnetError as error:
-            self.notify(str(error), markup=False, severity="error")
-        self.reload()
-
     def _go_to(self, index: int) -> None:
         self._index = min(max(index, 0), len(self._lesson.steps) - 1)
         self._is_revealed = self._shows_names = False
@@ -151,24 +143,26 @@ class StepScreen(Screen[None]):
         self.reload()
 
     def action_hold(self) -> None:
-        self._attempt(partial(self._controls.switch_hold, (self._lesson, self._index)))
+        with errors_notified(self.app):
+            self._controls.switch_hold((self._lesson, self._index))
+        self.reload()
 
     def action_bring(self) -> None:
-        def bring() -> None:
+        with errors_notified(self.app):
             self._controls.bring((self._lesson, self._index))
             self.notify("Everyone is brought here. Questions that they skip stay open.", timeout=4)
-
-        self._attempt(bring)
+        self.reload()
 
     def action_pause(self) -> None:
-        self._attempt(self._controls.switch_pause)
+        with errors_notified(self.app):
+            self._controls.switch_pause()
+        self.reload()
 
     def action_feedback(self) -> None:
-        def switch() -> None:
+        with errors_notified(self.app):
             is_released = self._controls.switch_feedback(self._lesson)
             self.notify(f"This lesson's marks are {'released' if is_released else 'withdrawn'}.")
-
-        self._attempt(switch)
+        self.reload()
 
     def action_scroll_by(self, lines: int) -> None:
         self.query_one(Scroller).scroll_relative(y=lines, animate=False)

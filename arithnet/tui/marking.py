@@ -11,11 +11,11 @@ from arithnet.course.grading.marking import MarkingSession
 from arithnet.course.lessons.lesson import MAX_MARKS
 from arithnet.course.lessons.library import Library
 from arithnet.course.lessons.prose import plain_paragraphs, unmarked_field
-from arithnet.errors import ArithnetError, printable, shorten
+from arithnet.errors import printable, shorten
 from arithnet.tui.pane import hidden
 from arithnet.tui.themes import ThemedApp
 from arithnet.tui.widgets.controls import Label, Scroller
-from arithnet.tui.widgets.dialogs import ChoiceDialog, InputDialog, MessageDialog
+from arithnet.tui.widgets.dialogs import ChoiceDialog, InputDialog, MessageDialog, errors_notified
 
 HELP = [
     "A digit gives that mark, and goes on to the next answer that needs one. So add any comment "
@@ -109,10 +109,8 @@ class MarkingApp(ThemedApp):
         return "\n".join(lines)
 
     def _attempt(self, action: Callable[[], None]) -> None:
-        try:
+        with errors_notified(self):
             action()
-        except ArithnetError as error:
-            self.notify(str(error), markup=False, severity="error")
         self.screen_stack[0].query_one(Scroller).scroll_home(animate=False)
         self.redraw()
 

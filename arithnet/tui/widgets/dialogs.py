@@ -1,9 +1,11 @@
 """Small questions in front of a pane. An `ArithnetError` from the answer is shown in place."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalGroup, VerticalScroll
 from textual.content import Content
@@ -14,6 +16,15 @@ from arithnet.errors import ArithnetError, quote
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import exists, make_folder, unused_name, user_path
 from arithnet.tui.widgets.controls import Label, TextField, Toolbar, ToolbarButton
+
+
+@contextmanager
+def errors_notified(app: App[Any]) -> Iterator[None]:
+    """Show an `ArithnetError` as a notification, and carry on after the block."""
+    try:
+        yield
+    except ArithnetError as error:
+        app.notify(str(error), markup=False, severity="error")
 
 
 class Dialog(ModalScreen[None]):
@@ -120,10 +131,8 @@ class ChoiceDialog(Dialog):
         if not self.is_active:
             return
         self.dismiss()  # first, as the choice may open another dialog
-        try:
+        with errors_notified(self.app):
             self._chosen(list(self._options)[event.option_index])
-        except ArithnetError as error:
-            self.app.notify(str(error), markup=False, severity="error")
 
 
 class InputDialog(Dialog):
