@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from arithnet.course.lessons.exercise_runner import first_failure
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.lesson import Step
-from arithnet.course.lessons.library import Library, glossary
+from arithnet.course.lessons.library import Library
 from arithnet.course.lessons.parser import read_lesson
 from arithnet.course.lessons.sections import LessonError
+from arithnet.course.lessons.terms import glossary
 
 TEMPLATE = resources.files("arithnet.course.lessons").joinpath("template.md").read_text("utf-8")
 PLAIN = """# What's "next"?

@@ -16,8 +16,9 @@ from arithnet.course.grading.hand_in import hand_in_file
 from arithnet.course.lessons.checking import play_lessons
 from arithnet.course.lessons.guessing import guessing_warnings
 from arithnet.course.lessons.handout import handout
-from arithnet.course.lessons.library import Library, glossary
+from arithnet.course.lessons.library import Library
 from arithnet.course.lessons.routes import ROUTES
+from arithnet.course.lessons.terms import glossary
 from arithnet.course.printing.handout import draw_charts, handout_html
 from arithnet.course.students.context import CourseContext
 from arithnet.errors import ArithnetError, quote

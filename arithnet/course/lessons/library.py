@@ -14,7 +14,6 @@ from arithnet.errors import ArithnetError, quote
 from arithnet.experiments.fit.own_table import own_table_in
 from arithnet.parsing import choose
 from arithnet.storage.paths import shipped_folder
-from arithnet.storage.text import read_text
 
 NOT_LESSONS = ("glossary", "readme")
 # These have letters, and ids that no file's name can give, so that a teacher's keep theirs.
@@ -95,9 +94,3 @@ class Library:
         """The next lesson on the route, or in the whole list for one that is off the route."""
         lessons = self.along(route if lesson in self.along(route) else "")
         return next(iter(lessons[lessons.index(lesson) + 1 :]), None)
-
-
-def glossary() -> dict[str, str]:
-    entries = read_text(shipped_folder("lessons") / "glossary.md").split("\n- **")[1:]
-    pairs = (entry.split("**:", 1) for entry in entries)
-    return {term: " ".join(meaning.split()) for term, meaning in pairs}

@@ -1,10 +1,12 @@
-"""Finding, in text on a screen, the terms and settings that have an explanation."""
+"""The glossary, and finding its terms and the settings' names in text on a screen."""
 
 import re
 from collections.abc import Iterator, Mapping
 
 from arithnet.experiments import catalogue
 from arithnet.experiments.settings import SEED
+from arithnet.storage.paths import shipped_folder
+from arithnet.storage.text import read_text
 
 # Other words on screen for a glossary's term.
 _ALSO_CALLED = {
@@ -20,10 +22,14 @@ _ALSO_CALLED = {
 }
 
 
+def glossary() -> dict[str, str]:
+    entries = read_text(shipped_folder("lessons") / "glossary.md").split("\n- **")[1:]
+    pairs = (entry.split("**:", 1) for entry in entries)
+    return {term: " ".join(meaning.split()) for term, meaning in pairs}
+
+
 def explanations(experiment: str, with_settings: bool) -> dict[str, str]:
     """What each word means. Settings have everyday names, so they count only where asked for."""
-    from arithnet.course.lessons.library import glossary  # slow, and the first screen needs none
-
     meanings = {term: f"{term}: {meaning}" for term, meaning in glossary().items()}
     meanings |= {word: meanings[term] for word, term in _ALSO_CALLED.items()}
     for name, kind, help in (*catalogue.find(experiment).defaults.declared().values(), SEED):

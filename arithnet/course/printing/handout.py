@@ -9,8 +9,8 @@ from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.goals import goal_sentences
 from arithnet.course.lessons.handout import teachers_notes
 from arithnet.course.lessons.lesson import LETTERS, Lesson, Step, StepKind
-from arithnet.course.lessons.library import glossary
 from arithnet.course.lessons.prose import prose_html, unmarked_field
+from arithnet.course.lessons.terms import glossary
 from arithnet.course.printing.html import document, figure_html, tag, wrap
 from arithnet.figures.data import Figure
 from arithnet.workers.pool import WorkerPool

@@ -10,7 +10,7 @@ from textual.containers import Horizontal
 
 from arithnet.course.grading.hand_in import hand_in_file
 from arithnet.course.lessons.lesson import LETTERS, Lesson, StepKind
-from arithnet.course.lessons.library import glossary
+from arithnet.course.lessons.terms import glossary
 from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.progress import folder_name
 from arithnet.errors import ArithnetError
