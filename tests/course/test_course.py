@@ -12,8 +12,8 @@ from arithnet.course.lessons.guessing import guessing_warnings
 from arithnet.course.lessons.library import Library
 from arithnet.course.lessons.routes import ROUTES
 from arithnet.course.students.context import CourseContext
-from arithnet.course.students.finding import find_record
 from arithnet.course.students.progress import Progress
+from arithnet.course.students.record_lookup import find_record
 from arithnet.course.students.records import Record
 
 # Version 1's steps by key, each with its possible answers and whether they were right.

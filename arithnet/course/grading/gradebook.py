@@ -8,7 +8,7 @@ from typing import NamedTuple
 from arithnet.course.grading.attendance import Attendance
 from arithnet.course.grading.hand_in import HandIn, collect, distinct
 from arithnet.course.lessons.lesson import Lesson, Step, StepKind
-from arithnet.course.students.finding import find_record
+from arithnet.course.students.record_lookup import find_record
 from arithnet.course.students.records import Record
 from arithnet.errors import quote
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from zipfile import ZipInfo
 
 from arithnet.course.lessons.lesson import Lesson, Step
-from arithnet.course.students.finding import find_record
 from arithnet.course.students.marks import MARKS_FILE, MARKS_LOCK
 from arithnet.course.students.names import check_visible, clean_name
 from arithnet.course.students.pacing import PACING_FILE
 from arithnet.course.students.progress import PROGRESS_FILE, Progress, folder_name, read_progress
+from arithnet.course.students.record_lookup import find_record
 from arithnet.course.students.records import HAND_IN, Record, Records, StoredWork, encode
 from arithnet.course.students.registry import LOCK, STUDENT_FILE, read_student
 from arithnet.errors import ArithnetError, printable, quote

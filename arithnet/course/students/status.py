@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arithnet.course.lessons.library import Library
-from arithnet.course.students.finding import find_record
 from arithnet.course.students.progress import PROGRESS_FILE, Position, read_progress
+from arithnet.course.students.record_lookup import find_record
 from arithnet.course.students.records import Records
 from arithnet.course.students.registry import MAX_STUDENTS, Student
 from arithnet.errors import ArithnetError, printable
