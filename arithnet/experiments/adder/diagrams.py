@@ -13,7 +13,7 @@ from arithnet.figures.formatting import percent
 from arithnet.inference.adder.calculator import ONLY_SUMS, operands_of
 from arithnet.inference.adder.model import Prediction, SavedAdder
 from arithnet.inference.adder.text import MAX_LEARNED_DIGITS, VOCABULARY, digits_of, true_sum
-from arithnet.inference.adder.working import LOOKS_AT
+from arithnet.inference.adder.working import MIN_ATTENTION_SHOWN
 from arithnet.neurons.drawable import PASSES_ON, Drawable, Focus, Input
 
 _LARGEST = 10**MAX_LEARNED_DIGITS - 1
@@ -24,7 +24,7 @@ def models(settings: AdderSettings, seed: int) -> Iterator[Drawable]:
 
 
 class BlockModel(Drawable):
-    """The text, the heads that look at it, the MLP, and the ten chances."""
+    """The text, the heads that look at it, the MLP, and the ten probabilities."""
 
     name = "GPT"
     inputs = (
@@ -65,25 +65,27 @@ class BlockModel(Drawable):
         a, b = (digits_of(str(each), digits)[None] for each in given[1:])
         prediction = next(islice(SavedAdder(saved).write(a, b), written, None))
         text = "".join(VOCABULARY[each] for each in prediction.text[0])
-        looks, digit = np.nan_to_num(prediction.looks[0]), int(prediction.digit[0])
+        attention, digit = np.nan_to_num(prediction.attention[0]), int(prediction.digit[0])
         at = focus.column % len(sizes := self.sizes(given))
         row = min(focus.row, sizes[at] - 1)
         head = row if at == 1 else 0
         heads = [
-            Node(f"head {n}", plot=each, links=np.where(each >= LOOKS_AT, each, 0))
-            for n, each in enumerate(looks, start=1)
+            Node(f"head {n}", plot=each, links=np.where(each >= MIN_ATTENTION_SHOWN, each, 0))
+            for n, each in enumerate(attention, start=1)
         ]
-        in_view = row if at == 0 else int(looks[head].argmax())
+        in_view = row if at == 0 else int(attention[head].argmax())
         columns = [
             Column("text", [*map(Node, text)], "name", in_view=in_view, is_dense=True),
             Column("attention", heads, "bars", in_view=head),
             Column(
                 "",
-                [Node("mixed", plot=prediction.mixed[0], links=[PASSES_ON] * len(heads))],
+                [Node("mixed", plot=prediction.residual[0], links=[PASSES_ON] * len(heads))],
                 "bars",
             ),
             Column("MLP", [Node("neurons", plot=prediction.hidden[0], links=[PASSES_ON])], "bars"),
-            Column("0 to 9", [Node("chances", digit, prediction.chances[0], [PASSES_ON])], "bars"),
+            Column(
+                "0 to 9", [Node("chances", digit, prediction.probabilities[0], [PASSES_ON])], "bars"
+            ),
         ]
         truth = int(self._layout.in_writing_order(true_sum(a, b))[0, written])
         return Diagram(self.name, columns, (at, row), note=_note(prediction, text, at, row, truth))
@@ -94,10 +96,10 @@ def _note(prediction: Prediction, text: str, column: int, row: int, truth: int) 
     if column == 0:
         return f"The character {text[row]} is one token. It is read as a learned vector."
     if column == 1:
-        looks = np.nan_to_num(prediction.looks[0, row])
+        attention = np.nan_to_num(prediction.attention[0, row])
         most = [
-            f"{percent(round(looks[at], 2))} to the {text[at]} at place {at + 1}"
-            for at in np.argsort(-looks)[:3]
+            f"{percent(round(attention[at], 2))} to the {text[at]} at place {at + 1}"
+            for at in np.argsort(-attention)[:3]
         ]
         return f"Reading {text}, head {row + 1} gives {', '.join(most)}."
     if column == 2:
@@ -105,7 +107,7 @@ def _note(prediction: Prediction, text: str, column: int, row: int, truth: int) 
     if column == 3:
         active = f"{np.count_nonzero(prediction.hidden):,} of its {prediction.hidden.size:,}"
         return f"An ordinary MLP works on that vector. {active} neurons are on."
-    chance = percent(float(prediction.chances[0, digit]))
+    chance = percent(float(prediction.probabilities[0, digit]))
     return (
         f"After {text} it gives {digit} a chance of {chance}, and writes it. The truth is {truth}. "
         "+ and - go through the answer's digits."

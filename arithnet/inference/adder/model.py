@@ -24,8 +24,8 @@ class Prediction(NamedTuple):
     """What happens as the last token is read. Each array's first axis is the sums."""
 
     text: Array  # the tokens so far
-    looks: Array  # (sums, heads, tokens)
-    mixed: Array  # the last token's vector, plus what attention brought
+    attention: Array  # (sums, heads, tokens)
+    residual: Array  # the last token's vector, plus what attention brought
     hidden: Array  # the MLP's neurons
     scores: Array  # (sums, 10)
 
@@ -34,7 +34,7 @@ class Prediction(NamedTuple):
         return np.asarray(self.scores.argmax(-1))
 
     @property
-    def chances(self) -> Array:
+    def probabilities(self) -> Array:
         return _softmax(self.scores)
 
 
@@ -91,13 +91,13 @@ class SavedAdder:
         last, others = (places[-1], text[:, -1]), (places[visible], text[:, visible])
         q, k, v = self._queries[last], self._keys[others], self._values[others]
         weights = _softmax(np.einsum("shd,sthd->sht", q, k) / np.sqrt(q.shape[-1]) + bias)
-        brought = np.einsum("sht,sthd->shd", weights, v).reshape(len(text), -1)
-        mixed = self._vectors[last] + self._linear("attention.output", brought)
-        hidden = np.maximum(self._linear("mlp.layers.0", self._norm("mlp", mixed)), 0)
-        final = self._norm("final", mixed + self._linear("mlp.layers.1", hidden))
-        looks = np.zeros((len(text), self.heads, text.shape[1]))
-        looks[..., visible] = weights
-        return Prediction(text, looks, mixed, hidden, self._linear("readout", final))
+        attended = np.einsum("sht,sthd->shd", weights, v).reshape(len(text), -1)
+        residual = self._vectors[last] + self._linear("attention.output", attended)
+        hidden = np.maximum(self._linear("mlp.layers.0", self._norm("mlp", residual)), 0)
+        final = self._norm("final", residual + self._linear("mlp.layers.1", hidden))
+        attention = np.zeros((len(text), self.heads, text.shape[1]))
+        attention[..., visible] = weights
+        return Prediction(text, attention, residual, hidden, self._linear("readout", final))
 
     def _view(self, length: int, digits: int) -> tuple[Array, Array, Array]:
         """Each token's row of the table, the tokens that the last may see, and its bias to each."""

@@ -8,7 +8,7 @@ import numpy as np
 from arithnet.inference.adder.model import Prediction, SavedAdder
 from arithnet.inference.adder.text import MAX_LEARNED_DIGITS, VOCABULARY, Array, true_sum
 
-LOOKS_AT = 0.1  # the least share of a head's attention that is shown
+MIN_ATTENTION_SHOWN = 0.1  # as a share of one head's
 COLUMNS_SHOWN = 8  # of a long sum
 
 
@@ -30,15 +30,15 @@ def _block(prediction: Prediction, right: int, is_shown: list[bool]) -> list[str
         text = "".join((VOCABULARY[t] if lit else "·") if shown else "…" for t, lit, shown in cells)
         return re.sub("…+", "…", text)
 
-    digit, chances = int(prediction.digit[0]), np.nan_to_num(prediction.chances[0])
+    digit, probabilities = int(prediction.digit[0]), np.nan_to_num(prediction.probabilities[0])
     heads = [
-        f"head {n:<2}{row((each >= LOOKS_AT).tolist())}"
-        for n, each in enumerate(prediction.looks[0], 1)
+        f"head {n:<2}{row((each >= MIN_ATTENTION_SHOWN).tolist())}"
+        for n, each in enumerate(prediction.attention[0], 1)
     ]
     return [
         f"reads  {row([True] * len(is_shown))}",
         *heads,
         "digit " + "".join(f"{each:3}" for each in range(10)),
-        "%     " + "".join(f"{min(round(100 * each), 99):3}" for each in chances),
+        "%     " + "".join(f"{min(round(100 * each), 99):3}" for each in probabilities),
         f"writes {digit} " + ("✓" if digit == right else f"✗ (the truth is {right})"),
     ]
