@@ -17,7 +17,7 @@ from arithnet.experiments.arithmetic.own.unit import read_unit
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.settings import RANGE
 from arithnet.experiments.experiment import DEFAULT_PRESET
-from arithnet.experiments.fit.own_table import read_table
+from arithnet.experiments.fit.own_table import read_own_table
 from arithnet.experiments.fit.result import Fit
 from arithnet.experiments.fizzbuzz_players import make_player
 from arithnet.experiments.own_files import read_own_files
@@ -89,7 +89,7 @@ def fit(
         raise ArithnetError(
             'Give either a table, such as {"x": [1, 2], "y": [1, 4]}, or a formula.'
         )
-    settings |= {"formula": formula} if formula else {"table": read_table(table, sheet)}
+    settings |= {"formula": formula} if formula else {"table": read_own_table(table, sheet)}
     settings |= {"x": [x] if isinstance(x, str) else x, "y": y}
     result = Fit(train("fit", preset=DEFAULT_PRESET, seed=seed, device=device, **settings))
     if skipped := result.rows["skipped"]:

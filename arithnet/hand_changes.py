@@ -12,7 +12,7 @@ TRAIN_ON = "train-on"  # take the recipe's steps once more, from the weights at 
 MAX_WEIGHT = 1e6
 MAX_CHANGES = 10_000
 
-Place = tuple[int | slice, ...]
+TensorIndex = tuple[int | slice, ...]
 Value = float | str  # a number, OFF or ON
 
 _WEIGHT = re.compile(r"([\w.]+)\[((?:\d{1,9}|:)(?:,(?:\d{1,9}|:))*)\]", re.ASCII)
@@ -30,11 +30,11 @@ class HandChange(NamedTuple):
         return f"{self.step}:{what}"
 
 
-def weight_name(tensor: str, place: Place) -> str:
+def weight_name(tensor: str, place: TensorIndex) -> str:
     return f"{tensor}[{','.join(':' if isinstance(at, slice) else str(at) for at in place)}]"
 
 
-def parse_weight(name: str) -> tuple[str, Place]:
+def parse_weight(name: str) -> tuple[str, TensorIndex]:
     """The tensor, and the place within it."""
     if not (found := _WEIGHT.fullmatch(name.replace(" ", ""))):
         raise ArithnetError(f"{quote(name)} is not a tensor and a place, as in weight[0,0,1].")

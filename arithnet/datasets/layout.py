@@ -7,7 +7,7 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from arithnet.datasets.numbers import has_two_numbers, is_blank, is_number
-from arithnet.datasets.separators import SAMPLE_LINES, Rows
+from arithnet.datasets.separators import SAMPLE_LINES, RowsByLine
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.cells import Row
 
@@ -29,20 +29,20 @@ class Layout(NamedTuple):
     """A table's headings, and its rows by line. A row that must not be used has no cells."""
 
     headings: Row  # empty if it has none
-    rows: Rows
+    rows: RowsByLine
     notes: list[str]
 
 
 class _Block(NamedTuple):
     headings: Row
-    rows: Rows
+    rows: RowsByLine
 
 
-def find_table(saved: Rows, name: str, is_workbook: bool) -> Layout:
+def find_table(saved: RowsByLine, name: str, is_workbook: bool) -> Layout:
     """The longest table, without titles, blank rows and repeats of its headings."""
     stripped = {line: [cell.strip() for cell in row] for line, row in saved.items()}
     rows = {line: row for line, row in stripped.items() if not all(map(is_blank, row))}
-    tables: dict[tuple[str, ...], list[Rows]] = {}
+    tables: dict[tuple[str, ...], list[RowsByLine]] = {}
     for block in _blocks(rows):
         tables.setdefault(tuple(block.headings), []).append(block.rows)
     if not tables:
@@ -66,10 +66,10 @@ def find_table(saved: Rows, name: str, is_workbook: bool) -> Layout:
     return Layout(list(headings), body | {line: [] for line in _summary_lines(body)}, notes)
 
 
-def _blocks(rows: Rows) -> Iterator[_Block]:
+def _blocks(rows: RowsByLine) -> Iterator[_Block]:
     """Each stretch of rows under one line of headings, or under none."""
     block: _Block | None = None
-    waiting: Rows = {}  # rows without two numbers, since the last that had them
+    waiting: RowsByLine = {}  # rows without two numbers, since the last that had them
     for line, row in rows.items():
         is_first = block is None and not _headings_among(waiting, row, least_words=2)
         if not has_two_numbers(row) or (is_first and _is_over_numbers(row, rows.get(line + 1, []))):
@@ -101,7 +101,7 @@ def _is_over_numbers(row: Row, below: Row) -> bool:
     return any(_is_word(top) and is_number(cell) for top, cell in zip(row, below, strict=False))
 
 
-def _headings_among(above: Rows, first: Row, least_words: int) -> _Block | None:
+def _headings_among(above: RowsByLine, first: Row, least_words: int) -> _Block | None:
     """The last headings in the rows above a `first` row of numbers, and the rows after them."""
     if not above:
         return None
@@ -124,7 +124,7 @@ def _headings_among(above: Rows, first: Row, least_words: int) -> _Block | None:
     return _Block(headings, {n: row for n, row in above.items() if n > line})
 
 
-def _summary_lines(body: Rows) -> list[int]:
+def _summary_lines(body: RowsByLine) -> list[int]:
     """The rows that are labelled as a total, a mean or the like."""
     labels = {line: _labels(row) for line, row in body.items()}
     counts = Counter(label for each in labels.values() for label in each)
@@ -143,7 +143,7 @@ def _labels(row: Row) -> list[str]:
     return [cell for cell in ends if len(cell) <= MAX_LABEL and not cell[-1].isdigit()]
 
 
-def _check_widths(body: Rows, width: int, name: str) -> None:
+def _check_widths(body: RowsByLine, width: int, name: str) -> None:
     """Refuse a row in which a number seems to have been cut in two."""
     counts = Counter(sum(map(is_number, row)) for row in islice(body.values(), SAMPLE_LINES))
     usual = min(counts.most_common(1)[0][0], width)
@@ -155,7 +155,7 @@ def _check_widths(body: Rows, width: int, name: str) -> None:
             )
 
 
-def _no_table(rows: Rows, name: str) -> ArithnetError:
+def _no_table(rows: RowsByLine, name: str) -> ArithnetError:
     advice = "Give each quantity a column, and each measurement a row."
     for line, row in islice(rows.items(), SAMPLE_LINES):
         unread = [cell for cell in row if cell[:1].isdigit() and not is_number(cell)]

@@ -25,7 +25,7 @@ from arithnet.datasets.dataset import (
 )
 from arithnet.datasets.layout import Layout, find_table
 from arithnet.datasets.numbers import is_blank, read_column, read_numeral
-from arithnet.datasets.separators import Rows, split_text
+from arithnet.datasets.separators import RowsByLine, split_text
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.cells import check_no_sheet, is_workbook
 from arithnet.storage.paths import exists, user_path
@@ -146,7 +146,7 @@ def _dataset(layout: Layout, name: str, warnings: list[str]) -> Dataset:
 
 
 def _filled_columns(
-    headings: list[str], rows: Rows, name: str
+    headings: list[str], rows: RowsByLine, name: str
 ) -> tuple[list[str], list[list[str]]]:
     """The heading and the cells of each column that has anything in it."""
     all_rows = [_without_padding(row) for row in (headings, *rows.values())]

@@ -9,10 +9,10 @@ from arithnet.storage.cells import Row, Split
 
 SAMPLE_LINES = 200
 
-Rows = dict[int, Row]  # by line
+RowsByLine = dict[int, Row]
 
 
-def split_text(text: str, name: str) -> Rows:
+def split_text(text: str, name: str) -> RowsByLine:
     sample = list(islice(filter(str.strip, text.splitlines()), SAMPLE_LINES))
     separator = _separator(sample, name)
     split = _split(text, separator, name)
@@ -37,13 +37,13 @@ def _separator(sample: list[str], name: str) -> str:
     return max(", ", key=lambda each: _tidiness(trials[each]))
 
 
-def _tidiness(rows: Rows) -> tuple[float, int]:
+def _tidiness(rows: RowsByLine) -> tuple[float, int]:
     """The share of numbers in the rows of numbers, and then how many rows are split at all."""
     cells = [cell for row in rows.values() if has_two_numbers(row) for cell in row if cell]
     return sum(map(is_number, cells)) / len(cells), sum(len(row) > 1 for row in rows.values())
 
 
-def _aligned(rows: Rows, text: str) -> Rows:
+def _aligned(rows: RowsByLine, text: str) -> RowsByLine:
     """Rows that were split at spaces, which cannot show an empty cell or a space in a heading."""
     rows = {line: list(filter(None, row)) for line, row in rows.items()}
     sample = islice(filter(has_two_numbers, rows.values()), SAMPLE_LINES)

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 
 from arithnet.experiments.arithmetic.own.unit import read_unit
-from arithnet.experiments.fit.own_table import read_table
+from arithnet.experiments.fit.own_table import read_own_table
 
-_READERS: dict[str, Callable[[object], object]] = {"unit": read_unit, "table": read_table}
+_READERS: dict[str, Callable[[object], object]] = {"unit": read_unit, "table": read_own_table}
 
 
 def read_own_files(settings: Mapping[str, object]) -> dict[str, object]:

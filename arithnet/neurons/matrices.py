@@ -10,7 +10,7 @@ from arithnet.figures.formatting import short_number
 
 Array = NDArray[Any]
 Tensors = dict[str, Array]  # one network's parameters, by their names in a checkpoint
-Rows = int | slice
+RowIndex = int | slice
 
 EVERY_ROW = slice(None)
 
@@ -41,7 +41,7 @@ class Matrix:
         """Their names. Zeros in the first cut a link."""
         return (self.name,)
 
-    def of(self, tensors: Tensors, rows: Rows = EVERY_ROW) -> Array:
+    def of(self, tensors: Tensors, rows: RowIndex = EVERY_ROW) -> Array:
         return self.steepness * tensors[self.name][rows]
 
     def weights(self, row: int, source: int, source_name: str) -> list[Weight]:
@@ -59,7 +59,7 @@ class NACMatrix(Matrix):
     def tensors(self) -> tuple[str, ...]:
         return f"{self.name}w_hat", f"{self.name}m_hat"
 
-    def of(self, tensors: Tensors, rows: Rows = EVERY_ROW) -> Array:
+    def of(self, tensors: Tensors, rows: RowIndex = EVERY_ROW) -> Array:
         w_hat, m_hat = (self.steepness * tensors[name][rows] for name in self.tensors)
         result: Array = np.tanh(w_hat) * sigmoid(m_hat)
         return result

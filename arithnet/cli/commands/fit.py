@@ -13,7 +13,7 @@ from arithnet.cli.recipe_options import check_outputs, device_option, read_chang
 from arithnet.datasets.shipped import SHIPPED_TABLES
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.experiments import catalogue
-from arithnet.experiments.fit.own_table import STANDARD_INPUT, read_table
+from arithnet.experiments.fit.own_table import STANDARD_INPUT, read_own_table
 from arithnet.experiments.fit.result import Fit, Point, read_point
 from arithnet.experiments.fit.settings import FitSettings
 from arithnet.figures.printing import print_figures
@@ -116,7 +116,7 @@ def _read_settings(
                 f"Give a file, a --formula, or a shipped table: {', '.join(SHIPPED_TABLES)}."
             )
         table = STANDARD_INPUT
-    return settings if table is None else settings | {"table": read_table(table, sheet)}
+    return settings if table is None else settings | {"table": read_own_table(table, sheet)}
 
 
 def _records(result: Fit, points: list[Point]) -> Iterator[dict[str, object]]:

@@ -48,10 +48,10 @@ def goal_sentences(goal: Condition, results: Mapping[str, object] | None) -> lis
             continue
         values = {name: _as_number(results.get(name)) for name in goal.metrics}
         value = values[each.metric]
-        yours = _fact(each.metric, value) or f"it is {_figure(each.metric, value)}"
+        yours = _fact(each.metric, value) or f"it is {_written(each.metric, value)}"
         if isinstance(each.bound, str):
-            other = _figure(each.bound, values[each.bound])
-            yours = f"they are {_figure(each.metric, value)} and {other}"
+            other = _written(each.bound, values[each.bound])
+            yours = f"they are {_written(each.metric, value)} and {other}"
         if _fact(each.metric, value) and each.holds(values):
             sentences.append(f"✓ Goal: {wanted}.")
         elif math.isnan(value + values.get(str(each.bound), 0)):
@@ -102,11 +102,11 @@ def _whose(metric: str) -> str:
 
 def _requirement(comparison: Comparison, names: Mapping[str, str]) -> str:
     metric, sign, bound = comparison
-    limit = names[bound] if isinstance(bound, str) else _figure(metric, bound)
+    limit = names[bound] if isinstance(bound, str) else _written(metric, bound)
     return f"{names[metric]} is {_BOUNDS[sign.replace('≤', '<=').replace('≥', '>=')]} {limit}"
 
 
-def _figure(metric: str, value: float) -> str:
+def _written(metric: str, value: float) -> str:
     return percent(value) if is_share(metric) and 0 <= value <= 1 else number(value)
 
 

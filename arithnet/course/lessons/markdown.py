@@ -19,7 +19,7 @@ _CODE_SPAN_OR_COMMENT = re.compile(r"(?<!`)(`+)[^`\n]+\1|(?P<comment><!--(?:(?!<
 
 
 @dataclass
-class Line:
+class SourceLine:
     """One line of a file, and what Markdown makes of it."""
 
     number: int
@@ -31,7 +31,7 @@ class Line:
     fence: int = 0  # the line where its block of code starts
 
 
-def read_lines(source: list[str]) -> list[Line]:
+def read_lines(source: list[str]) -> list[SourceLine]:
     lines = _without_comments(source)
     fenced = _fenced(_BLOCKS.parse("\n".join(line.text for line in lines)))
     for at, line in enumerate(lines):
@@ -63,7 +63,7 @@ def _fenced(tokens: list[Token]) -> set[int]:
     }
 
 
-def _without_comments(source: list[str]) -> list[Line]:
+def _without_comments(source: list[str]) -> list[SourceLine]:
     """The lines with their comments cut out. One that held nothing else is dropped."""
     text = "\n".join(source)
     fenced = _fenced(_WITH_COMMENTS.parse(text)) if "<!--" in text else set()
@@ -73,7 +73,7 @@ def _without_comments(source: list[str]) -> list[Line]:
     for at, line in enumerate(marked):
         kept = source[at] if at in fenced and _CUT not in line else line.replace(_CUT, "").rstrip()
         if kept or _CUT not in line:
-            lines.append(Line(at + 1, kept))
+            lines.append(SourceLine(at + 1, kept))
     return lines
 
 

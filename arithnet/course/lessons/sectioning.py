@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from arithnet.course.lessons.lesson import StepKind
-from arithnet.course.lessons.markdown import Line
+from arithnet.course.lessons.markdown import SourceLine
 from arithnet.course.lessons.prose import BULLET
 from arithnet.course.lessons.sections import FIELDS, Entry, LessonError, Section
 from arithnet.errors import ArithnetError
@@ -40,7 +40,7 @@ _FREE_TEXT = ("hint", "result", "rubric", "aims", "mistakes", "takeaway")
 _CHOICES = ("option", "right option")
 
 
-def read_sections(lines: list[Line], path: Path, warn: Warn) -> list[Section]:
+def read_sections(lines: list[SourceLine], path: Path, warn: Warn) -> list[Section]:
     start = next((at for at, line in enumerate(lines) if line.text), None)
     if start is None:
         raise LessonError(path, 1, "The file is empty.")
@@ -48,7 +48,9 @@ def read_sections(lines: list[Line], path: Path, warn: Warn) -> list[Section]:
         cause = "A lesson is plain text that starts with '# ' and its title."
         raise LessonError(path, lines[start].number, cause)
     _check_fences(lines, path)
-    bodies: list[tuple[Section, list[Line]]] = [(Section(None, title[1], lines[start].number), [])]
+    bodies: list[tuple[Section, list[SourceLine]]] = [
+        (Section(None, title[1], lines[start].number), [])
+    ]
     for line in lines[start + 1 :]:
         if line.heading is None:
             bodies[-1][1].append(line)
@@ -59,7 +61,7 @@ def read_sections(lines: list[Line], path: Path, warn: Warn) -> list[Section]:
     return [section for section, _ in bodies]
 
 
-def _check_fences(lines: list[Line], path: Path) -> None:
+def _check_fences(lines: list[SourceLine], path: Path) -> None:
     for number, block in groupby(lines, lambda line: line.fence):
         first, *rest = block
         closing = next((line.text.strip(" >") for line in reversed(rest) if line.text), "")
@@ -84,7 +86,7 @@ def _step_heading(heading: str, number: int, path: Path) -> Section:
 class _Sorter:
     """Files the lines under one heading."""
 
-    def __init__(self, section: Section, lines: list[Line], path: Path, warn: Warn) -> None:
+    def __init__(self, section: Section, lines: list[SourceLine], path: Path, warn: Warn) -> None:
         self.section, self.lines, self.path, self.warn = section, lines, path, warn
         self.has_plain_answer = any(
             re.match(" *answer ?:", line.text, re.IGNORECASE) for line in lines if not line.fence
@@ -106,7 +108,7 @@ class _Sorter:
                     self.section.prose.append("")
                 after_blank = not line.text
 
-    def _field(self, line: Line) -> Entry | None:
+    def _field(self, line: SourceLine) -> Entry | None:
         """The field that a line starts, be its name plain, bold, quoted or bulleted."""
         if line.fence or not (found := _FIELD.fullmatch(line.text)):
             return None
@@ -148,9 +150,9 @@ class _Sorter:
             else {line.number for line in next(filter(None, reversed(plain)), [])}
         )
 
-    def _lists(self) -> list[list[Line]]:
+    def _lists(self) -> list[list[SourceLine]]:
         """The list items, in runs that no paragraph of prose comes between."""
-        lists: list[list[Line]] = [[]]
+        lists: list[list[SourceLine]] = [[]]
         after_blank = False
         for line in self.lines:
             if self._field(line) or line.quoted:
@@ -164,7 +166,7 @@ class _Sorter:
             after_blank = not line.text
         return lists
 
-    def _add(self, line: Line, after_blank: bool) -> None:
+    def _add(self, line: SourceLine, after_blank: bool) -> None:
         entries, entry = self.section.entries, self.entry
         after_choice = entry is not None and entry.name in (*_CHOICES, "why")
         is_feedback = self.section.kind is StepKind.QUESTION and (line.quoted or line.depth > 1)
@@ -189,7 +191,7 @@ class _Sorter:
         else:
             self._add_prose([line])
 
-    def _add_code(self, block: list[Line], after_blank: bool) -> None:
+    def _add_code(self, block: list[SourceLine], after_blank: bool) -> None:
         entry, first = self.entry, block[0]
         code = textwrap.dedent("\n".join(line.text for line in block)).split("\n")[1:-1]
         takes_code = (*_CHOICES, "why", "hint", "result", "rubric")
@@ -202,7 +204,7 @@ class _Sorter:
         else:
             self._add_prose(block)
 
-    def _add_prose(self, block: list[Line]) -> None:
+    def _add_prose(self, block: list[SourceLine]) -> None:
         first = block[0]
         if not first.fence and _GIVEAWAY.match(first.text):
             self.warn(first.number, "Students see this line, and it may give the answer away.")
@@ -222,23 +224,23 @@ class _Sorter:
         self.section.prose += [line.text for line in block]
 
 
-def _continuation(entry: Entry, line: Line) -> str:
+def _continuation(entry: Entry, line: SourceLine) -> str:
     """What a line adds to the field above it. A list item keeps a line of its own."""
     if entry.name in _FREE_TEXT and line.bullet in ("-", "*", "+") and not line.quoted:
         return f"\n{BULLET}{line.text.strip()[1:].strip()}"
     return (line.text.lstrip(" >") if line.quoted else line.text).strip()
 
 
-def _changes_style(items: list[Line], line: Line) -> bool:
+def _changes_style(items: list[SourceLine], line: SourceLine) -> bool:
     """Whether a numbered list gives way to a bulleted one, or the other way round."""
     return bool(items) and (items[0].bullet in "-*+") != (line.bullet in "-*+")
 
 
-def _has_box(line: Line) -> bool:
+def _has_box(line: SourceLine) -> bool:
     return bool((item := _ITEM.fullmatch(line.text)) and item["box"])
 
 
-def _from_first_box(items: list[Line]) -> list[Line]:
+def _from_first_box(items: list[SourceLine]) -> list[SourceLine]:
     """Where wrong choices have boxes too, items above the first box and a gap are prose."""
     first = next(at for at, line in enumerate(items) if _has_box(line))
     has_empty_box = any(re.match(r"\s*\S+\s+\[\s*\]", line.text) for line in items)

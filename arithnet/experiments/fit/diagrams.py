@@ -11,7 +11,7 @@ from arithnet.figures.formatting import short_number
 from arithnet.neurons.drawable import Drawable, real_input
 from arithnet.neurons.kinds import Kind, Sum
 from arithnet.neurons.layered import LayeredModel
-from arithnet.neurons.matrices import EVERY_ROW, Array, Matrix, Rows, Tensors
+from arithnet.neurons.matrices import EVERY_ROW, Array, Matrix, RowIndex, Tensors
 from arithnet.neurons.network import Layer, Network, answer_layer, mlp_layers
 from arithnet.neurons.problems import Regression, evenly_spaced
 
@@ -78,7 +78,7 @@ class Whitened(Matrix):
 
     whitening: Array
 
-    def of(self, tensors: Tensors, rows: Rows = EVERY_ROW) -> Array:
+    def of(self, tensors: Tensors, rows: RowIndex = EVERY_ROW) -> Array:
         return np.asarray(tensors[self.name][rows] @ self.whitening)
 
 

@@ -30,7 +30,7 @@ def line_law(rows: Rows, scales: Scales, weights: Array, bias: float) -> Law:
     terms = [(slope, f" × {_name(x)}") for slope, x in zip(slopes, rows.x_names, strict=True)]
     if abs(intercept) > NEGLIGIBLE * scales.y.spread:
         terms.append((intercept, ""))
-    text = signed_sum((n, _figure(abs(n), digits) + rest) for n, rest in terms)
+    text = signed_sum((n, _written(abs(n), digits) + rest) for n, rest in terms)
     return Law(f"{rows.y_name} ≈ {text}", slopes, intercept)
 
 
@@ -40,7 +40,7 @@ def power_law(rows: Rows, scales: Scales, weights: Array, bias: float) -> Law:
     factor = float(np.exp(log_factor))
     powers = [f"{_name(x)}^{power:.3f}" for power, x in zip(exponents, rows.x_names, strict=True)]
     return Law(
-        f"{rows.y_name} ≈ {' × '.join([_figure(factor, DIGITS), *powers])}", exponents, factor
+        f"{rows.y_name} ≈ {' × '.join([_written(factor, DIGITS), *powers])}", exponents, factor
     )
 
 
@@ -59,7 +59,7 @@ def _name(heading: str) -> str:
     return heading if heading.isidentifier() else f"[{heading}]"
 
 
-def _figure(value: float, digits: int) -> str:
+def _written(value: float, digits: int) -> str:
     rounded = float(f"{value:.{digits}g}")
     return (
         f"{rounded:.{max(digits, 7)}g}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-")

@@ -17,7 +17,7 @@ from arithnet.storage.text import MAX_FILE_BYTES
 STANDARD_INPUT = "-"
 
 
-def read_table(given: object, sheet: str = "") -> Dataset | str:
+def read_own_table(given: object, sheet: str = "") -> Dataset | str:
     """A shipped table's name as it is; or else the table at a path, or in a mapping of columns."""
     if isinstance(given, Dataset):
         return given
