@@ -14,7 +14,7 @@ lessons_option = repeatable_option(
     type=click.Path(),
     callback=lambda ctx, param, typed: tuple(map(user_path, typed)),
 )
-set_option = repeatable_option(
+chosen_lessons_option = repeatable_option(
     "--lesson", "chosen", "ID", "Only this one. Repeatable.  [default: those that the class did]"
 )
 route_option = click.option(

@@ -16,7 +16,7 @@ from arithnet.cli.output import note, print_records
 from arithnet.course.grading.gradebook import Gradebook, StudentMarks
 from arithnet.course.grading.hand_in import distinct
 from arithnet.course.grading.roster import Roster, read_roster
-from arithnet.course.grading.score_sheet import lessons_answered, lessons_set, score_sheet
+from arithnet.course.grading.score_sheet import lessons_answered, lessons_to_score, score_sheet
 from arithnet.course.grading.scoring import RULE, Scorer
 from arithnet.course.grading.spread import responses, spread_figures, spread_records
 from arithnet.course.lessons.handout import wrapped_field
@@ -90,8 +90,8 @@ def grade(
     for id in sorted(answered - set(library.lessons)):
         note(f"Answers to the lesson {quote(id)} are not marked. Add its folder with --lessons.")
 
-    set_lessons, everyone = (
-        lessons_set(library, chosen, gradebook.hand_ins),
+    scored_lessons, everyone = (
+        lessons_to_score(library, chosen, gradebook.hand_ins),
         distinct(gradebook.hand_ins),
     )
     records: Sequence[Mapping[str, object]]
@@ -107,7 +107,7 @@ def grade(
         records = [record for each in given for record in spread_records(*each, with_names)]
     else:
         scorer = Scorer(gradebook.hand_ins, read_marks(marks_path(user_path(folder))))
-        records = score_sheet(gradebook, listed, scorer, set_lessons)
+        records = score_sheet(gradebook, listed, scorer, scored_lessons)
     if out:
         inputs = [*gradebook.sources, marks_path(user_path(folder))]
         inputs += [*(each.path for each in library.lessons.values())]
@@ -132,7 +132,7 @@ def grade(
         print_figures(
             [
                 _counts_table(gradebook.marks(names)),
-                _scores_table(records, ", ".join(map(library.label, set_lessons))),
+                _scores_table(records, ", ".join(map(library.label, scored_lessons))),
                 *([Table("Missed most at the first try", header, missed)] if missed else []),
             ]
         )

@@ -2,12 +2,12 @@ from pathlib import Path
 
 import click
 
-from arithnet.cli.course_options import lessons_option, set_option
+from arithnet.cli.course_options import chosen_lessons_option, lessons_option
 from arithnet.cli.options import command
 from arithnet.cli.output import has_terminal, note
 from arithnet.course.grading.hand_in import HandIn, collect, distinct
 from arithnet.course.grading.marking import MarkingSession
-from arithnet.course.grading.score_sheet import lessons_answered, lessons_set
+from arithnet.course.grading.score_sheet import lessons_answered, lessons_to_score
 from arithnet.course.grading.scoring import Scorer
 from arithnet.course.lessons.lesson import Lesson
 from arithnet.course.lessons.library import Library
@@ -33,7 +33,7 @@ def _open_work(
 
 @command("lessons mark hand-ins", "lessons mark year-12 --lesson 6")
 @click.argument("folder", type=click.Path())
-@set_option
+@chosen_lessons_option
 @lessons_option
 def mark(folder: str, chosen: tuple[str, ...], folders: tuple[Path, ...]) -> None:
     """Mark the written answers, a question at a time."""
@@ -58,7 +58,7 @@ def mark(folder: str, chosen: tuple[str, ...], folders: tuple[Path, ...]) -> Non
 @click.option(
     "--release/--withdraw", default=None, help="Let served students see their marks in the app."
 )
-@set_option
+@chosen_lessons_option
 @lessons_option
 def feedback(
     folder: str,
@@ -85,7 +85,7 @@ def feedback(
         scorer = Scorer(everyone, marks.read_marks(marks.marks_path(work)))
         make_folder(user_path(out))
         for name, page in feedback_pages(
-            everyone, scorer, lessons_set(library, chosen, everyone)
+            everyone, scorer, lessons_to_score(library, chosen, everyone)
         ).items():
             atomic_write(user_path(out) / name, page.encode())
         note(f"Saved {len(everyone):,} in {quote(out)}, a page for each student.")

@@ -10,7 +10,7 @@ from arithnet.course.grading.scoring import Scorer, total
 from arithnet.course.lessons.lesson import Lesson
 from arithnet.course.lessons.library import Library
 
-MOST = 0.51
+MAJORITY = 0.51
 
 
 def lessons_answered(
@@ -32,11 +32,11 @@ def lessons_answered(
     return [lesson for id, lesson in library.lessons.items() if counts[id] >= least]
 
 
-def lessons_set(
+def lessons_to_score(
     library: Library, chosen: Sequence[str], hand_ins: Sequence[HandIn]
 ) -> list[Lesson]:
     """Those to score. A few who race ahead must not raise what everyone's score is out of."""
-    return lessons_answered(library, chosen, hand_ins, by_share=MOST)
+    return lessons_answered(library, chosen, hand_ins, by_share=MAJORITY)
 
 
 def score_sheet(
