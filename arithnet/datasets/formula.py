@@ -63,7 +63,7 @@ def parse_formula(typed: str) -> Formula:
     named = re.match(rf"\s*({_NAME})\s*(?:\([\w\s,]*\)\s*)?=", text)
     parser = _Parser(text[named.end() :] if named else text)
     try:
-        evaluate = parser.whole()
+        evaluate = parser.parse()
     except RecursionError as error:
         raise ArithnetError("That formula has too many brackets.") from error
     variables = tuple(parser.variables)
@@ -88,7 +88,7 @@ class _Parser:
         self._open_bars = 0
         self.variables: dict[str, None] = {}
 
-    def whole(self) -> Evaluate:
+    def parse(self) -> Evaluate:
         result = self._sum()
         if self._tokens:
             raise self._unexpected()

@@ -20,7 +20,7 @@ _SHADES = {False: " ·∙:░▒", True: " .,:;%"}  # by `ascii`, from low to hi
 
 
 class _Trace(NamedTuple):
-    """A series that is ready to draw: finite, on the chart's scale, with its ink decided."""
+    """A series that is ready to draw: finite, on the chart's scale, with its colour decided."""
 
     label: str
     x: Array

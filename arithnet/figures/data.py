@@ -34,9 +34,9 @@ class Series(NamedTuple):
     label: str  # an empty one stays out of the legend
     x: ArrayLike
     y: ArrayLike
-    colour: str = ""  # a name in the palette; by default the next of its numbered inks
+    colour: str = ""  # a name in the palette; by default the next of its numbered colours
     joined: bool = True
-    marker: str = ""  # by default the ink's own
+    marker: str = ""  # by default the colour's own
 
 
 @_displayed

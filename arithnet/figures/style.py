@@ -1,5 +1,5 @@
 """Colours and markers. The hues are Okabe and Ito's and Paul Tol's, made for colour-blind eyes,
-and every ink has a marker too, so that nothing is told by colour alone."""
+and every colour has a marker too, so that nothing is told by colour alone."""
 
 from collections.abc import Mapping
 from functools import cache

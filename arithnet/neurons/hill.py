@@ -33,7 +33,7 @@ class Hill:
         self._model, self._weight = model, weight
         self._tensors = model.network.tensors(weights)
         self.value = model.network.value(weights, weight)
-        self._examples = model.affordable(self._tensors, model.problem.seen, HILL_POINTS)
+        self._examples = model.subsample(self._tensors, model.problem.seen, HILL_POINTS)
 
     def loss_at(self, value: float) -> float:
         self._tensors[self._weight.tensor][self._weight.place] = value

@@ -235,6 +235,6 @@ class Blend(Kind):
         return links.ravel()
 
 
-def _product(factors: Sequence[str], most: int = 6) -> str:
-    rest = [f"{len(factors) - most:,} more"] if len(factors) > most else []
-    return " × ".join([*factors[:most], *rest])
+def _product(factors: Sequence[str], limit: int = 6) -> str:
+    rest = [f"{len(factors) - limit:,} more"] if len(factors) > limit else []
+    return " × ".join([*factors[:limit], *rest])

@@ -53,7 +53,7 @@ class LayeredModel(Drawable):
     def loss(self, tensors: Tensors, x: Array) -> float:
         return self.problem.loss(self.network.outputs(tensors, x)[-1], x)
 
-    def affordable(self, tensors: Tensors, x: Array, times: int = 1) -> Array:
+    def subsample(self, tensors: Tensors, x: Array, times: int = 1) -> Array:
         """The points, or evenly spaced ones if running all of them `times` over would be slow."""
         work = sum(each.size for each in tensors.values())
         work += WORK_PER_NEURON * sum(self.network.sizes)
@@ -67,7 +67,7 @@ class LayeredModel(Drawable):
                 return score.seen, score.unseen
         tensors = self.network.tensors(saved.weights)
         seen, unseen = (
-            self.loss(tensors, self.affordable(tensors, x, times=4))
+            self.loss(tensors, self.subsample(tensors, x, times=4))
             for x in (self.problem.seen, self.problem.unseen)
         )
         return seen, unseen

@@ -51,6 +51,6 @@ class Classification(Regression):
         return float((np.logaddexp.reduce(outputs, axis=1) - right).mean())
 
 
-def evenly_spaced(points: Array, most: int) -> Array:
-    rows = np.linspace(0, len(points) - 1, min(len(points), most)).round().astype(int)
+def evenly_spaced(points: Array, limit: int) -> Array:
+    rows = np.linspace(0, len(points) - 1, min(len(points), limit)).round().astype(int)
     return np.take(points, rows, axis=0)

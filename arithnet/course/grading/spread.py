@@ -22,7 +22,7 @@ BAR_WIDTH = 20
 DOT_COLUMNS = 60
 MAX_RESULTS_PLOTTED = 2
 MAX_TEXT = 600
-FAR_OUT = 6  # times the middle half's width; a guess beyond that would squash the rest
+OUTLIER_DISTANCE = 6  # times the middle half's width; one beyond that would squash the rest
 WIDE_RATIO = 1000  # results that span more are plotted by their logarithms
 
 
@@ -71,7 +71,7 @@ def spread_figures(step: Step, given: Sequence[Response], with_names: bool) -> l
     }
     numbers = [values[each.text] for each in given if each.text in values]
     right = [value for each in step.answers[:1] if (value := _value(each)) is not None]
-    usual = _without_far_out(numbers, right)
+    usual = _without_outliers(numbers, right)
     listed = [each for each in given if with_names or values.get(each.text) not in usual]
     figures: list[Figure] = [_dot_plot("Their numbers", usual, right)] if usual else []
     title = "Other answers" if usual and not with_names else "Their answers"
@@ -166,10 +166,12 @@ def _middle(values: Sequence[float]) -> str:
     return f"The middle one is {middle}. They go from {lowest} to {highest}."
 
 
-def _without_far_out(values: Sequence[float], right: Sequence[float]) -> list[float]:
+def _without_outliers(values: Sequence[float], right: Sequence[float]) -> list[float]:
     middle = median(values)
     usual_gap = median(abs(each - middle) for each in values)
-    reach = FAR_OUT * max([2 * usual_gap, abs(middle), 1, *(abs(each - middle) for each in right)])
+    reach = OUTLIER_DISTANCE * max(
+        [2 * usual_gap, abs(middle), 1, *(abs(each - middle) for each in right)]
+    )
     return [each for each in values if abs(each - middle) <= reach]
 
 

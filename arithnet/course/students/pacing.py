@@ -59,7 +59,7 @@ def describe(place: Place, library: Library) -> str:
 
 
 def forget_bringing(folder: Path) -> None:
-    """Drop the last sitting's call to a step, which would send latecomers to the wrong lesson."""
+    """Drop the last class's call to a step, which would send latecomers to the wrong lesson."""
     pacing = read_pacing(folder / PACING_FILE)
     if pacing.brought_to:
         replace(pacing, brought_to=None).save(folder)

@@ -30,18 +30,18 @@ class Errors(NamedTuple):
 
     absolute: Sides  # the mean
     relative: Sides | None  # the median, if y keeps clear of 0
-    of_guessing: Sides
+    baseline: Sides  # of always guessing the seen rows' mean
     from_formula: float | None  # the mean distance from the true curve, over all rows
 
     @property
     def has_learned(self) -> bool:
-        return self.absolute.seen < LEARNED * self.of_guessing.seen
+        return self.absolute.seen < LEARNED * self.baseline.seen
 
     @property
     def carries_over(self) -> bool:
-        (seen, unseen), guessing = self.absolute, self.of_guessing.unseen
-        is_as_good = unseen <= AS_GOOD_AS_SEEN * seen and unseen < LEARNED * guessing
-        return self.has_learned and (is_as_good or unseen < CLOSE * guessing)
+        (seen, unseen), baseline = self.absolute, self.baseline.unseen
+        is_as_good = unseen <= AS_GOOD_AS_SEEN * seen and unseen < LEARNED * baseline
+        return self.has_learned and (is_as_good or unseen < CLOSE * baseline)
 
 
 @np.errstate(all="ignore")
@@ -84,7 +84,7 @@ def verdict(errors: Mapping[str, Errors], has_settled: bool) -> tuple[str, str]:
         for name in ranked
     ]
     best = errors[ranked[0]]
-    near = max(AS_GOOD_AS_BEST * best.absolute.unseen, EXACT * best.of_guessing.unseen)
+    near = max(AS_GOOD_AS_BEST * best.absolute.unseen, EXACT * best.baseline.unseen)
     general = [name for name in ranked if errors[name].absolute.unseen <= near]
     learned = [name for name in errors if errors[name].has_learned]
     if not has_settled:
@@ -97,7 +97,7 @@ def verdict(errors: Mapping[str, Errors], has_settled: bool) -> tuple[str, str]:
         meaning = f"{_listed(learned)} learned the seen rows, but nothing carries over"
     else:
         meaning = "even the seen rows are not learned"
-    if has_settled and not best.absolute.unseen < LEARNED * best.of_guessing.unseen:
+    if has_settled and not best.absolute.unseen < LEARNED * best.baseline.unseen:
         meaning += ". Always guessing the mean does as well"
     return f"On unseen rows, {_listed(misses)}", meaning
 

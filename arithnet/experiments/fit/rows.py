@@ -53,8 +53,8 @@ def table_rows(table: Dataset, x: Sequence[str], y: str) -> Rows:
     _check_count(len(inputs))
 
     values = np.column_stack([_numbers(each) for each in (*inputs, target)])
-    is_whole = np.isfinite(values).all(axis=1)
-    skipped = tuple(table.lines[~is_whole].tolist())
+    is_complete = np.isfinite(values).all(axis=1)
+    skipped = tuple(table.lines[~is_complete].tolist())
     notes = [*table.notes, *(each.note for each in (*inputs, target) if each.note)]
     if not (x and y):
         notes.append(f"Predicting {quote(y_name)} from {' and '.join(map(quote, x_names))}.")
@@ -63,8 +63,8 @@ def table_rows(table: Dataset, x: Sequence[str], y: str) -> Rows:
         notes.append(f"x or y could also be {shorten(', '.join(map(quote, spare)), 200)}.")
     if skipped:
         notes.append(_skipped_note(skipped))
-    values = values[is_whole]
-    x_values, y_values, lines = values[:, :-1], values[:, -1], table.lines[is_whole]
+    values = values[is_complete]
+    x_values, y_values, lines = values[:, :-1], values[:, -1], table.lines[is_complete]
     return Rows(
         table.name, tuple(x_names), y_name, x_values, y_values, lines, skipped, tuple(notes)
     )

@@ -82,8 +82,8 @@ def draw_heat_map(panel: SubFigure, figure: HeatMap) -> str:
         axes.set_title(label, fontsize="small")
         if matrix.size <= MAX_CELLS_WITH_NUMBERS and len(matrices) <= 4:
             for (row, column), value in np.ndenumerate(matrix):
-                ink = "white" if abs(value) > 0.6 * largest else "black"
-                axes.text(column, row, f"{value:.2f}", ha="center", va="center", color=ink)
+                colour = "white" if abs(value) > 0.6 * largest else "black"
+                axes.text(column, row, f"{value:.2f}", ha="center", va="center", color=colour)
     panel.colorbar(image, ax=cells)
     return _left_out(len(figure.matrices), MAX_MATRICES, "matrices")
 
@@ -113,5 +113,5 @@ def draw_lines(panel: SubFigure, figure: Preformatted) -> str:
     return _left_out(len(figure.lines), MAX_LINES, "lines")
 
 
-def _left_out(count: int, most: int, things: str) -> str:
-    return f"The first {most} of {count:,} {things}." if count > most else ""
+def _left_out(count: int, limit: int, things: str) -> str:
+    return f"The first {limit} of {count:,} {things}." if count > limit else ""
