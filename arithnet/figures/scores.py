@@ -13,7 +13,7 @@ SIDES = ("seen", "unseen")
 PINNED_COLOURS = ("highlight", "text")
 
 
-def scores_table(scores: Sequence[Score], title: str = "Scores: seen / unseen") -> Table:
+def scores_table(scores: Sequence[Score]) -> Table:
     cells = {
         (s.network, s.measure): f"{measured(s.measure, s.seen)} / {measured(s.measure, s.unseen)}"
         for s in scores
@@ -21,7 +21,7 @@ def scores_table(scores: Sequence[Score], title: str = "Scores: seen / unseen") 
     networks = dict.fromkeys(score.network for score in scores)
     measures = dict.fromkeys(score.measure for score in scores)
     rows = [[name, *(cells.get((name, each), "") for each in measures)] for name in networks]
-    return Table(title, ["network", *measures], rows)
+    return Table("Scores: seen / unseen", ["network", *measures], rows)
 
 
 def spread_table(runs: Sequence[Sequence[Score]]) -> Table:

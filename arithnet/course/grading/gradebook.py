@@ -12,6 +12,8 @@ from arithnet.course.students.record_lookup import find_record
 from arithnet.course.students.records import Record
 from arithnet.errors import quote
 
+MAX_MISSED_LISTED = 5
+
 
 class StudentMarks(NamedTuple):
     """One student's row in the table of marks."""
@@ -146,7 +148,7 @@ class Gradebook:
                     )
         return list(lines.values())
 
-    def most_missed(self, count: int = 5) -> list[Missed]:
+    def most_missed(self) -> list[Missed]:
         """The questions with the most wrong first tries."""
         missed = []
         for lesson, step, answers in self._answers(StepKind.QUESTION):
@@ -154,7 +156,7 @@ class Gradebook:
             if wrong:
                 ((commonest, _),) = wrong.most_common(1)
                 missed.append(Missed(lesson.id, step.title, wrong.total(), len(answers), commonest))
-        return sorted(missed, key=lambda each: -each.wrong)[:count]
+        return sorted(missed, key=lambda each: -each.wrong)[:MAX_MISSED_LISTED]
 
     def written(self) -> list[dict[str, str]]:
         """Every explanation, question by question."""
