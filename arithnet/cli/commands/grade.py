@@ -90,10 +90,8 @@ def grade(
     for id in sorted(answered - set(library.lessons)):
         note(f"Answers to the lesson {quote(id)} are not marked. Add its folder with --lessons.")
 
-    scored_lessons, everyone = (
-        lessons_to_score(library, chosen, gradebook.hand_ins),
-        distinct(gradebook.hand_ins),
-    )
+    scored_lessons = lessons_to_score(library, chosen, gradebook.hand_ins)
+    everyone = distinct(gradebook.hand_ins)
     records: Sequence[Mapping[str, object]]
     if written:
         records = gradebook.written()

@@ -50,10 +50,8 @@ def score_sheet(
         gradebook.attendance(roster.names).roster_rows(),
         strict=True,
     ):
-        scores, details = (
-            _scores(hand_in, scorer, lessons),
-            {} if at is None else roster.details[at],
-        )
+        scores = _scores(hand_in, scorer, lessons)
+        details = {} if at is None else roster.details[at]
         ours = {name.casefold() for name in (*counts._fields, *scores)}
         theirs = {
             f"roster {each}" if each.casefold() in ours else each: details.get(each, "")

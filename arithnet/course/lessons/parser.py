@@ -134,7 +134,7 @@ class _Reader:
                         f"A {section.kind} step needs a line '{name.title()}: ...'."
                     )
         activity = self._activity(section)
-        exercise, within = "", 0.0
+        exercise = ""
         with self.at(section.line_of("exercise")):
             if section.kind is StepKind.CODE:
                 exercise = choose(section.value("exercise"), EXERCISES, "exercise")

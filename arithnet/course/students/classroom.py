@@ -24,11 +24,8 @@ class Classroom:
     """The class's pacing, and one student's released marks."""
 
     def __init__(self, student_folder: Path, library: Library) -> None:
-        folder, self._student, self._library = (
-            student_folder.parents[1],
-            student_folder.name,
-            library,
-        )
+        self._student, self._library = student_folder.name, library
+        folder = student_folder.parents[1]
         self._pacing = WatchedFile(folder / PACING_FILE, read_pacing, Pacing())
         self._marks = WatchedFile(folder / MARKS_FILE, self._own_marks, Marks())
 
