@@ -55,10 +55,9 @@ def choose_model(
     }
     if with_this_run:
         options[THIS_RUN] = "the one in the Train pane, when it is of this kind"
-    options |= {
-        name: f"saved {each.recipe.experiment}{', changed by hand' * each.is_changed_by_hand}"
-        for name, each in saved.items()
-    }
+    for name, each in saved.items():
+        by_hand = ", changed by hand" if each.is_changed_by_hand else ""
+        options[name] = f"saved {each.recipe.experiment}{by_hand}"
     options |= {name: "opened from a file" for name in in_use if name not in options}
     if pane.host.allows_paths:
         options[ANOTHER_FILE] = ""

@@ -99,4 +99,5 @@ def describe(recipe: Recipe) -> str:
     words += [f"preset {recipe.preset}"] if recipe.preset != DEFAULT_PRESET else []
     words += [f"{name}={value}" for name, value in changed_settings(recipe).items()]
     words += [f"rate {rate:g} from step {step:,}" for step, rate in recipe.rate_changes]
-    return ", ".join(words + ["changed by hand"] * bool(recipe.hand_changes))
+    words += ["changed by hand"] if recipe.hand_changes else []
+    return ", ".join(words)
