@@ -8,7 +8,7 @@ from arithnet.cli.progress import progress_bar
 from arithnet.experiments.settings import SEED
 from arithnet.figures.printing import print_figures
 from arithnet.figures.scores import spread_table
-from arithnet.results import Recipe, Spread
+from arithnet.results import Recipe, Spread, Status
 from arithnet.workers.pool import WorkerPool
 
 
@@ -32,6 +32,7 @@ def train_seeds(recipe: Recipe, count: int, plot: Path | None, form: str, ascii:
     spreads = {
         name: Spread.of(run.metrics[name] for run in runs if name in run.metrics) for name in names
     }
+    figures = [spread_table([run.scores for run in runs])]
     if form == "json":
         print_json(
             {
@@ -49,10 +50,10 @@ def train_seeds(recipe: Recipe, count: int, plot: Path | None, form: str, ascii:
     elif form == "csv":
         print_records(form, ({"metric": name, **each._asdict()} for name, each in spreads.items()))
     else:
-        print_figures([spread_table([run.scores for run in runs])], ascii=ascii)
-    save_plot([spread_table([run.scores for run in runs])], plot)
+        print_figures(figures, ascii=ascii)
+    save_plot(figures, plot)
     for run in runs:
-        if run.status != "finished":
+        if run.status is not Status.FINISHED:
             note(f"Seed {run.recipe.seed} {run.status}.")
         elif fault := faults[run.recipe.seed]:
             note(f"Seed {run.recipe.seed}: {fault}.")

@@ -8,7 +8,7 @@ from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.figures.data import Column, Diagram, Node
-from arithnet.neurons.drawable import Drawable, Focus, Input, real_input
+from arithnet.neurons.drawable import PASSES_ON, Drawable, Focus, Input, real_input
 from arithnet.neurons.kinds import ComplexPower, FixedGate, Power, Product, SignedPower, Sum
 from arithnet.neurons.layered import LayeredModel
 from arithnet.neurons.matrices import Matrix, NACMatrix
@@ -69,8 +69,8 @@ class ClosedBox(Drawable):
         count = sum(each.size for each in saved.weights.values())
         columns = [
             Column("input", [Node("a"), Node("b")], "name"),
-            Column("its code", [Node(f"{count:,} weights", links=[0.5, 0.5])], "name"),
-            Column("", [Node("answer", links=[0.5])], "name"),
+            Column("its code", [Node(f"{count:,} weights", links=[PASSES_ON] * 2)], "name"),
+            Column("", [Node("answer", links=[PASSES_ON])], "name"),
         ]
         return Diagram(
             self.name,

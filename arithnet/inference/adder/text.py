@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from arithnet.inference.calculator.numerals import trimmed
 from arithnet.parsing import MAX_DIGITS
 
 Array = NDArray[Any]
@@ -67,4 +68,4 @@ def digits_of(numeral: str, length: int) -> Array:
 
 
 def numeral_of(digits: Array) -> str:
-    return "".join(map(str, digits[::-1])).lstrip("0") or "0"
+    return trimmed("".join(map(str, digits[::-1])))
