@@ -19,7 +19,7 @@ _WEIGHT = re.compile(r"([\w.]+)\[((?:\d{1,9}|:)(?:,(?:\d{1,9}|:))*)\]", re.ASCII
 
 
 class HandChange(NamedTuple):
-    """After `step` steps, a weight was set. With TRAIN_ON there is no weight."""
+    """A weight that was set after `step` steps. With TRAIN_ON there is no weight."""
 
     step: int
     weight: str  # as in "layers.0.weight[2,0]"; a colon stands for a whole axis

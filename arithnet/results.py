@@ -50,7 +50,7 @@ class Recipe(_RecipeFields):
 
     @property
     def key(self) -> str:
-        """Equal for two recipes only if they give the same run, so results can be cached by it."""
+        """A cache key, equal for two recipes only if they give the same run."""
         # A table is known by its contents, as its file may change.
         settings = {
             name: getattr(each, "fingerprint", each) for name, each in self.settings.items()

@@ -44,7 +44,7 @@ class SweepPlan:
 
 
 def plan_sweep(recipe: Recipe, setting: str, values: Iterable[object], seeds: int) -> SweepPlan:
-    """Every run is checked before the first one starts."""
+    """The recipes of a sweep, all checked before the first one starts."""
     swept = catalogue.find(recipe.experiment).setting(setting)
     name, checked = swept.name, {swept.kind.show(each): each for each in map(swept.check, values)}
     if len(checked) < 2:

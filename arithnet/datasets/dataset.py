@@ -75,7 +75,7 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Equal only for tables with the same contents and name."""
+        """A hash that is equal only for tables with the same contents and name."""
         description, arrays = self.to_stored()
         digest = hashlib.sha256(
             f"{description}{self.argument}{self.origin}".encode(errors="replace")
@@ -89,7 +89,7 @@ class Dataset:
 
     @property
     def size(self) -> int:
-        """In bytes."""
+        """The memory that its numbers take, in bytes."""
         return self.lines.nbytes * (1 + len(self.numeric))
 
     @property
@@ -154,7 +154,7 @@ _in_use: WeakValueDictionary[str, Dataset] = WeakValueDictionary()
 
 
 def _shared_copy(fingerprint: str, *fields: Any) -> Dataset:
-    """Every frame of a run brings its table, and a process should keep only one copy."""
+    """This process's one copy of a table, though every frame of a run brings it again."""
     return _in_use.get(fingerprint) or _in_use.setdefault(fingerprint, Dataset(*fields))
 
 

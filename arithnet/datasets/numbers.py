@@ -86,7 +86,7 @@ def read_numeral(cell: str) -> Numeral | None:
 def read_column(
     heading: str, numerals: Sequence[Numeral | None], lines: Sequence[int], has_decimal_commas: bool
 ) -> Column:
-    """`has_decimal_commas` is about the whole table. It puts 1.000 in doubt."""
+    """A column's numbers. If the table anywhere `has_decimal_commas`, 1.000 is in doubt."""
     present = {line: each for line, each in zip(lines, numerals, strict=True) if each}
     if problem := _mixed_units(heading, present):
         return Column(heading, None, problem)

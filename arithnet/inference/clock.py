@@ -35,7 +35,7 @@ class ClockCodes:
         return float(radii.std() / radii.mean()) if radii.any() else 1.0
 
     def waves(self) -> Chart:
-        """A wave with k crests is a single slow one, once the numbers are put in order of k × n."""
+        """PC1 with the numbers in order of k × n, which makes a wave of k crests a single one."""
         modulus = len(self.numbers)
         crests = 1 + int(_shares_by_frequency(self._points[:, :1]).argmax())
         places = crests * self.numbers % modulus
@@ -63,7 +63,7 @@ class ClockCodes:
         )
 
     def ring(self, highlight: int | None = None) -> Chart:
-        """Each number stands at its code, in a colour for its size."""
+        """A chart with each number at its code, in a colour for its size."""
         series = [
             Series("", [x], [y], f"ramp{10 * n // len(self.numbers)}", False, f"{n:2}")
             for n, (x, y) in enumerate(self._points)

@@ -31,7 +31,7 @@ HELP = [
 
 
 class StepScreen(Screen[None]):
-    """It shows only how many have answered, until the teacher reveals more."""
+    """A step, with only how many have answered it, until the teacher reveals more."""
 
     DEFAULT_CSS = """
     StepScreen #where { padding: 0 1; background: $surface; color: $accent; text-style: bold; }

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 class WatchedFile(Generic[T]):
-    """While the file is missing or cannot be read, the last good value stands."""
+    """A file's latest value. While it is missing or cannot be read, the last good one stands."""
 
     def __init__(self, path: Path, read: Callable[[Path], T], at_first: T) -> None:
         self.path, self._read, self._value = path, read, at_first

@@ -47,7 +47,7 @@ class TrailRecorder:
         }
 
     def trails(self, next_positions: Mapping[str, tuple[float, ...]]) -> dict[str, Trail]:
-        """Each drawn on to where it is now."""
+        """Each model's trail, drawn on to where it is now."""
         trails = {}
         for name, now in self.positions().items():
             points = self._points[name]

@@ -7,7 +7,7 @@ from arithnet.tui.widgets.controls import Label
 
 
 class PauseScreen(ModalScreen[None]):
-    """It covers everything, and takes no key."""
+    """What a student sees while the class is paused. It covers everything, and takes no key."""
 
     def compose(self) -> ComposeResult:
         yield Label("Your teacher has paused the class.\nYour work is kept, just as you left it.")

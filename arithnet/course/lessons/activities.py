@@ -48,7 +48,7 @@ class Activity(ABC):
     @classmethod
     @abstractmethod
     def parse(cls, text: str, folder: Path) -> Self:
-        """From what follows its keyword on the `Open:` line of a lesson in `folder`."""
+        """Read what follows its keyword on the `Open:` line of a lesson in `folder`."""
 
     @abstractmethod
     def measure(self) -> Metrics:
@@ -63,20 +63,20 @@ class Activity(ABC):
         """How to see it outside the app, for a handout."""
 
     def with_field(self, name: str, text: str) -> Self:
-        """With the step's `Controls:` or `Try:` line, if it has a use for that."""
+        """A copy with the step's `Controls:` or `Try:` line, if it has a use for that."""
         return self
 
     def solved(self, solution: str) -> Self:
-        """With a challenge's `Solution:` applied."""
+        """A copy with a challenge's `Solution:` applied."""
         raise ArithnetError("A challenge opens train, dials or playground.")
 
     def as_last_run(self, run: Mapping[str, Any]) -> Self:
-        """With the student's own changes, from a stored run. Anything odd in that may raise."""
+        """A copy with the student's changes from a stored run. Anything odd in that may raise."""
         return self
 
     @property
     def seed(self) -> int | None:
-        """None if the results do not depend on one."""
+        """Its seed, or None if the results do not depend on one."""
         return None
 
     def with_seed(self, seed: int) -> Self:
@@ -84,7 +84,7 @@ class Activity(ABC):
 
     @property
     def key(self) -> str:
-        """Equal for activities that measure the same."""
+        """A cache key, equal for activities that measure the same."""
         return repr(self)
 
 

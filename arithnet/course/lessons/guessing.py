@@ -11,7 +11,7 @@ TELLING_OF_FEW, TELLING_OF_MANY = 0.75, 0.55  # the share of them that a trick m
 
 
 def guessing_warnings(lessons: Sequence[Lesson]) -> Iterator[str]:
-    """For each lesson, and then for all of them together."""
+    """Warnings that the right choices stand out, in each lesson and then in all together."""
     questions = [[step for step in each.steps if _has_one_right(step)] for each in lessons]
     for lesson, steps in zip(lessons, questions, strict=True):
         for trick in _tricks(steps):

@@ -241,7 +241,7 @@ def _has_box(line: SourceLine) -> bool:
 
 
 def _from_first_box(items: list[SourceLine]) -> list[SourceLine]:
-    """Where wrong choices have boxes too, items above the first box and a gap are prose."""
+    """The items from the first box on, if wrong ones have boxes too and a gap comes before it."""
     first = next(at for at, line in enumerate(items) if _has_box(line))
     has_empty_box = any(re.match(r"\s*\S+\s+\[\s*\]", line.text) for line in items)
     is_apart = first > 0 and items[first].number > items[first - 1].number + 1

@@ -16,7 +16,7 @@ from arithnet.course.students.progress import folder_name
 def feedback_pages(
     hand_ins: Sequence[HandIn], scorer: Scorer, lessons: Sequence[Lesson]
 ) -> dict[str, str]:
-    """By file name. Hand-ins under one name each get their own."""
+    """Each student's page, by file name. Hand-ins under one name each get their own."""
     pages: dict[str, str] = {}
     for each in hand_ins:
         stem, copy = folder_name(anyascii(each.name)), 1

@@ -65,7 +65,10 @@ class Marks:
     def feedback(
         self, student: str, lesson: Lesson, step: Step, answer: str, file: str = ""
     ) -> Feedback | None:
-        """Give the `file` if several hand-ins have this name, or one could get another's mark."""
+        """The mark and comment for an answer, if it has any.
+
+        Give the `file` if several hand-ins have this name, or one could get another's mark.
+        """
         theirs = self._by_student.get((student, lesson.id), [])
         here = [each for each in theirs if each.step in (step.key, *step.former_keys)]
         reworded = [each for each in theirs if each.step not in lesson.keys]
@@ -79,7 +82,7 @@ class Marks:
 
 
 def marks_path(work: Path) -> Path:
-    """Inside a folder of work, or beside a ZIP file of it. A served class has only the one."""
+    """The file of marks: in a folder of work, or beside its ZIP file. A served class has one."""
     for folder in (work.resolve(), work.resolve().parent):
         if folder.name == "students" and any(folder.glob(f"*/{STUDENT_FILE}")):
             return folder.parent / MARKS_FILE

@@ -32,7 +32,7 @@ class Pacing:
         return replace(self, held_at=place and _position(place))
 
     def bringing(self, place: Place) -> Self:
-        """Any hold moves there too, or it might send the class straight back."""
+        """A copy that calls the class to a step. Any hold moves too, or it might send them back."""
         position = _position(place)
         held_at = self.held_at and position
         return replace(self, held_at=held_at, brought_to=position, brought_when=time.time())
@@ -47,7 +47,7 @@ def _position(place: Place) -> Position:
 
 
 def find_place(position: Position | None, library: Library) -> Place | None:
-    """None if there is no position, or its step has gone from the lessons."""
+    """The lesson and step at a stored position. None if there is none, or the step has gone."""
     lesson = library.lessons.get(position[0]) if position else None
     index = lesson.index_of(position[1]) if lesson and position else None
     return (lesson, index) if lesson and index is not None else None

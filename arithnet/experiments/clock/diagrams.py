@@ -15,7 +15,7 @@ def models(settings: ClockSettings, seed: int) -> Iterator[Drawable]:
 
 
 class ClockModel(Drawable):
-    """Each box is a whole vector, as bars."""
+    """The clock's network, with each box a whole vector, as bars."""
 
     name = "clock"
 

@@ -22,7 +22,7 @@ NEARLY_ALL, HARDLY_ANY = 0.99, 0.1
 
 
 class ClockTask(Task[ClockSettings]):
-    """Every step is on all of the seen sums."""
+    """Trains the clock's network, on all of the seen sums at every step."""
 
     def build(self) -> nn.Module:
         settings = self.settings

@@ -30,7 +30,7 @@ def fit_chart(examples: Examples, predict: Predict, caption: str) -> Chart:
 
 
 def _is_in_view(answers: Array, y: Array) -> Array:
-    """Answers that soar would flatten the rest, so they are left off the chart."""
+    """Which answers are near enough to draw. Those that soar would flatten the rest."""
     margin = np.ptp(y) / 4
     in_view: Array = (answers >= y.min() - margin) & (answers <= y.max() + margin)
     return in_view

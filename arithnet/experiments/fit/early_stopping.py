@@ -10,7 +10,7 @@ CHECKS = 150
 
 
 class EarlyStopping(nn.Module):
-    """Its state is in buffers, so that it is saved with the weights."""
+    """Keeps a network's best weights so far, in buffers, so that they are saved with the run."""
 
     best_weights: Tensor
     best_loss: Tensor

@@ -59,7 +59,7 @@ class Examples:
 
     @cached_property
     def why_no_power(self) -> str:
-        """Empty if every seen value has a logarithm, so that the power law can take part."""
+        """Why the power law cannot take part. Empty if every seen value has a logarithm."""
         for name, values in self.seen_columns:
             if len(found := np.flatnonzero(values <= 0)):
                 where = (
@@ -100,7 +100,7 @@ class Examples:
 
     @property
     def seen_range(self) -> tuple[float, float]:
-        """Of the first input."""
+        """The first input's lowest and highest seen values."""
         first = self.rows.x[self.seen, 0]
         return float(first.min()), float(first.max())
 

@@ -52,7 +52,7 @@ def draw_sum_table(panel: SubFigure, table: SumTable) -> None:
 
 
 def draw_cards(panel: SubFigure, grid: CardGrid) -> str:
-    """Returns a note on what was left out, as the others here do."""
+    """Draw the first cards, and return a note on what was left out, as those below do."""
     cards = grid.cards[:MAX_CARDS]
     across = math.ceil(math.sqrt(1.5 * len(cards)))
     cells = panel.subplots(math.ceil(len(cards) / across), min(across, len(cards)), squeeze=False)

@@ -23,7 +23,7 @@ def operands_of(text: str) -> tuple[str, str] | None:
 
 
 class AdderCalculator:
-    """Every digit of its answers is the one that the network scores highest."""
+    """Answers typed sums with a GPT. Every digit is the one that the network scores highest."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._adder, self._recipe = SavedAdder(checkpoint), checkpoint.recipe

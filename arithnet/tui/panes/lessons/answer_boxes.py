@@ -15,7 +15,7 @@ SAVE_SECONDS = 1
 
 
 class ShortAnswerBox(TextField):
-    """For a number or a few words. While it is empty, the arrows still move between steps."""
+    """A box for a number or a few words. While it is empty, the arrows move between steps."""
 
     @property
     def is_empty(self) -> bool:
@@ -26,7 +26,7 @@ class ShortAnswerBox(TextField):
 
 
 class WritingBox(TextArea):
-    """For a written answer. It saves as the student types, so leaving it loses nothing."""
+    """A box for a written answer. It saves as the student types, so leaving it loses nothing."""
 
     BINDINGS = [Binding("ctrl+j,shift+enter", "new_line", show=False)]
 

@@ -81,7 +81,7 @@ class Page(VerticalScroll, can_focus=False):
         self.query_one("#prose", Static).update(prose)
 
     def _show_feedback(self, text: str) -> bool:
-        """Returns whether it has changed."""
+        """Show the text, and return whether it has changed."""
         feedback = self.query_one("#feedback", Label)
         changed, feedback.display = text != feedback.text, bool(text)
         feedback.set_text(text, layout=True)
