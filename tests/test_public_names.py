@@ -64,8 +64,11 @@ def test_a_run_keeps_its_attributes():
 
 
 def test_commands_flags_and_settings_remain():
-    now = {name: {flag for each in c.params for flag in each.opts} for name, c in commands()}
+    now = {
+        name: {flag for each in command.params for flag in (*each.opts, *each.secondary_opts)}
+        for name, command in commands()
+    }
     for name, experiment in all_experiments().items():
         now[f"--set {name}"] = {each.name for each in dataclasses.fields(experiment.defaults)}
-    lost = [(k, set(flags) - now.get(k, set())) for k, flags in pinned("public-flags.txt")]
+    lost = [(k, set(flags) - now[k]) for k, flags in pinned("public-flags.txt")]
     assert [(name, flags) for name, flags in lost if flags] == []
