@@ -1,8 +1,10 @@
-"""What programs may rely on. Lines are added to the two lists, and never changed or removed."""
+"""What programs may rely on. Lines are added to the three lists, and never changed or removed."""
 
 import dataclasses
 import inspect
+import json
 import pkgutil
+import shutil
 from pathlib import Path
 
 import click
@@ -72,3 +74,16 @@ def test_commands_flags_and_settings_remain():
         now[f"--set {name}"] = {each.name for each in dataclasses.fields(experiment.defaults)}
     lost = [(k, set(flags) - now[k]) for k, flags in pinned("public-flags.txt")]
     assert [(name, flags) for name, flags in lost if flags] == []
+
+
+@pytest.mark.parametrize(("command", "fields"), pinned("public-fields.txt"))
+def test_json_keeps_its_fields(cli, command, fields):
+    """`a.b` is the field b within a. A list stands for its first item."""
+    shutil.copytree(FIXTURES / "v1", ".", dirs_exist_ok=True)
+    document = json.loads(cli(*command.split(), "--format=json").out)
+    for field in fields:
+        part = document
+        for name in field.split("."):
+            part = part[0] if isinstance(part, list) else part
+            assert name in part, field
+            part = part[name]
