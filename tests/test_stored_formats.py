@@ -12,8 +12,10 @@ from arithnet.course.grading.gradebook import Gradebook
 from arithnet.course.lessons.library import Library
 from arithnet.course.lessons.parser import read_lesson
 from arithnet.course.students.classroom import Classroom
+from arithnet.course.students.kept_tables import with_kept_table
 from arithnet.course.students.progress import Progress
 from arithnet.course.students.registry import StudentRegistry
+from tests.fixtures.own_units import Plain
 
 FIXTURES = Path(__file__).parent / "fixtures" / "v1"
 LESSON = read_lesson(FIXTURES / "subtraction.md")
@@ -81,3 +83,43 @@ def test_a_fit_with_its_table():
     run = arithnet.load(FIXTURES / "fit.safetensors")
     assert run.task.examples.rows.x_names == ("Length (m)",)
     assert run.finish().metrics["power_exponent"] == pytest.approx(0.501, abs=0.002)
+
+
+def test_an_unfinished_run_goes_on_with_its_hand_changes_and_trail():
+    run = arithnet.load(FIXTURES / "unfinished.safetensors")
+    assert [*map(str, run.recipe.hand_changes)] == ["20:weight[0,0,1]=-0.5"]
+    trail = run.checkpoint().trails["linear"]
+    assert trail.points[-1] == pytest.approx((0.1772, -0.1898), abs=1e-4)
+    run.finish()
+    weights = run.checkpoint().weights["weight"].ravel()
+    assert weights == pytest.approx([0.3146, -0.3093], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "unit", "seen_loss"),
+    [("clock", None, 1.7502), ("adder", None, 2.1433), ("own-unit", Plain, 0.2297)],
+)
+def test_weights_mean_what_they_did(name, unit, seen_loss):
+    run = arithnet.load(FIXTURES / f"{name}.safetensors", unit=unit)
+    assert run.task.track()[0].seen == pytest.approx(seen_loss, abs=1e-3)
+
+
+def test_progress_with_a_route_wordings_and_a_reset():
+    progress = Progress("Zoë", FIXTURES / "after-a-reset/student")
+    record = progress.record(LESSON, LESSON.steps[4])
+    assert progress.route == "hour"
+    assert record.wording == LESSON.wording(LESSON.steps[4])
+    assert (record.try_before_reset, record.tries) == ("1 and −1", ["−1 and 1"])
+
+
+def test_a_hand_in_with_wordings_and_a_reset():
+    (hand_in,) = Gradebook(FIXTURES / "after-a-reset/hand-ins", [LESSON]).hand_ins
+    record = hand_in.record(LESSON, LESSON.steps[4])
+    assert record.wording == LESSON.wording(LESSON.steps[4])
+    assert record.try_before_reset == "1 and −1"
+
+
+def test_a_table_that_a_student_gave_a_lesson():
+    stored = {"settings": {"table": "pasted table"}}
+    run = with_kept_table(FIXTURES / "after-a-reset/student", LESSON.steps[2], stored)
+    assert run["settings"]["table"].find("area").values.tolist() == [1.125, 4, 9]
