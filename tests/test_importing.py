@@ -1,0 +1,36 @@
+import gc
+
+import pytest
+
+from arithnet.importing import collector_paused
+
+
+@pytest.mark.parametrize("was_enabled", [True, False])
+def test_the_collector_is_left_as_it_was_found_even_if_an_import_fails(was_enabled):
+    frozen = gc.get_freeze_count()
+    during = []
+
+    def failing_import():
+        with collector_paused():
+            during.append(gc.isenabled())
+            raise ImportError
+
+    (gc.enable if was_enabled else gc.disable)()
+    try:
+        with pytest.raises(ImportError):
+            failing_import()
+        assert during == [False]
+        assert gc.isenabled() == was_enabled
+        assert bool(gc.get_freeze_count()) == bool(frozen)
+    finally:
+        gc.enable()
+
+
+def test_a_programs_own_freeze_is_kept():
+    gc.freeze()
+    try:
+        with collector_paused():
+            pass
+        assert gc.get_freeze_count() > 0
+    finally:
+        gc.unfreeze()
