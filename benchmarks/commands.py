@@ -32,6 +32,10 @@ def main() -> None:
         ratios = paired(command(ARITHNET, *words), imports, rounds=31)
         report(f"{' '.join(words)}, over importing numpy and click", ratios)
 
+    one_step = command(ARITHNET, "train", "identity", "--steps", "1")
+    ratios = paired(one_step, command(sys.executable, "-c", "import torch"), rounds=11)
+    report("one training step, over importing torch", ratios)
+
     plain, ours = [sys.executable, "-c", PLAIN_LOOP], [ARITHNET, "fizzbuzz", "1", "10000000"]
     if len({hashlib.sha256(subprocess.check_output(each)).digest() for each in (plain, ours)}) > 1:
         sys.exit("The two sides do not write the same bytes.")
