@@ -58,7 +58,9 @@ def app(*words: str, size: tuple[int, int] = (80, 24), tree: Path = ROOT) -> Ite
     try:
         yield terminal
     finally:
+        workers = psutil.Process(terminal.child.pid).children()
         terminal.child.close(force=True)
+        psutil.wait_procs(workers, timeout=5)  # or they would slow the next launch
 
 
 def first_movement(received: Iterable[tuple[float, bytes]], size: tuple[int, int]) -> float:
