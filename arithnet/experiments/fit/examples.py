@@ -106,7 +106,7 @@ class Examples:
 
 
 def split(
-    rows: Rows, is_random: bool, share: float, validation: float, rng: np.random.Generator
+    rows: Rows, is_random: bool, share: float, validation: float, rng: "np.random.Generator"
 ) -> Examples:
     count, inputs = rows.x.shape
     needed = inputs + 2 + bool(validation)  # one more than a line has weights

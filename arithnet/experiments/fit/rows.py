@@ -113,7 +113,7 @@ def formula_rows(
     ranges: Mapping[str, tuple[float, float]],
     points: int,
     noise: float,
-    rng: np.random.Generator,
+    rng: "np.random.Generator",
 ) -> Rows:
     """The first variable is evenly spaced, and any others are drawn at random."""
     formula = parse_formula(text)

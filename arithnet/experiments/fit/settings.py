@@ -75,7 +75,7 @@ class FitSettings(Settings):
     def examples(self, seed: int) -> Examples:
         return _examples(self, seed)
 
-    def rows(self, rng: np.random.Generator) -> Rows:
+    def rows(self, rng: "np.random.Generator") -> Rows:
         if self.formula:
             return formula_rows(self.formula, dict(self.ranges), self.points, self.noise, rng)
         table = shipped_table(self.table) if isinstance(self.table, str) else self.table
