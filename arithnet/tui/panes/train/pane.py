@@ -14,7 +14,6 @@ from arithnet.experiments.settings import LEARNING_RATE
 from arithnet.figures.data import Preformatted
 from arithnet.results import MAX_SEED
 from arithnet.training.snapshot import Snapshot
-from arithnet.tui.data_picker import DataPicker
 from arithnet.tui.pane import PLAY, Pane, hidden
 from arithnet.tui.panes.train import run_files
 from arithnet.tui.panes.train.pages import Grid, Page, all_pages, describe, run_figures
@@ -147,7 +146,7 @@ class TrainPane(Pane):
             if is_opening(session.recipe):  # a comparison that was asked for comes before it
                 opening = Page(partial(opening_charts, session.models, saved), 2)
                 pages.insert(1 if session.pinned else 0, opening)
-        elif is_opening(session.recipe):  # the true line needs no trainer
+        elif is_opening(session.recipe) and session.started:  # the true line needs no trainer
             pages = [Page(partial(opening_charts, session.models, None), 2)]
         self._page %= len(pages)
         self.query_one(FigureView).show(*pages[self._page])
@@ -176,6 +175,8 @@ class TrainPane(Pane):
         )
 
     def action_data(self) -> None:
+        from arithnet.tui.data_picker import DataPicker  # its text box would delay the first screen
+
         recipe = self.session.recipe
         if recipe.experiment != "fit":
             recipe = catalogue.plan("fit", seed=recipe.seed, device=recipe.device)
