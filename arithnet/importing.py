@@ -13,7 +13,7 @@ def collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
-        if not gc.get_freeze_count():  # or we would undo the program's own freeze
+        if not gc.get_freeze_count():  # or we would undo a freeze: the program's, or Python 3.12's
             gc.freeze()  # and back: that counts them as old, without a walk through them all
             gc.unfreeze()
         if was_enabled:

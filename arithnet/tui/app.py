@@ -125,7 +125,10 @@ class ArithnetApp(ThemedApp):
         if sys.platform == "win32":
             load_plotext()  # it starts a shell, which must end before we take the console
         gc.disable()  # until the first screen
-        self.run()
+        try:
+            self.run()
+        finally:
+            gc.enable()
         if "lessons" in self.panes:
             self.course.progress.save()  # one last try, if saving has been failing
             if problem := self.course.progress.problem:

@@ -1,4 +1,5 @@
 import errno
+import gc
 from pathlib import Path
 
 import pytest
@@ -58,13 +59,13 @@ def test_quitting_tries_to_save_once_more_and_says_if_it_cannot(course, capsys, 
     app.panes["lessons"], app.run = None, lambda: None
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("sys.setswitchinterval", lambda seconds: None)
-        patch.setattr("gc.freeze", lambda: None)
         with pytest.MonkeyPatch.context() as disk:
             disk.setattr("os.fsync", fail)
             LessonSession(course.asked_for, course.progress).explain("Mine")
             if is_freed:
                 disk.undo()
             app.run_standalone()
+    assert gc.isenabled()  # though there was no first screen
     assert stored(course) == ["Mine"] * is_freed
     assert ("Nothing is saved" in capsys.readouterr().err) != is_freed
 
