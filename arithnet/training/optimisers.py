@@ -3,6 +3,7 @@
 torch's own classes import its compiler, which costs every process two seconds and 75 MB.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 
 import torch
@@ -12,8 +13,8 @@ from torch.optim.adamw import adamw
 from arithnet.training.state import State
 
 
-class GradientDescent:
-    """Moves each weight by rate × slope. A tensor with no gradient is left alone."""
+class Optimiser(ABC):
+    """A rule for moving weights downhill. A tensor with no gradient is left alone."""
 
     def __init__(self, tensors: Iterable[Tensor], decay: float = 0.0) -> None:
         self.tensors, self.decay = list(tensors), decay
@@ -21,6 +22,19 @@ class GradientDescent:
     def zero_grad(self) -> None:
         for weights in self.tensors:
             weights.grad = None
+
+    @abstractmethod
+    def step(self, rate: float) -> None: ...
+
+    @abstractmethod
+    def state_dict(self) -> State: ...
+
+    @abstractmethod
+    def load_state_dict(self, state: State) -> None: ...
+
+
+class GradientDescent(Optimiser):
+    """Moves each weight by rate × slope. It remembers nothing between steps."""
 
     @torch.no_grad()
     def step(self, rate: float) -> None:
@@ -35,7 +49,7 @@ class GradientDescent:
     def load_state_dict(self, state: State) -> None: ...
 
 
-class AdamW(GradientDescent):
+class AdamW(Optimiser):
     """Moves each weight by a running mean of its slope, over the usual size of that slope."""
 
     def __init__(self, tensors: Iterable[Tensor], betas: tuple[float, float], decay: float) -> None:
@@ -87,6 +101,6 @@ def make_optimiser(
     tensors: Iterable[Tensor],
     betas: tuple[float, float] = (0.9, 0.999),
     decay: float = 0.0,
-) -> GradientDescent:
+) -> Optimiser:
     """Plain gradient descent for "sgd", and else AdamW."""
     return GradientDescent(tensors, decay) if kind == "sgd" else AdamW(tensors, betas, decay)

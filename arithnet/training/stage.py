@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import torch
 from torch import Tensor
 
-from arithnet.training.optimisers import GradientDescent
+from arithnet.training.optimisers import Optimiser
 from arithnet.training.state import State, Stateful
 
 # The share of the learning rate to use, by the share of the stage that is done.
@@ -27,7 +27,7 @@ class Stage:
     steps: int
     networks: Sequence[str]
     losses: Callable[[], Tensor]  # (networks,), on the next batch
-    optimiser: GradientDescent
+    optimiser: Optimiser
     schedule: Callable[[float], float]
     # Both take the number of steps done. The first may return a name for the kind of step that
     # follows (see `cuda_graphs`), and the second returns True to end the stage early.
