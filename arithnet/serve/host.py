@@ -26,6 +26,7 @@ class ServedHost(Host):
     resize_advice = "zoom out"
 
     def __init__(self, connect: Connect) -> None:
+        super().__init__()
         self._connect = connect
 
     def connect(self, on_reply: Callable[[Reply], None]) -> WorkerConnection:
