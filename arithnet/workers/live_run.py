@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from arithnet.training.run import Run
 
 FRAME_SECONDS = 0.09
+FIRST_TURN_SECONDS = 0.02  # short, so that runs which start together all begin to move soon
 TRAINING_PER_SNAPSHOT = 3  # where snapshots are slow, frames give way to training
 
 
@@ -100,6 +101,8 @@ class LiveRun:
     def _train(self) -> None:
         took = self._snapshot_seconds
         seconds = max(FRAME_SECONDS - took, TRAINING_PER_SNAPSHOT * took)
+        if not self.run.steps_done:
+            seconds = FIRST_TURN_SECONDS
         self.run.advance(seconds, math.ceil(self._pace * FRAME_SECONDS) if self._pace else math.inf)
 
     def _speed(self, now: float) -> float:

@@ -1,5 +1,6 @@
 """The hub, with the app's own `Session` at the other end of each line."""
 
+import math
 import time
 from functools import partial
 
@@ -76,6 +77,15 @@ def test_identical_runs_are_trained_once_and_each_is_seen_moving(hub):
     assert len(late.snapshots) > 1
     other = SHORT._replace(seed=1)
     assert result(start(hub, other)) == alone(other) != alone(SHORT)
+
+
+def test_every_chart_begins_to_move_without_waiting_for_its_turn(hub):
+    hub._next_turn = math.inf
+    sessions = [start(hub, ENDLESS._replace(seed=seed)) for seed in range(3)]
+    eventually(lambda: all(step_of(each) > 0 for each in sessions))
+    shown = [step_of(each) for each in sessions]
+    time.sleep(0.3)
+    assert [step_of(each) for each in sessions] == shown  # later frames do wait
 
 
 def test_a_pause_holds_nobody_else_up(hub):

@@ -14,7 +14,8 @@ MAX_REPLAY_SECONDS = 10  # any slower, and a recording's frames would be too far
 class Viewer:
     """One app's view of a recording, polled until it gives `Done` or `Failed`.
 
-    Progress is sent only on this viewer's turn, but the answer to a control always is.
+    Progress is sent only on this viewer's turn, but the answer to a control always is, and so are
+    the frames that first set a chart moving.
     """
 
     playing = False
@@ -82,7 +83,8 @@ class RunViewer(Viewer):
         frame = (self._advance(now) if self._recording.key else frames[-1]) if frames else None
         at_end = ending is not None and (frame is None or frame is frames[-1])
         if frame and (frame is not self._shown or self._answer_due):
-            if not (its_turn or self._answer_due or not self.playing):
+            is_opening = self._shown is None or self._shown.snapshot.step == 0
+            if not (its_turn or is_opening or self._answer_due or not self.playing):
                 return
             self._shown, self._answer_due = frame, False
             yield self._for_this_viewer(frame)
