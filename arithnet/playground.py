@@ -63,6 +63,10 @@ class Question(ABC, Generic[AnswerT]):
         """Have an `ask` that is under way on another thread give up soon."""
 
     @abstractmethod
+    def as_arguments(self) -> str:
+        """What to type after `arithnet` to ask this, with FizzBuzz's usual rules."""
+
+    @abstractmethod
     def ask(self, model: Checkpoint) -> AnswerT | str:
         """The model's answer, or the reason why it has none."""
 
@@ -78,6 +82,9 @@ class FizzBuzzQuestion(Question[Played]):
     models = FIZZBUZZ_MODELS
     numbers: range
     rules: tuple[Rule, ...]
+
+    def as_arguments(self) -> str:
+        return f"fizzbuzz {self.numbers[0]} {self.numbers[-1]}"
 
     def ask(self, model: Checkpoint) -> Played | str:
         own_rules = () if self.rules == CLASSIC else self.rules
@@ -132,6 +139,9 @@ class ExpressionQuestion(Question[Calculations]):
 
     def drop(self) -> None:
         self._dropped.set()
+
+    def as_arguments(self) -> str:
+        return f'calc "{self.text}"'
 
     def ask(self, model: Checkpoint) -> Calculations:
         if model.recipe.experiment == ADDER:

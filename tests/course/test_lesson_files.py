@@ -1,4 +1,5 @@
 import re
+import shlex
 from importlib import resources
 from pathlib import Path
 
@@ -179,6 +180,18 @@ def test_only_the_teachers_copy_gives_things_away(cli):
     for secret in ("Rubric:", "one in four", "[right]", "Aims:"):
         assert secret not in student
         assert secret in teacher
+
+
+@pytest.mark.parametrize(
+    ("lesson", "command", "verdict"),
+    [
+        ("6", "fizzbuzz 100 999 --check --model nalu", 1),
+        ("E", 'calc "348+275" --check --model gpt', 0),
+    ],
+)
+def test_a_copy_gives_playground_commands_that_can_be_typed(cli, lesson, command, verdict):
+    assert f"Outside the app: arithnet {command}\n" in cli("lessons", "show", lesson).out
+    assert cli(*shlex.split(command)).code == verdict
 
 
 @pytest.mark.parametrize(

@@ -187,6 +187,11 @@ class PlaygroundActivity(Activity):
         return question.compare(question.ask_each(question.suitable(self.checkpoints())))
 
     def command(self) -> str:
+        if self.question:
+            question = read_question(self.question)
+            if names := [each for each in self.models if each in question.models]:
+                asking = f"arithnet {question.as_arguments()} --check"
+                return ", and ".join(f"{asking} --model {each}" for each in names)
         commands = {"fizzbuzz": FIZZBUZZ_MODELS, "calc": CALCULATOR_MODELS}
         return ", or ".join(
             f"arithnet {command}, with --model {' or '.join(names)}"
