@@ -177,7 +177,7 @@ def test_only_the_teachers_copy_gives_things_away(cli):
         cli("lessons", "show", "6").out,
         cli("lessons", "show", "FizzBuzz", "--answers").out,
     )
-    for secret in ("Rubric:", "one in four", "[right]", "Aims:"):
+    for secret in ("Rubric:", "one in four", "[right]", "called a leak", "Aims:"):
         assert secret not in student
         assert secret in teacher
 

@@ -24,7 +24,7 @@ def handout(lesson: Lesson, answers: bool = False) -> str:
             first, *code = option.text.split("\n")
             line = f"{letter}) {first}"
             if answers and step.kind is StepKind.QUESTION:
-                line += f" [{'right' if option.right else option.why or 'wrong'}]"
+                line += f" [right] {option.why}" if option.right else f" [{option.why or 'wrong'}]"
             blocks.append(wrapped_field("\n".join([line, *code])))
         if step.activity:
             blocks.append(f"Outside the app: {step.activity.command()}")
