@@ -77,7 +77,7 @@ def test_the_commands_on_a_page_run_in_order(cli, monkeypatch, page):
         if words[0] == "tui" or words[1:2] == ["mark"]:
             assert "needs a terminal" in err
         else:
-            is_wrong_on_purpose = {"nalu", "--check"} <= set(words)
+            is_wrong_on_purpose = "--check" in words and bool({"nalu", "gpt"} & set(words))
             assert code == (130 if words[0] == "serve" else is_wrong_on_purpose), (words, err)
 
 
