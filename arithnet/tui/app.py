@@ -38,6 +38,7 @@ from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton, set_tex
 from arithnet.tui.widgets.dialogs import MessageDialog
 from arithnet.tui.widgets.explainer import Explainer, terms_on
 from arithnet.tui.widgets.figure_view import FigureView
+from arithnet.tui.widgets.main_screen import MainScreen
 from arithnet.tui.widgets.palette import Palette
 from arithnet.workers.messages import Reply
 
@@ -141,6 +142,9 @@ class ArithnetApp(ThemedApp):
 
     def get_key_display(self, binding: Binding) -> str:
         return super().get_key_display(binding).replace("⏎", "enter")
+
+    def get_default_screen(self) -> MainScreen:
+        return MainScreen(id="_default")
 
     def compose(self) -> ComposeResult:
         with Toolbar(id="tabs"):

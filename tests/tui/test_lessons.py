@@ -102,6 +102,31 @@ async def test_a_playground_challenge_is_checked_on_the_networks_answer():
     assert [run["met"] for run in record.runs] == [False, True]
 
 
+async def test_buttons_that_move_just_after_a_scroll_leave_no_letters_behind(monkeypatch):
+    course = own_lesson("## Run: Ask\nOpen: playground digits\nTry: 1..99\n")
+    async with at_the_app(course=course) as student:
+        await student.press("space", "enter")
+        await student.sees("Scores")
+        screen, painted = student.app.screen, set()
+        hint = screen.query_one("LessonsPane #hint")
+        last = hint.siblings[-1]
+        (scroller,) = (each for each in screen.query("ActivityPanel Scroller") if each.region)
+        scroller.scroll_to(y=10, immediate=True)
+        screen._refresh_layout(scroll=True)
+        before = last.region
+
+        def paint(_, update):
+            for y, start, end in update.spans if update else ():
+                painted.update((x, y) for x in range(start, end))
+
+        monkeypatch.setattr(student.app, "_display", paint)
+        hint.display = True
+        _ = hint.region  # as any code may ask before the next layout
+        await student.settle()
+        assert last.region != before
+        assert painted >= {(x, before.y) for x in before.column_range}
+
+
 async def test_a_run_changed_in_the_train_pane_does_not_count():
     course = own_lesson("## Run\nOpen: train arithmetic steps=100000\nResult: Counted.")
     async with at_the_app(course=course) as student:
