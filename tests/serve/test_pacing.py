@@ -133,6 +133,7 @@ async def test_the_projector_shows_no_spread_or_name_until_it_is_asked(registry,
         assert "Because" not in await after("right", "right")
         assert "• Because." in await after("r")
         await pilot.press("escape", "h")
+        board.exit()
     assert ClassControls(registry, controls.library).state == ""
 
 

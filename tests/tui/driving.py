@@ -74,3 +74,4 @@ async def at_the_app(recipe=None, size=(80, 24), **options):
         await student.until(lambda: student.session.frame or student.session.problem)
         await student.settle()
         yield student
+        app.exit()  # as a real quit does, or timers still tick while the widgets are removed
