@@ -203,6 +203,7 @@ async def test_the_board_shows_the_class_and_admits_the_student_at_the_cursor():
         assert [each.is_admitted for each in registry.students()] == [False, True, False]
         await pilot.press("e")
         assert [each.is_admitted for each in registry.students()] == [False, True, True]
+        board.exit()
 
 
 async def test_a_weight_is_turned_and_trained_on_from_a_browser(classroom):

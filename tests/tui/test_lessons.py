@@ -167,7 +167,7 @@ async def test_an_exercise_is_tested_at_every_save():
         assert student.app.clipboard == str((Progress().folder / "card.py").resolve())
         (Progress().folder / "card.py").write_text(EXERCISES["card"].solved)
         await student.sees("Every check passes")
-        assert student.app.pane.lesson_session.record.done
+        await student.until(lambda: student.app.pane.lesson_session.record.done)
 
 
 async def test_a_home_that_cannot_be_written_is_said_so(home):
