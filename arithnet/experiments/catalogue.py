@@ -163,6 +163,8 @@ def resume_command(recipe: Recipe, path: str) -> str:
 
 def _for_shell(word: str) -> str:
     if os.name == "nt":
+        # No quoting keeps these as text in both cmd and PowerShell, and headings may hold them.
+        word = re.sub(r"""["“”„`\r\n]|\$(?=[\w({$?^:])|%(?=.+%)""", "?", word)
         return word if re.fullmatch(r"[\w.,:/\\+-]+", word) else f'"{word}"'
     return shlex.quote(word)
 

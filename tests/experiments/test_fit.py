@@ -1,8 +1,10 @@
 import csv
 import io
 import json
+import os
 import shlex
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -192,8 +194,26 @@ def test_headings_stay_text(cli):
         assert not [
             cell for row in csv.reader(io.StringIO(text)) for cell in row if cell[:1] == "="
         ]
-    repeated = cli(*shlex.split(catalogue.command_line(result.run.recipe))[1:], "--format=json")
-    assert json.loads(repeated.out)["metrics"] == result.snapshot().metrics
+    if os.name != "nt":
+        words = shlex.split(catalogue.command_line(result.run.recipe))[1:]
+        assert json.loads(cli(*words, "--format=json").out)["metrics"] == result.snapshot().metrics
+
+
+@pytest.mark.parametrize(
+    ("heading", "written"),
+    [
+        ("Price ($)", "Price ($)"),
+        ("Yield (%) & more", "Yield (%) & more"),
+        ('a" & echo b & "', "a? & echo b & ?"),
+        ("$(echo a) $b `c", "?(echo a) ?b ?c"),
+        ("%PATH% “a”", "?PATH% ?a?"),
+    ],
+)
+def test_a_heading_stays_text_in_a_windows_command(monkeypatch, heading, written):
+    save_lab('x,"{}"'.format(heading.replace('"', '""')))
+    recipe = quick("my lab.csv", y=heading, steps=1).run.recipe
+    monkeypatch.setattr(catalogue, "os", SimpleNamespace(name="nt"))
+    assert f'--set y="{written}"' in catalogue.command_line(recipe)
 
 
 def test_a_result_is_never_written_over_its_table(cli):
