@@ -74,8 +74,10 @@ async def test_a_pause_and_a_move_lose_nothing_that_was_being_typed(registry, co
 
         await student.press("escape", "1")
         controls.bring((ours, 4))  # past the prediction
+        await student.sees("has brought the class to this step")
+        await student.press("enter")
         await student.sees("Explain: Write")
-        await student.press("enter", *"so")
+        await student.press(*"so")
         controls.switch_hold((ours, 0))
         await student.sees("What you were typing is kept")
         await student.press(*"rry", "enter")  # the rest of the word
