@@ -1,6 +1,7 @@
 import io
 import os
 import sys
+import time
 from typing import NamedTuple
 
 from arithnet.inference.shipped import shipped_path
@@ -12,6 +13,7 @@ from hypothesis import settings
 
 from arithnet import checkpoint
 from arithnet.cli import main
+from tests.thread_worker import ThreadWorker
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -26,6 +28,14 @@ def home(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"
+
+
+@pytest.fixture
+def thread_worker(monkeypatch):
+    """The app trains in a thread of this process."""
+    monkeypatch.setattr("arithnet.tui.host.WorkerProcess", ThreadWorker)
+    # After a key, the pilot waits up to 2 s for the process to go idle, which a trainer never does.
+    monkeypatch.setattr("textual._wait.process_time", time.thread_time)
 
 
 class Result(NamedTuple):

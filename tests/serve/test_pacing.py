@@ -15,13 +15,9 @@ from arithnet.course.students.registry import StudentRegistry
 from arithnet.serve.board import Board
 from arithnet.serve.class_controls import ClassControls
 from tests.course.classwork import our_library, work_at_it
-from tests.thread_worker import ThreadWorker
 from tests.tui.driving import at_the_app
 
-
-@pytest.fixture(autouse=True)
-def _thread_worker(monkeypatch):
-    monkeypatch.setattr("arithnet.tui.host.WorkerProcess", ThreadWorker)
+pytestmark = pytest.mark.usefixtures("thread_worker")
 
 
 @pytest.fixture
