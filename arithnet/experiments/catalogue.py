@@ -34,6 +34,12 @@ if TYPE_CHECKING:
 
 _CHANGE_STEP = Setting("the step of a rate change", Int(0, STEPS.high), "")
 _CHANGE_RATE = Setting("a changed learning rate", LEARNING_RATE, "")
+# No quoting keeps these as text in both cmd and PowerShell, and a table's headings may hold them.
+_WINDOWS_SHELL_SYNTAX = re.compile(
+    r'["“”„`\r\n]'  # quotes, PowerShell's escape, and line ends
+    r"|\$(?=[\w({$?^:])"  # PowerShell's $name and $(command)
+    r"|%(?=.+%)"  # cmd's %name%
+)
 
 
 @cache
@@ -163,8 +169,7 @@ def resume_command(recipe: Recipe, path: str) -> str:
 
 def _for_shell(word: str) -> str:
     if os.name == "nt":
-        # No quoting keeps these as text in both cmd and PowerShell, and headings may hold them.
-        word = re.sub(r"""["“”„`\r\n]|\$(?=[\w({$?^:])|%(?=.+%)""", "?", word)
+        word = _WINDOWS_SHELL_SYNTAX.sub("?", word)
         return word if re.fullmatch(r"[\w.,:/\\+-]+", word) else f'"{word}"'
     return shlex.quote(word)
 
