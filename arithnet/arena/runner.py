@@ -100,11 +100,11 @@ class ArenaRunner:
             )
             yield done / sum(self._seconds)
 
-    def finish(self) -> list[Cell]:
-        """Train what is missing in a pool of its own, and return every cell."""
+    def finish(self, in_this_process: bool = False) -> list[Cell]:
+        """Train what is missing, by default in a pool of its own, and return every cell."""
         if self.runs_left:
-            is_local = any(row.needs_this_process for row in self.plan.rows)
-            with InlinePool() if is_local else WorkerPool(self.max_workers) as pool:
+            in_this_process |= any(row.needs_this_process for row in self.plan.rows)
+            with InlinePool() if in_this_process else WorkerPool(self.max_workers) as pool:
                 self.estimate(pool)
                 list(self.run(pool))
         return all_cells(self.plan, self.finished)

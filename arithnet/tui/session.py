@@ -29,6 +29,7 @@ from arithnet.workers.messages import (
     Request,
     StartRun,
 )
+from arithnet.workers.shared_connection import SharedConnection
 
 T = TypeVar("T")
 
@@ -73,6 +74,7 @@ class Session:
         self._past: dict[int, Checkpoint] = {}  # by step
         self._changes_awaited = 0  # a finished frame that has trained on fewer is an old one
         self._answers: dict[int, Callable[[Any], None]] = {}
+        self._shared: list[SharedConnection] = []
 
     @property
     def models(self) -> list[Drawable]:
@@ -221,7 +223,15 @@ class Session:
         self._answers[job] = answer
         self._send(Call(job, partial(yield_result, function)))
 
+    def share_worker(self, on_reply: Callable[[Reply], None]) -> WorkerConnection:
+        """A connection for a pool, which spares it the wait for a new worker to load torch."""
+        shared = SharedConnection(self._live_worker(), self._jobs, on_reply)
+        self._shared = [*(each for each in self._shared if each.alive), shared]
+        return shared
+
     def receive(self, reply: Reply) -> None:
+        for shared in self._shared:
+            shared.receive(reply)
         match reply:
             case Frame(job) if job == self._job:
                 self.frame = reply
@@ -270,9 +280,12 @@ class Session:
         self.edits = []
 
     def _send(self, request: Request) -> None:
+        self._live_worker().send(request)
+
+    def _live_worker(self) -> WorkerConnection:
         if self.worker is None or not self.worker.alive:
             self.worker = self._connect(self._deliver)
-        self.worker.send(request)
+        return self.worker
 
     def _keep_snapshot(self, frame: Frame) -> None:
         snapshots, snapshot, saved = self.snapshots, frame.snapshot, frame.checkpoint

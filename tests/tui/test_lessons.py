@@ -1,8 +1,10 @@
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
 
+from arithnet.arena.plan import plan_arena
 from arithnet.course.lessons.activities import ACTIVITIES
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.students.context import CourseContext
@@ -246,3 +248,20 @@ async def test_enter_applies_a_choice_from_a_list():
     ) as student:
         await student.press("m", "enter", "down", "enter", "enter")
         assert student.session.recipe.settings["op"] == "sub"
+
+
+async def test_a_small_arena_trains_on_the_apps_own_worker_and_leaves_it_running(monkeypatch):
+    monkeypatch.setattr(
+        "arithnet.course.lessons.activities.plan_arena", partial(plan_arena, seeds=2, steps=300)
+    )
+    monkeypatch.delattr("arithnet.tui.host.Host.pool")
+    course = own_lesson("## Run: Sums\nOpen: arena nau add\n")
+    async with at_the_app(course=course) as student:
+        worker = student.session.worker
+        await student.press("space", "space")  # the second starts it again
+        await student.sees("Finished: 2 seeds on each range")
+        await student.sees("In all, 6 of 6")
+        await student.press("escape")
+        student.session.toggle()
+        await student.until(lambda: student.session.over)
+        assert (student.session.worker, student.session.problem) == (worker, "")

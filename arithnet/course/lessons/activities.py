@@ -307,10 +307,14 @@ class ArenaActivity(Activity):
         return cls(plan_arena(units, ops, quick=True))
 
     def measure(self) -> Metrics:
-        return self.metrics_of(ArenaRunner(self.plan, fresh=True).finish())
+        return self.metrics_of(self._cells())
 
     def figures(self, wanted: str) -> list[Figure]:
-        return [self.table_of(ArenaRunner(self.plan, fresh=True).finish())]
+        return [self.table_of(self._cells())]
+
+    def _cells(self) -> list[Cell]:
+        # Activities are measured in a pool already, one to a core.
+        return ArenaRunner(self.plan, fresh=True).finish(in_this_process=True)
 
     @staticmethod
     def table_of(cells: Sequence[Cell]) -> Table:

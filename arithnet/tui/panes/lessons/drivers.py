@@ -29,6 +29,7 @@ from arithnet.tui.panes.train.settings_form import SettingsForm
 from arithnet.tui.panes.train.status import status_line
 from arithnet.tui.widgets.dialogs import InputDialog
 from arithnet.workers.messages import Frame
+from arithnet.workers.pool import WorkerPool
 
 MIN_RUN_SECONDS = 3  # a quicker run is slowed, so that it can be watched
 MAX_PREVIEW_BYTES = 64_000_000
@@ -251,6 +252,8 @@ class LatentDriver(Driver[activities.LatentActivity]):
 class ArenaDriver(Driver[activities.ArenaActivity]):
     """Runs the arena in the background, and shows how many seeds are solved so far."""
 
+    MAX_ROWS_ON_ONE_WORKER = 2  # for so few, starting more workers costs more than it saves
+
     scrolls = True
     _running: BackgroundArena | None = None
 
@@ -258,7 +261,13 @@ class ArenaDriver(Driver[activities.ArenaActivity]):
         self.close()
         plan = self.activity.plan._replace(device=self.session.recipe.device)
         self._runner = ArenaRunner(plan, fresh=True)
-        self._running, self.needs_ticks = BackgroundArena(self._runner, self.host.pool), True
+        self._running, self.needs_ticks = BackgroundArena(self._runner, self._pool), True
+
+    def _pool(self, limit: int) -> WorkerPool:
+        # A unit of the student's own may have the session's worker in a loop that never ends.
+        if self.session.own_unit or len(self.activity.plan.rows) > self.MAX_ROWS_ON_ONE_WORKER:
+            return self.host.pool(limit)
+        return WorkerPool(1, self.session.share_worker)
 
     def update(self) -> None:
         running, plan = self._running, self.activity.plan
