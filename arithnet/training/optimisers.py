@@ -24,7 +24,7 @@ class Optimiser(ABC):
             weights.grad = None
 
     @abstractmethod
-    def step(self, rate: float) -> None: ...
+    def step(self, rate: float | Tensor) -> None: ...
 
     @abstractmethod
     def state_dict(self) -> State: ...
@@ -37,11 +37,14 @@ class GradientDescent(Optimiser):
     """Moves each weight by rate × slope. It remembers nothing between steps."""
 
     @torch.no_grad()
-    def step(self, rate: float) -> None:
+    def step(self, rate: float | Tensor) -> None:
         for weights in self.tensors:
             if (slope := weights.grad) is not None:
                 slope = slope.add(weights, alpha=self.decay) if self.decay else slope
-                weights.add_(slope, alpha=-rate)
+                if isinstance(rate, Tensor):
+                    weights.addcmul_(slope, rate, value=-1)
+                else:
+                    weights.add_(slope, alpha=-rate)
 
     def state_dict(self) -> State:
         return {}
@@ -67,7 +70,7 @@ class AdamW(Optimiser):
         ]
 
     @torch.no_grad()
-    def step(self, rate: float) -> None:
+    def step(self, rate: float | Tensor) -> None:
         slopes = {at: each.grad for at, each in enumerate(self.tensors) if each.grad is not None}
         adamw(
             [self.tensors[at] for at in slopes],
