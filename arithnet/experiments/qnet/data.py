@@ -59,6 +59,8 @@ class QNetData:
             numbers = np.arange(MAX_NUMBER + 1).repeat(count)
             self.decks[split] = self._floats(deal_cards(numbers, rng)), self._floats(numbers)
         self.codes: dict[str, Tensor] = {}  # each deck's, once the A-module is frozen
+        # By operation and split: both operands' codes, and the true results.
+        self.coded: dict[tuple[str, str], tuple[Tensor, Tensor, Tensor]] = {}
         self.problems = {spec.operation: self._splits(spec, cards) for spec in specs}
         self.composed: dict[str, Problems] = {}  # a·b + c
         for split, cases in COMPOSED_CASES.items():
@@ -67,11 +69,11 @@ class QNetData:
 
     def encode(self, a_module: AModule) -> None:
         self.codes = {split: a_module.encode(cards) for split, (cards, _) in self.decks.items()}
-
-    def coded(self, operation: str, split: str) -> tuple[Tensor, Tensor, Tensor]:
-        """Both operands' codes, and the true results."""
-        (a, b), _, results = self.problems[operation][split]
-        return self.codes[split][a], self.codes[split][b], results
+        self.coded = {
+            (operation, split): (self.codes[split][a], self.codes[split][b], results)
+            for operation, splits in self.problems.items()
+            for split, ((a, b), _, results) in splits.items()
+        }
 
     def first_cards(self, split: str, count: int) -> tuple[Tensor, Tensor]:
         """The first `count` cards for each number, and their numbers."""

@@ -78,6 +78,8 @@ class QNetEvaluator:
         self.qnet, self.baselines, self.data = qnet, baselines, data
         self.results: dict[str, SplitPredictions] = {}  # each network's, as of the last `losses`
         self.projection: Projection | None = None
+        count = data.per_number["unseen"]
+        self._scored_cards = {side: data.first_cards(side, count) for side in ("seen", "unseen")}
 
     def losses(self) -> list[Score]:
         """The losses of the networks that are training now."""
@@ -92,11 +94,11 @@ class QNetEvaluator:
         return [each.score(name, "loss") for name, each in self.results.items() if name != A_MODULE]
 
     def _count(self, split: str) -> tuple[Tensor, Tensor]:
-        cards, numbers = self.data.first_cards(split, self.data.per_number["unseen"])
+        cards, numbers = self._scored_cards[split]
         return numbers, self.qnet.a_module(cards)
 
     def _calculate(self, operation: str, split: str) -> tuple[Tensor, Tensor]:
-        a, b, results = self.data.coded(operation, split)
+        a, b, results = self.data.coded[operation, split]
         return results, self.qnet.a_module.decode(self.qnet.c_modules[operation](a, b))
 
     def _baseline(self, operation: str, network: nn.Module, split: str) -> tuple[Tensor, Tensor]:

@@ -87,8 +87,8 @@ class QNetTask(Task[SettingsT]):
                 c_module_name(operation),
                 c_module,
                 partial(self.c_module_loss, operation),
-                Batches(self.data.coded(operation, "seen"), self.settings.c_batch, self.generator),
-                self.data.coded(operation, "validation"),
+                Batches(self.data.coded[operation, "seen"], self.settings.c_batch, self.generator),
+                self.data.coded[operation, "validation"],
                 self.settings.patience,
                 MAX_C_EPOCHS,
             )

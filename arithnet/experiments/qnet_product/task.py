@@ -54,7 +54,7 @@ class ProductQNetTask(QNetTask[QNetProductSettings]):
         self.true_codes = self.number_line()
         for operation, c_module in self.qnet.c_modules.items():
             if isinstance(c_module, ProductCModule):
-                a, b, _ = self.data.coded(operation, "seen")
+                a, b, _ = self.data.coded[operation, "seen"]
                 c_module.calibrate(torch.cat([a, b]))
 
     def c_module_loss(self, operation: str, a: Tensor, b: Tensor, results: Tensor) -> Tensor:
