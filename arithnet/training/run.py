@@ -29,7 +29,7 @@ from arithnet.training.task import Task, to_numpy
 from arithnet.training.trails import TrailRecorder
 from arithnet.training.weight_editor import WeightEditor
 
-POINTS_PER_STAGE = 64
+POINTS_PER_RUN = 50  # on its curves; scoring one costs as much as several steps
 MAX_UNCHECKED_STEPS = 200  # steps between looks at the losses; each look makes a GPU wait
 MAX_WEIGHTS_PREVIEWED = 100  # while it trains; a paused run of any size shows its next step
 
@@ -368,7 +368,8 @@ class Run:
     def _enter(self, stage: Stage) -> None:
         self._stage, self._stage_steps = replayed_on_cuda(stage, self.task.model), 0
         self._stage_index += 1
-        self._check_every = min(max(stage.steps // POINTS_PER_STAGE, 1), MAX_UNCHECKED_STEPS)
+        between_points = self.recipe.settings["steps"] // POINTS_PER_RUN
+        self._check_every = min(max(between_points, 1), MAX_UNCHECKED_STEPS)
         self._record_every = self._check_every
         self._first_failure = dict.fromkeys(stage.networks, 0) | self._first_failure
 
