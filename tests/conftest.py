@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 import sys
@@ -17,6 +18,10 @@ from tests.thread_worker import ThreadWorker
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full garbage collection walks all of torch
 
 
 @pytest.fixture(autouse=True)

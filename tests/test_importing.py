@@ -27,10 +27,12 @@ def test_the_collector_is_left_as_it_was_found_even_if_an_import_fails(was_enabl
 
 
 def test_a_programs_own_freeze_is_kept():
+    was_frozen = gc.get_freeze_count()
     gc.freeze()
     try:
         with collector_paused():
             pass
         assert gc.get_freeze_count() > 0
     finally:
-        gc.unfreeze()
+        if not was_frozen:
+            gc.unfreeze()
