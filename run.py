@@ -128,7 +128,8 @@ def main(words: "list[str]") -> int:
     set_up(testing)
     if testing:
         os.chdir(ROOT)
-        command = [str(PYTHON), "-m", "pytest", "-n=2", "--dist=worksteal", *words[1:]]
+        # Three processes keep two cores busy, since tests of the app often wait.
+        command = [str(PYTHON), "-m", "pytest", "-n=3", "--dist=worksteal", *words[1:]]
     else:
         command = [str(PYTHON), "-P", "-m", "arithnet", *(words or ["tui"])]
     if os.name != "nt":
