@@ -3,9 +3,15 @@
 import tempfile
 from pathlib import Path
 
+from arithnet.course.lessons.lesson import Step
 from arithnet.course.lessons.library import Library
 from arithnet.course.students.records import HAND_IN, Record, encode
 from benchmarks.measuring import ARITHNET, command, prepare, report, seconds
+
+
+def wrong_then_right(step: Step) -> list[str]:
+    choices = sorted(step.options, key=lambda option: option.right)
+    return [choices[0].text, choices[-1].text] if choices else ["7", "8"]
 
 
 def main() -> None:
@@ -13,7 +19,7 @@ def main() -> None:
     run = {"experiment": "identity", "settings": dict.fromkeys("abcdefghij", 0.001), "seed": 0}
     records = {
         lesson.id: {
-            step.key: Record(True, ["7", "8"], runs=[run] * 2 * bool(step.activity))
+            step.key: Record(True, wrong_then_right(step), runs=[run] * 2 * bool(step.activity))
             for step in lesson.steps
         }
         for lesson in Library().lessons.values()
