@@ -7,7 +7,6 @@ import statistics
 import sys
 from collections.abc import Callable
 from functools import partial
-from unittest.mock import patch
 
 import torch
 
@@ -23,21 +22,11 @@ ARENA_STEPS = 5000
 Work = Callable[[str], object]  # takes the device
 
 
-def without_graphs(work: Work) -> None:
-    with patch("arithnet.training.run.replayed_on_cuda", lambda stage, model: stage):
-        work("cuda")
-
-
 def compare(name: str, work: Work) -> None:
     """Print a row of the table. A median passes over the first round, which loads kernels."""
-    ways = partial(work, "cpu"), partial(without_graphs, work), partial(work, "cuda")
-    rounds = [[seconds(way) for way in ways] for _ in range(ROUNDS)]
-    cpu, plain, graphs = map(statistics.median, zip(*rounds, strict=True))
-    print(
-        f"{name}: CPU {cpu:.2f} s, CUDA {graphs:.2f} s, speed-up {cpu / graphs:.1f}×, "
-        f"or {cpu / plain:.1f}× without graphs",
-        flush=True,
-    )
+    rounds = [[seconds(partial(work, each)) for each in ("cpu", "cuda")] for _ in range(ROUNDS)]
+    cpu, cuda = map(statistics.median, zip(*rounds, strict=True))
+    print(f"{name}: CPU {cpu:.2f} s, CUDA {cuda:.2f} s, speed-up {cpu / cuda:.1f}×", flush=True)
 
 
 def experiments() -> None:

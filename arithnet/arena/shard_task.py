@@ -12,7 +12,6 @@ from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.experiments.arithmetic.stacked_runs import StackedRuns
 from arithnet.figures.data import Figure
 from arithnet.results import Score
-from arithnet.training.cuda_graphs import WARM_UP_STEPS, replayed_on_cuda
 from arithnet.training.device import pick_device, prepare_process
 from arithnet.training.modes import keeping_global_rng
 from arithnet.training.run import Run
@@ -64,19 +63,13 @@ class ShardTask(Task[ArithmeticSettings]):
 
     def estimate_seconds(self) -> float:
         """How long training will take, from a few steps of its second half and one scoring."""
-        stage, steps = replayed_on_cuda(next(self.stages()), self.model), self.settings.steps
-
-        def seconds_of_steps(count: int) -> float:
-            began = time.perf_counter()
-            for step in range(count):
-                losses = stage.take_step(steps // 2 + step, self.settings.learning_rate)
-            losses.cpu()  # waits for a GPU
-            return time.perf_counter() - began
-
+        stage, steps, rate = next(self.stages()), self.settings.steps, self.settings.learning_rate
         with self.reporting_errors(), keeping_global_rng(self.device):
-            seconds_of_steps(WARM_UP_STEPS + 1)  # the first are slow
-            step = seconds_of_steps(TIMED_STEPS) / TIMED_STEPS
+            stage.take_step(0, rate)  # the first is slow
             began = time.perf_counter()
+            for step in range(TIMED_STEPS):
+                stage.take_step(steps // 2 + step, rate)
+            stepped = time.perf_counter()
             self.runs.evaluator.errors()
-            scoring = time.perf_counter() - began
-        return step * steps + scoring * min(SCORINGS, steps)
+            scoring = time.perf_counter() - stepped
+        return (stepped - began) / TIMED_STEPS * steps + scoring * min(SCORINGS, steps)

@@ -17,23 +17,14 @@ class Batches:
         self._tensors, self._size, self._generator = tensors, size, generator
         self._taken = 0  # in this epoch
         self._shuffled_from = generator.get_state()  # far smaller to save than the order itself
-        # A batch's rows are always read from this tensor, so that a GPU can replay the step.
-        self._room = torch.zeros(size, dtype=torch.long, device=tensors[0].device)
-        self._rows = self._room
 
-    def advance(self) -> int:
-        """Move on to the next batch, and return its size. An epoch's last may be short."""
+    def __next__(self) -> list[Tensor]:
         if self._taken == 0:
             self._shuffled_from = self._generator.get_state()
             self._shuffle(self._generator)
-        rows = self._order[self._taken * self._size : (self._taken + 1) * self._size]
-        size = rows.numel()
-        self._rows = (self._room if size == self._size else self._room[:size]).copy_(rows)
+        rows = self._order[self._taken * self._size :][: self._size]
         self._taken = (self._taken + 1) % self.per_epoch
-        return size
-
-    def current(self) -> list[Tensor]:
-        return [tensor.index_select(0, self._rows) for tensor in self._tensors]
+        return [tensor.index_select(0, rows) for tensor in self._tensors]
 
     def state_dict(self) -> State:
         return {"taken": self._taken, "shuffled_from": self._shuffled_from}

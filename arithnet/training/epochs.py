@@ -34,14 +34,10 @@ class EpochTrainer:
     _best_epoch: int = 0
     _best_weights: dict[str, Tensor] = field(default_factory=dict)
 
-    def before_step(self) -> int:
-        """Move on to the next batch, and return its size: 0 once it has stopped."""
-        return 0 if self.stopped else self.batches.advance()
-
-    def batch_loss(self) -> Tensor:
+    def next_loss(self) -> Tensor:
         if self.stopped:  # a constant has no gradient, so the optimiser passes the network by
             return torch.zeros((), device=self.validation[0].device)
-        return self.loss(*self.batches.current())
+        return self.loss(*next(self.batches))
 
     def after_step(self, steps_done: int) -> None:
         epoch, into_epoch = divmod(steps_done, self.batches.per_epoch)
@@ -93,10 +89,9 @@ def joint_stage(
         name,
         steps,
         networks=[trainer.name for trainer in trainers],
-        losses=lambda: torch.stack([trainer.batch_loss() for trainer in trainers]),
+        losses=lambda: torch.stack([trainer.next_loss() for trainer in trainers]),
         optimiser=make_optimiser(optimiser, parameters, betas=(0.9, beta2)),
         schedule=schedule,
-        before_step=lambda _: tuple(trainer.before_step() for trainer in trainers),
         after_step=all_stopped,
         stateful={trainer.name: trainer for trainer in trainers},
     )

@@ -24,7 +24,7 @@ class Optimiser(ABC):
             weights.grad = None
 
     @abstractmethod
-    def step(self, rate: float | Tensor) -> None: ...
+    def step(self, rate: float) -> None: ...
 
     @abstractmethod
     def state_dict(self) -> State: ...
@@ -37,14 +37,11 @@ class GradientDescent(Optimiser):
     """Moves each weight by rate × slope. It remembers nothing between steps."""
 
     @torch.no_grad()
-    def step(self, rate: float | Tensor) -> None:
+    def step(self, rate: float) -> None:
         for weights in self.tensors:
             if (slope := weights.grad) is not None:
                 slope = slope.add(weights, alpha=self.decay) if self.decay else slope
-                if isinstance(rate, Tensor):
-                    weights.addcmul_(slope, rate, value=-1)
-                else:
-                    weights.add_(slope, alpha=-rate)
+                weights.add_(slope, alpha=-rate)
 
     def state_dict(self) -> State:
         return {}
@@ -70,7 +67,7 @@ class AdamW(Optimiser):
         ]
 
     @torch.no_grad()
-    def step(self, rate: float | Tensor) -> None:
+    def step(self, rate: float) -> None:
         slopes = {at: each.grad for at, each in enumerate(self.tensors) if each.grad is not None}
         adamw(
             [self.tensors[at] for at in slopes],

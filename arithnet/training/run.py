@@ -19,7 +19,6 @@ from arithnet.hand_changes import TRAIN_ON, HandChange, hand_change, last_change
 from arithnet.neurons.drawable import Drawable
 from arithnet.parsing import parse_float, parse_int
 from arithnet.results import RATE_LIMITS, Recipe, Score, Status, as_metrics, finite_mean
-from arithnet.training.cuda_graphs import replayed_on_cuda
 from arithnet.training.history import History
 from arithnet.training.modes import evaluating, keeping_global_rng, seed_global_rng
 from arithnet.training.snapshot import Snapshot
@@ -366,7 +365,7 @@ class Run:
             self.status = Status.FINISHED
 
     def _enter(self, stage: Stage) -> None:
-        self._stage, self._stage_steps = replayed_on_cuda(stage, self.task.model), 0
+        self._stage, self._stage_steps = stage, 0
         self._stage_index += 1
         between_points = self.recipe.settings["steps"] // POINTS_PER_RUN
         self._check_every = min(max(between_points, 1), MAX_UNCHECKED_STEPS)

@@ -38,8 +38,6 @@ class Stage:
     after_move: Callable[[], object] = lambda: None
     # Whatever else changes as it trains, and so must be saved for it to be continued.
     stateful: Mapping[str, Stateful] = field(default_factory=dict)
-    # Whether every step of one kind does the same operations on the same tensors, as a graph will.
-    can_replay: bool = True
 
     def take_step(self, steps_done: int, learning_rate: float) -> Tensor:
         """Move every weight a little downhill, and return the losses from before the move."""
@@ -77,7 +75,7 @@ class Stage:
         for name, each in self.stateful.items():
             each.load_state_dict(state[name])
 
-    def _update(self, rate: float | Tensor, variant: Hashable) -> Tensor:
+    def _update(self, rate: float, variant: Hashable) -> Tensor:
         self.optimiser.zero_grad()
         losses = self.losses()
         # The networks share no weights, so in a sum each gets the gradient of its own loss.

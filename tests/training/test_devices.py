@@ -1,5 +1,7 @@
 """No GPU is needed here: fake tensors on the `meta` device refuse to mix with CPU ones too."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 import torch
@@ -9,7 +11,10 @@ from torch.overrides import TorchFunctionMode
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS
+from arithnet.training.cuda_graphs import CudaGraphStage
 from arithnet.training.device import available_devices, fault_of, pick_device
+from arithnet.training.optimisers import make_optimiser
+from arithnet.training.stage import Stage
 from tests.helpers import small_recipe
 
 pytestmark = pytest.mark.filterwarnings("ignore:Accessing the data pointer of FakeTensor")
@@ -93,6 +98,45 @@ def test_a_real_gpu_matches_the_cpu(experiment, changes):
         for device in ("auto", "cpu")
     )
     assert gpu == pytest.approx(cpu, rel=0.02)
+
+
+@pytest.mark.parametrize("recording_works", [True, False])
+def test_a_replayed_stage_takes_each_step_exactly_once(monkeypatch, recording_works):
+    """The bookkeeping only, with a stand-in for CUDA's graphs."""
+    recordings = []
+
+    class Graph:
+        def __init__(self, stage, rate):
+            self.stage, self.rate = stage, rate
+
+        def replay(self):
+            self.stage._recorded_losses = Stage._update(self.stage, self.rate, None)
+
+    def record(stage, rate, variant):
+        recordings.append((rate, variant))
+        if not recording_works:
+            raise RuntimeError("no graphs here")
+        return Graph(stage, rate)
+
+    monkeypatch.setattr(CudaGraphStage, "_record", record)
+    monkeypatch.setattr(CudaGraphStage, "_warm_up", Stage._update)
+
+    def losses(stage_type):
+        weight = torch.nn.Parameter(torch.ones(1))
+        stage = stage_type(
+            "",
+            30,
+            [""],
+            weight.square,
+            make_optimiser("adam", [weight]),
+            lambda _: 1,
+            lambda step: step >= 10,
+        )
+        return [stage.take_step(step, 0.01 if step < 20 else 0.02).item() for step in range(30)]
+
+    with nullcontext() if recording_works else pytest.warns(UserWarning, match="No CUDA graph"):
+        assert losses(CudaGraphStage) == losses(Stage)
+    assert recordings == [(0.01, False), (0.01, True), (0.02, True)][: 3 if recording_works else 1]
 
 
 def test_a_gpu_that_is_listed_but_does_not_work_is_passed_over(monkeypatch, cli):

@@ -97,10 +97,9 @@ class AdderTask(Task[AdderSettings]):
             "writing sums",
             settings.steps,
             [NAME],
-            losses=lambda: self._loss_and_accuracy(Batch(*batches.current()))[:1],
+            losses=lambda: self._loss_and_accuracy(Batch(*next(batches)))[:1],
             optimiser=make_optimiser(settings.optimiser, tensors, (0.9, 0.98), settings.decay),
             schedule=schedule,
-            before_step=lambda _: batches.advance(),
             before_move=lambda: nn.utils.clip_grad_norm_(tensors, 1.0),
             stateful={"batches": batches},
         )

@@ -17,6 +17,7 @@ from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import BATCH, OPERATIONS, SCORINGS, STEPS, Ranges
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS, TrainConfig
+from arithnet.training.cuda_graphs import CudaGraphStage
 from arithnet.training.modes import evaluating
 from arithnet.training.optimisers import make_optimiser
 from arithnet.training.stacking import stack
@@ -68,7 +69,9 @@ class StackedRuns:
         self._scorings_stalled = np.zeros(len(self.generators), dtype=int)
 
     def stage(self, names: Sequence[str]) -> Stage:
-        return Stage(
+        # A graph would replay a user's unit without running its Python.
+        stage_type = CudaGraphStage if self.device.type == "cuda" and not self.own else Stage
+        return stage_type(
             f"a {OPERATIONS[self.settings.op].symbol} b",
             self.settings.steps,
             names,
@@ -80,7 +83,6 @@ class StackedRuns:
             before_move=self._clip_gradients,
             after_move=getattr(self.unit, "clamp_weights", lambda: None),
             stateful={"runs": self, "evaluator": self.evaluator},
-            can_replay=not self.own,  # a user's Python may do anything
         )
 
     def forget_progress(self) -> None:
