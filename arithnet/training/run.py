@@ -28,7 +28,8 @@ from arithnet.training.task import Task, to_numpy
 from arithnet.training.trails import TrailRecorder
 from arithnet.training.weight_editor import WeightEditor
 
-POINTS_PER_RUN = 50  # on its curves; scoring one costs as much as several steps
+POINTS_PER_RUN = 50  # on its curves, roughly; scoring one costs as much as several steps
+MIN_POINTS_PER_STAGE = 10
 MAX_UNCHECKED_STEPS = 200  # steps between looks at the losses; each look makes a GPU wait
 MAX_WEIGHTS_PREVIEWED = 100  # while it trains; a paused run of any size shows its next step
 
@@ -367,7 +368,9 @@ class Run:
     def _enter(self, stage: Stage) -> None:
         self._stage, self._stage_steps = stage, 0
         self._stage_index += 1
-        between_points = self.recipe.settings["steps"] // POINTS_PER_RUN
+        between_points = min(
+            self.recipe.settings["steps"] // POINTS_PER_RUN, stage.steps // MIN_POINTS_PER_STAGE
+        )
         self._check_every = min(max(between_points, 1), MAX_UNCHECKED_STEPS)
         self._record_every = self._check_every
         self._first_failure = dict.fromkeys(stage.networks, 0) | self._first_failure

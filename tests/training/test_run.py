@@ -30,6 +30,12 @@ def test_a_seed_gives_the_same_run_however_it_is_watched(experiment):
     assert small_run(experiment, seed=1).finish().metrics["loss"] != unwatched.metrics["loss"]
 
 
+def test_a_short_stage_of_a_long_run_still_has_a_curve():
+    run = small_run("qnet", steps=1000, a_share=0.01)
+    run.step(10)
+    assert list(run.snapshot().curves[0].steps) == list(range(11))
+
+
 def test_dropout_is_on_in_training_off_in_scores_and_the_same_watched_or_not():
     def with_dropout(rate):
         run = small_run("qnet")
