@@ -9,6 +9,7 @@ from arithnet.course.lessons.activities import ACTIVITIES
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.students.context import CourseContext
 from arithnet.course.students.progress import Progress
+from arithnet.errors import ArithnetError
 from arithnet.tui.panes.lessons.drivers import DRIVERS
 from tests.tui.driving import at_the_app
 
@@ -265,3 +266,15 @@ async def test_a_small_arena_trains_on_the_apps_own_worker_and_leaves_it_running
         student.session.toggle()
         await student.until(lambda: student.session.over)
         assert (student.session.worker, student.session.problem) == (worker, "")
+
+
+async def test_a_small_arena_leaves_the_apps_worker_to_a_run_that_is_playing(monkeypatch):
+    def pool(host, limit):
+        raise ArithnetError("A pool was asked for.")
+
+    monkeypatch.setattr("arithnet.tui.host.Host.pool", pool)
+    async with at_the_app(course=own_lesson("## Run: Sums\nOpen: arena nau add\n")) as student:
+        student.session.set_pace(0.1)
+        student.session.toggle()
+        await student.press("space")
+        await student.sees("A pool was asked for.")

@@ -265,7 +265,8 @@ class ArenaDriver(Driver[activities.ArenaActivity]):
 
     def _pool(self, limit: int) -> WorkerPool:
         # A unit of the student's own may have the session's worker in a loop that never ends.
-        if self.session.own_unit or len(self.activity.plan.rows) > self.MAX_ROWS_ON_ONE_WORKER:
+        may_be_busy = self.session.playing or self.session.own_unit
+        if may_be_busy or len(self.activity.plan.rows) > self.MAX_ROWS_ON_ONE_WORKER:
             return self.host.pool(limit)
         return WorkerPool(1, self.session.share_worker)
 
