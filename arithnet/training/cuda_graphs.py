@@ -54,6 +54,10 @@ class CudaGraphStage(Stage):
     def _record(self, rate: float, variant: Hashable) -> torch.cuda.CUDAGraph:
         graph = torch.cuda.CUDAGraph()
         self.optimiser.zero_grad()
+        # Each graph needs a cuBLAS workspace of its own, as in torch's compiler. A shared one is
+        # freed along with the first graph to go, while the others still use it.
+        torch._C._cuda_clearCublasWorkspaces()
         with torch.cuda.graph(graph):  # nothing runs until the replay
             self._recorded_losses = super()._update(rate, variant)
+        torch._C._cuda_clearCublasWorkspaces()
         return graph

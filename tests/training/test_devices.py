@@ -1,5 +1,6 @@
 """No GPU is needed here: fake tensors on the `meta` device refuse to mix with CPU ones too."""
 
+import gc
 from contextlib import nullcontext
 
 import numpy as np
@@ -98,6 +99,19 @@ def test_a_real_gpu_matches_the_cpu(experiment, changes):
         for device in ("auto", "cpu")
     )
     assert gpu == pytest.approx(cpu, rel=0.02)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
+def test_a_graph_outlives_an_earlier_runs():
+    recipe = small_recipe("arithmetic", unit="mlp", steps=40, device="cuda")
+    earlier, later = catalogue.start(recipe), catalogue.start(recipe)
+    earlier.step(10)
+    later.step(10)
+    expected = earlier.finish().metrics["loss"]
+    del earlier
+    gc.collect()
+    torch.cuda.empty_cache()
+    assert later.finish().metrics["loss"] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("recording_works", [True, False])
