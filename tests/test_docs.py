@@ -85,6 +85,7 @@ def test_the_examples_in_help_and_in_the_prose_are_understood():
     examples = [each for _, c in commands() for each in typed_commands(c.epilog)]
     for page in PAGES:
         quoted = re.findall(r"`(arithnet [^`]*)`", page.read_text("utf-8"))
+        quoted += re.findall(r"(?m)^\$ (.*)", page.read_text("utf-8"))  # too slow to run
         examples += typed_commands("\n".join(" ".join(each.split()) for each in quoted))
     assert len(examples) > 50
     Path("my_unit.py").touch()
