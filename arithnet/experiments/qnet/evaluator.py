@@ -166,9 +166,8 @@ class QNetEvaluator:
         if not all(each.seen.score("error") < 1 for each in results.values()):
             meaning = "it has not learned even the examples yet"
         elif failed:
-            meaning = (
-                f"it is close on its examples, but did not learn the rule for {' or '.join(failed)}"
-            )
+            rules = " or ".join(failed)
+            meaning = f"it is close on its examples, but has not learned the rule for {rules}"
         else:
             meaning = "what it learned carries over"
         shares = ", ".join(f"{percent(share)} of {plural}" for plural, share in unseen.items())
