@@ -66,6 +66,7 @@ class Session:
         self.pinned: list[Pinned] = []
         self.pasted_text = ""  # what the box for a table held when it last closed
         self.worker: WorkerConnection | None = None
+        self.has_torch_loaded = False  # known once the worker has sent a frame
         self._connect, self._deliver, self._on_change = connect, deliver, on_change
         self._jobs = count(1)
         self._job = 0
@@ -234,7 +235,7 @@ class Session:
             shared.receive(reply)
         match reply:
             case Frame(job) if job == self._job:
-                self.frame = reply
+                self.frame, self.has_torch_loaded = reply, True
                 self.playing &= not self.over
                 self._keep_snapshot(reply)
                 self._on_change()
@@ -284,7 +285,7 @@ class Session:
 
     def _live_worker(self) -> WorkerConnection:
         if self.worker is None or not self.worker.alive:
-            self.worker = self._connect(self._deliver)
+            self.worker, self.has_torch_loaded = self._connect(self._deliver), False
         return self.worker
 
     def _keep_snapshot(self, frame: Frame) -> None:

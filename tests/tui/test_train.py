@@ -11,6 +11,7 @@ from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.task import ArithmeticTask
 from arithnet.training.snapshot import Report
 from arithnet.tui import session
+from arithnet.tui.panes.train.status import status_line
 from arithnet.tui.widgets.slider import Slider
 from tests.helpers import small_recipe, small_run
 from tests.tui.driving import at_the_app
@@ -217,3 +218,13 @@ async def test_the_charts_in_view_are_saved_as_a_picture_or_as_numbers():
             await student.press("enter")
     assert Path("arithnet-train.png").read_bytes().startswith(b"\x89PNG")
     assert "Answer against truth,unseen," in Path("arithnet-train.csv").read_text("utf-8")
+
+
+async def test_only_a_new_trainer_is_said_to_be_loading_torch():
+    async with at_the_app() as student:
+        session = student.session
+        session.start(session.recipe)
+        assert status_line(session, None, False) == "Getting ready…"
+        session.worker.close()
+        session.start(session.recipe)
+        assert "loading torch" in status_line(session, None, False)

@@ -13,11 +13,7 @@ from arithnet.tui.session import Session
 
 def status_line(session: Session, shown: Snapshot | None, looking_back: bool) -> str:
     if session.frame is None or shown is None:
-        own = own_unit_in(session.recipe.settings)
-        loading = f"torch and running {own.typed_path}" if own else "torch"
-        return (
-            "Stopped." if session.problem else f"Getting ready: the trainer is loading {loading}…"
-        )
+        return "Stopped." if session.problem else _getting_ready(session)
     state = "Training" if session.playing else shown.status.capitalize()
     if looking_back or session.problem:
         state = "Looking back" if looking_back else "Stopped"
@@ -28,6 +24,13 @@ def status_line(session: Session, shown: Snapshot | None, looking_back: bool) ->
         left = duration((shown.total_steps - shown.step) / speed)
         parts += [f"{number(speed)}/s", f"{left} left"]
     return " · ".join([*parts, shown.device, shown.stage])
+
+
+def _getting_ready(session: Session) -> str:
+    doing = [] if session.has_torch_loaded else ["loading torch"]
+    if own := own_unit_in(session.recipe.settings):
+        doing.append(f"running {own.typed_path}")
+    return f"Getting ready: the trainer is {' and '.join(doing)}…" if doing else "Getting ready…"
 
 
 def sentence(session: Session, shown: Snapshot | None) -> str:
