@@ -259,13 +259,37 @@ async def test_a_small_arena_trains_on_the_apps_own_worker_and_leaves_it_running
     course = own_lesson("## Run: Sums\nOpen: arena nau add\n")
     async with at_the_app(course=course) as student:
         worker = student.session.worker
-        await student.press("space", "space")  # the second starts it again
+        await student.press("space")
         await student.sees("Finished: 2 seeds on each range")
         await student.sees("In all, 6 of 6")
         await student.press("escape")
         student.session.toggle()
         await student.until(lambda: student.session.over)
         assert (student.session.worker, student.session.problem) == (worker, "")
+
+
+async def test_space_stops_an_arena_that_is_training_and_then_starts_it_again(monkeypatch):
+    monkeypatch.setattr(
+        "arithnet.course.lessons.activities.plan_arena", partial(plan_arena, steps=1_000_000)
+    )
+    async with at_the_app(course=own_lesson("## Run: Sums\nOpen: arena nau add\n")) as student:
+        await student.press("space")
+        for text in ("■ Stop", "Space: stop.", "Seeds solved so far"):
+            await student.sees(text)
+        await student.press("space")
+        for text in ("▶ Run", "Space: go.", "Stopped."):
+            await student.sees(text)
+        await student.press("space")
+        await student.sees("Training…")
+
+
+async def test_the_last_line_says_when_space_would_pause():
+    course = own_lesson("## Run: Long\nOpen: train identity networks=relu steps=1000000\n")
+    async with at_the_app(course=course) as student:
+        await student.press("space")
+        await student.sees("Space: pause.")
+        await student.press("space")
+        await student.sees("Space: go.")
 
 
 async def test_a_small_arena_leaves_the_apps_worker_to_a_run_that_is_playing(monkeypatch):

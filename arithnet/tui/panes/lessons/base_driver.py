@@ -18,6 +18,7 @@ class Driver(Generic[ActivityT]):
     """Runs an activity in a view. Besides Run, a button appears only if it has a label here."""
 
     run_label = "▶ Run"
+    run_verb = "go"  # what Space would do now, for the pane's last line
     modify_label = view_label = ""
     status = "Press Space."
     scrolls = False  # which of the panel's two views it is given

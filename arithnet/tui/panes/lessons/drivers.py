@@ -122,6 +122,7 @@ class TrainDriver(Driver[activities.TrainActivity]):
         if session.recipe is not self._started:
             return
         self.run_label = session.play_label.replace("Play", "Run")
+        self.run_verb = "pause" if session.playing else "go"
         self.status = session.problem or status_line(session, frame and frame.snapshot, False)
         if frame is None:
             return
@@ -258,7 +259,11 @@ class ArenaDriver(Driver[activities.ArenaActivity]):
     _running: BackgroundArena | None = None
 
     def run(self) -> None:
+        self.update()  # it may have finished since the last tick
         self.close()
+        if self.needs_ticks:
+            self.needs_ticks, self.status = False, "Stopped. Space starts it again."
+            return
         plan = self.activity.plan._replace(device=self.session.recipe.device)
         self._runner = ArenaRunner(plan, fresh=True)
         self._running, self.needs_ticks = BackgroundArena(self._runner, self._pool), True
@@ -271,13 +276,16 @@ class ArenaDriver(Driver[activities.ArenaActivity]):
         return WorkerPool(1, self.session.share_worker)
 
     def update(self) -> None:
-        running, plan = self._running, self.activity.plan
-        if running is None or not self.needs_ticks:
-            return
-        self.needs_ticks, runner = running.busy, self._runner
+        if self._running and self.needs_ticks:
+            self._show_progress(self._running)
+        self.run_label, self.run_verb = ("■ Stop", "stop") if self.needs_ticks else ("▶ Run", "go")
+
+    def _show_progress(self, running: BackgroundArena) -> None:
+        self.needs_ticks, runner, plan = running.busy, self._runner, self.activity.plan
         so_far = {row: runner.in_progress[row] | runner.finished[row] for row in plan.rows}
         cells = all_cells(plan, so_far)
-        self.show([self.activity.table_of(cells)])
+        table = self.activity.table_of(cells)
+        self.show([table._replace(title=f"{table.title} so far") if self.needs_ticks else table])
         if running.problem:
             self.status = running.problem
         elif self.needs_ticks:

@@ -152,7 +152,7 @@ def _feedback(session: LessonSession, remark: str) -> Iterator[str]:
         yield unmarked_field(step.result)
 
 
-def what_now(session: LessonSession, is_typing: bool) -> str:
+def what_now(session: LessonSession, is_typing: bool, run_verb: str) -> str:
     """The keys that matter at this step."""
     step = session.step
     if is_typing and step.kind is StepKind.EXPLAIN:
@@ -175,4 +175,5 @@ def what_now(session: LessonSession, is_typing: bool) -> str:
         return "Optional. Space starts it, and → skips it."
     if isinstance(step.activity, DialsActivity):
         return f"Press + or - to turn a dial.{' h: hint. s: solution.' if step.goal else ''}"
-    return "Space: go. h: hint. s: solution." if step.kind is StepKind.CHALLENGE else "Space: go."
+    go = f"Space: {run_verb}."
+    return f"{go} h: hint. s: solution." if step.kind is StepKind.CHALLENGE else go

@@ -93,6 +93,7 @@ class LessonsPane(Pane):
 
     def on_mount(self) -> None:
         self._arrive()
+        self.watch(self.panel, "run_verb", self._say_what_now, init=False)
         self.set_interval(RETRY_SECONDS, self._retry_saving)
         for problem in self.library.problems[:3]:
             self.notify(f"A lesson did not load. {problem}", markup=False, timeout=15)
@@ -135,9 +136,8 @@ class LessonsPane(Pane):
 
     def _say_what_now(self) -> None:
         box = self.page.box
-        text = what_now(
-            self.lesson_session, is_typing=box is not None and self.screen.focused is box
-        )
+        is_typing = box is not None and self.screen.focused is box
+        text = what_now(self.lesson_session, is_typing, self.panel.run_verb)
         if self._is_at_the_end:
             following = self._following
             onward = (

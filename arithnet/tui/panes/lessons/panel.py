@@ -6,6 +6,7 @@ from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.reactive import var
 
 from arithnet.course.lessons.lesson import Step
 from arithnet.course.students.kept_tables import with_kept_table
@@ -20,6 +21,8 @@ from arithnet.tui.widgets.figure_view import FigureView
 
 class ActivityPanel(Vertical):
     """Holds the driver of a step's activity, and shows its buttons, figures and status."""
+
+    run_verb = var(Driver.run_verb)
 
     def __init__(self, state: AppState) -> None:
         super().__init__(id="live")
@@ -62,6 +65,7 @@ class ActivityPanel(Vertical):
         if driver is None:
             return
         driver.update()
+        self.run_verb = driver.run_verb
         (self._ticks.resume if driver.needs_ticks else self._ticks.pause)()
         labels = {"go": driver.run_label, "modify": driver.modify_label, "view": driver.view_label}
         for name, label in labels.items():
