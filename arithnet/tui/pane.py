@@ -1,5 +1,6 @@
 """What every pane has in common."""
 
+import time
 from typing import ClassVar
 
 from textual.binding import Binding
@@ -8,6 +9,7 @@ from textual.containers import Vertical
 from arithnet.tui.state import AppState
 
 PLAY = Binding("space", "play", "Play", tooltip="Play or pause the run")
+MESSAGE_SECONDS = 4
 
 
 def hidden(keys: str, action: str, tooltip: str = "", display: str | None = None) -> Binding:
@@ -25,6 +27,7 @@ class Pane(Vertical, can_focus=True):
         super().__init__()
         self.state = state
         self.session, self.host, self.course = state
+        self._messages: dict[str, float] = {}  # those on the screen, and when each was shown
 
     @classmethod
     def keys(cls) -> list[Binding]:
@@ -53,4 +56,11 @@ class Pane(Vertical, can_focus=True):
         self.session.toggle()
 
     def show_message(self, message: str) -> None:
-        self.notify(message, markup=False, timeout=4)
+        """Show a brief message, unless it is on the screen already."""
+        now = time.monotonic()
+        self._messages = {
+            text: then for text, then in self._messages.items() if now - then < MESSAGE_SECONDS
+        }
+        if message not in self._messages:
+            self._messages[message] = now
+            self.notify(message, markup=False, timeout=MESSAGE_SECONDS)

@@ -292,6 +292,14 @@ async def test_the_last_line_says_when_space_would_pause():
         await student.sees("Space: go.")
 
 
+async def test_a_message_is_not_stacked_on_itself():
+    course = own_lesson("## Question: Pick\nWhich?\n\n- [x] This\n- [ ] That\n")
+    async with at_the_app(course=course) as student:
+        await student.pilot.press("enter", "enter", "enter")
+        await student.sees("Press the letter of your choice.")
+        assert student.words.count("Press the letter of your choice.") == 1
+
+
 async def test_a_small_arena_leaves_the_apps_worker_to_a_run_that_is_playing(monkeypatch):
     def pool(host, limit):
         raise ArithnetError("A pool was asked for.")
