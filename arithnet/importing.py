@@ -4,6 +4,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+MANY_OBJECTS = 10_000  # fewer are quicker to collect than the frozen ones are to count
+
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
@@ -13,7 +15,8 @@ def collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
-        if not gc.get_freeze_count():  # or we would undo a freeze: the program's, or Python 3.12's
+        # We must not undo a freeze: the program's, or Python 3.12's.
+        if gc.get_count()[0] > MANY_OBJECTS and not gc.get_freeze_count():
             gc.freeze()  # and back: that counts them as old, without a walk through them all
             gc.unfreeze()
         if was_enabled:

@@ -2,7 +2,7 @@ import gc
 
 import pytest
 
-from arithnet.importing import collector_paused
+from arithnet.importing import MANY_OBJECTS, collector_paused
 
 
 @pytest.mark.parametrize("was_enabled", [True, False])
@@ -31,7 +31,8 @@ def test_a_programs_own_freeze_is_kept():
     gc.freeze()
     try:
         with collector_paused():
-            pass
+            made = [[] for _ in range(2 * MANY_OBJECTS)]
+        del made
         assert gc.get_freeze_count() > 0
     finally:
         if not was_frozen:
