@@ -14,6 +14,9 @@ from hypothesis import settings
 
 from arithnet import checkpoint
 from arithnet.cli import main
+from arithnet.course.lessons import library
+from arithnet.course.lessons.parser import read_lesson
+from arithnet.storage.paths import shipped_folder
 from tests.thread_worker import ThreadWorker
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -33,6 +36,15 @@ def home(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _shipped_lessons_read_once():
+    """Hundreds of tests load them all. They are read before any test has patched anything."""
+    shipped = {path: read_lesson(path) for path in shipped_folder("lessons").rglob("*-*.md")}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(library, "read_lesson", lambda path: shipped.get(path) or read_lesson(path))
+        yield
 
 
 @pytest.fixture
