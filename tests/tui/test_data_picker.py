@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pytest
 from textual import events
 
 from arithnet.course.students.context import CourseContext
@@ -8,6 +9,8 @@ from tests.datasets.test_reading import TABLES
 from tests.experiments.test_fit import save_lab
 from tests.helpers import small_recipe
 from tests.tui.driving import at_the_app
+
+pytestmark = pytest.mark.usefixtures("thread_worker")
 
 LESSON = """# Our lab
 ## Run: Fit it

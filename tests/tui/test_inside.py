@@ -5,6 +5,8 @@ from arithnet.tui.widgets.slider import Slider
 from tests.helpers import small_recipe
 from tests.tui.driving import at_the_app
 
+pytestmark = pytest.mark.usefixtures("thread_worker")
+
 LINEAR = small_recipe("arithmetic", unit="linear", op="add")
 MLP = small_recipe("identity", networks="Tanh,NALU", layers=2, width=4)
 

@@ -11,6 +11,8 @@ from arithnet.tui.app import ArithnetApp
 from tests.helpers import small_recipe
 from tests.tui.driving import at_the_app
 
+pytestmark = pytest.mark.usefixtures("thread_worker")
+
 
 @pytest.fixture
 def course():
