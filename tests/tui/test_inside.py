@@ -55,6 +55,12 @@ async def test_a_turn_shows_before_the_trainer_has_heard_of_it():
         del student.session.worker.send
 
 
+async def test_a_repeated_key_leaves_its_message_on_the_screen():
+    async with at_the_app(LINEAR) as student:
+        await student.press("2", "u", "u")
+        assert student.words.count("Nothing has been changed") == 1
+
+
 async def test_a_finished_run_trains_on_with_a_neuron_off():
     async with at_the_app(MLP) as student:
         await student.train()

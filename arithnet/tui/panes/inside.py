@@ -143,7 +143,6 @@ class InsidePane(Pane):
         try:
             self._change(change)
         except ArithnetError as error:
-            self.app.clear_notifications()  # a held key would pile them up
             self.show_message(str(error))
 
     def _change(self, change: Callable[[Checkpoint], Edit | None]) -> None:
