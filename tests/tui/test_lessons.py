@@ -11,6 +11,7 @@ from arithnet.course.students.context import CourseContext
 from arithnet.course.students.progress import Progress
 from arithnet.errors import ArithnetError
 from arithnet.tui.panes.lessons.drivers import DRIVERS
+from arithnet.tui.panes.lessons.panel import ActivityPanel
 from tests.tui.driving import at_the_app
 
 pytestmark = pytest.mark.usefixtures("thread_worker")
@@ -276,6 +277,8 @@ async def test_space_stops_an_arena_that_is_training_and_then_starts_it_again(mo
         await student.press("space")
         for text in ("■ Stop", "Space: stop.", "Seeds solved so far"):
             await student.sees(text)
+        await student.press("enter")
+        await student.sees("Wait for the run to finish")
         await student.press("space")
         for text in ("▶ Run", "Space: go.", "Stopped."):
             await student.sees(text)
@@ -290,6 +293,21 @@ async def test_the_last_line_says_when_space_would_pause():
         await student.sees("Space: pause.")
         await student.press("space")
         await student.sees("Space: go.")
+        await student.press("space", "1", "n", "7")  # the session now holds another run
+        await student.sees("Space: go.")
+
+
+async def test_stop_leaves_an_arena_that_has_just_finished(monkeypatch):
+    monkeypatch.setattr(
+        "arithnet.course.lessons.activities.plan_arena", partial(plan_arena, seeds=2, steps=10)
+    )
+    async with at_the_app(course=own_lesson("## Run: Sums\nOpen: arena nau add\n")) as student:
+        driver = student.app.screen.query_one(ActivityPanel).driver
+        driver.run()  # with no redraw, so no ticks begin
+        finished = driver._running
+        await student.until(lambda: not finished.busy)
+        driver.run()
+        assert (driver._running, driver.status) == (finished, "Finished: 2 seeds on each range.")
 
 
 async def test_a_message_is_not_stacked_on_itself():

@@ -120,6 +120,7 @@ class TrainDriver(Driver[activities.TrainActivity]):
     def update(self) -> None:
         session, frame = self.session, self.session.frame
         if session.recipe is not self._started:
+            self.run_label, self.run_verb = Driver.run_label, Driver.run_verb
             return
         self.run_label = session.play_label.replace("Play", "Run")
         self.run_verb = "pause" if session.playing else "go"
@@ -259,14 +260,18 @@ class ArenaDriver(Driver[activities.ArenaActivity]):
     _running: BackgroundArena | None = None
 
     def run(self) -> None:
-        self.update()  # it may have finished since the last tick
-        self.close()
         if self.needs_ticks:
-            self.needs_ticks, self.status = False, "Stopped. Space starts it again."
+            self._stop()
             return
         plan = self.activity.plan._replace(device=self.session.recipe.device)
         self._runner = ArenaRunner(plan, fresh=True)
         self._running, self.needs_ticks = BackgroundArena(self._runner, self._pool), True
+
+    def _stop(self) -> None:
+        self.update()  # it may have finished since the last tick
+        if self.needs_ticks:
+            self.close()
+            self.needs_ticks, self.status = False, "Stopped. Space starts it again."
 
     def _pool(self, limit: int) -> WorkerPool:
         # A unit of the student's own may have the session's worker in a loop that never ends.

@@ -299,6 +299,8 @@ class LessonsPane(Pane):
             self._attempt(self.lesson_session.answer_with_ticked)
         elif step.options:
             self.show_message("Press the letter of your choice.")
+        elif self.panel.is_training and not self.page.box:
+            self.show_message("Wait for the run to finish, or press → to skip it.")
         else:
             self.action_go()
 

@@ -46,6 +46,10 @@ class ActivityPanel(Vertical):
     def on_unmount(self) -> None:
         self.close()
 
+    @property
+    def is_training(self) -> bool:
+        return self.driver is not None and self.run_verb != Driver.run_verb
+
     def open(self, step: Step, runs: Sequence[Mapping[str, Any]]) -> None:
         """Start the step's activity, with any changes that the student made to it before."""
         self.close()
