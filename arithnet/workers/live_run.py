@@ -28,7 +28,7 @@ class LiveRun:
         self._controls: deque[Control] = deque()
         self._has_begun = self._wants_inside = False
         self._pace: float | None = None
-        self._snapshot_seconds = self._turn_seconds = 0.0
+        self._snapshot_seconds, self._frame_seconds = 0.0, FRAME_SECONDS
         self._recent: deque[tuple[float, int]] = deque(maxlen=20)  # (time, steps done)
 
     @cached_property
@@ -67,7 +67,8 @@ class LiveRun:
         checkpoint = run.checkpoint(snapshot)
         now = time.perf_counter()
         self._snapshot_seconds = min(now - trained, 2 * self._snapshot_seconds or FRAME_SECONDS / 4)
-        self._turn_seconds = now - began
+        # Slow turns need more steps each to keep the pace, but one stall should change little.
+        self._frame_seconds = min(max(now - began, FRAME_SECONDS), 2 * self._frame_seconds)
 
         if not running:
             self.due_at = 0.0 if self._controls else math.inf
@@ -104,9 +105,8 @@ class LiveRun:
         seconds = max(FRAME_SECONDS - took, TRAINING_PER_SNAPSHOT * took)
         if not self.run.steps_done:
             seconds = FIRST_TURN_SECONDS
-        # A turn that overruns its frame needs more steps, or the run would fall behind its pace.
-        frame = max(FRAME_SECONDS, self._turn_seconds)
-        self.run.advance(seconds, math.ceil(self._pace * frame) if self._pace else math.inf)
+        most_steps = math.ceil(self._pace * self._frame_seconds) if self._pace else math.inf
+        self.run.advance(seconds, most_steps)
 
     def _speed(self, now: float) -> float:
         self._recent.append((now, self.run.steps_done))
