@@ -3,6 +3,7 @@ import json
 import shlex
 from itertools import pairwise
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -51,13 +52,22 @@ async def test_play_pause_step_reset_and_new_seed_by_mouse():
         assert student.session.frame.checkpoint.recipe.seed == 1
 
 
-async def test_a_paced_run_goes_on_behind_another_pane_and_can_be_scrubbed():
+async def test_a_run_goes_on_behind_another_pane():
+    async with at_the_app(ENDLESS) as student:
+        await student.press("space", "3")
+        later = student.snapshot.step + 50
+        await student.until(lambda: student.snapshot.step > later)
+        assert student.snapshot.status == "running"
+
+
+async def test_a_paced_run_shows_a_few_steps_a_frame_and_can_be_scrubbed(monkeypatch):
+    # A slow frame takes more steps to keep the pace, so here frames take no time.
+    monkeypatch.setattr("arithnet.workers.live_run.time", SimpleNamespace(perf_counter=lambda: 0))
     async with at_the_app(small_recipe("arithmetic", steps=20)) as student:
-        await student.press("w", "w", "space", "3")
-        await student.until(lambda: student.session.over)
+        await student.press("w", "w")
+        await student.train()
         steps = [snapshot.step for snapshot in student.session.snapshots]
         assert max(after - before for before, after in pairwise(steps)) <= 3
-        await student.press("1")
         end = student.screen
         await student.press("left", "left")
         assert f"Looking back · step {steps[-3]} of 20" in student.words
