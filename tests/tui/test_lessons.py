@@ -286,6 +286,19 @@ async def test_space_stops_an_arena_that_is_training_and_then_starts_it_again(mo
         await student.sees("Training…")
 
 
+async def test_leaving_an_arena_says_so_if_it_was_training(monkeypatch):
+    monkeypatch.setattr(
+        "arithnet.course.lessons.activities.plan_arena", partial(plan_arena, steps=1_000_000)
+    )
+    course = own_lesson("## Run: Sums\nOpen: arena nau add\n\n## Read: Next\nOnward.\n")
+    async with at_the_app(course=course) as student:
+        await student.press("space", "space", "right")
+        await student.sees("Onward.")
+        assert "You left" not in student.words
+        await student.press("left", "space", "right")
+        await student.sees("You left the arena's step")
+
+
 async def test_the_last_line_says_when_space_would_pause():
     course = own_lesson("## Run: Long\nOpen: train identity networks=relu steps=1000000\n")
     async with at_the_app(course=course) as student:

@@ -270,8 +270,8 @@ class ArenaDriver(Driver[activities.ArenaActivity]):
     def _stop(self) -> None:
         self.update()  # it may have finished since the last tick
         if self.needs_ticks:
-            self.close()
             self.needs_ticks, self.status = False, "Stopped. Space starts it again."
+            self.close()
 
     def _pool(self, limit: int) -> WorkerPool:
         # A unit of the student's own may have the session's worker in a loop that never ends.
@@ -302,6 +302,8 @@ class ArenaDriver(Driver[activities.ArenaActivity]):
     def close(self) -> None:
         if self._running:
             self._running.cancel()
+        if self.needs_ticks:
+            self.view.notify("You left the arena's step, so it was stopped without a result.")
 
 
 DRIVERS: dict[type[activities.Activity], type[Driver[Any]]] = {
