@@ -1,6 +1,7 @@
 """The hub, with the app's own `Session` at the other end of each line."""
 
 import math
+import threading
 import time
 from functools import partial
 
@@ -169,6 +170,14 @@ def test_an_arena_is_trained_once(hub):
 
     first = play()
     assert (first[0], play()) == (0, first)
+
+
+def test_a_closed_hub_leaves_no_thread_to_take_the_next_hubs_apps():
+    before = set(threading.enumerate())
+    hub = Hub(1, ThreadWorker)
+    result(start(hub, SHORT))
+    hub.close()
+    eventually(lambda: set(threading.enumerate()) <= before, seconds=20)
 
 
 def test_a_run_that_nobody_watches_is_dropped(hub):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing import AuthenticationError
-from multiprocessing.connection import Listener
+from multiprocessing.connection import Client, Listener
 
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
@@ -56,16 +56,25 @@ class Hub:
         self._open = True
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
-        threading.Thread(target=self._accept, daemon=True).start()
+        self._accepting = threading.Thread(target=self._accept, daemon=True)
+        self._accepting.start()
 
     def close(self) -> None:
         self._open = False
         self._tasks.put(None)
         self._thread.join()
         self._dispatcher.close()
-        self._listener.close()
+        self._stop_accepting()
         for channel in self._channels.values():
             channel.close()
+
+    def _stop_accepting(self) -> None:
+        # Closing a listener does not end a wait on it, and the wait may pass to whichever socket
+        # gets its descriptor next. So a last connection ends the wait first.
+        with suppress(OSError):
+            Client(self.address.path).close()
+        self._accepting.join(timeout=1)  # an app may have stalled in its handshake
+        self._listener.close()
 
     def _accept(self) -> None:
         while self._open:
