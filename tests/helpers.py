@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 
 import psutil
 
@@ -40,9 +41,14 @@ def shipped(experiment):
     return checkpoint.load(shipped_path(experiment))
 
 
+@contextmanager
 def spawn(*words, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen([*ARITHNET, *map(str, words)], **(pipes | options))
+    with subprocess.Popen([*ARITHNET, *map(str, words)], **(pipes | options)) as process:
+        try:
+            yield process
+        finally:
+            process.kill()  # or a test that fails would wait for it for ever
 
 
 def eventually(condition, seconds=60):

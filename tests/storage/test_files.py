@@ -35,10 +35,10 @@ def test_a_disk_that_fills_half_way_through_a_write_changes_no_file(command):
 
     shutil.copytree(FIXTURES, ".", dirs_exist_ok=True)
     before = contents()
-    process = spawn(
+    with spawn(
         *command.split(), preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50))
-    )
-    _, err = process.communicate()
+    ) as process:
+        _, err = process.communicate()
     assert process.returncode == 2
     assert "File too large" in err
     assert contents() == before
