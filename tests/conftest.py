@@ -1,6 +1,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 import time
 from typing import NamedTuple
@@ -53,6 +54,18 @@ def thread_worker(monkeypatch):
     monkeypatch.setattr("arithnet.tui.host.WorkerProcess", ThreadWorker)
     # After a key, the pilot waits up to 2 s for the process to go idle, which a trainer never does.
     monkeypatch.setattr("textual._wait.process_time", time.thread_time)
+
+
+@pytest.fixture
+def children_heed_signals():
+    """Under `nohup` or `&`, children would inherit ignored signals. A handler is not inherited."""
+    numbers = (signal.SIGINT, signal.SIGHUP)
+    ignored = [each for each in numbers if signal.getsignal(each) == signal.SIG_IGN]
+    for number in ignored:
+        signal.signal(number, lambda number, frame: None)
+    yield
+    for number in ignored:
+        signal.signal(number, signal.SIG_IGN)
 
 
 class Result(NamedTuple):

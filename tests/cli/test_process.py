@@ -40,6 +40,7 @@ def test_a_line_in_gives_a_line_out_while_the_input_is_still_open(words, line, a
 
 
 @posix_only
+@pytest.mark.usefixtures("children_heed_signals")
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_an_interruption_keeps_the_weights_so_far(tmp_path, name):
     with spawn("train", "arithmetic", "--steps=1e7", "--out=run.safetensors") as process:
@@ -59,6 +60,7 @@ def test_an_interruption_keeps_the_weights_so_far(tmp_path, name):
 
 
 @posix_only
+@pytest.mark.usefixtures("children_heed_signals")
 def test_ctrl_c_in_the_arena_leaves_no_trainer():
     with spawn("arena") as process:
         eventually(psutil.Process(process.pid).children)

@@ -164,6 +164,7 @@ async def test_coming_back_ends_an_admission_and_a_crash_is_called_one(classroom
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+@pytest.mark.usefixtures("children_heed_signals")
 @pytest.mark.parametrize(("ending", "code"), [("SIGINT", 130), ("SIGKILL", -9)])
 async def test_no_process_outlives_the_server(ending, code):
     with served("--trainers", "1") as server:

@@ -43,6 +43,7 @@ async def test_reset_recovers_from_a_units_file_that_never_ends():
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a POSIX pseudo-terminal")
+@pytest.mark.usefixtures("children_heed_signals")
 @pytest.mark.parametrize(
     "ending", ["quit while running", "closed while paused", "terminated", "killed while running"]
 )
