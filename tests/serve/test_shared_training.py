@@ -3,7 +3,9 @@
 import math
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from multiprocessing.connection import Client
 
 import pytest
 
@@ -178,6 +180,22 @@ def test_a_closed_hub_leaves_no_thread_to_take_the_next_hubs_apps():
     result(start(hub, SHORT))
     hub.close()
     eventually(lambda: set(threading.enumerate()) <= before, seconds=20)
+
+
+def test_a_hub_closes_though_an_app_has_stalled_with_a_full_queue_behind_it(monkeypatch):
+    hub, queue_has_room = Hub(1, ThreadWorker), threading.Event()
+
+    def connect(path):
+        queue_has_room.wait()
+        raise ConnectionRefusedError
+
+    monkeypatch.setattr("arithnet.serve.shared_training.hub.Client", connect)
+    with ThreadPoolExecutor() as pool, Client(hub.address.path) as stalled:
+        stalled.recv_bytes()  # the hub's challenge, which is never answered
+        try:
+            assert pool.submit(hub.close).exception(timeout=30) is None
+        finally:
+            queue_has_room.set()
 
 
 def test_a_run_that_nobody_watches_is_dropped(hub):

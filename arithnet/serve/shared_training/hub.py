@@ -71,9 +71,13 @@ class Hub:
     def _stop_accepting(self) -> None:
         # Closing a listener does not end a wait on it, and the wait may pass to whichever socket
         # gets its descriptor next. So a last connection ends the wait first.
-        with suppress(OSError):
-            Client(self.address.path).close()
-        self._accepting.join(timeout=1)  # an app may have stalled in its handshake
+        def connect() -> None:
+            with suppress(OSError):
+                Client(self.address.path).close()
+
+        # Both threads would be held up by an app that has stalled in its handshake.
+        threading.Thread(target=connect, daemon=True).start()
+        self._accepting.join(timeout=1)
         self._listener.close()
 
     def _accept(self) -> None:
