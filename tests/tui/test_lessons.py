@@ -294,9 +294,26 @@ async def test_leaving_an_arena_says_so_if_it_was_training(monkeypatch):
     async with at_the_app(course=course) as student:
         await student.press("space", "space", "right")
         await student.sees("Onward.")
-        assert "You left" not in student.words
+        assert "The arena was stopped" not in student.words
         await student.press("left", "space", "right")
-        await student.sees("You left the arena's step")
+        await student.sees("The arena was stopped")
+
+
+@pytest.mark.parametrize(
+    ("activity", "button"),
+    [("arena nau add", "■ Stop"), ("train identity networks=relu steps=1000000", "‖ Pause")],
+)
+async def test_a_run_outlasts_a_look_at_the_question_about_it(monkeypatch, activity, button):
+    monkeypatch.setattr(
+        "arithnet.course.lessons.activities.plan_arena", partial(plan_arena, steps=1_000_000)
+    )
+    course = own_lesson(f"## Run: Long\nOpen: {activity}\n\n## Explain: Why\nSay why.\n")
+    async with at_the_app(course=course) as student:
+        await student.press("space", "right")
+        await student.sees("Say why.")
+        await student.press("escape", "left")
+        assert "Run: Long" in student.words
+        assert button in student.words
 
 
 async def test_the_last_line_says_when_space_would_pause():

@@ -303,7 +303,7 @@ class ArenaDriver(Driver[activities.ArenaActivity]):
         if self._running:
             self._running.cancel()
         if self.needs_ticks:
-            self.view.notify("You left the arena's step, so it was stopped without a result.")
+            self.view.notify("The arena was stopped before its final result.")
 
 
 DRIVERS: dict[type[activities.Activity], type[Driver[Any]]] = {

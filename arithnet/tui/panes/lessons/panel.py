@@ -52,6 +52,8 @@ class ActivityPanel(Vertical):
 
     def open(self, step: Step, runs: Sequence[Mapping[str, Any]]) -> None:
         """Start the step's activity, with any changes that the student made to it before."""
+        if self.driver and self.driver.step is step and self.is_training:
+            return
         self.close()
         if activity := step.activity:
             # A stored run may be of an older lesson, or of a table that is no longer at hand.
