@@ -316,6 +316,16 @@ async def test_a_run_outlasts_a_look_at_the_question_about_it(monkeypatch, activ
         assert button in student.words
 
 
+async def test_a_run_that_finishes_during_the_question_about_it_counts():
+    course = own_lesson("## Run\nOpen: train arithmetic steps=20\n\n## Explain: Why\nSay why.\n")
+    async with at_the_app(course=course) as student:
+        student.app.pane.action_go()
+        student.app.pane.action_move(1)  # before any frame can arrive
+        await student.sees("Finished.")
+        await student.settle()
+        assert student.app.pane.lesson_session.skipped == [1]
+
+
 async def test_the_last_line_says_when_space_would_pause():
     course = own_lesson("## Run: Long\nOpen: train identity networks=relu steps=1000000\n")
     async with at_the_app(course=course) as student:

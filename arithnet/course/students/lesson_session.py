@@ -150,20 +150,20 @@ class LessonSession:
                 f"Only the first {MAX_EXPLANATION_LENGTH:,} characters are kept: that is the limit."
             )
 
-    def report(self, what: Mapping[str, object], metrics: Mapping[str, float]) -> None:
+    def report(
+        self, what: Mapping[str, object], metrics: Mapping[str, float], step: Step | None = None
+    ) -> None:
         """Record a finished run or question. It completes the step unless it misses a goal."""
-        goal = self.step.goal
-        met = goal is None or goal.holds(metrics)
-        shown = {
-            name: metrics.get(name) for name in self.step.result_names or metrics.keys() & {"loss"}
-        }
+        step = step or self.step
+        met = step.goal is None or step.goal.holds(metrics)
+        shown = {name: metrics.get(name) for name in step.result_names or metrics.keys() & {"loss"}}
 
         def add(record: Record) -> None:
             run = {**json_ready(what), "results": shown, "met": met}
             record.runs = [*record.runs[:1], *record.runs[1:][2 - MAX_KEPT :], run]
             record.done |= met
 
-        self.progress.update(self.lesson, self.step, add)
+        self.progress.update(self.lesson, step, add)
 
     def take_hint(self) -> None:
         limit = len(self.step.hints)

@@ -163,8 +163,9 @@ class LessonsPane(Pane):
         self.panel.redraw()
 
     def on_driver_reported(self, message: Driver.Reported) -> None:
-        if message.step is self.lesson_session.step:
-            self.lesson_session.report(message.what, message.metrics)
+        # A run may finish while the student is at a question about it.
+        if any(step is message.step for step in self.lesson_session.lesson.steps):
+            self.lesson_session.report(message.what, message.metrics, message.step)
             self.redraw()
 
     def _arrive(self, from_step_before: bool = False) -> None:
