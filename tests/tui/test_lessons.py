@@ -31,6 +31,12 @@ def own_lesson(steps):
     return CourseContext([Path("mine.md")], lesson="mine")
 
 
+def resize_arenas(monkeypatch, **size):
+    """Give the lessons' arenas these `seeds` or `steps`."""
+    resized = partial(plan_arena, **size)
+    monkeypatch.setattr("arithnet.course.lessons.activities.plan_arena", resized)
+
+
 async def test_lesson_one_by_keys_alone_then_resumed_handed_in_and_graded(cli):
     async with at_the_app() as student:
 
@@ -253,9 +259,7 @@ async def test_enter_applies_a_choice_from_a_list():
 
 
 async def test_a_small_arena_trains_on_the_apps_own_worker_and_leaves_it_running(monkeypatch):
-    monkeypatch.setattr(
-        "arithnet.course.lessons.activities.plan_arena", partial(plan_arena, seeds=2, steps=300)
-    )
+    resize_arenas(monkeypatch, seeds=2, steps=300)
     monkeypatch.delattr("arithnet.tui.host.Host.pool")
     course = own_lesson("## Run: Sums\nOpen: arena nau add\n")
     async with at_the_app(course=course) as student:
@@ -270,9 +274,7 @@ async def test_a_small_arena_trains_on_the_apps_own_worker_and_leaves_it_running
 
 
 async def test_space_stops_an_arena_that_is_training_and_then_starts_it_again(monkeypatch):
-    monkeypatch.setattr(
-        "arithnet.course.lessons.activities.plan_arena", partial(plan_arena, steps=1_000_000)
-    )
+    resize_arenas(monkeypatch, steps=1_000_000)
     async with at_the_app(course=own_lesson("## Run: Sums\nOpen: arena nau add\n")) as student:
         await student.press("space")
         for text in ("■ Stop", "Space: stop.", "Seeds solved so far"):
@@ -287,9 +289,7 @@ async def test_space_stops_an_arena_that_is_training_and_then_starts_it_again(mo
 
 
 async def test_leaving_an_arena_says_so_if_it_was_training(monkeypatch):
-    monkeypatch.setattr(
-        "arithnet.course.lessons.activities.plan_arena", partial(plan_arena, steps=1_000_000)
-    )
+    resize_arenas(monkeypatch, steps=1_000_000)
     course = own_lesson("## Run: Sums\nOpen: arena nau add\n\n## Read: Next\nOnward.\n")
     async with at_the_app(course=course) as student:
         await student.press("space", "space", "right")
@@ -304,9 +304,7 @@ async def test_leaving_an_arena_says_so_if_it_was_training(monkeypatch):
     [("arena nau add", "■ Stop"), ("train identity networks=relu steps=1000000", "‖ Pause")],
 )
 async def test_a_run_outlasts_a_look_at_the_question_about_it(monkeypatch, activity, button):
-    monkeypatch.setattr(
-        "arithnet.course.lessons.activities.plan_arena", partial(plan_arena, steps=1_000_000)
-    )
+    resize_arenas(monkeypatch, steps=1_000_000)
     course = own_lesson(f"## Run: Long\nOpen: {activity}\n\n## Explain: Why\nSay why.\n")
     async with at_the_app(course=course) as student:
         await student.press("space", "right")
@@ -338,9 +336,7 @@ async def test_the_last_line_says_when_space_would_pause():
 
 
 async def test_stop_leaves_an_arena_that_has_just_finished(monkeypatch):
-    monkeypatch.setattr(
-        "arithnet.course.lessons.activities.plan_arena", partial(plan_arena, seeds=2, steps=10)
-    )
+    resize_arenas(monkeypatch, seeds=2, steps=10)
     async with at_the_app(course=own_lesson("## Run: Sums\nOpen: arena nau add\n")) as student:
         driver = student.app.screen.query_one(ActivityPanel).driver
         driver.run()  # with no redraw, so no ticks begin
