@@ -58,7 +58,10 @@ def thread_worker(monkeypatch):
 
 @pytest.fixture
 def children_heed_signals():
-    """Under `nohup` or `&`, children would inherit ignored signals. A handler is not inherited."""
+    """Child processes receive SIGINT and SIGHUP, even if pytest runs under `nohup` or `&`.
+
+    Those ignore the signals, and children inherit that. They do not inherit a handler.
+    """
     numbers = (signal.SIGINT, signal.SIGHUP)
     ignored = [each for each in numbers if signal.getsignal(each) == signal.SIG_IGN]
     for number in ignored:

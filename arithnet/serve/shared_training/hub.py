@@ -69,13 +69,16 @@ class Hub:
             channel.close()
 
     def _stop_accepting(self) -> None:
-        # Closing a listener does not end a wait on it, and the wait may pass to whichever socket
-        # gets its descriptor next. So a last connection ends the wait first.
+        """Wake the accepting thread with a last connection, and then close the listener.
+
+        Closing alone would leave it in `accept`, on a descriptor that another socket may get next.
+        """
+
         def connect() -> None:
             with suppress(OSError):
                 Client(self.address.path).close()
 
-        # Both threads would be held up by an app that has stalled in its handshake.
+        # An app stalled in its handshake can block both `connect` and the accepting thread.
         threading.Thread(target=connect, daemon=True).start()
         self._accepting.join(timeout=1)
         self._listener.close()

@@ -271,7 +271,7 @@ class ArenaDriver(Driver[activities.ArenaActivity]):
         self.update()  # it may have finished since the last tick
         if self.needs_ticks:
             self.needs_ticks, self.status = False, "Stopped. Space starts it again."
-            self.close()
+            self.close()  # after `needs_ticks` is off, or it would announce the stop as well
 
     def _pool(self, limit: int) -> WorkerPool:
         # A unit of the student's own may have the session's worker in a loop that never ends.

@@ -51,7 +51,10 @@ class ActivityPanel(Vertical):
         return self.driver is not None and self.run_verb != Driver.run_verb
 
     def open(self, step: Step, runs: Sequence[Mapping[str, Any]]) -> None:
-        """Start the step's activity, with any changes that the student made to it before."""
+        """Start the step's activity, with any changes that the student made to it before.
+
+        If it is already training, it is left to go on.
+        """
         if self.driver and self.driver.step is step and self.is_training:
             return
         self.close()
