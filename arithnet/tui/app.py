@@ -27,6 +27,7 @@ from arithnet.results import Recipe
 from arithnet.tui import MIN_SIZE
 from arithnet.tui.exporting import export_figures
 from arithnet.tui.host import Host
+from arithnet.tui.keyboard import UserInput
 from arithnet.tui.pane import Pane, hidden
 from arithnet.tui.panes.train.settings_form import SettingsForm
 from arithnet.tui.pause import PauseScreen
@@ -214,9 +215,15 @@ class ArithnetApp(ThemedApp):
                 f"{width} × {height}. Enlarge the window, or {self.host.resize_advice}."
             )
 
-    def on_app_blur(self, event: events.AppBlur) -> None:
-        """Keep the focus, which Textual would drop with the pane's keys. Tabs start blurred."""
-        event.prevent_default()
+    def before_input(self, event: UserInput) -> None:
+        """Where a pane has a box, what is typed or pasted goes into it, whatever was clicked."""
+        if self.screen is not self.main_screen:
+            return
+        is_on_footer = isinstance(event, events.MouseEvent) and event.y == self.size.height - 1
+        if isinstance(event, events.Key) or is_on_footer:  # whose buttons press keys
+            self.pane.take_keys()
+        else:
+            self.pane.enter_box()
 
     def on_worker_replied(self, message: WorkerReplied) -> None:
         self.session.receive(message.reply)

@@ -4,10 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from textual import events
 from textual.app import App, ComposeResult
 from textual.binding import Binding
-from textual.widgets import TextArea
 
 from arithnet.datasets.dataset import Dataset
 from arithnet.datasets.reading import read_file, read_pasted
@@ -23,6 +21,7 @@ from arithnet.tui.session import Session
 from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, ToolbarButton
 from arithnet.tui.widgets.dialogs import ChoiceDialog, Dialog, InputDialog
+from arithnet.tui.widgets.text_box import TextBox
 
 MAX_NAME = 24
 ALL_OTHERS = "all the other columns"
@@ -106,12 +105,8 @@ class DataPicker:
             self._app.notify(" ".join(notes), markup=False, timeout=8)
 
 
-class _Cells(TextArea):
-    def on_key(self, event: events.Key) -> None:
-        if event.key == "tab":  # as a terminal sends it when it does not mark a paste
-            event.stop()
-            event.prevent_default()
-            self.insert("\t")
+class _Cells(TextBox):
+    BINDINGS = [Binding("tab", "type('\\t')", show=False)]  # as in a paste that is not marked
 
 
 class PasteDialog(Dialog):
@@ -122,12 +117,9 @@ class PasteDialog(Dialog):
     def __init__(self, session: Session, accepted: Callable[[Dataset], None]) -> None:
         super().__init__("Paste a table")
         self._session, self._accepted, self._warned_about = session, accepted, ""
-        self._box = _Cells(
-            session.pasted_text, compact=True, soft_wrap=False, show_line_numbers=True
-        )
+        self._box = _Cells(session.pasted_text, soft_wrap=False, show_line_numbers=True)
 
     def body(self) -> ComposeResult:
-        self._box.cursor_blink = False
         prompt = "Paste cells, or type rows with commas between the numbers. Headings are optional."
         yield Label(prompt, classes="paragraph")
         yield self._box

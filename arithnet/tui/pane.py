@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from textual.binding import Binding
 from textual.containers import Vertical
+from textual.widget import Widget
 
 from arithnet.tui.state import AppState
 
@@ -22,21 +23,45 @@ class Pane(Vertical, can_focus=True):
 
     TITLE: ClassVar[str]
     HELP: ClassVar[str]
+    BINDINGS = [hidden("escape", "leave_box")]
 
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self.state = state
         self.session, self.host, self.course = state
         self._messages: dict[str, float] = {}  # those on the screen, and when each was shown
+        self._has_left_box = False
 
     @classmethod
     def keys(cls) -> list[Binding]:
         bindings = (each for base in cls.__mro__ for each in vars(base).get("BINDINGS", ()))
         return [each for each in bindings if isinstance(each, Binding) and each.tooltip]
 
+    @property
+    def box(self) -> Widget | None:
+        """The box in view, if there is one. What is typed or pasted goes into it."""
+        return None
+
+    def take_keys(self) -> None:
+        """Focus the box, unless it was left with Esc. Only then are letters commands."""
+        if not (self._has_left_box and self.screen.focused is self):
+            self.enter_box()
+
+    def enter_box(self) -> None:
+        self._has_left_box = False
+        if self.display:
+            self.screen.set_focus(self.box or self, scroll_visible=False)
+
+    def focus_on_click(self) -> bool:
+        return self.box is None
+
+    def action_leave_box(self) -> None:
+        self._has_left_box = True
+        self.screen.set_focus(self, scroll_visible=False)
+
     def enter(self) -> None:
         """The pane has come into view."""
-        self.focus()
+        self.enter_box()
         self.redraw()
 
     def leave(self) -> None:

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rich.segment import Segment
-from textual import events
-from textual.app import App
 from textual.color import Color
 from textual.filter import LineFilter
 from textual.theme import Theme
 
 from arithnet.figures.ascii import to_ascii
 from arithnet.figures.style import PALETTES, ChartStyle
+from arithnet.tui.keyboard import KeyboardApp
 from arithnet.tui.preferences import load_preferences, remember
 
 
@@ -56,7 +55,7 @@ def in_pure_greys(theme: Theme) -> Theme:
     )
 
 
-class ThemedApp(App[None]):
+class ThemedApp(KeyboardApp):
     """An app in our two themes, which remembers the choice, and can keep to ASCII."""
 
     def __init__(self, ascii: bool = False) -> None:
@@ -80,12 +79,6 @@ class ThemedApp(App[None]):
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._ascii_filters]
-
-    async def on_event(self, event: events.Event) -> None:
-        """Treat a capital as its letter's key, for Caps Lock. What it types is unchanged."""
-        if isinstance(event, events.Key) and len(event.key) == 1:
-            event.key = event.key.lower()
-        await super().on_event(event)
 
     def action_switch_theme(self) -> None:
         self.theme = "dark" if self.theme == "light" else "light"

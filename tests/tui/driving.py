@@ -2,12 +2,27 @@ import asyncio
 import time
 from contextlib import asynccontextmanager
 
+from textual._xterm_parser import XTermParser
 from textual.pilot import Pilot
 
 from arithnet.tui.app import ArithnetApp
 from arithnet.tui.widgets.controls import TextField, ToolbarButton
 from arithnet.tui.widgets.figure_view import FigureView
 from tests.helpers import small_recipe
+
+ESCAPE, SHIFT_ENTER = "\x1b[27u", "\x1b[13;2u"
+
+
+def click_at(x, y):
+    return f"\x1b[<0;{x + 1};{y + 1}M\x1b[<0;{x + 1};{y + 1}m"
+
+
+def pasted(text):
+    return f"\x1b[200~{text}\x1b[201~"
+
+
+def ctrl(letter):
+    return chr(ord(letter) - ord("a") + 1)
 
 
 class Student:
@@ -47,6 +62,20 @@ class Student:
     async def press(self, *keys):
         await self.pilot.press(*keys)
         await self.settle()
+
+    async def send(self, text):
+        """Send what a terminal would, all at once, as a slow network delivers it."""
+        parser, handled = XTermParser(), asyncio.Event()
+        for event in parser.feed(text):
+            self.app.post_message(event)
+        self.app.call_later(handled.set)
+        await self.until(handled.is_set)
+        await self.settle()
+
+    def click_on(self, text):
+        """What a terminal sends for a click on these words."""
+        y, line = next((y, line) for y, line in enumerate(self.screen.split("\n")) if text in line)
+        return click_at(line.index(text), y)
 
     async def answer(self, text):
         """Replace what is in the focused box, and press Enter."""

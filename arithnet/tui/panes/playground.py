@@ -78,7 +78,7 @@ class PlaygroundPane(Pane):
 
     def compose(self) -> ComposeResult:
         with Toolbar():
-            yield _Question(placeholder="15, or 90..120, or 7 * 8 + 5")
+            yield _Question(placeholder="15, or 90..120, or 7 * 8 + 5", select_on_focus=False)
             yield ToolbarButton("Ask", "ask", main=True)
             yield ToolbarButton("Rules", "rules")
             yield ToolbarButton("Models", "models")
@@ -88,8 +88,12 @@ class PlaygroundPane(Pane):
     def on_mount(self) -> None:
         self._answers = AnswerCollector(self.session, self.query_one(FigureView))
 
+    @property
+    def box(self) -> TextField:
+        return self.query_one(TextField)
+
     def enter(self) -> None:
-        self.query_one(TextField).focus()
+        self.enter_box()
         self._ask_again()
 
     def session_changed(self) -> None:
@@ -107,8 +111,8 @@ class PlaygroundPane(Pane):
         self.action_ask()
 
     def action_ask(self) -> None:
-        box = self.query_one(TextField)
-        box.focus()
+        box = self.box
+        self.enter_box()
         box.select_all()  # so that typing starts the next question
         self.query_one(Scroller).scroll_home(animate=False)
         try:
@@ -138,9 +142,6 @@ class PlaygroundPane(Pane):
     def _show(self, figures: list[Figure]) -> None:
         self._answers.cancel()
         self.query_one(FigureView).show(figures.copy)
-
-    def action_leave_box(self) -> None:
-        self.focus()
 
     def action_scroll_by(self, lines: int) -> None:
         self.query_one(Scroller).scroll_relative(y=lines, animate=False)

@@ -3,6 +3,8 @@
 from typing import Self
 
 from textual import events
+from textual.actions import SkipAction
+from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
 from textual.dom import DOMNode
@@ -21,8 +23,17 @@ class Scroller(VerticalScroll, can_focus=False):
 class ToolbarButton(Button, can_focus=False):
     """A button for an action that has a key too. It never takes the focus."""
 
-    def __init__(self, label: str, action: str, *, id: str | None = None, main: bool = False):
-        super().__init__(Content(label), id=id, classes="main" if main else "", compact=True)
+    def __init__(
+        self,
+        label: str,
+        action: str,
+        *,
+        id: str | None = None,
+        main: bool = False,
+        classes: str = "",
+    ) -> None:
+        super().__init__(Content(label), id=id, classes=classes, compact=True)
+        self.set_class(main, "main")
         self.active_effect_duration = 0
         self._action = action
 
@@ -66,9 +77,42 @@ def set_texts(parent: Widget, **texts: str) -> None:
 class TextField(Input):
     """A box for one line of text."""
 
-    def __init__(self, value: str = "", *, placeholder: str = "", id: str | None = None) -> None:
-        super().__init__(value, placeholder, id=id, compact=True)
+    BINDINGS = [
+        Binding("ctrl+a,super+a", "select_all", show=False),
+        Binding("ctrl+backspace,alt+backspace", "delete_left_word", show=False),
+        Binding("ctrl+z,super+z", "undo", show=False),
+        Binding("super+x", "cut", show=False),
+        Binding("shift+enter", "submit", show=False),
+    ]
+
+    def __init__(
+        self,
+        value: str = "",
+        *,
+        placeholder: str = "",
+        id: str | None = None,
+        select_on_focus: bool = True,
+    ) -> None:
+        super().__init__(value, placeholder, id=id, compact=True, select_on_focus=select_on_focus)
         self.cursor_blink = False  # an idle app does nothing at all
+        self._earlier: list[str] = []
+
+    def start_with(self, text: str) -> None:
+        """Hold this text, with the cursor at its end and nothing to undo."""
+        self.value, self._earlier = text, []
+        self.cursor_position = len(text)
+
+    def replace(self, text: str, start: int, end: int) -> None:
+        before = self.value
+        super().replace(text, start, end)
+        if self.value != before:
+            self._earlier.append(before)
+
+    def action_undo(self) -> None:
+        if not self._earlier:
+            raise SkipAction
+        self.value = self._earlier.pop()
+        self.cursor_position = len(self.value)
 
     def on_paste(self, event: events.Paste) -> None:
         """Join the lines, before Textual's own handler keeps only the first."""

@@ -1,21 +1,23 @@
 """The boxes on a lesson's page. While one has the focus, letters and digits go into it."""
 
-from textual import events
 from textual.binding import Binding
 from textual.message import Message
 from textual.timer import Timer
-from textual.widgets import TextArea
 
 from arithnet.course.lessons.lesson import Step
 from arithnet.course.students.lesson_session import LessonSession
 from arithnet.errors import ArithnetError
 from arithnet.tui.widgets.controls import TextField
+from arithnet.tui.widgets.text_box import TextBox
 
 SAVE_SECONDS = 1
 
 
 class ShortAnswerBox(TextField):
     """A box for a number or a few words. While it is empty, the arrows move between steps."""
+
+    def __init__(self) -> None:
+        super().__init__(placeholder="Type here", select_on_focus=False)
 
     @property
     def is_empty(self) -> bool:
@@ -25,10 +27,10 @@ class ShortAnswerBox(TextField):
         return bool(self.value) or action not in ("cursor_left", "cursor_right")
 
 
-class WritingBox(TextArea):
+class WritingBox(TextBox):
     """A box for a written answer. It saves as the student types, so leaving it loses nothing."""
 
-    BINDINGS = [Binding("ctrl+j,shift+enter", "new_line", show=False)]
+    BINDINGS = [Binding("enter", "submit", show=False)]
 
     class Submitted(Message):
         """Enter was pressed."""
@@ -37,8 +39,7 @@ class WritingBox(TextArea):
         """The text was stored, or that was tried."""
 
     def __init__(self) -> None:
-        super().__init__(compact=True, highlight_cursor_line=False)
-        self.cursor_blink = False
+        super().__init__(highlight_cursor_line=False)
         self.problem = ""
         self._owner: tuple[LessonSession, Step] | None = None
         self._saved = ""
@@ -77,15 +78,9 @@ class WritingBox(TextArea):
     def on_text_area_changed(self) -> None:
         self._timer = self._timer or self.set_timer(SAVE_SECONDS, self.save)
 
-    def on_key(self, event: events.Key) -> None:
-        if event.key == "enter":
-            event.stop()
-            event.prevent_default()
-            self.save()
-            self.post_message(self.Submitted())
-
-    def action_new_line(self) -> None:
-        self.insert("\n")
+    def action_submit(self) -> None:
+        self.save()
+        self.post_message(self.Submitted())
 
     def on_focus(self) -> None:
         """Take in what another window has written since."""

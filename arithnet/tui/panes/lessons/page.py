@@ -37,7 +37,7 @@ class Page(VerticalScroll, can_focus=False):
 
     def __init__(self) -> None:
         super().__init__()
-        self.short_box, self.writing_box = ShortAnswerBox(placeholder="Type here"), WritingBox()
+        self.short_box, self.writing_box = ShortAnswerBox(), WritingBox()
 
     @property
     def box(self) -> ShortAnswerBox | WritingBox | None:

@@ -7,6 +7,7 @@ from anyascii import anyascii
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
+from textual.widget import Widget
 
 from arithnet.course.grading.hand_in import hand_in_file
 from arithnet.course.lessons.lesson import LETTERS, Lesson, StepKind
@@ -47,7 +48,6 @@ class LessonsPane(Pane):
         hidden("m", "modify", "Modify what this step lets you"),
         hidden("v", "view", "Another figure or view"),
         hidden("h,tab", "hint", "Take a hint (or Tab)"),
-        hidden("escape", "leave_box"),
         hidden("plus,equals_sign", "turn(1)", "Turn a dial up", "+"),
         hidden("minus", "turn(-1)", "Turn it down"),
         hidden("s", "solution", "Show the solution"),
@@ -79,9 +79,9 @@ class LessonsPane(Pane):
         with Toolbar():
             yield ToolbarButton("Lessons ▼", "lessons")
             yield ToolbarButton("Steps ▼", "jump")
-            yield ToolbarButton("◀", "move(-1)")
+            yield ToolbarButton("◀", "move(-1)", classes="once")
             yield ToolbarButton("Next ▶", "onward", main=True)
-            yield ToolbarButton("Hint", "hint", id="hint")
+            yield ToolbarButton("Hint", "hint", id="hint", classes="once")
             yield ToolbarButton("Solution", "solution", id="solution")
             yield ToolbarButton("Glossary", "glossary")
             yield ToolbarButton("Hand in", "hand_in")
@@ -107,7 +107,7 @@ class LessonsPane(Pane):
     def enter(self) -> None:
         self.session.want_inside(True)
         self.redraw()
-        self._focus_box()
+        self.enter_box()
 
     def leave(self) -> None:
         self.session.want_inside(False)
@@ -146,11 +146,13 @@ class LessonsPane(Pane):
             text = f"x: hand in. {onward}"
         set_texts(self, **{"what-now": text})
 
-    def _focus_box(self) -> None:
-        """Give the keys to the step's box at once, or quick typing would be taken for commands."""
-        if self.display:
-            self.screen.set_focus(self.page.box or self, scroll_visible=False)
-            self._say_what_now()
+    @property
+    def box(self) -> Widget | None:
+        return self.page.box
+
+    def enter_box(self) -> None:
+        super().enter_box()
+        self._say_what_now()
 
     def on_descendant_focus(self) -> None:
         self._say_what_now()
@@ -176,7 +178,7 @@ class LessonsPane(Pane):
         self.page.short_box.value = self._drafts.get(self._place, "")
         self.page.short_box.cursor_position = len(self.page.short_box.value)
         self.redraw(is_new=True)
-        self._focus_box()
+        self.enter_box()
 
     @property
     def _place(self) -> tuple[str, str]:
@@ -268,7 +270,7 @@ class LessonsPane(Pane):
             self._is_at_the_end = True
             self.panel.close()
             self.redraw()
-            self._focus_box()
+            self.enter_box()
 
     def action_lessons(self) -> None:
         def follow(route: str) -> None:
@@ -313,7 +315,7 @@ class LessonsPane(Pane):
         except ArithnetError as error:
             self._remark = str(error)
         self.redraw()
-        self._focus_box()
+        self.enter_box()
 
     def on_writing_box_saved(self) -> None:
         self.redraw()
@@ -326,12 +328,9 @@ class LessonsPane(Pane):
         else:
             self.show_message("Type your answer first, or press → to skip it.")
 
-    def action_leave_box(self) -> None:
-        self.screen.set_focus(self, scroll_visible=False)
-
     def action_go(self) -> None:
         if self.page.box:
-            self._focus_box()
+            self.enter_box()
         elif self.panel.driver:
             self._attempt(self.panel.driver.run)
 
