@@ -8,7 +8,7 @@ from threading import Event
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from arithnet.checkpoint import Checkpoint
-from arithnet.errors import ArithnetError, one_line
+from arithnet.errors import ArithnetError
 from arithnet.experiments.fizzbuzz_players import make_player
 from arithnet.figures.data import Figure, Preformatted, Table, message_table
 from arithnet.inference.adder.calculator import AdderCalculator, operands_of
@@ -91,7 +91,7 @@ class FizzBuzzQuestion(Question[Played]):
         try:
             played = make_player(model, self.numbers, own_rules).play(self.numbers)
         except ArithnetError as error:
-            return one_line(error)
+            return str(error).splitlines()[0]
         return played._replace(is_changed_by_hand=model.is_changed_by_hand)
 
     def compare(self, answers: Mapping[str, Played | str]) -> Measurement:
@@ -189,7 +189,7 @@ class ExpressionQuestion(Question[Calculations]):
 def _start_of(result: Calculation) -> list[str]:
     if len(result.working) <= MAX_WORKING_LINES:
         return result.working
-    return [*result.working[:MAX_WORKING_LINES], "'arithnet calc --explain' shows the rest."]
+    return [*result.working[:MAX_WORKING_LINES], "… and so on."]
 
 
 def stages_of(figures: Sequence[Figure]) -> list[list[Figure]]:
@@ -210,9 +210,7 @@ def read_question(typed: str, rules: tuple[Rule, ...] = CLASSIC) -> Question[Any
         numbers = numbers_between(start, end)
         limit = min(MAX_NUMBERS, MAX_CHARACTERS // max(len(str(start)), len(str(end))))
         if end - start >= limit:
-            raise ArithnetError(
-                f"That is past the limit of {limit:,} such numbers. Use 'arithnet fizzbuzz'."
-            )
+            raise ArithnetError(f"That is past the limit of {limit:,} such numbers. Ask for fewer.")
         return FizzBuzzQuestion(numbers, rules)
     if not operands_of(typed):  # a sum may carry past the limit of digits, and a GPT can still add
         true_values(parse(typed))

@@ -19,9 +19,7 @@ def make_player(checkpoint: Checkpoint, numbers: range, rules: Sequence[Rule] = 
     from arithnet.training.device import require_torch
 
     if rules:
-        raise ArithnetError(
-            "The NALU knows only 3 and 5, so it takes no --rule. The digits model does."
-        )
+        raise ArithnetError("The NALU knows only 3 and 5.\nThe digits model takes a --rule.")
     check_float32(numbers)
     require_torch()
 

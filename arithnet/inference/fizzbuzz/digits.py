@@ -31,7 +31,7 @@ def snap_reader(checkpoint: Checkpoint, divisor: int) -> StateTable:
         unbroken = len(have) > 2 and have[-1] - have[0] == len(have) - 1
         listed = f"{have[0]} to {have[-1]}" if unbroken else ", ".join(map(str, have)) or "nothing"
         raise ArithnetError(
-            f"This model has readers for {listed}, but none for {divisor}. Choose others with "
+            f"This model has readers for {listed}, but none for {divisor}.\nChoose others with "
             f"--rule, or attempt one and pass it as --model:\narithnet train fizzbuzz-digits "
             f"--set divisors={divisor} --out reader-{divisor}.safetensors"
         )
