@@ -21,6 +21,7 @@ from arithnet.course.lessons.routes import ROUTES
 from arithnet.course.lessons.terms import glossary
 from arithnet.course.printing.handout import draw_charts, handout_html
 from arithnet.course.students.context import CourseContext
+from arithnet.course.students.drafts import Drafts
 from arithnet.errors import ArithnetError, quote
 from arithnet.figures.data import Table
 from arithnet.figures.printing import print_figures
@@ -174,6 +175,7 @@ def reset(lesson: str | None, yes: bool, folders: tuple[Path, ...], student: str
             note("Nothing was deleted.")
             return
     course.progress.reset(chosen)
+    Drafts(course.progress.folder).forget(chosen)
     if not course.progress.saving:
         raise ArithnetError(course.progress.notes[-1])
     note("Deleted.")
