@@ -1,6 +1,7 @@
 """How the app differs when it runs on the teacher's computer, for a student's browser."""
 
 import io
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +14,7 @@ from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import make_folder, unused_name
 from arithnet.tui.host import Host
 from arithnet.workers.client import Connect, WorkerConnection
-from arithnet.workers.messages import Reply
+from arithnet.workers.messages import Failed, Reply
 from arithnet.workers.pool import WorkerPool
 
 MAX_KEPT_FILES = 50  # for each student of a served class
@@ -23,14 +24,15 @@ class ServedHost(Host):
     """Trains on the class's shared workers, and gives files as downloads."""
 
     allows_paths = allows_code = allows_long_arenas = asks_for_name = False
-    resize_advice = "zoom out"
+    window, resize_advice, quit_advice = "window", "zoom out", ""
+    copy_advice = "This names the run's seed and settings. It is on the clipboard, for your notes."
 
     def __init__(self, connect: Connect) -> None:
         super().__init__()
         self._connect = connect
 
     def connect(self, on_reply: Callable[[Reply], None]) -> WorkerConnection:
-        return self._connect(on_reply)
+        return self._connect(lambda reply: on_reply(_without_commands(reply)))
 
     def pool(self, limit: int) -> WorkerPool:
         return WorkerPool(1, self._connect)
@@ -45,6 +47,15 @@ class ServedHost(Host):
             kept = _keep_copy(folder, name, content)
             message += " Ctrl+O opens it again." if kept else " There is no room for a copy here."
         app.notify(message, markup=False, timeout=6)
+
+
+def _without_commands(reply: Reply) -> Reply:
+    """An error's cause, less any advice to run a command: a browser has nowhere to type one."""
+    if not isinstance(reply, Failed):
+        return reply
+    cause, *advice = reply.message.split("\n")
+    kept = (line for line in advice if not re.search(r"--\w|arithnet \w", line))
+    return reply._replace(message="\n".join([cause, *kept]))
 
 
 def _keep_copy(folder: Path, name: str, content: bytes) -> bool:

@@ -21,22 +21,22 @@ from textual.widgets import Footer
 
 from arithnet.course.lessons.terms import explanations
 from arithnet.course.students.context import CourseContext
-from arithnet.errors import ArithnetError
+from arithnet.errors import ArithnetError, shorten
 from arithnet.figures.axes import load_plotext
 from arithnet.results import Recipe
 from arithnet.tui import MIN_SIZE
 from arithnet.tui.exporting import export_figures
 from arithnet.tui.host import Host
-from arithnet.tui.keyboard import UserInput
-from arithnet.tui.pane import Pane, hidden
+from arithnet.tui.keyboard import UserInput, is_text
+from arithnet.tui.pane import BROUGHT, Pane, hidden
 from arithnet.tui.panes.train.settings_form import SettingsForm
 from arithnet.tui.pause import PauseScreen
 from arithnet.tui.preferences import load_preferences, remember
 from arithnet.tui.session import Session
 from arithnet.tui.state import AppState
 from arithnet.tui.themes import ThemedApp
-from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton, set_texts
-from arithnet.tui.widgets.dialogs import MessageDialog
+from arithnet.tui.widgets.controls import Label, TightButton, Toolbar, ToolbarButton, set_texts
+from arithnet.tui.widgets.dialogs import ChoiceDialog, Dialog, MessageDialog, Notice, TickDialog
 from arithnet.tui.widgets.explainer import Explainer, terms_on
 from arithnet.tui.widgets.figure_view import FigureView
 from arithnet.tui.widgets.main_screen import MainScreen
@@ -56,6 +56,11 @@ PANES = {
 # The drawing thread hands the interpreter back this often, in seconds, so that keys stay quick.
 SWITCH_INTERVAL = 0.001
 SECONDS_TO_CONFIRM = 5
+PANES_CLOSED = (
+    "Your teacher is holding the class at a question. The other panes are closed meanwhile, "
+    "so that everyone answers for themselves."
+)
+MAX_LINE = 66  # in a list
 TEACHER_SECONDS = 0.5  # between looks at a served class's pacing and marks
 
 
@@ -87,13 +92,20 @@ class ArithnetApp(ThemedApp):
         Binding("k", "explain", "Explain", tooltip="Explain the terms on the screen (or F2)"),
         Binding("f2", "explain", show=False, priority=True),  # also in a dialog, or a text box
         hidden("enter", "accept_offer"),
-        Binding("q", "quit_with_care", "Quit", tooltip="Quit"),
+        Binding("q", "quit", "Quit", tooltip="Quit"),
         hidden("ctrl+n", "next_pane", "Next pane (or its number)"),
         Binding("ctrl+p", "command_palette", "More", show=False, priority=True),
         hidden("colon", "command_palette"),  # VS Code's terminal keeps Ctrl+P
         hidden("t", "switch_theme", "Light or dark theme"),
         hidden("i", "save_picture", "Save the screen as an SVG image"),
-        hidden("ctrl+e", "export_figures", "Save the charts in view, as a picture or as CSV"),
+        Binding(
+            "ctrl+e",
+            "export_figures",
+            show=False,
+            priority=True,
+            tooltip="Save the charts in view, as a picture or as CSV",
+        ),
+        hidden("ctrl+z,super+z", "bring_back", "Undo: bring back a run or other replaced work"),
         *(hidden(str(n), f"show_pane('{name}')") for n, name in enumerate(PANES, 1)),
     ]
 
@@ -117,7 +129,8 @@ class ArithnetApp(ThemedApp):
         self.pane_name = ""
         self._mounting = asyncio.Lock()
         self._asked_to_quit_at = float("-inf")
-        self._is_standalone = False
+        self._is_standalone = self._are_panes_closed = False
+        self._last_typed_in: Widget | None = None
         self._brought_when = load_preferences().get("brought", 0.0)
 
     def run_standalone(self) -> int:
@@ -150,10 +163,15 @@ class ArithnetApp(ThemedApp):
     def compose(self) -> ComposeResult:
         with Toolbar(id="tabs"):
             for key, name in enumerate(PANES, start=1):
-                yield ToolbarButton(
-                    f"{key} {name.capitalize()}", f"show_pane('{name}')", id=f"to-{name}"
+                yield TightButton(
+                    f"{key} {name.capitalize()}",
+                    f"show_pane('{name}')",
+                    id=f"to-{name}",
+                    classes="tab",
                 )
             yield Label("arithnet", id="brand")
+            yield TightButton("Undo", "bring_back", id="bring-back")
+            yield TightButton("Save chart", "export_figures", id="save-chart")
         with Toolbar(id="offer"):
             yield ToolbarButton("", "accept_offer", id="invitation")
         yield Container(id="panes")
@@ -162,6 +180,7 @@ class ArithnetApp(ThemedApp):
 
     async def on_mount(self) -> None:
         self.main_screen = self.screen
+        self.session.replaced.on_change = self._show_undo
         if self._is_standalone:
             self.fit_to_terminal()
         if self._is_standalone and sys.platform != "win32":  # leave the terminal as it was found
@@ -175,21 +194,61 @@ class ArithnetApp(ThemedApp):
             self.set_interval(TEACHER_SECONDS, self._follow_the_teacher)
 
     async def _follow_the_teacher(self) -> None:
-        """Pause, or bring the student to a step, as the teacher's pacing now says."""
-        assert self.course.classroom
-        pacing = self.course.classroom.pacing
+        """Pause, or move the student, as the teacher's pacing now says."""
+        classroom = self.course.classroom
+        assert classroom
+        pacing, was_typing, why = classroom.pacing, self._is_typing, ""
         is_brought = pacing.brought_when != self._brought_when
-        if is_brought and self.course.classroom.brought_to:
+        has_closed = self._close_or_open_panes()
+        if self.pane_name != "lessons" and (has_closed or (is_brought and classroom.brought_to)):
+            why = PANES_CLOSED if has_closed else BROUGHT
             await self.action_show_pane("lessons")
         if "lessons" in self.panes:
-            self.panes["lessons"].teacher_changed(is_brought)
+            why = self.panes["lessons"].teacher_changed(is_brought) or why
         if is_brought:
             self._brought_when = pacing.brought_when
             remember("brought", pacing.brought_when)
+        if why or (has_closed and self._dialogs):
+            await self._interrupt(why or PANES_CLOSED, was_typing)
         if pacing.is_paused and not self._is_paused:
             await self.push_screen(PauseScreen())
         while self._is_paused and not pacing.is_paused:
             await self.pop_screen()
+
+    def _close_or_open_panes(self) -> bool:
+        """Close all but Lessons during a hold at a question. True if that has just begun."""
+        from arithnet.course.students.lesson_session import is_held_at_question
+
+        before, self._are_panes_closed = (
+            self._are_panes_closed,
+            is_held_at_question(self.course.classroom),
+        )
+        self.main_screen.query_one("#tabs").set_class(self._are_panes_closed, "closed")
+        return self._are_panes_closed and not before
+
+    async def _interrupt(self, why: str, was_typing: bool) -> None:
+        """Close the dialogs, which were about what is being left, and say why."""
+        while self.screen is not self.main_screen:
+            if isinstance(self.screen, Dialog):
+                self.screen.action_close()  # which keeps what was typed
+            else:
+                await self.pop_screen()
+        if was_typing:  # the rest of a word would answer the new step
+            await self.push_screen(Notice(why, "What you were typing is kept."))
+        else:
+            self.pane.show_message(why)
+
+    @property
+    def _is_typing(self) -> bool:
+        """Whether a dialog has a box, or the student has been using one that has text in it."""
+        box = self.main_screen.focused
+        has_text = bool(getattr(box, "value", "") or getattr(box, "text", ""))
+        in_dialog = any(each.query("Input, TextArea") for each in self._dialogs)
+        return in_dialog or (self._last_typed_in is box and has_text)
+
+    @property
+    def _dialogs(self) -> list[Dialog]:
+        return [each for each in self.screen_stack if isinstance(each, Dialog)]
 
     @property
     def _is_paused(self) -> bool:
@@ -211,12 +270,14 @@ class ArithnetApp(ThemedApp):
         for note in self.screen_stack[0].query("#too-small").results(Label):
             note.display = width < least_width or height < least_height
             note.set_text(
-                f"arithnet needs {least_width} × {least_height}, and this terminal is "
+                f"arithnet needs {least_width} × {least_height}, and this {self.host.window} is "
                 f"{width} × {height}. Enlarge the window, or {self.host.resize_advice}."
             )
 
     def before_input(self, event: UserInput) -> None:
         """Where a pane has a box, what is typed or pasted goes into it, whatever was clicked."""
+        if isinstance(self.screen, TickDialog) and self.pane.box and is_text(event):
+            self.screen.action_close()
         if self.screen is not self.main_screen:
             return
         is_on_footer = isinstance(event, events.MouseEvent) and event.y == self.size.height - 1
@@ -224,6 +285,7 @@ class ArithnetApp(ThemedApp):
             self.pane.take_keys()
         else:
             self.pane.enter_box()
+        self._last_typed_in = self.focused
 
     def on_worker_replied(self, message: WorkerReplied) -> None:
         self.session.receive(message.reply)
@@ -262,6 +324,7 @@ class ArithnetApp(ThemedApp):
             "help",
             "command_palette",
             "export_figures",
+            "bring_back",
         )
         return not needs_main_screen or len(self.screen_stack) <= 1
 
@@ -276,6 +339,9 @@ class ArithnetApp(ThemedApp):
                 self.panes[name] = pane
 
     async def action_show_pane(self, name: str) -> None:
+        if self._are_panes_closed and name != "lessons":
+            self.pane.show_message(PANES_CLOSED)
+            return
         try:
             await self._mount_pane(name)
         except ArithnetError as error:  # a shipped model is missing or damaged
@@ -292,20 +358,52 @@ class ArithnetApp(ThemedApp):
             self.main_screen.query_one(f"#to-{other}").set_class(other == name, "current")
         self.pane.enter()
 
-    def action_quit_with_care(self) -> None:
-        """Quit, but ask for the key again if a run or an answer would be lost."""
-        frame, now = self.session.frame, time.monotonic()
-        if "lessons" in self.panes and not self.course.progress.saving:
-            loss = "Your latest answers could not be saved."
-        elif self.session.pinned or (frame and frame.snapshot.step):
-            loss = "A run is lost unless you have saved it."
-        else:
-            loss = ""
+    async def action_quit(self) -> None:
+        """Quit, but ask for the key again if anything would be lost."""
+        loss, now = self._loss_on_quitting, time.monotonic()
         if not loss or now < self._asked_to_quit_at + SECONDS_TO_CONFIRM:
             self.exit()
         else:
             self._asked_to_quit_at = now
-            self.notify(f"Press q again to quit. {loss}", timeout=SECONDS_TO_CONFIRM)
+            self.notify(f"Press it again to quit. {loss}", timeout=SECONDS_TO_CONFIRM)
+
+    @property
+    def _loss_on_quitting(self) -> str:
+        session = self.session
+        if "lessons" in self.panes and not self.course.progress.saving:
+            return "Your latest answers could not be saved."
+        if session.has_work or session.pinned:
+            return "A run is lost unless you have saved it."
+        if session.replaced.items:
+            return "What is under Undo is lost."
+        if session.pasted_text.strip():
+            return "The table that you pasted is lost."
+        if any(each.is_changed for each in self._dialogs):
+            return "What you have typed here is lost."
+        return next(filter(None, (pane.loss_on_quitting for pane in self.panes.values())), "")
+
+    def action_help_quit(self) -> None:
+        """Answer a Ctrl+C that found nothing to copy."""
+        self.pane.show_message(f"Nothing is selected to copy.{self.host.quit_advice}")
+
+    def action_bring_back(self) -> None:
+        replaced = self.session.replaced
+        items = {f"{n:>2}. {each.name}": each for n, each in enumerate(replaced.items, start=1)}
+        lines = {shorten(line, MAX_LINE): each for line, each in items.items()}
+
+        def chosen(line: str) -> None:
+            replaced.bring_back(lines[line])
+            self.call_next(self.action_show_pane, lines[line].pane)
+
+        if self._are_panes_closed:
+            self.pane.show_message(PANES_CLOSED)
+        elif lines:
+            self.push_screen(ChoiceDialog("Bring back", dict.fromkeys(lines, ""), chosen))
+        else:
+            self.pane.show_message("Nothing has been replaced, so there is nothing to bring back.")
+
+    def _show_undo(self) -> None:
+        self.main_screen.query_one("#bring-back").display = bool(self.session.replaced.items)
 
     async def action_next_pane(self) -> None:
         names = list(PANES)

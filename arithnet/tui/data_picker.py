@@ -4,18 +4,20 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from textual import events
 from textual.app import App, ComposeResult
 from textual.binding import Binding
 
 from arithnet.datasets.dataset import Dataset
 from arithnet.datasets.reading import read_file, read_pasted
 from arithnet.datasets.shipped import SHIPPED_TABLES, shipped_table
-from arithnet.errors import ArithnetError, shorten
+from arithnet.errors import ArithnetError, printable, shorten
 from arithnet.experiments import catalogue
 from arithnet.experiments.fit.own_table import own_table_in
 from arithnet.experiments.fit.rows import table_rows, usual_columns
 from arithnet.experiments.fit.settings import FOR_FORMULAS, FitSettings, with_data
 from arithnet.results import Recipe
+from arithnet.tui.keyboard import is_table
 from arithnet.tui.panes.train.settings_form import SettingsForm
 from arithnet.tui.session import Session
 from arithnet.tui.state import AppState
@@ -35,7 +37,10 @@ class DataPicker:
     def __init__(self, app: App[Any], state: AppState, recipe: Recipe, chosen: Chosen) -> None:
         self._app, self._state, self._recipe, self._chosen = app, state, recipe, chosen
 
-    def open(self, other_settings: Callable[[], None] | None = None) -> None:
+    def open(self, other_settings: Callable[[], None] | None = None, pasted: str = "") -> None:
+        if pasted:
+            self._paste(pasted)
+            return
         entries: dict[str, tuple[str, Callable[[], None]]] = {
             name: (table.about, partial(self._use, name)) for name, table in SHIPPED_TABLES.items()
         }
@@ -47,13 +52,13 @@ class DataPicker:
             headings = ", ".join(each.heading for each in table.numeric)
             entries[name] = shorten(headings, 44), partial(self._use, table)
         entries["a formula…"] = "such as x^2, with noise if you like", self._ask_for_formula
-        entries["paste cells…"] = "copied from a spreadsheet", self._ask_for_cells
+        entries["paste cells…"] = "copied from a spreadsheet", self._paste
         if self._state.host.allows_paths:
             entries["a file…"] = "CSV, text or .xlsx", self._ask_for_file
         if other_settings:
             entries["other settings…"] = "", other_settings
         options = {name: about for name, (about, _) in entries.items()}
-        self._app.push_screen(ChoiceDialog("Data", options, lambda name: entries[name][1]()))
+        self._app.push_screen(_DataMenu(options, lambda name: entries[name][1](), self._paste))
 
     def _ask_for_formula(self) -> None:
         def accepted(typed: dict[str, Any]) -> None:
@@ -63,8 +68,9 @@ class DataPicker:
 
         self._app.push_screen(SettingsForm(self._recipe, accepted, FOR_FORMULAS))
 
-    def _ask_for_cells(self) -> None:
-        self._app.push_screen(PasteDialog(self._state.session, self._use))
+    def _paste(self, cells: str = "") -> None:
+        """Open the box for cells, with any that were pasted before it was open."""
+        self._app.push_screen(PasteDialog(self._state.session, self._use, cells))
 
     def _ask_for_file(self) -> None:
         def answered(typed: str) -> None:
@@ -105,8 +111,38 @@ class DataPicker:
             self._app.notify(" ".join(notes), markup=False, timeout=8)
 
 
+class _DataMenu(ChoiceDialog):
+    def __init__(
+        self,
+        options: Mapping[str, str],
+        chosen: Callable[[str], None],
+        pasted: Callable[[str], None],
+    ) -> None:
+        super().__init__("Data", options, chosen)
+        self._pasted = pasted
+
+    def on_paste(self, event: events.Paste) -> None:
+        if self.is_active:
+            self.dismiss()
+            self._pasted(event.text)
+
+
 class _Cells(TextBox):
-    BINDINGS = [Binding("tab", "type('\\t')", show=False)]  # as in a paste that is not marked
+    """A pasted table replaces the one that is here, unless Enter has just made room for it."""
+
+    BINDINGS = [
+        Binding("tab", "type('\\t')", show=False),  # as in a paste that is not marked as one
+        Binding("enter,shift+enter,ctrl+j", "new_row", show=False),
+    ]
+    _with_room: str | None = None  # the text just after the last Enter
+
+    def action_new_row(self) -> None:
+        self.action_type("\n")
+        self._with_room = self.text
+
+    def on_paste(self, event: events.Paste) -> None:
+        if is_table(event.text) and self.text != self._with_room:
+            self.select_all()
 
 
 class PasteDialog(Dialog):
@@ -114,8 +150,9 @@ class PasteDialog(Dialog):
 
     BINDINGS = [Binding("ctrl+s", "accept", show=False)]
 
-    def __init__(self, session: Session, accepted: Callable[[Dataset], None]) -> None:
+    def __init__(self, session: Session, accepted: Callable[[Dataset], None], pasted: str) -> None:
         super().__init__("Paste a table")
+        self._pasted, self._is_used = pasted, False
         self._session, self._accepted, self._warned_about = session, accepted, ""
         self._box = _Cells(session.pasted_text, soft_wrap=False, show_line_numbers=True)
 
@@ -132,9 +169,34 @@ class PasteDialog(Dialog):
 
     def on_mount(self) -> None:
         self._box.move_cursor(self._box.document.end)
+        if self._pasted or self._session.is_pasted_text_used:
+            self._box.select_all()  # some terminals paste by typing
+        if self._pasted:
+            self._box.action_type(self._pasted)
 
-    def on_unmount(self) -> None:
-        self._session.pasted_text = self._box.text
+    @property
+    def is_changed(self) -> bool:
+        return self._box.text != self._session.pasted_text
+
+    def action_close(self) -> None:
+        if self.is_active:
+            self._keep(self._box.text, self._is_used)
+            self.dismiss()
+
+    def _keep(self, text: str, is_used: bool = False) -> None:
+        """Keep this text for the next time, and the one before it under Undo."""
+        session, app, old = self._session, self.app, self._session.pasted_text
+
+        def restore() -> None:
+            self._keep(old)
+            app.notify("The table is in its box again: press d, and choose 'paste cells'.")
+
+        if old.strip() and old != text:
+            first, *others = old.strip().splitlines()
+            name = f"pasted table, {' '.join(first.split())} and {len(others)} more lines"
+            session.replaced.keep(printable(name), "train", restore)
+        session.is_pasted_text_used = is_used or (session.is_pasted_text_used and old == text)
+        session.pasted_text = text
 
     def action_accept(self) -> None:
         self.attempt(self._accept)
@@ -149,3 +211,4 @@ class PasteDialog(Dialog):
                 "leave out such lines."
             )
         self._accepted(table)
+        self._is_used = True

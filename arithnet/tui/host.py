@@ -21,7 +21,13 @@ class Host:
     allows_code = True  # whether a student's exercise is run
     allows_long_arenas = True
     asks_for_name = True  # for a hand-in
+    window = "terminal"
     resize_advice = "shrink the font. Press q to quit"
+    quit_advice = " Ctrl+Q quits."
+    copy_advice = (
+        "It is on the clipboard, if your terminal allows that. If not, select it while holding "
+        "Shift, or Fn in macOS's Terminal."
+    )
 
     def __init__(self, first_worker: "Popen[bytes] | None" = None) -> None:
         self._launched = first_worker

@@ -15,6 +15,17 @@ CLICKED_ONCE = "FooterKey, OptionList, .main, .choice, .once"
 LONGEST_WAIT = 0.5  # seconds, for a widget that may be gone before it answers
 
 
+def is_text(event: UserInput) -> bool:
+    """Whether this is a paste, or a key that types something other than a space."""
+    if isinstance(event, events.Key):
+        return event.is_printable and event.key != "space"
+    return isinstance(event, events.Paste)
+
+
+def is_table(pasted: str) -> bool:
+    return len(pasted.strip().splitlines()) > 1
+
+
 @cache
 def _backspace_sends_delete() -> bool:
     """Whether the terminal is of the usual kind, where only Ctrl+Backspace sends Ctrl+H."""
@@ -35,7 +46,7 @@ class KeyboardApp(App[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.cancelled_forms: dict[str, list[str]] = {}  # what each held, by its heading
+        self.cancelled_forms: dict[str, dict[str, str]] = {}  # their fields, by heading
         self._last_click: events.MouseDown | None = None
         self._clicked_screen: object = None
         self._counts_once = self._skips_click = False

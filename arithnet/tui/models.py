@@ -45,6 +45,7 @@ def choose_model(
     *,
     in_use: Collection[str] = (),
     with_this_run: bool = True,
+    dialog: type[ChoiceDialog] = ChoiceDialog,
 ) -> None:
     """Ask for a model of one of `experiments`. The current run is reported with no checkpoint."""
     saved = dict(_saved_runs(experiments))
@@ -80,4 +81,4 @@ def choose_model(
                 open_model(name) if name in SHIPPED_MODELS else saved.get(name),
             )
 
-    pane.app.push_screen(ChoiceDialog(title, options, picked, marked=in_use))
+    pane.app.push_screen(dialog(title, options, picked, marked=in_use))

@@ -3,14 +3,17 @@
 import time
 from typing import ClassVar
 
+from textual import events
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.widget import Widget
 
+from arithnet.tui.keyboard import is_table
 from arithnet.tui.state import AppState
 
 PLAY = Binding("space", "play", "Play", tooltip="Play or pause the run")
 MESSAGE_SECONDS = 4
+BROUGHT = "Your teacher has brought the class to this step."
 
 
 def hidden(keys: str, action: str, tooltip: str = "", display: str | None = None) -> Binding:
@@ -42,6 +45,11 @@ class Pane(Vertical, can_focus=True):
         """The box in view, if there is one. What is typed or pasted goes into it."""
         return None
 
+    @property
+    def loss_on_quitting(self) -> str:
+        """A sentence about work of this pane's own that quitting would lose, if there is any."""
+        return ""
+
     def take_keys(self) -> None:
         """Focus the box, unless it was left with Esc. Only then are letters commands."""
         if not (self._has_left_box and self.screen.focused is self):
@@ -51,6 +59,13 @@ class Pane(Vertical, can_focus=True):
         self._has_left_box = False
         if self.display:
             self.screen.set_focus(self.box or self, scroll_visible=False)
+
+    def on_paste(self, event: events.Paste) -> None:
+        if self.box is None and is_table(event.text):
+            self.paste_table(event.text)
+
+    def paste_table(self, cells: str) -> None:
+        self.show_message("To learn from a table, paste it in the Train pane.")
 
     def focus_on_click(self) -> bool:
         return self.box is None
@@ -71,8 +86,9 @@ class Pane(Vertical, can_focus=True):
         """The run has changed. This is called only while the pane is in view."""
         self.redraw()
 
-    def teacher_changed(self, is_brought: bool) -> None:
-        """A served class's pacing or marks may have changed."""
+    def teacher_changed(self, is_brought: bool) -> str:
+        """A served class's pacing or marks may have changed. If that moved the student, say why."""
+        return ""
 
     def redraw(self) -> None:
         raise NotImplementedError

@@ -16,6 +16,7 @@ from arithnet.neurons.drawable import Drawable
 from arithnet.results import Recipe, Status
 from arithnet.training.history import most_redundant
 from arithnet.training.snapshot import Snapshot
+from arithnet.tui.replaced_work import ReplacedWork
 from arithnet.workers.calls import yield_result
 from arithnet.workers.client import Connect, WorkerConnection
 from arithnet.workers.messages import (
@@ -65,6 +66,8 @@ class Session:
         self.edits: list[Mapping[str, Value]] = []  # by hand since the last step; undo drops one
         self.pinned: list[Pinned] = []
         self.pasted_text = ""  # what the box for a table held when it last closed
+        self.is_pasted_text_used = False
+        self.replaced = ReplacedWork()
         self.worker: WorkerConnection | None = None
         self.has_torch_loaded = False  # known once the worker has sent a frame
         self._connect, self._deliver, self._on_change = connect, deliver, on_change
@@ -87,6 +90,11 @@ class Session:
     @property
     def started(self) -> bool:
         return self._job > 0
+
+    @property
+    def has_work(self) -> bool:
+        """Whether the run has been trained or changed by hand."""
+        return self.frame is not None and bool(self.frame.snapshot.step or self.edits)
 
     @property
     def over(self) -> bool:
@@ -260,6 +268,10 @@ class Session:
         self._on_change()
 
     def _forget_run(self, recipe: Recipe) -> None:
+        if self.has_work and (saved := self.checkpoint()):
+            changes = (f"{k}={v}" for k, v in catalogue.changed_settings(self.recipe).items())
+            name = f"{self.recipe.experiment} at step {saved.steps:,}, seed {self.recipe.seed}"
+            self.replaced.keep(", ".join([name, *changes]), "train", partial(self.open, saved))
         if self.started and own_unit_in(self.recipe.settings) and not (self.frame or self.problem):
             self.close()  # the unit's file may be in a loop that never ends
         self._send(Cancel(self._job))

@@ -8,6 +8,7 @@ import pytest
 
 from arithnet.course.grading.hand_in import collect
 from arithnet.course.grading.marking import MarkingSession
+from arithnet.course.lessons.library import Library
 from arithnet.course.students.context import CourseContext
 from arithnet.course.students.pacing import forget_bringing
 from arithnet.course.students.progress import Progress
@@ -15,7 +16,7 @@ from arithnet.course.students.registry import StudentRegistry
 from arithnet.serve.board import Board
 from arithnet.serve.class_controls import ClassControls
 from tests.course.classwork import our_library, work_at_it
-from tests.tui.driving import at_the_app
+from tests.tui.driving import ESCAPE, at_the_app, ctrl
 
 pytestmark = pytest.mark.usefixtures("thread_worker")
 
@@ -82,6 +83,73 @@ async def test_a_pause_and_a_move_lose_nothing_that_was_being_typed(registry, co
         controls.release_hold()
     async with sams_app(registry) as student:  # who has been brought already
         assert "Predict: Guess" in student.words
+
+
+@pytest.mark.parametrize("lesson", ["", "ours", "3"])
+@pytest.mark.parametrize(("step", "keys"), [(0, "25"), (3, "25"), (4, "25 q")])
+async def test_whoever_joins_after_the_class_was_brought_can_type(
+    registry, controls, lesson, step, keys
+):
+    controls.bring((controls.library.find("ours"), step))
+    async with sams_app(registry, lesson) as student:
+        await student.send(keys)
+        box = student.app.panes["lessons"].box
+        assert (student.app.pane_name, box.text if step == 4 else box.value) == ("lessons", keys)
+
+
+@pytest.mark.parametrize(("step", "is_closed"), [(0, True), (1, False), (2, True), (4, False)])
+async def test_a_hold_at_a_question_closes_the_other_panes(registry, controls, step, is_closed):
+    async with sams_app(registry, lesson="") as student:
+        await student.press("5", "7")
+        controls.switch_hold((controls.library.find("ours"), step))
+        await student.app._follow_the_teacher()
+        if is_closed:
+            await student.sees("The other panes are closed")
+            await student.send("5\r")  # the rest of what was being typed
+            assert student.app.pane.box.value == ""
+        for keys in (f"{ESCAPE}1", ctrl("n"), f"{ctrl('p')}go to latent\r"):
+            await student.send(keys)
+            assert (student.app.pane_name == "lessons") == is_closed
+        await student.click("Playground")
+        assert (student.app.pane_name == "lessons") == is_closed
+        controls.release_hold()
+        await student.app._follow_the_teacher()
+        await student.click("Playground")
+        assert student.app.pane.box.value == "7"
+
+
+@pytest.mark.parametrize(
+    ("activity", "key"),
+    [
+        ("playground digits\nTry: 3", "space"),
+        ("train arithmetic steps=5\nControls: seed", "m"),
+        ("cards 7", "m"),
+    ],
+)
+@pytest.mark.parametrize(("kind", "may_vary"), [("Predict", False), ("Question", True)])
+async def test_an_earlier_step_cannot_settle_a_held_prediction(
+    registry, activity, key, kind, may_vary
+):
+    registry.sign_in("Sam", "token", "code")
+    held = f"## {kind}: Next\nWhat of 9?\n" + "\nAnswer: 1" * may_vary
+    Path("ours.md").write_text(f"# Ours\n## Run: Try\nOpen: {activity}\n{held}")
+    controls = ClassControls(registry, Library([Path("ours.md")]))
+    controls.switch_hold((controls.library.find("ours"), 1))
+    async with sams_app(registry) as student:
+        await student.press(key)
+        assert "Cancel (Esc)" in student.words  # for one who has not got there yet
+        await student.press("escape", "right", "left", key)
+        assert ("Cancel (Esc)" in student.words) == may_vary
+        assert may_vary or "earlier steps stay" in [*student.app._notifications][-1].message
+
+
+async def test_a_refused_route_is_not_saved(registry, controls):
+    controls.switch_hold((controls.library.find("ours"), 1))
+    async with sams_app(registry) as student:
+        for choice in (["home"], ["home", "down"], ["end"]):
+            await student.press("escape", "l", "home", "enter", *choice, "enter")
+            assert "Ours · step 1" in student.words
+    assert Progress("Sam", registry.find("Sam").folder).route == ""
 
 
 async def test_a_student_sees_only_their_own_marks_and_only_once_released(registry, controls):

@@ -37,7 +37,7 @@ class Student:
 
     @property
     def words(self):
-        return " ".join(self.screen.replace("│", " ").split())
+        return " ".join(self.screen.replace("│", " ").replace("▌", " ").split())
 
     @property
     def snapshot(self):
@@ -63,14 +63,18 @@ class Student:
         await self.pilot.press(*keys)
         await self.settle()
 
-    async def send(self, text):
+    async def send(self, text, settle=True):
         """Send what a terminal would, all at once, as a slow network delivers it."""
-        parser, handled = XTermParser(), asyncio.Event()
-        for event in parser.feed(text):
+        for event in XTermParser().feed(text):
             self.app.post_message(event)
+        await self.caught_up()
+        if settle:
+            await self.settle()
+
+    async def caught_up(self):
+        handled = asyncio.Event()
         self.app.call_later(handled.set)
         await self.until(handled.is_set)
-        await self.settle()
 
     def click_on(self, text):
         """What a terminal sends for a click on these words."""

@@ -8,7 +8,7 @@ from arithnet.tui.host import Host
 from tests.datasets.test_reading import TABLES
 from tests.experiments.test_fit import save_lab
 from tests.helpers import small_recipe
-from tests.tui.driving import at_the_app
+from tests.tui.driving import ESCAPE, at_the_app, click_at, ctrl, pasted
 
 pytestmark = pytest.mark.usefixtures("thread_worker")
 
@@ -34,6 +34,59 @@ async def test_cells_are_pasted_and_can_be_mended():
         await student.sees("[/b] against [b]a")
         await student.press("c", "ctrl+s")
         assert student.session.recipe.settings["table"].lines.tolist() == [2, 3, 4, 5]
+
+
+def cells(heading, slope):
+    return f"x\t{heading}\n" + "".join(f"{x}\t{slope * x}\n" for x in range(1, 7))
+
+
+def in_use(student):
+    _, y = student.session.recipe.settings["table"].columns
+    return y.heading, y.values.tolist()
+
+
+OPEN_THE_BOX = "d\x1b[F\x1b[A\r"
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        OPEN_THE_BOX + pasted(cells("y", 3)),
+        OPEN_THE_BOX + click_at(30, 10) + pasted(cells("y", 3)),
+        OPEN_THE_BOX + pasted(cells("y", 5)) + pasted(cells("y", 3)),
+        OPEN_THE_BOX + cells("y", 3).replace("\n", "\r"),
+        "d" + pasted(cells("y", 3)),
+        pasted(cells("y", 3)),
+    ],
+    ids=["at once", "after a click", "twice", "as keys", "in the list", "in the pane"],
+)
+async def test_a_second_table_replaces_the_first(second):
+    async with at_the_app(small_recipe("fit")) as student:
+        await student.send(OPEN_THE_BOX + pasted(cells("y", 2)) + ctrl("s"))
+        await student.train()
+        before = student.snapshot.metrics["line_slope"]
+        await student.send(second + ctrl("s"))
+        assert in_use(student) == ("y", [3, 6, 9, 12, 15, 18])
+        await student.train()
+        assert student.snapshot.metrics["line_slope"] == pytest.approx(1.5 * before, rel=0.01)
+
+
+async def test_a_second_table_replaces_the_first_in_a_lesson():
+    Path("lab.md").write_text("# Lab\n## Run: Fit\nOpen: train fit steps=3\nControls: table")
+    async with at_the_app(course=CourseContext([Path("lab.md")], lesson="lab")) as student:
+        for slope in (2, 3):
+            await student.send(pasted(cells("y", slope)) + ctrl("s"))
+            await student.until(lambda: student.session.over)
+            assert in_use(student)[1][0] == slope
+
+
+async def test_rows_are_added_after_enter_and_a_replaced_table_can_be_brought_back():
+    async with at_the_app(small_recipe("fit")) as student:
+        await student.send(OPEN_THE_BOX + "x,y\r" + pasted("1,2\n2,4\n3,6\n4,8") + ESCAPE)
+        await student.send(pasted(cells("z", 3)) + ESCAPE)
+        await student.send(ctrl("z") + "\r")
+        await student.send(OPEN_THE_BOX + ctrl("s"))
+        assert in_use(student) == ("y", [2, 4, 6, 8])
 
 
 async def test_a_wide_table_asks_for_its_columns_and_a_formula_replaces_it():

@@ -207,6 +207,24 @@ async def test_dials_are_turned_by_hand_and_stay_where_they_were_left():
         assert "Solved" in student.words
 
 
+async def test_dials_are_turned_by_mouse():
+    steps = "## Challenge\nOpen: dials w1=0.5 w2=1.25\nGoal: loss < 0.01\nSolution: w1=1 w2=1"
+    async with at_the_app(course=own_lesson(steps)) as student:
+        await student.send(student.click_on("w₁ +") * 3 + student.click_on("w₂ −"))
+        await student.sees("w₁ = 1.25, w₂ = 1: loss")
+        await student.send(student.click_on("w₁ −"))
+        assert "Solved" in student.words
+
+
+async def test_a_tick_does_not_mark_the_current_lesson_or_step():
+    async with at_the_app(course=CourseContext(lesson="3")) as student:
+        for key, line in (("l", "▶ 3. "), ("j", "▶ 1. ")):
+            await student.press(key)
+            assert line in student.words
+            assert "✓" not in student.words
+            await student.press("escape")
+
+
 async def test_changes_and_half_typed_answers_survive_leaving_a_step():
     run = "Open: train arithmetic steps=5\nControls: seed"
     course = own_lesson(f"## Run: A\n{run}\n## Question: B\nAnswer: 4\n## Explain: C\nWhy?")
@@ -288,15 +306,18 @@ async def test_space_stops_an_arena_that_is_training_and_then_starts_it_again(mo
         await student.sees("Training…")
 
 
-async def test_leaving_an_arena_says_so_if_it_was_training(monkeypatch):
-    resize_arenas(monkeypatch, steps=1_000_000)
+async def test_an_arena_goes_on_behind_other_steps_and_its_result_stays(monkeypatch):
+    resize_arenas(monkeypatch, seeds=2, steps=300)
     course = own_lesson("## Run: Sums\nOpen: arena nau add\n\n## Read: Next\nOnward.\n")
     async with at_the_app(course=course) as student:
-        await student.press("space", "space", "right")
-        await student.sees("Onward.")
-        assert "The arena was stopped" not in student.words
-        await student.press("left", "space", "right")
-        await student.sees("The arena was stopped")
+        arena = student.app.pane.panel.driver
+        await student.send(" \x1b[C")
+        assert "Onward." in student.words
+        await student.until(lambda: not arena._running.busy)
+        for keys in (["left"], ["space"], ["right", "left"]):
+            await student.press(*keys)
+            assert "In all, 6 of 6" in student.words
+        assert len(student.app.pane.lesson_session.record.runs) == 1
 
 
 @pytest.mark.parametrize(

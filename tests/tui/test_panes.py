@@ -13,6 +13,7 @@ from arithnet.tui.panes.seed_grid import SeedGrid
 from arithnet.tui.widgets.controls import ToolbarButton
 from tests.helpers import shipped, small_recipe
 from tests.tui.driving import at_the_app
+from tests.tui.test_lessons import own_lesson
 
 pytestmark = pytest.mark.usefixtures("thread_worker")
 
@@ -149,7 +150,7 @@ async def test_playground_rules_and_models(home):
     (home / "runs").mkdir(parents=True)
     shipped("fizzbuzz-digits").save(home / "runs/mine.safetensors")
     async with at_the_app(small_recipe("fizzbuzz-digits"), size=(120, 40)) as student:
-        await student.press("5", "ctrl+o", "end", "up", "enter")
+        await student.press("5", "ctrl+o", "end", "up", "enter", "escape")
         await student.answer("14")
         await student.sees("n truth digits nalu this run mine")
         await student.press("ctrl+r")
@@ -157,6 +158,7 @@ async def test_playground_rules_and_models(home):
         await student.sees("only 3 and 5")
         assert "14 [/Two ✓ [/Two (seen)" in student.words
         assert "but none for 7" in student.words
+        assert not re.search("--|arithnet [a-z]", student.words)
 
 
 async def test_the_arena_fills_its_grid_and_opens_a_seed(monkeypatch):
@@ -179,6 +181,47 @@ async def test_the_arena_fills_its_grid_and_opens_a_seed(monkeypatch):
         await student.press("enter")
         await student.sees("it learned the rule")
         assert (student.session.recipe.seed, student.session.recipe.settings["unit"]) == (1, "nmu")
+
+
+async def test_a_list_of_ticks_stays_open_and_refuses_in_place():
+    async with at_the_app() as student:
+        await student.press("6", "o", "home", "down", "enter", "home", "space")
+        assert re.findall(r"✓ (\w+) +a", student.screen) == ["sub", "mul"]
+        await student.press("down", "enter", "down", "enter")
+        assert "That would leave no unit" in student.words
+        await student.press("escape")
+        assert {row.op for row in student.app.pane.runner.plan.rows} == {"mul"}
+
+
+async def test_typing_in_the_playgrounds_list_of_models_goes_to_the_box():
+    async with at_the_app() as student:
+        await student.press("5", "ctrl+o", "home", "enter", "enter")
+        assert "✓ digits" in student.words
+        await student.send("75\r")
+        await student.sees("75 FizzBuzz")
+
+
+@pytest.mark.parametrize("size", [(80, 24), (126, 31)])
+async def test_a_message_covers_no_button_and_no_last_line(size):
+    async with at_the_app(size=size) as student:
+        for key in "127":
+            await student.press(key)
+            bottom = student.screen.splitlines()[-5:]
+            student.app.notify("A long message. " * 9)
+            await student.sees("A long message.")
+            assert student.screen.splitlines()[-5:] == bottom
+            student.app.clear_notifications()
+
+
+@pytest.mark.parametrize("key", "157")
+async def test_a_chart_is_saved_by_mouse(key):
+    async with at_the_app(course=own_lesson("## Run\nOpen: dials w1=0 w2=0")) as student:
+        await student.press(key)
+        await student.send(student.click_on("Save chart"))
+        await student.pilot.click("OptionList", offset=(4, 3))
+        await student.sees("or a whole path")
+        await student.click("OK")
+    assert [path.stat().st_size > 0 for path in Path().glob("arithnet-*.csv")] == [True]
 
 
 async def test_every_pane_has_help_and_commands():

@@ -1,5 +1,6 @@
 """A served app touches no path of the student's choosing, and runs none of their code."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -8,8 +9,9 @@ from arithnet import checkpoint
 from arithnet.course.students.context import CourseContext
 from arithnet.serve.host import ServedHost
 from arithnet.tui.app import ArithnetApp
+from tests.helpers import small_recipe
 from tests.thread_worker import ThreadWorker
-from tests.tui.driving import at_the_app
+from tests.tui.driving import ESCAPE, at_the_app
 
 
 @pytest.fixture
@@ -43,6 +45,19 @@ async def test_every_file_is_a_download_and_no_path_is_asked_for(downloads, home
     assert [(path.parent, checkpoint.load(path).steps) for path in kept] == [
         (home / "runs", 12)
     ] * 2
+
+
+async def test_a_browser_is_given_no_advice_about_terminals_or_commands(monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    recipe = small_recipe("identity", device="cuda")
+    async with at_the_app(recipe, host=ServedHost(ThreadWorker)) as student:
+        seen = [student.words]
+        assert "'cuda' is not available" in student.words
+        for keys in ("y", f"{ESCAPE}\x03", "51..99999\r", "\x129999=Big\r"):
+            await student.send(keys)
+            seen.append(student.words)
+        assert "outside 2 to" in student.words
+    assert not re.search("(?i)terminal|doctor|arithnet fizz|divisors=|Ctrl.Q", " ".join(seen))
 
 
 async def test_an_exercise_is_shown_and_never_run():

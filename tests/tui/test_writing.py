@@ -9,7 +9,8 @@ from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.progress import Progress
 from arithnet.tui.app import ArithnetApp
 from tests.helpers import small_recipe
-from tests.tui.driving import at_the_app
+from tests.tui.driving import ESCAPE, at_the_app
+from tests.tui.test_lessons import own_lesson
 
 pytestmark = pytest.mark.usefixtures("thread_worker")
 
@@ -70,6 +71,42 @@ def test_quitting_tries_to_save_once_more_and_says_if_it_cannot(course, capsys, 
     assert gc.isenabled()  # though there was no first screen
     assert stored(course) == ["Mine"] * is_freed
     assert ("Nothing is saved" in capsys.readouterr().err) != is_freed
+
+
+UNSENT = [
+    ("## Predict: Guess\nHow many?", "25", "25"),
+    ("## Question: Sum\nHow many?\n\nAnswer: 8", "[b]é", "[b]é"),
+    (
+        "## Question: All\nHow many?\n\n- [x] One\n- [x] Two\n- [ ] Ten\n\nChoose: all",
+        "ac",
+        "[x] c) Ten",
+    ),
+]
+
+
+@pytest.mark.parametrize(("step", "keys", "shown"), UNSENT, ids=["guess", "answer", "ticks"])
+async def test_an_unsent_answer_outlasts_a_restart_and_a_rewording(cli, step, keys, shown):
+    async with at_the_app(course=own_lesson(step)) as student:
+        await student.send(keys)
+        await student.until((Progress().folder / "drafts.json").exists)  # even if it is killed
+    assert not any(each.tries for each in Progress().records["mine"].values())
+    async with at_the_app(course=own_lesson(step.replace("many", "very many"))) as student:
+        assert shown in student.words
+    cli("lessons", "reset", "--yes")
+    async with at_the_app(course=own_lesson(step)) as student:
+        assert shown not in student.words
+
+
+@pytest.mark.parametrize("stored", ["", "[", '{"format": "arithnet-drafts", "format_version": 9}'])
+async def test_a_draft_is_added_to_and_goes_once_it_is_sent(stored):
+    path, steps = Progress().folder / "drafts.json", "## Predict: Guess\nHow many?\n## Read\nSo."
+    path.parent.mkdir(parents=True)
+    path.write_text(stored)
+    async with at_the_app(course=own_lesson(steps)) as student:
+        await student.send(f"2{ESCAPE}17")
+        await student.send("5\r")
+        assert "Your prediction: 25" in student.words
+    assert path.read_text() == stored if "9" in stored else "Guess" not in path.read_text()
 
 
 def test_doctor_notices_a_full_disk(cli, monkeypatch):

@@ -13,6 +13,13 @@ from arithnet.results import json_ready
 
 MAX_KEPT = 20  # tries and runs for one step: the first, and the latest
 MAX_EXPLANATION_LENGTH = 10_000
+ABOUT_A_RUN = StepKind.QUESTION, StepKind.EXPLAIN  # the run before such a step stays in view
+
+
+def is_held_at_question(classroom: Classroom | None) -> bool:
+    """Whether the class is held at a step whose answer could be worked out by trying it."""
+    hold = classroom.hold if classroom else None
+    return hold is not None and hold[0].steps[hold[1]].kind.takes_answer
 
 
 class LessonSession:
@@ -44,6 +51,24 @@ class LessonSession:
     def is_held(self) -> bool:
         """Whether the teacher's hold keeps the student from going on from here."""
         return self.classroom is not None and not self.classroom.allows(self.lesson, self.index + 1)
+
+    def check_may_vary(self, step: Step | None = None) -> None:
+        """Refuse to vary a step's activity, or to reset, where that could answer a held question.
+
+        Those who are behind may go on working, and a question may use the run that it is about.
+        """
+        hold = self.classroom.hold if self.classroom else None
+        if not hold or not is_held_at_question(self.classroom):
+            return
+        lesson, index = hold
+        held = lesson.steps[index]
+        about = (each for each in lesson.steps[index::-1] if each.kind not in ABOUT_A_RUN)
+        is_about_it = held.kind is StepKind.QUESTION and step and step is next(about, None)
+        if self.progress.record(lesson, held).wording and not is_about_it:  # they have been there
+            raise ArithnetError(
+                f"While your teacher holds the class at step {index + 1}, earlier steps stay as "
+                "they are, so that everyone answers for themselves."
+            )
 
     def check_allowed(self, index: int) -> None:
         if self.classroom:
@@ -122,7 +147,11 @@ class LessonSession:
             self.ticked ^= {index}
 
     def answer_with_ticked(self) -> None:
-        self.answer(BETWEEN_CHOICES.join(self.step.options[at].text for at in sorted(self.ticked)))
+        self.answer(self.ticked_text)
+
+    @property
+    def ticked_text(self) -> str:
+        return BETWEEN_CHOICES.join(self.step.options[at].text for at in sorted(self.ticked))
 
     def answer(self, typed: str) -> None:
         """Record a choice's text, or what was typed. A prediction or a right answer is final."""

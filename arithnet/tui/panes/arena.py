@@ -19,7 +19,7 @@ from arithnet.tui.pane import Pane, hidden
 from arithnet.tui.panes.seed_grid import SeedGrid
 from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, Scroller, Toolbar, ToolbarButton, set_texts
-from arithnet.tui.widgets.dialogs import ChoiceDialog
+from arithnet.tui.widgets.dialogs import TickDialog
 from arithnet.tui.widgets.figure_view import FigureView
 
 WIDE_ENOUGH_FOR_BOTH = 160  # the grid, and the charts beside it
@@ -63,7 +63,7 @@ class ArenaPane(Pane):
         self._units = [*map(str, own), *QUICK_UNITS]
         self._ops, self._quick = ["add", "mul"], True
         self._view = VIEWS[0]
-        self.runner = ArenaRunner(self._plan())
+        self.runner, self._shown_choices = ArenaRunner(self._plan()), self._choices
         self.running: BackgroundArena | None = None
 
     def compose(self) -> ComposeResult:
@@ -91,8 +91,16 @@ class ArenaPane(Pane):
     def on_resize(self) -> None:
         self.call_after_refresh(self.redraw)
 
+    @property
+    def _is_busy(self) -> bool:
+        return self.running is not None and self.running.busy
+
+    @property
+    def loss_on_quitting(self) -> str:
+        return "The arena's unfinished rows are lost." if self._is_busy else ""
+
     def redraw(self) -> None:
-        busy = self.running is not None and self.running.busy
+        busy = self._is_busy
         (self._watching.resume if busy else self._watching.pause)()
         grid, traceback = self.query_one(SeedGrid), self.running.traceback if self.running else []
         start = "■ Stop" if busy else "▶ Start" if self.runner.runs_left else "▶ Again"
@@ -150,13 +158,35 @@ class ArenaPane(Pane):
         self.running = None
 
     def _replan(self, plan: ArenaPlan, fresh: bool = False) -> None:
+        self._show(ArenaRunner(plan, fresh))
+
+    def _show(self, runner: ArenaRunner) -> None:
+        """Show another arena. This one can be brought back, if that lacks any of its results."""
         self._stop()
-        self.runner = ArenaRunner(plan, fresh)
-        self.query_one(SeedGrid).show(self.runner)
+        old, choices = self.runner, self._shown_choices
+        if any(done and runner.finished.get(row) != done for row, done in old.finished.items()):
+
+            def restore() -> None:
+                self._units[:], self._ops[:], self._quick = choices
+                self._show(old)
+
+            name = f"arena of {', '.join(choices[0])}, at {', '.join(choices[1])}"
+            self.session.replaced.keep(name, "arena", restore)
+        self.runner, self._shown_choices = runner, self._choices
+        self.query_one(SeedGrid).show(runner)
         self.redraw()
 
+    @property
+    def _choices(self) -> tuple[list[str], list[str], bool]:
+        return list(self._units), list(self._ops), self._quick
+
+    def _may_change(self) -> bool:
+        if self._is_busy:
+            self.show_message("The arena is training. Stop it first, with Space.")
+        return not self._is_busy
+
     def action_start_or_stop(self) -> None:
-        was_busy = self.running is not None and self.running.busy
+        was_busy = self._is_busy
         plan = self.runner.plan._replace(device=self.session.recipe.device)
         self._replan(plan, fresh=not was_busy and not self.runner.runs_left)
         if not was_busy:
@@ -169,8 +199,9 @@ class ArenaPane(Pane):
                 "The published protocol takes minutes, so a shared computer does not run it."
             )
             return
-        self._quick = not self._quick
-        self._replan(self._plan())
+        if self._may_change():
+            self._quick = not self._quick
+            self._replan(self._plan())
 
     def action_units(self) -> None:
         options = {
@@ -195,7 +226,8 @@ class ArenaPane(Pane):
                 )
             self._replan(self._plan())
 
-        self.app.push_screen(ChoiceDialog(title, options, chosen, list(in_use)))
+        if self._may_change():
+            self.app.push_screen(TickDialog(title, options, chosen, in_use))
 
     def action_view(self) -> None:
         self._view = VIEWS[(VIEWS.index(self._view) + 1) % len(VIEWS)]
@@ -215,7 +247,8 @@ class ArenaPane(Pane):
 
     async def action_open_seed(self) -> None:
         plan, (row, column, seed) = self.runner.plan, self.query_one(SeedGrid).place
-        self.session.start(plan.recipe(row, plan.ranges[column], seed), play=True)
+        recipe = plan.recipe(row, plan.ranges[column], seed)
+        self.session.start(recipe._replace(device=self.session.recipe.device), play=True)
         await self.app.run_action("show_pane('train')")
 
     def action_export(self) -> None:

@@ -76,6 +76,7 @@ class CardsPane(QNetPane):
     ]
 
     _deal = 0
+    _is_drawn_by_hand = False
 
     def compose(self) -> ComposeResult:
         with Toolbar():
@@ -129,8 +130,21 @@ class CardsPane(QNetPane):
     def action_toggle_cell(self) -> None:
         editor = self.query_one(CardEditor)
         cell = editor.row * SIDE + editor.column
-        editor.card[cell] = not editor.card[cell]
+        editor.card[cell], self._is_drawn_by_hand = not editor.card[cell], True
         self.redraw()
+
+    def _keep_drawing(self) -> None:
+        """Put a card that was drawn by hand under Undo, as another is about to replace it."""
+        editor = self.query_one(CardEditor)
+        card = editor.card
+
+        def restore() -> None:
+            self._keep_drawing()
+            editor.card, self._is_drawn_by_hand = card, True
+
+        if self._is_drawn_by_hand:
+            self.session.replaced.keep(f"your card for {self.count}", "cards", restore)
+        self._is_drawn_by_hand = False
 
     def action_shuffle(self) -> None:
         self._deal += 1
@@ -148,5 +162,6 @@ class CardsPane(QNetPane):
         )
 
     def _deal_for(self, number: int) -> None:
+        self._keep_drawing()
         self.query_one(CardEditor).card = cards_for(number, 1, self._deal)[0]
         self.redraw()

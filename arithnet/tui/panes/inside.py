@@ -55,7 +55,8 @@ class InsidePane(Pane):
         hidden("b", "next_weight(-1)", "Choose the weight before"),
         hidden("a", "type_value", "Type a value for the weight"),
         hidden("o", "switch", "Switch the neuron off or on"),
-        hidden("u,ctrl+z", "undo", "Undo a change made by hand"),
+        hidden("u", "undo", "Undo a change made by hand"),
+        hidden("ctrl+z", "undo(True)"),
         hidden("x", "type_input", "Type an input to follow"),
         hidden("m", "model", "Choose one of the run's models"),
         hidden("s", "step", "Take a single step"),
@@ -153,6 +154,8 @@ class InsidePane(Pane):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """Nothing is changed while the picture that would show it is hidden."""
+        if action == "undo" and parameters and not self.session.edits:
+            return False  # so Ctrl+Z is the app's own, which brings back a run
         return self._view != WEIGHTS or action not in ("turn", "type_value", "switch", "undo")
 
     def action_view(self) -> None:
@@ -175,7 +178,7 @@ class InsidePane(Pane):
     def action_switch(self) -> None:
         self._attempt(self.explorer.switch)
 
-    def action_undo(self) -> None:
+    def action_undo(self, only_if_edited: bool = False) -> None:
         self._attempt(lambda _: self.session.undo())
 
     def action_step(self) -> None:

@@ -19,7 +19,7 @@ from arithnet.tui.widgets.controls import (
     ToolbarButton,
     set_texts,
 )
-from arithnet.tui.widgets.dialogs import InputDialog
+from arithnet.tui.widgets.dialogs import InputDialog, TickDialog
 from arithnet.tui.widgets.figure_view import FigureView
 
 EXAMPLES = Table(
@@ -148,19 +148,24 @@ class PlaygroundPane(Pane):
 
     def action_rules(self) -> None:
         def answered(typed: str) -> None:
-            self._rules = parse_rules([typed]) if typed else CLASSIC
+            try:
+                self._rules = parse_rules([typed]) if typed else CLASSIC
+            except ArithnetError as error:  # its later lines are for the command line
+                raise ArithnetError(str(error).splitlines()[0]) from error
             self._ask_again()
 
         prompt = "Divisors from 2 to 20 and their words, as in 3=Fizz, 5=Buzz, 7=Bazz:"
         self.app.push_screen(InputDialog("Rules", prompt, answered, self._rules_text))
 
     def action_models(self) -> None:
+        removed: dict[str, Checkpoint | None] = {}  # as one from a file may be ticked again
+
         def chosen(name: str, checkpoint: Checkpoint | None) -> None:
             if name in self._models:
-                del self._models[name]
+                removed[name] = self._models.pop(name)
             else:
-                self._models[name] = checkpoint
+                self._models[name] = checkpoint or removed.get(name)
             self._ask_again()
 
         title = "Add or remove a model"
-        choose_model(self, title, experiments_of(), chosen, in_use=list(self._models))
+        choose_model(self, title, experiments_of(), chosen, in_use=self._models, dialog=TickDialog)

@@ -79,9 +79,11 @@ class SeedGrid(ScrollView, can_focus=False):
         self.refresh()
 
     def on_click(self, event: events.Click) -> None:
-        seed = (event.x - LABEL_WIDTH) // self._mark_width
-        self.move(event.y + self.scroll_offset.y - self._line, seed - self._seed)
-        self.post_message(self.Picked(opened=event.chain > 1))
+        line, seed = event.y + self.scroll_offset.y, (event.x - LABEL_WIDTH) // self._mark_width
+        if line < len(self._cells):
+            is_on_a_mark = seed in range(self.runner.plan.seeds)
+            self.move(line - self._line, seed - self._seed if is_on_a_mark else 0)
+            self.post_message(self.Picked(opened=is_on_a_mark and event.chain > 1))
 
     def render_line(self, y: int) -> Strip:
         index, plan, style = y + self.scroll_offset.y, self.runner.plan, style_of(self)

@@ -2,12 +2,14 @@
 
 from typing import Self
 
+from rich.cells import cell_len
 from textual import events
 from textual.actions import SkipAction
 from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
 from textual.dom import DOMNode
+from textual.geometry import Size
 from textual.widget import Widget
 from textual.widgets import Button, Input, Static
 
@@ -51,6 +53,16 @@ class ToolbarButton(Button, can_focus=False):
         if label != str(self.label):
             self.label = Content(label)
             self.refresh(layout=self.styles.is_auto_width)
+
+
+class TightButton(ToolbarButton):
+    """A button with no space of its own beside its label, for a row that is short of room."""
+
+    def on_mount(self) -> None:
+        self.styles.line_pad = 0  # which a style sheet cannot say
+
+    def get_content_width(self, container: Size, viewport: Size) -> int:
+        return cell_len(str(self.label))
 
 
 class Label(Static):

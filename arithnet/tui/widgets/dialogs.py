@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, cast
 
 from textual.app import App, ComposeResult
 from textual.binding import Binding
@@ -15,6 +15,7 @@ from textual.widgets import OptionList
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import exists, make_folder, unused_name, user_path
+from arithnet.tui.keyboard import KeyboardApp
 from arithnet.tui.widgets.controls import Label, TextField, Toolbar, ToolbarButton
 
 
@@ -27,27 +28,61 @@ def errors_notified(app: App[Any]) -> Iterator[None]:
         app.notify(str(error), markup=False, severity="error")
 
 
+class Field(Protocol):
+    """A box or a menu in a dialog."""
+
+    value: Any
+
+    def start_with(self, text: str) -> None: ...
+
+
 class Dialog(ModalScreen[None]):
     """A box in front of the pane, with a title, a body and buttons."""
 
     AUTO_FOCUS = "*"
     OTHER_LINES = 6  # besides the part that scrolls
-    BINDINGS = [Binding("escape", "close", "Close")]
+    BINDINGS = [
+        Binding("escape", "close", "Close"),
+        Binding("ctrl+z,super+z", "bring_back", show=False),
+    ]
 
     def __init__(self, title: str) -> None:
         super().__init__()
         self._heading = title
+        self._first_values: dict[str, str] | None = None  # until it is on the screen
 
     def compose(self) -> ComposeResult:
         with VerticalGroup(classes="dialog") as box:
             box.border_title = Content(self._heading)
             yield from self.body()
+            if self._heading in self._cancelled:
+                yield Label("Ctrl+Z brings back what you typed here last time.", classes="note")
             yield Label(classes="problem")
             yield Toolbar(*self.buttons())
 
+    def on_mount(self) -> None:
+        self._first_values = self._values
+
     def on_resize(self) -> None:
+        room = self.size.height - self.OTHER_LINES - len(self.query(".note"))
         for scroller in self.query("VerticalScroll, OptionList"):
-            scroller.styles.max_height = max(self.size.height - self.OTHER_LINES, 1)
+            scroller.styles.max_height = max(room, 1)
+
+    def fields(self) -> Mapping[str, Field]:
+        """By name, those whose text is kept if the dialog is cancelled."""
+        return {}
+
+    @property
+    def is_changed(self) -> bool:
+        return self._first_values is not None and self._values != self._first_values
+
+    @property
+    def _values(self) -> dict[str, str]:
+        return {name: str(field.value) for name, field in self.fields().items()}
+
+    @property
+    def _cancelled(self) -> dict[str, dict[str, str]]:
+        return cast(KeyboardApp, self.app).cancelled_forms
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -57,7 +92,15 @@ class Dialog(ModalScreen[None]):
 
     def action_close(self) -> None:
         if self.is_active:  # a second key may arrive before the first has closed it
+            if self.is_changed:
+                self._cancelled[self._heading] = self._values
             self.dismiss()
+
+    def action_bring_back(self) -> None:
+        fields = self.fields()
+        for name, text in self._cancelled.get(self._heading, {}).items():
+            if name in fields:
+                fields[name].start_with(text)
 
     def show_error(self, problem: str) -> None:
         words = self.query_one(".problem", Label)
@@ -72,6 +115,8 @@ class Dialog(ModalScreen[None]):
         except ArithnetError as error:
             self.show_error(str(error))
         else:
+            self._cancelled.pop(self._heading, None)
+            self._first_values = self._values
             self.action_close()
 
 
@@ -102,6 +147,8 @@ class Notice(MessageDialog):
 class ChoiceDialog(Dialog):
     """Asks for one of `options`, which maps each name to a few words about it."""
 
+    MARK = "▶"  # beside those that are `marked` as being in use
+
     def __init__(
         self,
         title: str,
@@ -113,26 +160,54 @@ class ChoiceDialog(Dialog):
         self._options, self._chosen, self._marked = options, chosen, marked
 
     def body(self) -> ComposeResult:
+        yield OptionList(*self._lines(), compact=True)
+
+    def _lines(self) -> Iterator[Content]:
         width = max(map(len, self._options))
-        lines = (
-            Content.assemble(
-                f"{'✓' if name in self._marked else ' '} {name:<{width if about else 0}}  ",
-                (about, "dim"),
-            )
-            for name, about in self._options.items()
-        )
-        yield OptionList(*lines, compact=True)
+        for name, about in self._options.items():
+            mark = self.MARK if name in self._marked else " "
+            yield Content.assemble(f"{mark} {name:<{width if about else 0}}  ", (about, "dim"))
 
     def on_mount(self) -> None:
         marked = (at for at, name in enumerate(self._options) if name in self._marked)
         self.query_one(OptionList).highlighted = next(marked, 0)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        if not self.is_active:
-            return
+        if self.is_active:
+            self._choose(list(self._options)[event.option_index])
+
+    def _choose(self, name: str) -> None:
         self.dismiss()  # first, as the choice may open another dialog
         with errors_notified(self.app):
-            self._chosen(list(self._options)[event.option_index])
+            self._chosen(name)
+
+
+class TickDialog(ChoiceDialog):
+    """A list that stays open while its ticks are changed. `chosen` must change `marked` itself.
+
+    As elsewhere, a name that ends in … leads on to another dialog.
+    """
+
+    MARK = "✓"
+    BINDINGS = [Binding("space", "tick", show=False)]
+
+    def buttons(self) -> list[ToolbarButton]:
+        return [ToolbarButton("Done (Esc)", "close", main=True)]
+
+    def action_tick(self) -> None:
+        self.query_one(OptionList).action_select()
+
+    def _choose(self, name: str) -> None:
+        if name.endswith("…"):
+            super()._choose(name)
+            return
+        self.show_error("")
+        try:
+            self._chosen(name)
+        except ArithnetError as error:
+            self.show_error(str(error))
+        for index, line in enumerate(self._lines()):
+            self.query_one(OptionList).replace_option_prompt_at_index(index, line)
 
 
 class InputDialog(Dialog):
@@ -153,6 +228,9 @@ class InputDialog(Dialog):
     def body(self) -> ComposeResult:
         yield Label(self._prompt, classes="paragraph")
         yield TextField(self._value)
+
+    def fields(self) -> Mapping[str, Field]:
+        return {"text": self.query_one(TextField)}
 
     def buttons(self) -> list[ToolbarButton]:
         return [

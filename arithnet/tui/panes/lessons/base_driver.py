@@ -22,7 +22,8 @@ class Driver(Generic[ActivityT]):
     modify_label = view_label = ""
     status = "Press Space."
     scrolls = False  # which of the panel's two views it is given
-    needs_ticks = False
+    needs_ticks = has_dials = takes_tables = takes_questions = False
+    outlasts_step = False  # whether it goes on, and keeps its results, while another is shown
 
     @dataclass
     class Reported(Message):
@@ -44,7 +45,9 @@ class Driver(Generic[ActivityT]):
 
     def modify(self) -> None: ...
 
-    def turn(self, notches: int) -> None: ...
+    def paste_table(self, cells: str) -> None: ...
+
+    def turn(self, notches: int, dial: int | None = None) -> None: ...
 
     def next_view(self) -> None: ...
 

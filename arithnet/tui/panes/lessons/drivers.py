@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from arithnet.arena.background import BackgroundArena
-from arithnet.arena.results import all_cells
+from arithnet.arena.results import Cell, all_cells
 from arithnet.arena.runner import ArenaRunner
 from arithnet.cards import MAX_NUMBER
 from arithnet.course.lessons import activities
@@ -46,6 +46,7 @@ class TrainDriver(Driver[activities.TrainActivity]):
     def open(self) -> None:
         recipe = self.activity.recipe
         self.modify_label = "Modify" if self.activity.controls else ""
+        self.takes_tables = "table" in self.activity.controls
         if self.activity.controls:
             self.status = f"Press Space. {self._controls_text}"
         if self._is_in_the_session:
@@ -96,7 +97,10 @@ class TrainDriver(Driver[activities.TrainActivity]):
         self._started = self.session.recipe
         self.update()
 
-    def modify(self) -> None:
+    def paste_table(self, cells: str) -> None:
+        self.modify(cells)
+
+    def modify(self, pasted: str = "") -> None:
         def accepted(typed: Mapping[str, object]) -> None:
             self.activity, self._started = self.activity.changed(typed), None
             if table := own_table_in(self.activity.recipe.settings):
@@ -109,8 +113,10 @@ class TrainDriver(Driver[activities.TrainActivity]):
         def open_form() -> None:
             app.push_screen(SettingsForm(recipe, accepted, others))
 
-        if "table" in self.activity.controls:
-            DataPicker(app, self.state, recipe, accepted).open(open_form if others else None)
+        if self.takes_tables:
+            DataPicker(app, self.state, recipe, accepted).open(
+                open_form if others else None, pasted
+            )
         else:
             open_form()
 
@@ -156,6 +162,7 @@ class DialsDriver(Driver[activities.DialsActivity]):
     """Lets the student turn two weights, and shows the loss as a hill or a map."""
 
     run_label, view_label = "Other dial", "Hill or map"
+    has_dials = True
     _dial = 0
 
     def open(self) -> None:
@@ -166,7 +173,8 @@ class DialsDriver(Driver[activities.DialsActivity]):
         self._dial = 1 - self._dial
         self._redraw()
 
-    def turn(self, notches: int) -> None:
+    def turn(self, notches: int, dial: int | None = None) -> None:
+        self._dial = self._dial if dial is None else dial
         dials = self.activity.dials.turned(self._dial, notches)
         self.activity = activities.DialsActivity(dials)
         self._redraw()
@@ -186,6 +194,7 @@ class PlaygroundDriver(Driver[activities.PlaygroundActivity]):
     """Asks for a question, and shows the models' answers."""
 
     run_label, scrolls = "▶ Ask", True
+    takes_questions = True
 
     def open(self) -> None:
         super().open()
@@ -256,12 +265,19 @@ class ArenaDriver(Driver[activities.ArenaActivity]):
 
     MAX_ROWS_ON_ONE_WORKER = 2  # for so few, starting more workers costs more than it saves
 
-    scrolls = True
+    scrolls = outlasts_step = True
     _running: BackgroundArena | None = None
+
+    def open(self) -> None:
+        super().open()
+        if self._running and not self.needs_ticks:
+            self._show_table()
 
     def run(self) -> None:
         if self.needs_ticks:
             self._stop()
+            return
+        if self._running and not self._runner.runs_left:  # the same seeds would do the same again
             return
         plan = self.activity.plan._replace(device=self.session.recipe.device)
         self._runner = ArenaRunner(plan, fresh=True)
@@ -271,7 +287,7 @@ class ArenaDriver(Driver[activities.ArenaActivity]):
         self.update()  # it may have finished since the last tick
         if self.needs_ticks:
             self.needs_ticks, self.status = False, "Stopped. Space starts it again."
-            self.close()  # after `needs_ticks` is off, or it would announce the stop as well
+            self.close()
 
     def _pool(self, limit: int) -> WorkerPool:
         # A unit of the student's own may have the session's worker in a loop that never ends.
@@ -285,12 +301,17 @@ class ArenaDriver(Driver[activities.ArenaActivity]):
             self._show_progress(self._running)
         self.run_label, self.run_verb = ("■ Stop", "stop") if self.needs_ticks else ("▶ Run", "go")
 
-    def _show_progress(self, running: BackgroundArena) -> None:
-        self.needs_ticks, runner, plan = running.busy, self._runner, self.activity.plan
+    def _show_table(self) -> list[Cell]:
+        runner, plan = self._runner, self.activity.plan
         so_far = {row: runner.in_progress[row] | runner.finished[row] for row in plan.rows}
         cells = all_cells(plan, so_far)
         table = self.activity.table_of(cells)
-        self.show([table._replace(title=f"{table.title} so far") if self.needs_ticks else table])
+        self.show([table._replace(title=f"{table.title} so far") if runner.runs_left else table])
+        return cells
+
+    def _show_progress(self, running: BackgroundArena) -> None:
+        self.needs_ticks, plan = running.busy, self.activity.plan
+        cells = self._show_table()
         if running.problem:
             self.status = running.problem
         elif self.needs_ticks:
@@ -302,8 +323,6 @@ class ArenaDriver(Driver[activities.ArenaActivity]):
     def close(self) -> None:
         if self._running:
             self._running.cancel()
-        if self.needs_ticks:
-            self.view.notify("The arena was stopped before its final result.")
 
 
 DRIVERS: dict[type[activities.Activity], type[Driver[Any]]] = {

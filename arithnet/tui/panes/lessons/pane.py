@@ -7,24 +7,27 @@ from anyascii import anyascii
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
+from textual.timer import Timer
 from textual.widget import Widget
 
 from arithnet.course.grading.hand_in import hand_in_file
-from arithnet.course.lessons.lesson import LETTERS, Lesson, StepKind
+from arithnet.course.lessons.lesson import LETTERS, Lesson
 from arithnet.course.lessons.terms import glossary
-from arithnet.course.students.lesson_session import LessonSession
+from arithnet.course.students.drafts import Drafts
+from arithnet.course.students.lesson_session import ABOUT_A_RUN, LessonSession
 from arithnet.course.students.progress import folder_name
 from arithnet.errors import ArithnetError
-from arithnet.tui.pane import Pane, hidden
+from arithnet.tui.pane import BROUGHT, Pane, hidden
 from arithnet.tui.panes.lessons.base_driver import Driver
 from arithnet.tui.panes.lessons.menus import confirmation, lesson_menu, route_menu, step_menu
 from arithnet.tui.panes.lessons.page import Page, what_now
 from arithnet.tui.panes.lessons.panel import ActivityPanel
 from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton, set_texts
-from arithnet.tui.widgets.dialogs import ChoiceDialog, InputDialog, MessageDialog, Notice
+from arithnet.tui.widgets.dialogs import InputDialog, MessageDialog
 
 RETRY_SECONDS = 3
+DRAFT_SECONDS = 0.3  # from a key until the draft is on disk
 
 
 class LessonsPane(Pane):
@@ -73,7 +76,8 @@ class LessonsPane(Pane):
         self._marked: set[str] = set()  # the lessons whose feedback has been mentioned
         self._remark = ""
         self._is_at_the_end = False
-        self._drafts: dict[tuple[str, str], str] = {}  # short answers, typed but not yet given
+        self._drafts = Drafts(self.progress.folder)
+        self._draft_timer: Timer | None = None
 
     def compose(self) -> ComposeResult:
         with Toolbar():
@@ -150,6 +154,10 @@ class LessonsPane(Pane):
     def box(self) -> Widget | None:
         return self.page.box
 
+    @property
+    def loss_on_quitting(self) -> str:
+        return "The lesson's arena has not finished." if self.panel.has_unfinished_arena else ""
+
     def enter_box(self) -> None:
         super().enter_box()
         self._say_what_now()
@@ -173,16 +181,14 @@ class LessonsPane(Pane):
     def _arrive(self, from_step_before: bool = False) -> None:
         """Show the current step. A question about a run keeps that run in view."""
         step, self._remark, self._is_at_the_end = self.lesson_session.step, "", False
-        if not (from_step_before and step.kind in (StepKind.QUESTION, StepKind.EXPLAIN)):
+        if not (from_step_before and step.kind in ABOUT_A_RUN):
             self.panel.open(step, self.lesson_session.record.runs)
-        self.page.short_box.value = self._drafts.get(self._place, "")
-        self.page.short_box.cursor_position = len(self.page.short_box.value)
+        draft = self._drafts.text(self.lesson_session.lesson, step)
+        self.page.short_box.start_with("" if step.options else draft)
+        if step.wants_all:
+            self.lesson_session.ticked = {step.options.index(each) for each in step.picked(draft)}
         self.redraw(is_new=True)
         self.enter_box()
-
-    @property
-    def _place(self) -> tuple[str, str]:
-        return self.lesson_session.lesson.id, self.lesson_session.step.key
 
     @property
     def _following(self) -> Lesson | None:
@@ -190,7 +196,21 @@ class LessonsPane(Pane):
 
     def _keep_typing(self) -> None:
         self.page.writing_box.save()
-        self._drafts[self._place] = self.page.short_box.value
+        self._keep_draft()
+
+    def _keep_draft(self) -> None:
+        session, self._draft_timer = self.lesson_session, None
+        text = "" if session.record.done else session.ticked_text or self.page.short_box.value
+        self._drafts.keep(session.lesson, session.step, text)
+
+    def _keep_draft_soon(self) -> None:
+        self._draft_timer = self._draft_timer or self.set_timer(DRAFT_SECONDS, self._keep_draft)
+
+    def on_input_changed(self) -> None:
+        self._keep_draft_soon()
+
+    def on_unmount(self) -> None:
+        self._keep_draft()
 
     def _attempt(self, action: Callable[[], None]) -> None:
         try:
@@ -199,6 +219,15 @@ class LessonsPane(Pane):
             self.show_message(str(error))
         self.redraw()
 
+    def _vary(self, action: Callable[[], None]) -> None:
+        """Do something to the activity in view that the lesson did not write."""
+
+        def vary() -> None:
+            self.lesson_session.check_may_vary(self.panel.driver and self.panel.driver.step)
+            action()
+
+        self._attempt(vary)
+
     # Moving
 
     def _open(self, lesson: Lesson, index: int | None = None) -> None:
@@ -206,35 +235,23 @@ class LessonsPane(Pane):
         self.lesson_session = LessonSession(lesson, self.progress, self.classroom, index)
         self._arrive()
 
-    def teacher_changed(self, is_brought: bool) -> None:
+    def teacher_changed(self, is_brought: bool) -> str:
         classroom, session = self.classroom, self.lesson_session
         if classroom is None or self._teachers_last == (classroom.pacing, classroom.marks):
-            return
+            return ""
         self._teachers_last = classroom.pacing, classroom.marks
-        place = classroom.brought_to if is_brought else None
+        place, why = classroom.brought_to if is_brought else None, ""
         lesson, index = place or (session.lesson, session.index + self._is_at_the_end)
         if (hold := classroom.hold) and not classroom.allows(lesson, index):
             why = "Your teacher is holding the class, so you are here for now."
-            self._be_moved(hold[0], hold[1] if lesson is hold[0] else None, why)
+            self._open(hold[0], hold[1] if lesson is hold[0] else None)
         elif place and (place != (session.lesson, session.index) or self._is_at_the_end):
-            self._be_moved(*place, "Your teacher has brought the class to this step.")
+            why = BROUGHT
+            self._open(*place)
         else:
             self.redraw()
         self._mention_feedback()
-
-    def _be_moved(self, lesson: Lesson, index: int | None, why: str) -> None:
-        box = self.page.box
-        was_typing = box is not None and self.screen.focused is box and not box.is_empty
-        dialog = self.app.screen
-        if isinstance(dialog, ChoiceDialog | InputDialog):  # about the step that is being left
-            dialog.action_close()
-        self._open(lesson, index)
-        if was_typing:  # the rest of a word would answer the new step
-            self.app.push_screen(Notice(why, "What you were typing is kept."))
-        elif isinstance(dialog, InputDialog):
-            self.app.push_screen(Notice(why))
-        else:
-            self.show_message(why)
+        return why
 
     def _mention_feedback(self) -> None:
         assert self.classroom
@@ -274,8 +291,9 @@ class LessonsPane(Pane):
 
     def action_lessons(self) -> None:
         def follow(route: str) -> None:
+            self._open(self.course.start_of(route))  # first, as a hold may refuse it
             self.progress.choose_route(route)
-            self._open(self.course.start_of(route))
+            self.redraw()
 
         def change_route() -> None:
             self.app.push_screen(route_menu(self.course, follow))
@@ -331,12 +349,18 @@ class LessonsPane(Pane):
     def action_go(self) -> None:
         if self.page.box:
             self.enter_box()
-        elif self.panel.driver:
-            self._attempt(self.panel.driver.run)
+        elif driver := self.panel.driver:
+            (self._vary if driver.takes_questions else self._attempt)(driver.run)
 
-    def action_turn(self, notches: int) -> None:
+    def action_turn(self, notches: int, dial: int | None = None) -> None:
         if self.panel.driver:
-            self._attempt(partial(self.panel.driver.turn, notches))
+            self._vary(partial(self.panel.driver.turn, notches, dial))
+
+    def paste_table(self, cells: str) -> None:
+        if self.panel.driver and self.panel.driver.takes_tables:
+            self._vary(partial(self.panel.driver.paste_table, cells))
+        else:
+            super().paste_table(cells)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return not self._is_at_the_end or action not in ("choose", "hint", "solution")
@@ -344,10 +368,11 @@ class LessonsPane(Pane):
     def action_choose(self, index: int) -> None:
         if index < len(self.lesson_session.step.options):
             self._attempt(partial(self.lesson_session.choose, index))
+            self._keep_draft_soon()
 
     def action_modify(self) -> None:
         if self.panel.driver and self.panel.driver.modify_label:
-            self._attempt(self.panel.driver.modify)
+            self._vary(self.panel.driver.modify)
 
     def action_view(self) -> None:
         if self.panel.driver:
@@ -369,9 +394,10 @@ class LessonsPane(Pane):
         def reset() -> None:
             if lesson is not self.lesson_session.lesson:
                 return
+            self.lesson_session.check_may_vary()
             self.page.writing_box.write_for(None)
-            self.page.short_box.value = ""
-            self._drafts = {at: text for at, text in self._drafts.items() if at[0] != lesson.id}
+            self.page.short_box.value, self.lesson_session.ticked = "", set()
+            self._drafts.forget(lesson.id)
             self.panel.forget_changes(lesson.steps)
             self.progress.reset(self.lesson_session.lesson.id)
             self._open(self.lesson_session.lesson)

@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.reactive import var
 
+from arithnet.course.lessons.dials import NAMES
 from arithnet.course.lessons.lesson import Step
 from arithnet.course.students.kept_tables import with_kept_table
 from arithnet.errors import ArithnetError
@@ -30,12 +31,17 @@ class ActivityPanel(Vertical):
         self._views = {False: FigureView(), True: FigureView(scrolls=True)}  # by `scrolls`
         self.driver: Driver[Any] | None = None
         self._changed: dict[Step, Any] = {}  # each activity as the student left it
+        self._kept: dict[Step, Driver[Any]] = {}  # those that outlast their step
 
     def compose(self) -> ComposeResult:
         with Toolbar():
             yield ToolbarButton("", "go", id="go", main=True)
             yield ToolbarButton("", "modify", id="modify")
             yield ToolbarButton("", "view", id="view")
+        with Toolbar(id="dials"):
+            for dial, name in enumerate(NAMES):
+                yield ToolbarButton(f"{name} −", f"turn(-1, {dial})")
+                yield ToolbarButton(f"{name} +", f"turn(1, {dial})")
         yield self._views[False]
         yield Scroller(self._views[True])
         yield Label(id="live-status")
@@ -44,7 +50,11 @@ class ActivityPanel(Vertical):
         self._ticks = self.set_interval(0.3, self.redraw, pause=True)
 
     def on_unmount(self) -> None:
-        self.close()
+        self.forget_changes(list(self._kept))
+
+    @property
+    def has_unfinished_arena(self) -> bool:
+        return any(each.needs_ticks for each in self._kept.values())
 
     @property
     def is_training(self) -> bool:
@@ -81,21 +91,28 @@ class ActivityPanel(Vertical):
             button = self.query_one(f"#{name}", ToolbarButton)
             button.display = bool(label)
             button.set_text(label)
+        self.query_one("#dials").display = driver.has_dials
         self.query_one("#live-status", Label).set_text(driver.status)
         self._views[False].display = not driver.scrolls
         self.query_one(Scroller).display = driver.scrolls
 
     def _start(self, kind: type[Driver[Any]], activity: object, step: Step) -> None:
-        self.driver = kind(activity, step, self._state, self._views[kind.scrolls])
+        view = self._views[kind.scrolls]
+        self.driver = self._kept.get(step) or kind(activity, step, self._state, view)
+        if kind.outlasts_step:
+            self._kept[step] = self.driver
         self.driver.open()
 
     def forget_changes(self, steps: Sequence[Step]) -> None:
         self.close()
         self._changed = {step: each for step, each in self._changed.items() if step not in steps}
+        for step in self._kept.keys() & steps:
+            self._kept.pop(step).close()
 
     def close(self) -> None:
         self._ticks.pause()
         if self.driver:
             self._changed[self.driver.step] = self.driver.activity
-            self.driver.close()
+            if not self.driver.outlasts_step:
+                self.driver.close()
         self.driver = None

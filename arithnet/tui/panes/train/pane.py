@@ -174,7 +174,10 @@ class TrainPane(Pane):
             ChoiceDialog("Experiment", options, chosen, [self.session.recipe.experiment])
         )
 
-    def action_data(self) -> None:
+    def paste_table(self, cells: str) -> None:
+        self.action_data(cells)
+
+    def action_data(self, pasted: str = "") -> None:
         from arithnet.tui.data_picker import DataPicker  # its text box would delay the first screen
 
         recipe = self.session.recipe
@@ -185,7 +188,7 @@ class TrainPane(Pane):
             self._page = 0
             self.session.start(catalogue.replan(recipe, changes))
 
-        DataPicker(self.app, self.state, recipe, chosen).open()
+        DataPicker(self.app, self.state, recipe, chosen).open(pasted=pasted)
 
     def action_settings(self) -> None:
         def accepted(typed: dict[str, Any]) -> None:

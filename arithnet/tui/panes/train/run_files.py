@@ -41,8 +41,4 @@ def export_curves(pane: Pane) -> None:
 def copy_command(pane: Pane) -> None:
     line = pane.session.command_line
     pane.app.copy_to_clipboard(line)
-    advice = (
-        "It is on the clipboard, if your terminal allows that. If not, select it while holding "
-        "Shift, or Fn in macOS's Terminal."
-    )
-    pane.app.push_screen(MessageDialog("To repeat this run", [line, advice]))
+    pane.app.push_screen(MessageDialog("To repeat this run", [line, pane.host.copy_advice]))

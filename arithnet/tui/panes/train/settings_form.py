@@ -1,6 +1,7 @@
 """A form made from an experiment's declared settings."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from typing import Any
 
 from rich.text import Text
@@ -9,6 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalScroll
 from textual.widgets import Select
+from textual.widgets.select import InvalidSelectValueError
 
 from arithnet.datasets.dataset import Dataset
 from arithnet.experiments import catalogue
@@ -18,7 +20,7 @@ from arithnet.experiments.settings import SEED, Choice, Setting
 from arithnet.results import Recipe
 from arithnet.training.device import DEVICES
 from arithnet.tui.widgets.controls import Label, TextField, ToolbarButton
-from arithnet.tui.widgets.dialogs import Dialog
+from arithnet.tui.widgets.dialogs import Dialog, Field
 
 _OWN = "(own)"  # stands in a menu for the user's own unit or table
 DEVICE = Setting("device", Choice(DEVICES), "auto takes CUDA, then MPS, then the CPU")
@@ -36,6 +38,10 @@ class _Menu(Select[str], inherit_bindings=False):
     def __init__(self, options: list[tuple[Text, str]], value: str, id: str) -> None:
         super().__init__(options, value=value, allow_blank=False, compact=True, id=id)
         self.first_value = value
+
+    def start_with(self, text: str) -> None:
+        with suppress(InvalidSelectValueError):
+            self.value = text
 
     async def action_enter(self) -> None:
         """Open the list, or apply the form once something else has been picked."""
@@ -91,6 +97,14 @@ class SettingsForm(Dialog):
                     else:
                         yield TextField(text, id=name)
         yield Label(id="hint")
+
+    def fields(self) -> Mapping[str, Field]:
+        return {name: self._control(name) for name in self._rows}
+
+    def action_bring_back(self) -> None:
+        super().action_bring_back()
+        if "preset" in self._rows:
+            self._preset = str(self._control("preset").value)  # or it would fill in the rest
 
     def buttons(self) -> list[ToolbarButton]:
         return [
