@@ -44,10 +44,18 @@ class Screen:
         with self._lock:
             self._stream.feed(data)
 
+    def resize(self, width: int, height: int) -> None:
+        with self._lock:
+            self._screen.resize(height, width)
+
+    @property
+    def lines(self) -> list[str]:
+        with self._lock:
+            return self._screen.display
+
     @property
     def words(self) -> str:
-        with self._lock:
-            return " ".join(" ".join(self._screen.display).replace("│", " ").split())
+        return " ".join(" ".join(self.lines).replace("│", " ").replace("▌", " ").split())
 
     @property
     def dots(self) -> str:

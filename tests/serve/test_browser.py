@@ -42,6 +42,7 @@ class Browser:
 
     def __init__(self, page):
         self.page, self.screen, self.hosts, self.errors = page, Screen((80, 24)), set(), []
+        self.sockets = 0
         page.on("websocket", self._watch)
         page.on("request", lambda request: self.hosts.add(urlsplit(request.url).hostname))
         page.on("pageerror", self.errors.append)
@@ -51,6 +52,25 @@ class Browser:
         self.hosts.add(address.hostname)
         self.screen = screen = Screen([int(n) for (n,) in parse_qs(address.query).values()])
         socket.on("framereceived", lambda data: isinstance(data, bytes) and screen.feed(data))
+        socket.on("framesent", self._sent)
+        self.sockets += 1
+
+    def _sent(self, data):
+        if (message := json.loads(data))[0] == "resize":
+            self.screen.resize(message[1]["width"], message[1]["height"])
+
+    def join(self, url, name):
+        self.page.goto(url.replace("127.0.0.1", "classroom.test"))
+        self.page.fill("[name=name]", name)
+        self.page.fill("[name=code]", CODE)
+        self.page.keyboard.press("Enter")
+
+    def click(self, text, times=1):
+        self.sees(text)
+        lines, area = self.screen.lines, self.page.locator(".xterm-screen").bounding_box()
+        y, line = next((y, line) for y, line in enumerate(lines) if text in line)
+        across, down = (line.index(text) + 1.5) / len(line), (y + 0.5) / len(lines)
+        self.page.mouse.click(across * area["width"], down * area["height"], click_count=times)
 
     def sees(self, text):
         deadline = time.monotonic() + 40
@@ -136,29 +156,25 @@ def test_a_student_joins_trains_answers_reloads_and_outlasts_a_restart(browser):
     assert (browser.hosts, browser.errors) == ({"classroom.test"}, [])
 
 
-def test_a_tab_pastes_refits_reloads_mid_run_and_notices_silence(browser):
+def test_a_tab_pastes_reloads_mid_run_and_notices_silence(browser):
     page = browser.page
     Path("mine.md").write_text("# Mine\n## Explain: E\nWhy?", "utf-8")
     with served(
         "--trainers", "1", "--device", "cpu", "--lessons", "mine.md", "--lesson", "mine"
     ) as server:
-        page.goto(server.url.replace("127.0.0.1", "classroom.test"))
-        page.fill("[name=name]", "Sam")
-        page.fill("[name=code]", CODE)
-        page.keyboard.press("Enter")
+        browser.join(server.url, "Sam")
         browser.sees("it saves itself")
         assert not page.evaluate("isSecureContext")
 
-        for text, shown in [
-            ("From elsewhere", "From elsewhere"),
-            ("long " * 30_000, "Only the first"),
+        for text, shown, is_refused in [
+            ("From elsewhere", "From elsewhere", False),
+            ("long " * 4001, "From elsewhere", True),
+            ("wide " * 4000, "Only the first", False),
         ]:
             page.evaluate("text => navigator.clipboard.writeText(text)", text)
             browser.press("Control+v", then=shown)
-
-        with page.expect_websocket():
-            page.set_viewport_size({"width": 600, "height": 333})  # as a zoom to 150% does
-        browser.sees("Only the first")
+            assert page.get_by_text("Nothing was pasted").is_visible() == is_refused
+        assert "long" not in next(Path().rglob("progress.json")).read_text("utf-8")
 
         browser.press("Escape", then="Space edits")
         browser.press("1", then="Ready")
@@ -175,6 +191,57 @@ def test_a_tab_pastes_refits_reloads_mid_run_and_notices_silence(browser):
     assert not browser.errors
 
 
+def test_keys_reach_the_box_after_a_click_through_a_zoom_and_over_a_restart(browser):
+    page, keyboard = browser.page, browser.page.keyboard
+    steps = "## Read: One\nSo.\n## Explain: Two\nWhy is it so?\n## Predict: Three\nHow many?"
+    Path("mine.md").write_text(f"# Mine\n{steps}", "utf-8")
+    options = "--trainers=1", "--device=cpu", "--lessons=mine.md", "--lesson=mine", "--class=class"
+    page.set_viewport_size({"width": 1366, "height": 768})
+    with served(*options) as server:
+        browser.join(server.url, "Sam")
+        browser.click("Next", times=2)
+        browser.click("Why is it so?")
+        keyboard.type("75 quite wrong")
+        keyboard.press("Control+Backspace")
+        keyboard.press("Shift+Enter")
+        page.mouse.click(1365, 400)  # beside the terminal
+        keyboard.type("then ")
+
+        for width, height in ((911, 512), (683, 384), (1821, 1024)):  # zooms to 150, 200 and 75%
+            page.set_viewport_size({"width": width, "height": height})
+            keyboard.type(f"at {width} wide ", delay=60)
+            browser.sees(f"at {width} wide")
+        browser.sees("Explain: Two")
+
+        assert not page.evaluate("isSecureContext")
+        for modifier, shown in (("Control", "one"), ("Meta", "two")):  # Meta is a Mac's Cmd
+            keyboard.press(f"{modifier}+a")
+            keyboard.press(f"{modifier}+c")
+            keyboard.press("ArrowRight")
+            keyboard.type(f"({shown})")
+            browser.sees(f"({shown})")
+            page.wait_for_timeout(200)  # for the terminal to read the request to copy
+            keyboard.press("Control+v")
+        browser.press("Enter", then="How many?")
+        browser.click("How many?")
+        keyboard.type("25")
+        browser.sees("How many? 25")
+        assert browser.sockets == 1
+
+    text = "75 quite \nthen at 911 wide at 683 wide at 1821 wide "
+    text = f"{text}(one){text}"
+    (progress,) = Path("class").rglob("progress.json")
+    tries = [
+        each["tries"] for each in json.loads(progress.read_bytes())["lessons"]["mine"].values()
+    ]
+    assert tries == [[], [f"{text}(two){text}"], []]
+
+    browser.screen = Screen((80, 24))
+    with served(*options, "--port", server.url.split(":")[-1]):
+        browser.sees("How many? 25")
+    assert not browser.errors
+
+
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
 def test_three_students_go_from_a_held_prediction_to_their_own_feedback(browser):
     our_library()
@@ -186,10 +253,7 @@ def test_three_students_go_from_a_held_prediction_to_their_own_feedback(browser)
         board.sees("Show a step")
         url = re.search(r"http://\S+", board.screen.words)[0]
         for name, each in students.items():
-            each.page.goto(url.replace("127.0.0.1", "classroom.test"))
-            each.page.fill("[name=name]", name)
-            each.page.fill("[name=code]", CODE)
-            each.page.keyboard.press("Enter")
+            each.join(url, name)
         for each in students.values():
             each.sees("Type your answer")
         board.press("s", then="0 of 3 have answered")

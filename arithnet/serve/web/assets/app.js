@@ -1,11 +1,12 @@
-// Around textual-serve's own script: fonts, size, downloads, and coming back after a break.
+// Around textual-serve's own script: fonts, size, keys, downloads, and coming back after a break.
 "use strict";
 
 const FAMILY = '"Roboto Mono"';
 const RETRY_MILLISECONDS = 2000;
 // The server sends something every second.
 const SILENT_MILLISECONDS = 3500, DEAD_MILLISECONDS = 15000;
-const LONGEST_PASTE = 20000, END_OF_PASTE = "\x1b[201~";
+const LONGEST_PASTE = 20000, PASTE_MARKS = "\x1b[200~\x1b[201~".length, MOUSE_REPORT = "\x1b[<";
+const BACKSPACE = 8, ENTER = 13, V = 86; // key codes, which are the same in any alphabet
 const LOST = "The connection is lost. Your last few keys may not have arrived. Trying again…";
 // By close code, as in browser_tab.py. After any other, the page connects again by itself.
 const PARTINGS = {
@@ -14,6 +15,8 @@ const PARTINGS = {
   4002: "Sorry, the class is full. Try again when someone has left.",
   4003: "The app stopped because of a fault. Your answers are kept. Please tell your teacher.",
 };
+
+let terminal;
 
 // The largest letters that leave the app 100 × 30 cells, or on a small screen 80 × 24.
 function fontSize() {
@@ -66,30 +69,49 @@ window.WebSocket = class extends WebSocket {
   }
 
   send(data) {
-    if (this.readyState === this.OPEN) super.send(withinLimit(data));
+    if (this.readyState === this.OPEN && !isTooLong(data)) super.send(data);
   }
 };
 
-// The server closes a socket that sends too much at once. The app says that the rest is too long.
-function withinLimit(message) {
+// The server closes a socket that sends too much at once, and part of a table would pass for all.
+function isTooLong(message) {
   const [kind, text] = JSON.parse(message);
-  if (kind !== "stdin" || text.length <= LONGEST_PASTE) return message;
-  return JSON.stringify([kind, text.slice(0, LONGEST_PASTE) + END_OF_PASTE]);
+  if (kind !== "stdin" || text.startsWith(MOUSE_REPORT)) return false;
+  const isRefused = text.length > LONGEST_PASTE + PASTE_MARKS;
+  document.getElementById("too-long").hidden = !isRefused;
+  return isRefused;
 }
 
-// The terminal would send Ctrl+V as a key. Left to the browser, it pastes, over plain HTTP too.
+// What the terminal cannot say of a key, as Textual reads it: the kitty protocol's code and modifiers.
+function sequenceFor({ keyCode, shiftKey, ctrlKey, altKey, metaKey }) {
+  const letter = String.fromCharCode(keyCode);
+  if (altKey) return null;
+  if (keyCode === ENTER && shiftKey) return "\x1b[13;2u";
+  if (keyCode === BACKSPACE && (ctrlKey || metaKey)) return `\x1b[127;${ctrlKey ? 5 : 9}u`;
+  if (letter === "Z" && shiftKey && (ctrlKey || metaKey)) return "\x19"; // redo
+  // Cmd does on a Mac what Ctrl does elsewhere.
+  if (metaKey && !shiftKey && "ACXZ".includes(letter)) return String.fromCharCode(keyCode - 64);
+  return null;
+}
+
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey && !event.altKey && event.key.toLowerCase() === "v") event.stopPropagation();
+  if (!terminal || document.body.matches(".-closed")) return;
+  if (event.target === document.body) terminal.focus(); // after a click on the margin
+  const sequence = event.isComposing ? null : sequenceFor(event);
+  // The terminal would send Ctrl+V as a key. Left to the browser, it pastes, over plain HTTP too.
+  const pastes = event.ctrlKey && !event.altKey && event.keyCode === V;
+  if (sequence || pastes) event.stopPropagation();
+  if (sequence) {
+    event.preventDefault();
+    terminal.input(sequence);
+  }
 }, { capture: true });
 
-// textual-serve fixes the size of the letters as it starts, and a reload loses nothing.
-let refitting;
+addEventListener("click", () => document.body.matches(".-closed") || terminal?.focus());
+
+// This comes before textual-serve's own listener, which then fits the cells to the window.
 addEventListener("resize", () => {
-  clearTimeout(refitting);
-  refitting = setTimeout(() => {
-    const isOpen = document.body.matches(".-first-byte:not(.-closed)");
-    if (isOpen && fontSize() != document.getElementById("terminal").dataset.fontSize) location.reload();
-  }, 300);
+  if (terminal) terminal.options.fontSize = fontSize();
 });
 
 // textual-serve opens a download in a new tab, which pop-up blockers stop.
@@ -113,12 +135,30 @@ navigator.clipboard ??= {
   },
 };
 
+// textual-serve keeps its xterm.js terminal to itself, so catch it as it is stored.
+function caughtFrom(start) {
+  let caught;
+  Object.defineProperty(Object.prototype, "terminal", {
+    configurable: true,
+    set(value) {
+      caught = value;
+      Object.defineProperty(this, "terminal", { value });
+    },
+  });
+  try {
+    start();
+  } finally {
+    delete Object.prototype.terminal;
+  }
+  return caught;
+}
+
 const startTerminal = window.onload;
 window.onload = async (event) => {
   history.replaceState(null, "", "/"); // textual-serve obeys options in the address
   // The terminal measures and keeps each glyph when it first draws it, so the fonts come first.
   await document.fonts.load(`16px ${FAMILY}`, "a⣿").catch(() => {});
   document.getElementById("terminal").dataset.fontSize = fontSize();
-  startTerminal(event);
-  document.querySelector(".xterm-helper-textarea").focus();
+  terminal = caughtFrom(() => startTerminal(event));
+  terminal.focus();
 };
