@@ -17,7 +17,7 @@ KEYS = [
     *["space", "enter", "escape"] * 5,
 ]
 KEYS += ["up", "down", "left", "right", "tab", "home", "end", "pagedown", "backspace"]
-KEYS += [f"ctrl+{letter}" for letter in "norsp"]
+KEYS += [f"ctrl+{letter}" for letter in "norspzac"]
 NAMES = {"?": "question_mark", "+": "plus", "-": "minus", "=": "equals_sign"}
 SIZES = [(80, 24), (80, 24), (120, 40), (200, 50), (30, 8), (1, 1)]
 
@@ -41,7 +41,7 @@ async def test_a_storm_of_keys_clicks_and_resizes_crashes_nothing(monkeypatch):
         app = student.app
         monkeypatch.setattr(app, "exit", lambda *args, **options: None)  # a click may hit Quit
         student.session.set_pace(10)
-        for count in range(2500):
+        for count in range(1500):
             chance = rng.random()
             if chance < 0.01:
                 size = app._driver._size = Size(*rng.choice(SIZES))

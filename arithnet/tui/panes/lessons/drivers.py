@@ -267,6 +267,7 @@ class ArenaDriver(Driver[activities.ArenaActivity]):
 
     scrolls = outlasts_step = True
     _running: BackgroundArena | None = None
+    _runner: ArenaRunner
 
     def open(self) -> None:
         super().open()

@@ -38,7 +38,7 @@ class LessonsPane(Pane):
         "Each lesson asks you to guess, and then lets a real run settle it. A prediction is never "
         "marked wrong. The last line says what to press. "
         "Where there is a box, what you type goes into it; Esc leaves the box, so "
-        "that letters work as keys again.\n\n"
+        "that letters work as keys again. Shift+Enter or Ctrl+J starts a new line.\n\n"
         "Your place and your answers are saved as you go. A lesson's run is also in the Train and "
         "Inside panes, if you want a closer look."
     )
@@ -223,7 +223,8 @@ class LessonsPane(Pane):
         """Do something to the activity in view that the lesson did not write."""
 
         def vary() -> None:
-            self.lesson_session.check_may_vary(self.panel.driver and self.panel.driver.step)
+            driver = self.panel.driver
+            self.lesson_session.check_may_vary(driver.step if driver else None)
             action()
 
         self._attempt(vary)
