@@ -13,6 +13,7 @@ from arithnet.course.lessons.library import Library
 from arithnet.course.students.registry import StudentRegistry
 from arithnet.serve.board import Board
 from arithnet.serve.browser_tab import CloseCode
+from arithnet.serve.class_controls import ClassControls
 from tests.helpers import eventually, is_gone
 from tests.serve.tabs import Tab, served
 
@@ -215,3 +216,22 @@ async def test_a_weight_is_turned_and_trained_on_from_a_browser(classroom):
     for key, shown in (("2", "Step 0: loss"), ("+", "Set by hand"), ("s", "Step 1, hand-changed")):
         await tab.press(key)
         await tab.sees(shown)
+
+
+async def test_a_latecomer_types_at_once_and_a_shared_run_comes_back(classroom, home):
+    Path("mine.md").write_text("# Mine\n## Read: R\nSo.\n## Predict: P\nHow many?", "utf-8")
+    await classroom.start(lesson="mine", lesson_folders=[Path("mine.md")])
+    tab = await classroom.tab("Sam")
+    library = Library([Path("mine.md")])
+    ClassControls(StudentRegistry(home / "class"), library).bring((library.find("mine"), 1))
+    await tab.open()
+    await tab.press("25")  # before the first screen
+    await tab.sees("How many? 25")
+    for keys, seen in [
+        ("\r1", "Ready"),
+        (" ", "Finished"),
+        ("r", "Ready"),
+        ("\x1a\r", "Finished · step 1,000"),
+    ]:
+        await tab.press(keys)
+        await tab.sees(seen)
