@@ -3,7 +3,6 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,16 +11,16 @@ from arithnet.course.grading.hand_in import HandIn
 from arithnet.course.lessons.goals import is_share, quantity_names
 from arithnet.course.lessons.lesson import LETTERS, Lesson, Step, StepKind
 from arithnet.course.lessons.prose import unmarked_field
-from arithnet.errors import ArithnetError, printable, shorten
+from arithnet.course.lessons.typed_answers import read_quantity
+from arithnet.errors import printable, shorten
 from arithnet.figures.data import Chart, Figure, Series, Table
 from arithnet.figures.formatting import number
-from arithnet.parsing import parse_quantity
 from arithnet.results import Spread, median
 
 BAR_WIDTH = 20
 DOT_COLUMNS = 60
 MAX_RESULTS_PLOTTED = 2
-MAX_TEXT = 600
+MAX_PLOTTED, MAX_TEXT = 1e30, 600
 OUTLIER_DISTANCE = 6  # times the middle half's width; one beyond that would squash the rest
 WIDE_RATIO = 1000  # results that span more are plotted by their logarithms
 
@@ -70,7 +69,8 @@ def spread_figures(step: Step, given: Sequence[Response], with_names: bool) -> l
         if (value := _plotted(step, text)) is not None
     }
     numbers = [values[each.text] for each in given if each.text in values]
-    right = [value for each in step.answers[:1] if (value := _value(each)) is not None]
+    wanted = [each.number.value for each in step.typed_answers[:1] if each.number]
+    right = [float(each) for each in wanted if abs(each) < MAX_PLOTTED]
     usual = _without_outliers(numbers, right)
     listed = [each for each in given if with_names or values.get(each.text) not in usual]
     figures: list[Figure] = [_dot_plot("Their numbers", usual, right)] if usual else []
@@ -177,19 +177,13 @@ def _without_outliers(values: Sequence[float], right: Sequence[float]) -> list[f
 
 def _plotted(step: Step, typed: str) -> float | None:
     """Where an answer's dot goes. Where a percentage is asked for, a right 8/15 goes at 53.3."""
-    value = _value(typed)
-    if value is not None and "%" in "".join(step.answers[:1]) and step.is_right(typed):
-        wanted = _value(step.answers[0]) or 0
-        return min(value, 100 * value, key=lambda each: abs(each - wanted))
-    return value
-
-
-def _value(typed: str) -> float | None:
-    """A typed number. Percentages are counted in points, as students write 50 for 50%."""
-    with suppress(ArithnetError):
-        value = parse_quantity(typed.strip().removesuffix("%"))
-        return value if abs(value) < 1e30 else None
-    return None
+    given = read_quantity(typed)
+    if given is None or given.is_ambiguous or abs(given.value) >= MAX_PLOTTED:
+        return None
+    for answer in step.typed_answers[:1]:
+        if (wanted := answer.number) and answer.accepts(typed):
+            return float(min(answer.readings(given), key=lambda each: abs(each - wanted.value)))
+    return float(given.value)
 
 
 def _one_line(text: str) -> str:

@@ -1,10 +1,7 @@
 """A lesson and its steps, and how an answer is marked."""
 
 import hashlib
-import math
-import unicodedata
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cached_property
@@ -13,18 +10,12 @@ from typing import NamedTuple
 
 from arithnet.course.lessons.activities import Activity
 from arithnet.course.lessons.conditions import Condition
+from arithnet.course.lessons.typed_answers import TypedAnswer, normalise_text
 from arithnet.errors import ArithnetError, quote
-from arithnet.parsing import parse_int, parse_quantity
 
 LETTERS = "abcdef"
 DEFAULT_MARKS, MAX_MARKS = 2, 9  # a mark is one key
 BETWEEN_CHOICES = " ¦ "  # in a stored answer that picks several
-_STRAIGHT = str.maketrans("“”‘’–—−", "\"\"''---")
-
-
-def normalise_text(text: str) -> str:
-    """What is left when letter case, spacing and a word processor's punctuation are ignored."""
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT).casefold().split())
 
 
 def step_key(kind: str, title: str, text: str, choices: list[str]) -> str:
@@ -68,8 +59,7 @@ class Step:
     options: tuple[Option, ...] = ()
     answers: tuple[str, ...] = ()  # for a question with no options: any of these is right
     wants_all: bool = False  # whether every right option must be picked, or any one will do
-    within: float = 0.0
-    within_is_percentage: bool = False
+    within: str = ""
     activity: Activity | None = None
     figure: str = ""
     expect: Condition | None = None
@@ -101,9 +91,9 @@ class Step:
         conditions = filter(None, (self.goal, self.expect))
         return list(dict.fromkeys(name for each in conditions for name in each.metrics))
 
-    @property
-    def wants_number(self) -> bool:
-        return bool(self.answers) and _quantity(self.answers[0]) is not None
+    @cached_property
+    def typed_answers(self) -> list[TypedAnswer]:
+        return [TypedAnswer(each, self.within, self.text) for each in self.answers]
 
     def option(self, answer: str) -> Option | None:
         return next(
@@ -121,8 +111,8 @@ class Step:
             raise ArithnetError("Type an answer first.")
         if len(typed) > 200:
             raise ArithnetError(f"{quote(typed)} is not a short answer.")
-        if self.wants_number:
-            parse_quantity(typed)
+        if self.answers and not self.is_right(typed):
+            self.typed_answers[0].check_readable(typed)
 
     def is_right(self, answer: str) -> bool:
         if self.wants_all:
@@ -130,35 +120,12 @@ class Step:
         if self.options:
             chosen = self.option(answer)
             return chosen is not None and chosen.right
-        return any(self._matches(answer, expected) for expected in self.answers)
-
-    def _matches(self, answer: str, expected: str) -> bool:
-        given, wanted = _quantity(answer), _quantity(expected)
-        if given is None or wanted is None:
-            return normalise_text(answer).rstrip(".") == normalise_text(expected).rstrip(".")
-        # Where a percentage is asked for, 50 is as good as 50% or 0.5.
-        readings = [given, given / 100] if "%" in expected and "%" not in answer else [given]
-        # Around a percentage, a percentage is points; around any other number, it is a share.
-        within = self.within * (
-            abs(wanted) if self.within_is_percentage and "%" not in expected else 1
-        )
-        if not within and abs(wanted) > 2**53:  # too long for a float to tell apart
-            with suppress(ArithnetError):
-                return parse_int(answer) == parse_int(expected)
-        rounding = max(min(1e-9 * abs(wanted), 1e-6), 1e-12, math.ulp(wanted) / 2)
-        return any(abs(each - wanted) <= within + rounding for each in readings)
+        return any(each.accepts(answer) for each in self.typed_answers)
 
     @property
     def worked_solution(self) -> str:
         right = [option.text for option in self.options if option.right]
         return self.solution or (" and " if self.wants_all else " or ").join(right or self.answers)
-
-
-def _quantity(text: str) -> float | None:
-    try:
-        return parse_quantity(text)
-    except ArithnetError:
-        return None
 
 
 @dataclass(frozen=True)

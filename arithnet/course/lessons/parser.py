@@ -20,16 +20,16 @@ from arithnet.course.lessons.lesson import (
     Option,
     Step,
     StepKind,
-    normalise_text,
     step_key,
 )
 from arithnet.course.lessons.markdown import read_lines
 from arithnet.course.lessons.sectioning import read_sections
 from arithnet.course.lessons.sections import FIELDS, LessonError, Section, plain_lines
+from arithnet.course.lessons.typed_answers import normalise_text, read_tolerance
 from arithnet.course.lessons.version_1 import version_1_sections
 from arithnet.errors import ArithnetError, printable
 from arithnet.experiments.settings import Bool
-from arithnet.parsing import choose, parse_int, parse_quantity
+from arithnet.parsing import choose, parse_int
 from arithnet.storage.text import decode, read_bytes
 
 T = TypeVar("T")
@@ -139,9 +139,7 @@ class _Reader:
             if section.kind is StepKind.CODE:
                 exercise = choose(section.value("exercise"), EXERCISES, "exercise")
         with self.at(section.line_of("within")):
-            within = parse_quantity(section.value("within") or "0")
-            if within < 0:
-                raise ArithnetError("'Within:' is a distance, so it cannot be negative.")
+            read_tolerance(section.value("within") or "0")
         with self.at(section.line_of("retired")):
             is_retired = Bool().parse(section.value("retired").rstrip(".") or "no")
         with self.at(section.line_of("marks")):
@@ -152,7 +150,7 @@ class _Reader:
                 section.line,
                 "Any one of the ticked choices counts. Say 'Choose: any', or 'Choose: all'.",
             )
-        return Step(
+        step = Step(
             section.kind,
             section.title,
             section.text,
@@ -160,8 +158,7 @@ class _Reader:
             options=options,
             wants_all=bool(options) and how_many == "all",
             answers=tuple(entry.value for entry in section.named("answer")),
-            within=within,
-            within_is_percentage="%" in section.value("within"),
+            within=section.value("within"),
             activity=activity,
             figure=section.value("figure"),
             expect=self._condition(section, "expect"),
@@ -175,6 +172,12 @@ class _Reader:
             former_keys=self._former_keys(section),
             is_retired=is_retired,
         )
+        for entry, answer in zip(section.named("answer"), step.typed_answers, strict=True):
+            for warning in answer.warnings:
+                self.warn(entry.line, warning)
+        if step.within and not any(each.number for each in step.typed_answers if not options):
+            self.warn(section.line_of("within"), "'Within:' is not used, as no number is typed.")
+        return step
 
     def _former_keys(self, section: Section) -> tuple[str, ...]:
         first_choice = next((each.line for each in section.choices), math.inf)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher, get_close_matches
 from functools import lru_cache
 
-from arithnet.course.lessons.lesson import BETWEEN_CHOICES, Lesson, Step, Wording, normalise_text
+from arithnet.course.lessons.lesson import BETWEEN_CHOICES, Lesson, Step, Wording
 from arithnet.course.lessons.prose import unmarked_field
+from arithnet.course.lessons.typed_answers import normalise_text
 
 MIN_SHARED_WORDS = 0.5  # of a text that keeps its title
 MAX_WORDS_COMPARED = 500

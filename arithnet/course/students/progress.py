@@ -8,7 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from arithnet.course.lessons.lesson import Lesson, Step, StepKind, normalise_text
+from arithnet.course.lessons.lesson import Lesson, Step, StepKind
+from arithnet.course.lessons.typed_answers import normalise_text
 from arithnet.course.students.record_lookup import find_record
 from arithnet.course.students.records import PROGRESS, Record, Records, StoredWork, encode
 from arithnet.errors import ArithnetError, quote

@@ -1,0 +1,161 @@
+"""Marking what a student types against a lesson's `Answer:`. Numbers are compared exactly."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+from arithnet.course.lessons.prose import unmarked
+from arithnet.errors import ArithnetError, quote
+from arithnet.parsing import ascii_forms
+
+_STRAIGHT = str.maketrans("“”‘’–—−", "\"\"''---")
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
+_PLUS_OR_MINUS = re.compile(r"±|\+/?-")
+_GROUPED = r"[1-9]\d{0,2}(?P<gap>[,\s'_])\d{3}(?:(?P=gap)\d{3})*(?!\d)(?:\.\d+)?"
+_DECIMAL = r"\d*[.,]?\d+"
+_QUANTITY = re.compile(
+    rf"""(?:[^\W\d]\w*\s*[=≈]|[=≈~])?\s*     # g =
+    (?P<sign>[+-]?)\s*(?P<currency>[$£€¥]?)\s*
+    (?P<digits>{_GROUPED}|{_DECIMAL})\.?
+    (?:(?:[eE]|\s*[x×X*·]\s*10\s*(?:\^|\*\*))\s*[({{]?(?P<power>[+-]?\d{{1,3}})[)}}]?)?
+    (?:\s*/\s*(?P<divisor>{_DECIMAL}))?
+    (?P<unit>\s*(?:%|(?:[^\W\d]|[°/€$£])(?:[^\W\d]|[\s/·*°]|\^?-?(?<![\s/·*])\d)*))?\.?""",
+    re.VERBOSE,
+)
+# What follows a number is its unit, unless it is algebra or changes the number's size.
+_SYMBOL = re.compile(r"([kMGcmµμn]?(m|g|s|Hz|N|J|W|V|A|K|L|l|Pa|Ω)|min|h)(?![^\W\d]).*|[%°/€$£].*")
+_NO_UNIT = re.compile(
+    r"(?i:[xyzeiπ]|pi|or|and|to|root|dozens?|hundred\w*|thousand\w*|\w*illi(on|ard)\w*|squared"
+    r"|cubed|hal(f|ves)|thirds?|quarters?|\w+ths?(?<!month)(?<!months))(?![^\W\d]).*"
+)
+
+
+def normalise_text(text: str) -> str:
+    """What is left when letter case, spacing and a word processor's punctuation are ignored."""
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT).casefold().split())
+
+
+class Quantity(NamedTuple):
+    """A number as it was written, so 50% is 50 with the unit %."""
+
+    value: Fraction
+    unit: str = ""
+    is_ambiguous: bool = False  # 1,000 is read as a thousand, but is 1 in many countries
+
+
+def read_quantity(typed: str) -> Quantity | None:
+    """Read -2.5, 0,5, 1/2, 1 000, 3e8, 3 × 10⁸, 50 % or g = 9.8 m/s². None for anything else."""
+    text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]+", r"^\g<0>", ascii_forms(typed)).translate(_SUPERSCRIPTS)
+    text = re.sub(r"^([+-]?)(?=10\s*\^)", r"\g<1>1×", " ".join(text.split()))
+    if len(text) > 200 or not (found := _QUANTITY.fullmatch(text)):
+        return None
+    unit = found["unit"] or ""
+    if unit and (_NO_UNIT.fullmatch(unit[1:]) if unit[0] == " " else not _SYMBOL.fullmatch(unit)):
+        return None
+    digits = found["digits"].replace(found["gap"], "") if found["gap"] else found["digits"]
+    above, below = (Decimal(each.replace(",", ".")) for each in (digits, found["divisor"] or "1"))
+    if not below:
+        return None
+    value = Fraction(above) / Fraction(below) * Fraction(10) ** int(found["power"] or 0)
+    return Quantity(
+        -value if found["sign"] == "-" else value,
+        found["currency"] or re.sub(r"[\s^·*]", "", unicodedata.normalize("NFKC", unit)),
+        bool(re.fullmatch(r"\d+,\d{3}", found["digits"]) and found["gap"]),
+    )
+
+
+class TypedAnswer:
+    """One right answer: a number with its unit and tolerance, or else some words.
+
+    `warnings` tell the lesson's author where it may not be read as they meant.
+    """
+
+    def __init__(self, written: str, within: str = "", question: str = "") -> None:
+        self.text, self.warnings = unmarked(written).strip(), list[str]()
+        self._asks_for_percentage = bool(re.search(r"(?i)%|per ?cent", question))
+        middle, *margin = _PLUS_OR_MINUS.split(self.text, maxsplit=1)
+        self.number, self._within = read_quantity(middle), Fraction(0)
+        tolerance = read_quantity(margin[0]) if margin else None
+        if margin and tolerance is None:
+            self.number = None
+        if self.number is None:
+            if within or re.match(r"\W*\d", self.text):
+                self._warn("is not one number, so only the same text is right")
+            return
+        if tolerance and tolerance.unit != "%":  # as in 9.8 ± 0.1 m/s²
+            self.number = self.number._replace(unit=self.number.unit or tolerance.unit)
+        if self.number.is_ambiguous:
+            self._warn(f"is read as {self.number.value}. Write it with no comma, or with a point")
+        if tolerance := read_tolerance(within) if within else tolerance:
+            self._within = self._distance(self.number, tolerance)
+
+    def _warn(self, cause: str) -> None:
+        self.warnings.append(f"The answer {quote(self.text)} {cause}.")
+
+    def _distance(self, wanted: Quantity, within: Quantity) -> Fraction:
+        """A tolerance in the answer's own unit."""
+        if within.unit == "%" != wanted.unit:
+            if not wanted.value:
+                self._warn("leaves no room for a percentage. Give 'Within:' as a distance")
+            return abs(wanted.value) * within.value / 100
+        if wanted.unit == "%" and not within.unit:
+            points = within.value * (100 if 200 * within.value <= abs(wanted.value) else 1)
+            self._warn(f"may be off by {float(points):g} points. Give 'Within:' a % sign")
+            return points
+        if within.unit and wanted.unit and within.unit != wanted.unit:
+            self._warn("and its tolerance have different units, so the tolerance is not used")
+            return Fraction(0)
+        return within.value
+
+    def check_readable(self, typed: str) -> None:
+        """Refuse a typing slip, or another unit, so that it does not count as a try."""
+        if self.number is None:
+            return
+        given = read_quantity(typed)
+        if given is None:
+            raise ArithnetError(f"{quote(typed)} is not a number. Write one such as 0.01.")
+        if given.is_ambiguous:
+            raise ArithnetError(
+                f"{quote(typed)} is ambiguous. Use a point for decimals, and nothing between "
+                "thousands."
+            )
+        if not self.readings(given):
+            unit = f", in {self.number.unit}" if self.number.unit else ""
+            raise ArithnetError(f"Type just the number{unit}.")
+
+    def readings(self, given: Quantity) -> list[Fraction]:
+        """What a student's number may mean, in the answer's own unit."""
+        units = given.unit, self.number.unit if self.number else ""
+        if units == ("", "%"):  # 50 is as good as 0.5
+            return [given.value, given.value * 100]
+        if units == ("%", ""):
+            return [given.value / 100, *[given.value] * self._asks_for_percentage]
+        return [given.value] if given.unit in ("", units[1]) else []
+
+    def accepts(self, typed: str) -> bool:
+        if self.number is None:
+            return _words(typed) == _words(self.text)
+        if typed.split() == self.text.split():
+            return True
+        given, wanted = read_quantity(typed), self.number.value
+        if given is None or given.is_ambiguous:
+            return False
+        rounding = min(abs(wanted) / 10**9, Fraction(1, 10**6))  # so that 0.3333333333 is 1/3
+        return any(abs(each - wanted) <= self._within + rounding for each in self.readings(given))
+
+
+def read_tolerance(written: str) -> Quantity:
+    """A `Within:` field."""
+    found = read_quantity(_PLUS_OR_MINUS.sub("", unmarked(written), count=1))
+    if found is None or found.is_ambiguous:
+        raise ArithnetError(f"{quote(written)} is not a number. Write one such as 0.01, or 5%.")
+    if found.value < 0:
+        raise ArithnetError("'Within:' is a distance, so it cannot be negative.")
+    return found
+
+
+def _words(text: str) -> str:
+    """A text answer, whatever its case, its last full stop and the spaces around its signs."""
+    return re.sub(r" ?([^\w ]) ?", r"\1", normalise_text(text)).rstrip(".")
