@@ -1,6 +1,7 @@
 """What only the teacher can do to a served class. No route leads here: the board alone does."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 
 from arithnet.course.grading.hand_in import HandIn
@@ -56,6 +57,10 @@ class ClassControls:
 
     def bring(self, place: Place) -> None:
         self._change(self.pacing.bringing(place))
+
+    def note_reveal(self, place: Place, here: Collection[str]) -> None:
+        if (pacing := self.pacing.revealing(place, here)) != self.pacing:
+            self._change(pacing)
 
     def switch_feedback(self, lesson: Lesson) -> bool:
         """Release a lesson's marks, or withdraw them. Returns whether they are now released."""

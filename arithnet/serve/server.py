@@ -14,7 +14,7 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from filelock import FileLock, Timeout
 
-from arithnet.course.students.pacing import forget_bringing
+from arithnet.course.students.pacing import forget_last_period
 from arithnet.course.students.registry import LOCK, StudentRegistry
 from arithnet.errors import ArithnetError, quote
 from arithnet.serve import addresses
@@ -64,7 +64,7 @@ async def run_server(config: ServerConfig) -> AsyncIterator[RunningServer]:
     _allow_open_files(config.max_students)
     async with AsyncExitStack() as stack:
         stack.callback(_lock_folder(registry).release)
-        forget_bringing(registry.folder)
+        forget_last_period(registry.folder)
         hub = Hub(config.trainers or affordable_workers(DEFAULT_WORKERS))
         stack.callback(hub.close)
         folders = [str(each.absolute()) for each in config.lesson_folders]

@@ -21,8 +21,9 @@ RELOAD_SECONDS = 0.5
 HELP = [
     "← and → move between steps, j jumps to one, and l picks a lesson. Moving here does not move "
     "the class.",
-    "r reveals the answers, and hides them again. n adds the names, or before that, lists who has "
-    "yet to answer. Names go off when you reveal or move. ↑ and ↓ scroll.",
+    "r reveals the answers, and hides them again. Once a question is revealed, later answers earn "
+    "no point. n adds the names, or before that, lists who has yet to answer. Names go off when "
+    "you reveal or move. ↑ and ↓ scroll.",
     "h holds the class: nobody can go past this step, or to another lesson. On the held step, "
     "h ends the hold. b brings everyone here, and p pauses every screen.",
     "f lets students see their marks for this lesson, or withdraws them. Give the marks with "
@@ -88,6 +89,13 @@ class StepScreen(Screen[None]):
             tally = f"{len(given)} of {len(given) + len(waiting)} {verb}."
         if tally and waiting and self._shows_names:
             tally += f" Waiting for {', '.join(waiting)}."
+        # For a challenge, what others asked is a solution.
+        is_scored = step.kind in (StepKind.QUESTION, StepKind.CHALLENGE)
+        if self._is_revealed and is_scored and any(each.text for each in given):
+            self._is_revealed = False  # unless it can be noted
+            with errors_notified(self.app):
+                controls.note_reveal((lesson, self._index), self._here)
+                self._is_revealed, tally = True, f"{tally} Later answers earn no point."
         texts = {
             "where": f"{controls.library.heading(lesson)} · {self._index + 1}. {step.heading}",
             "asked": _asked(step, self._is_revealed and bool(given)),
@@ -175,7 +183,9 @@ def _asked(step: Step, is_revealed: bool) -> str:
     """The step's words. Once there are answers to show, only the last few, to leave them room."""
     paragraphs = plain_paragraphs(step.text)
     if is_revealed:
-        return "".join(paragraphs[-1:])
+        is_typed = step.kind is StepKind.QUESTION and step.answers
+        answer = [f"Answer: {step.typed_answers[0].text}"] if is_typed else []
+        return "\n\n".join([*paragraphs[-1:], *answer])
     choices = [
         f"{n}) {unmarked_field(o.text)}" for n, o in zip(LETTERS, step.options, strict=False)
     ]

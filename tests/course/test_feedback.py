@@ -19,7 +19,7 @@ from arithnet.course.students.marks import MARKS_FILE, read_marks
 from arithnet.course.students.progress import Progress
 from arithnet.errors import ArithnetError
 from arithnet.tui.marking import MarkingApp
-from tests.course.classwork import OURS, hand_in, our_library, work_at_it
+from tests.course.classwork import LESSON, OURS, hand_in, our_library, work_at_it
 
 NASTY = "=1+1 <script>[/b]\x1b[31m"
 
@@ -121,6 +121,24 @@ def test_a_prediction_outlasts_a_reset(cli):
     Path("work").mkdir()
     Path("work/al.json").write_bytes(hand_in_file(work_at_it(Progress("Al"), guess="42"), "Al"))
     assert rows(cli, "--spread")[0]["answer"] == "3"
+    assert LessonSession(our_library().find("ours"), Progress("Al"), index=1).prediction == "3"
+
+
+@pytest.mark.parametrize(("first", "points"), [("9", 1), ("8", 0)])
+@pytest.mark.parametrize("then", ["reset", "reset and answer", "see the solution"])
+def test_a_first_try_is_marked_afresh_whatever_came_after(cli, first, points, then):
+    progress = work_at_it(Progress("Al"), choices=[], typed=[first])
+    if then == "see the solution":
+        LessonSession(our_library().find("ours"), progress, index=3).reveal()
+    else:
+        progress.reset("ours")
+    if then == "reset and answer":
+        work_at_it(progress, choices=[], typed=["9"])
+    Path("work").mkdir()
+    Path("work/al.json").write_bytes(hand_in_file(progress, "Al"))
+    Path("ours.md").write_text(LESSON.replace("Answer: 8", "Answer: 9"))
+    (row,) = rows(cli)
+    assert (row["total"], row["right_first_try"]) == (points, points)
 
 
 def test_only_sentences_about_keys_are_left_off_paper():

@@ -8,8 +8,12 @@ import pytest
 
 from arithnet.course.grading.hand_in import collect
 from arithnet.course.grading.marking import MarkingSession
+from arithnet.course.grading.scoring import Scorer
+from arithnet.course.students.classroom import Classroom
 from arithnet.course.students.context import CourseContext
-from arithnet.course.students.pacing import forget_bringing
+from arithnet.course.students.lesson_session import LessonSession
+from arithnet.course.students.marks import Marks
+from arithnet.course.students.pacing import forget_last_period
 from arithnet.course.students.progress import Progress
 from arithnet.course.students.registry import StudentRegistry
 from arithnet.serve.board import Board
@@ -127,7 +131,7 @@ async def test_the_projector_shows_no_spread_or_name_until_it_is_asked(registry,
         assert "Al" not in words
         words = await after("n", "h")
         assert "Al [/" in words
-        assert "Waiting for Sam. Held at step 3 of lesson 13." in words
+        assert "Waiting for Sam. Later answers earn no point. Held at step 3 of lesson 13." in words
         assert "Because" not in await after("right", "right")
         assert "• Because." in await after("r")
         await pilot.press("escape", "h")
@@ -139,7 +143,7 @@ def test_a_restart_keeps_the_hold_and_forgets_the_call_to_a_step(registry, contr
     place = controls.library.find("ours"), 2
     controls.switch_hold(place)
     controls.bring(place)
-    forget_bringing(registry.folder)
+    forget_last_period(registry.folder)
     pacing = ClassControls(registry, controls.library).pacing
     assert (pacing.held_at, pacing.brought_to) == (controls.pacing.held_at, None)
 
@@ -152,3 +156,51 @@ async def test_the_teacher_is_followed_safely_while_the_lessons_are_opening(regi
             await asyncio.sleep(0)
         await opening
         await student.sees("step 1 of")
+
+
+def points(registry):
+    ours = our_library().find("ours")
+    scorer = Scorer(work := collect(registry.folder)[0], Marks())
+    return {each.name: [s.points for s in scorer.lesson(each, ours)][:2] for each in work}
+
+
+def served(registry, name, index):
+    folder = registry.sign_in(name, "token", "code").folder
+    library = our_library()
+    session = LessonSession(
+        library.find("ours"), Progress(name, folder), Classroom(folder, library), 0
+    )
+    session.answer("5")
+    session.go_to(index)
+    return session
+
+
+async def test_no_point_is_earned_after_the_projector_shows_the_answer(registry, controls):
+    early, wrong, away = (served(registry, name, 3) for name in ("Early", "Wrong", "Away"))
+    early.answer("8")
+    wrong.answer("7")
+    here = {registry.find(name).key for name in ("Early", "Wrong", "Sam")}
+    board = Board(registry, controls.library, here=here, is_asked_for=bool, joining="", advice=[""])
+    async with board.run_test() as pilot:
+        await pilot.press("s", "r")
+        assert "Answer: 8" in board.screen.query_one("#asked").text
+        await pilot.press("r")
+    served(registry, "Latecomer", 3).answer("8")
+    forget_last_period(registry.folder)
+    wrong.answer("8")
+    away.answer("8")
+    served(registry, "Sam", 3).answer("8")
+    for session in (early, wrong):
+        session.progress.reset("ours")
+        session.answer("8")
+    served(registry, "Sam", 2).answer("Right")
+    assert points(registry) == {
+        "Early": [0, 1],
+        "Wrong": [0, 0],
+        "Latecomer": [0, 0],
+        "Sam": [1, 0],
+        "Away": [0, 1],
+    }
+    async with sams_app(registry) as student:
+        await student.press("right")
+        await student.sees("tries since then earn no point")

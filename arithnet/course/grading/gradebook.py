@@ -22,7 +22,7 @@ class StudentMarks(NamedTuple):
     file: str
     questions: int  # in the lessons that are being marked
     answered: int
-    right_first_try: int  # both leave out questions whose solution was shown
+    right_first_try: int  # both leave out what came after the solution was shown
     right_finally: int
     solutions_shown: int
     hints: int
@@ -76,9 +76,7 @@ class Gradebook:
             return [record for _, record in self._work(hand_in, *kinds)]
 
         questions = self._work(hand_in, StepKind.QUESTION)
-        unaided = [
-            (step, each.tries) for step, each in questions if each.tries and not each.revealed
-        ]
+        unaided = [(step, tries) for step, each in questions if (tries := each.unaided_tries)]
         known = {
             (lesson.id, key) for lesson, step in self.steps for key in (step.key, *step.former_keys)
         }
@@ -99,14 +97,14 @@ class Gradebook:
             hand_in.name,
             hand_in.file,
             len(questions),
-            sum(bool(each.tries) for _, each in questions),
+            sum(bool(each.all_tries) for _, each in questions),
             sum(step.is_right(tries[0]) for step, tries in unaided),
             sum(step.is_right(tries[-1]) for step, tries in unaided),
-            sum(each.revealed for each in records(*StepKind)),
+            sum(each.was_shown for each in records(*StepKind)),
             sum(each.hints for each in records(*StepKind)),
             sum(bool(each.tries) for each in records(StepKind.PREDICT)),
             sum(bool("".join(each.tries).strip()) for each in records(StepKind.EXPLAIN)),
-            sum(each.done and not each.revealed for each in records(StepKind.CHALLENGE)),
+            sum(each.done and not each.was_shown for each in records(StepKind.CHALLENGE)),
             "; ".join(flag for flag, raised in flags.items() if raised),
         )
 
@@ -117,7 +115,7 @@ class Gradebook:
         hand_ins = distinct(self.hand_ins)
         for lesson, step in self.steps:
             if step.kind is kind:
-                everyone = ((each.name, each.record(lesson, step).tries) for each in hand_ins)
+                everyone = ((each.name, each.record(lesson, step).all_tries) for each in hand_ins)
                 yield lesson, step, [(name, tries) for name, tries in everyone if tries]
 
     def unclaimed(self) -> list[str]:

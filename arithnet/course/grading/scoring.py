@@ -12,8 +12,8 @@ from arithnet.course.students.records import Record
 RULE = (
     "A question earns 1 point if it is right at the first try. A typed answer that is right at "
     "the second earns a half, but a second choice earns nothing. A solved challenge earns 1. "
-    "Neither counts once its solution was shown. Writing earns the teacher's mark, and "
-    "predictions are not scored."
+    "Nothing counts that comes after the solution was shown, to the student or to the class. "
+    "Writing earns the teacher's mark, and predictions are not scored."
 )
 
 
@@ -57,7 +57,7 @@ class Scorer:
             if step.kind is StepKind.QUESTION:
                 yield Scored(step, record, _question_points(step, record), out_of)
             elif step.kind is StepKind.CHALLENGE:
-                yield Scored(step, record, float(record.done and not record.revealed), out_of)
+                yield Scored(step, record, float(record.done and not record.was_shown), out_of)
             elif step.kind is StepKind.EXPLAIN:
                 yield self.writing(hand_in, lesson, step)._replace(out_of=out_of * step.out_of)
 
@@ -78,9 +78,8 @@ def total(scored: Sequence[Scored]) -> tuple[float, int]:
 
 
 def _question_points(step: Step, record: Record) -> float:
-    marks = [*map(step.is_right, record.tries[:2])]
-    if record.revealed or record.try_before_reset:
-        return 0
+    marks = [*map(step.is_right, record.unaided_tries[:2])]
     if marks[:1] == [True]:
         return 1
-    return 0.5 if marks == [False, True] and not step.options else 0
+    may_earn_half = not step.options and not record.try_before_reset
+    return 0.5 if marks == [False, True] and may_earn_half else 0

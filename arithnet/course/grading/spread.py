@@ -46,7 +46,7 @@ def responses(hand_ins: Sequence[HandIn], lesson: Lesson, step: Step) -> list[Re
             found.append(Response(each.name, str(record.runs[-1].get("asked", "")), results))
         elif step.kind is StepKind.EXPLAIN and (text := record.last_try.strip()):
             found.append(Response(each.name, text, {}))
-        elif step.kind.takes_answer and (text := record.try_before_reset or record.first_try):
+        elif step.kind.takes_answer and (text := record.first_try):
             found.append(Response(each.name, text.strip(), {}))
     return found
 

@@ -49,8 +49,9 @@ def _step(scored: Scored) -> Iterator[str]:
     else:
         yield prose_html(step.text)
         yield tag("p", "\n".join(_tries(scored)) or "No answer.", "answer")
-    if record.revealed:
-        yield tag("p", "The solution was shown.", "small")
+    if record.was_shown:
+        to_whom = "" if record.revealed else " to the class"
+        yield tag("p", f"The solution was shown{to_whom}. Later tries earn nothing.", "small")
     if scored.feedback and scored.feedback.comment:
         yield tag("p", f"Your teacher: {scored.feedback.comment}", "note")
     if scored.feedback and scored.feedback.is_outdated:
@@ -62,9 +63,8 @@ def _tries(scored: Scored) -> Iterator[str]:
     if step.kind is StepKind.EXPLAIN:
         yield scored.answer.strip()
         return
-    if record.try_before_reset:
-        yield f"✗ {record.try_before_reset} (before the lesson was reset)"
-    for answer in record.tries:
+    for at, answer in enumerate(record.all_tries):
         why = " ".join(unmarked_field(each.why) for each in step.picked(answer))
         text = unmarked_field(answer) if step.options else answer
+        text += " (before the lesson was reset)" if record.try_before_reset and not at else ""
         yield f"{'✓' if step.is_right(answer) else '✗'} {text}" + (f". {why}" if why else "")

@@ -17,7 +17,7 @@ from arithnet.course.students.pacing import (
 from arithnet.errors import ArithnetError
 from arithnet.storage.watched import WatchedFile
 
-BRING_SECONDS = 3600  # so that a student who was away is not brought to last week's step
+PERIOD_SECONDS = 3600  # for this long, what the teacher did applies to whoever joins
 
 
 class Classroom:
@@ -48,8 +48,16 @@ class Classroom:
 
     @property
     def brought_to(self) -> Place | None:
-        is_recent = time.time() - self.pacing.brought_when < BRING_SECONDS
+        is_recent = time.time() - self.pacing.brought_when < PERIOD_SECONDS
         return find_place(self.pacing.brought_to, self._library) if is_recent else None
+
+    def was_shown(self, lesson: Lesson, step: Step) -> bool:
+        """Whether the student could have seen the step's answer on the projector."""
+        return any(
+            self._student in each.students or time.time() - each.when < PERIOD_SECONDS
+            for each in self.pacing.reveals
+            if each.position in ((lesson.id, key) for key in (step.key, *step.former_keys))
+        )
 
     def allows(self, lesson: Lesson, index: int) -> bool:
         hold = self.hold

@@ -126,12 +126,14 @@ class LessonSession:
 
     def answer(self, typed: str) -> None:
         """Record a choice's text, or what was typed. A prediction or a right answer is final."""
-        step = self.step
+        step, is_late = self.step, self._class_was_shown(self.step)
         if not step.options:
             step.check_readable(typed)
 
         def add(record: Record) -> None:
             if not record.done:
+                if is_late:
+                    record.note_answer_shown()
                 record.tries = [*record.tries[:1], *record.tries[1:][2 - MAX_KEPT :], typed]
                 record.done = step.kind is StepKind.PREDICT or step.is_right(typed)
 
@@ -157,8 +159,11 @@ class LessonSession:
         step = step or self.step
         met = step.goal is None or step.goal.holds(metrics)
         shown = {name: metrics.get(name) for name in step.result_names or metrics.keys() & {"loss"}}
+        is_late = self._class_was_shown(step)
 
         def add(record: Record) -> None:
+            if is_late and not record.done:
+                record.note_answer_shown()
             run = {**json_ready(what), "results": shown, "met": met}
             record.runs = [*record.runs[:1], *record.runs[1:][2 - MAX_KEPT :], run]
             record.done |= met
@@ -177,6 +182,10 @@ class LessonSession:
 
     def reveal(self) -> None:
         def mark(record: Record) -> None:
+            record.note_answer_shown()
             record.revealed = True
 
         self.progress.update(self.lesson, self.step, mark)
+
+    def _class_was_shown(self, step: Step) -> bool:
+        return self.classroom is not None and self.classroom.was_shown(self.lesson, step)

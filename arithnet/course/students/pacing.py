@@ -1,6 +1,7 @@
 """How the teacher paces a served class. It is kept in a file, to outlast a restart."""
 
 import time
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -20,6 +21,15 @@ Place = tuple[Lesson, int]  # and the index of a step
 
 
 @dataclass(frozen=True)
+class Reveal:
+    """A step whose answer was on the projector."""
+
+    position: Position
+    students: tuple[str, ...]  # the keys of those who had the app open
+    when: float  # by time.time
+
+
+@dataclass(frozen=True)
 class Pacing:
     """What the teacher has asked for."""
 
@@ -27,6 +37,7 @@ class Pacing:
     held_at: Position | None = None  # nobody may go past it, or to another lesson
     brought_to: Position | None = None
     brought_when: float = 0.0  # by time.time; each student is brought once for each
+    reveals: tuple[Reveal, ...] = ()
 
     def holding(self, place: Place | None) -> Self:
         return replace(self, held_at=place and _position(place))
@@ -36,6 +47,15 @@ class Pacing:
         position = _position(place)
         held_at = self.held_at and position
         return replace(self, held_at=held_at, brought_to=position, brought_when=time.time())
+
+    def revealing(self, place: Place, students: Collection[str]) -> Self:
+        """A copy that notes who can see a step's answer, unless that was noted just now."""
+        position, now = _position(place), time.time()
+        last = next((r for r in self.reveals if r.position == position), Reveal(position, (), 0))
+        latest = Reveal(position, tuple(sorted({*last.students, *students})), now)
+        if latest.students == last.students and now - last.when < 60:
+            return self
+        return replace(self, reveals=(*(each for each in self.reveals if each != last), latest))
 
     def save(self, folder: Path) -> None:
         atomic_write(folder / PACING_FILE, PACING.write(asdict(self)))
@@ -58,11 +78,12 @@ def describe(place: Place, library: Library) -> str:
     return f"step {index + 1} of lesson {library.label(lesson)}"
 
 
-def forget_bringing(folder: Path) -> None:
-    """Drop the last class's call to a step, which would send latecomers to the wrong lesson."""
+def forget_last_period(folder: Path) -> None:
+    """Drop what applies to latecomers, as whoever joins now may be another class."""
     pacing = read_pacing(folder / PACING_FILE)
-    if pacing.brought_to:
-        replace(pacing, brought_to=None).save(folder)
+    reveals = tuple(replace(each, when=0.0) for each in pacing.reveals)
+    if (fresh := replace(pacing, brought_to=None, reveals=reveals)) != pacing:
+        fresh.save(folder)
 
 
 def read_pacing(path: Path) -> Pacing:

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -111,7 +112,7 @@ class Progress:
         self._change(apply)
 
     def reset(self, lesson_id: str | None = None) -> None:
-        """Delete one lesson's answers, but not first tries or shown solutions; or else all."""
+        """Let one lesson be done again, though first tries stand. With none, delete everything."""
 
         def apply() -> None:
             if lesson_id is None:
@@ -125,16 +126,17 @@ class Progress:
 
     def _forget_answers(self, lesson_id: str) -> None:
         for key, record in self.records.pop(lesson_id, {}).items():
-            # A question whose first try was right has just the one, and is done.
-            is_prediction = record.wording is not None and record.wording.kind == StepKind.PREDICT
-            had_a_miss = not (record.done and len(record.tries) == 1)
-            first = record.first_try if is_prediction or had_a_miss else ""
-            first = record.try_before_reset or first
-            if record.revealed or first:
-                kept = Record(
-                    revealed=record.revealed, wording=record.wording, try_before_reset=first
+            kind = record.wording.kind if record.wording else ""
+            if kind != StepKind.PREDICT:
+                # In the oldest files, which give no kind, only a miss shows a question.
+                had_a_miss = len(record.all_tries) > record.done
+                is_question = kind == StepKind.QUESTION if kind else had_a_miss
+                first = record.first_try if is_question else ""
+                record = replace(
+                    record, done=False, tries=[], hints=0, runs=[], try_before_reset=first
                 )
-                self.records.setdefault(lesson_id, {})[key] = kept
+            if record != Record(wording=record.wording):
+                self.records.setdefault(lesson_id, {})[key] = record
 
     def _change(self, apply: Callable[[], None]) -> None:
         """Apply a change, and replay it on the file as it is now, to keep another window's too."""

@@ -14,18 +14,20 @@ def find_record(lesson: Lesson, step: Step, stored: Mapping[str, Record]) -> tup
     A step with none gets its own key, and an empty record.
     """
     own = stored.get(step.key)
-    if own and own.tries:
+    if own and own.all_tries:
         return step.key, own
     for key in step.former_keys:
         if key in stored and key not in lesson.keys:
-            record = _reworded(step, stored[key])
-            record.revealed |= bool(own and own.revealed)
+            record = _reworded(step, key, stored[key])
+            if own and own.revealed:
+                record.note_answer_shown()
+                record.revealed = True
             return key, record
     if own:
         return step.key, own
     for key, old in reversed([*stored.items()]):
         if key not in lesson.keys and old.wording and step_now(lesson, old.wording) is step:
-            record = _reworded(step, old)
+            record = _reworded(step, key, old)
             if _means_the_same(step, record):
                 return key, record
             return step.key, Record(revealed=old.revealed)
@@ -37,7 +39,7 @@ def _were_right(record: Record) -> list[bool]:
     return [record.done and at == len(record.tries) for at, _ in enumerate(record.tries, start=1)]
 
 
-def _reworded(step: Step, record: Record) -> Record:
+def _reworded(step: Step, key: str, record: Record) -> Record:
     """A copy with its tries in the step's present words. A guess may not change a mark."""
     choices_then = record.wording.choices if record.wording else ()
     tries = []
@@ -45,7 +47,12 @@ def _reworded(step: Step, record: Record) -> Record:
         guess = guessed_answer(step, answer, choices_then)
         is_safe = step.kind is not StepKind.QUESTION or step.is_right(guess) == was_right
         tries.append(guess if is_safe else answer_now(step, answer))
-    return replace(record, tries=tries)
+    return replace(
+        record,
+        tries=tries,
+        first_key=record.first_key or key,
+        try_before_reset=answer_now(step, record.try_before_reset),
+    )
 
 
 def _means_the_same(step: Step, record: Record) -> bool:

@@ -6,9 +6,19 @@ from typing import Any
 import msgspec
 
 from arithnet.course.lessons.lesson import Wording
+from arithnet.results import json_ready
 from arithnet.storage.documents import Format
 
 PROGRESS, HAND_IN = Format("progress", 1), Format("hand-in", 1)
+
+
+# A record's optional fields, by the names of the tables that a file keeps them in.
+_TABLES = {
+    "wordings": "wording",
+    "first_keys": "first_key",
+    "tries_before_reset": "try_before_reset",
+    "tries_before_reveal": "tries_before_reveal",
+}
 
 
 @dataclass
@@ -16,20 +26,38 @@ class Record:
     """One student's work at one step."""
 
     done: bool = False
-    tries: list[str] = field(default_factory=list)  # in order; a prediction or explanation has one
+    tries: list[str] = field(default_factory=list)  # in order; an explanation has one
     hints: int = 0
-    revealed: bool = False
+    revealed: bool = False  # whether the student asked for the solution
     runs: list[dict[str, Any]] = field(default_factory=list)  # as the student's machine reports
     wording: Wording | None = None
+    first_key: str = ""  # the step's key when the record began, if it has been reworded since
     try_before_reset: str = ""  # the very first, if the lesson has been reset since
+    tries_before_reveal: int | None = None  # how many, if they or the class were shown the answer
+
+    @property
+    def all_tries(self) -> list[str]:
+        return [self.try_before_reset, *self.tries] if self.try_before_reset else self.tries
 
     @property
     def first_try(self) -> str:
-        return self.tries[0] if self.tries else ""
+        return self.all_tries[0] if self.all_tries else ""
 
     @property
     def last_try(self) -> str:
         return self.tries[-1] if self.tries else ""
+
+    @property
+    def was_shown(self) -> bool:
+        return self.revealed or self.tries_before_reveal is not None
+
+    @property
+    def unaided_tries(self) -> list[str]:
+        return self.all_tries[: self.tries_before_reveal or 0] if self.was_shown else self.all_tries
+
+    def note_answer_shown(self) -> None:
+        """No later try will count."""
+        self.tries_before_reveal = len(self.unaided_tries)
 
 
 Records = dict[str, dict[str, Record]]  # lesson id -> step key -> record
@@ -44,23 +72,32 @@ class StoredWork:
     name: Any = None
     route: Any = None
     wordings: dict[str, dict[str, Wording]] = field(default_factory=dict)
+    first_keys: dict[str, dict[str, str]] = field(default_factory=dict)
     tries_before_reset: dict[str, dict[str, str]] = field(default_factory=dict)
+    tries_before_reveal: dict[str, dict[str, int]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for lesson_id, records in self.lessons.items():
-            for key, record in records.items():
-                record.wording = self.wordings.get(lesson_id, {}).get(key)
-                record.try_before_reset = self.tries_before_reset.get(lesson_id, {}).get(key, "")
+        for table, name in _TABLES.items():
+            for lesson_id, values in getattr(self, table).items():
+                for key in values.keys() & self.lessons.get(lesson_id, {}).keys():
+                    setattr(self.lessons[lesson_id][key], name, values[key])
+        for record in (each for steps in self.lessons.values() for each in steps.values()):
+            # Older files set a prediction aside at a reset, and took another. The first stands.
+            if record.try_before_reset and record.wording and record.wording.kind == "predict":
+                record.done, record.tries, record.try_before_reset = True, record.all_tries, ""
 
 
 def encode(form: Format, records: Records, **more: object) -> bytes:
-    lessons = msgspec.to_builtins(records)
-    # These stand apart, as older releases refuse a record with a field that they do not know.
-    apart = {
-        name: {
-            lesson_id: {key: value for key, each in steps.items() if (value := each.pop(attribute))}
+    lessons = json_ready(msgspec.to_builtins(records))
+    tables = {
+        table: {
+            lesson_id: {
+                key: value
+                for key, each in steps.items()
+                if (value := each.pop(name, None)) not in (None, "")
+            }
             for lesson_id, steps in lessons.items()
         }
-        for name, attribute in (("wordings", "wording"), ("tries_before_reset", "try_before_reset"))
+        for table, name in _TABLES.items()
     }
-    return form.write(more | {"lessons": lessons} | apart)
+    return form.write(more | {"lessons": lessons} | tables)

@@ -94,7 +94,8 @@ class Page(VerticalScroll, can_focus=False):
             self.writing_box.write_for(session if step.kind is StepKind.EXPLAIN else None)
         self.writing_box.display = step.kind is StepKind.EXPLAIN
         self.short_box.display = step.kind.takes_answer and not step.options and not record.done
-        tried = [step.option(each) for each in record.tries]
+        tries = [record.first_try] if step.kind is StepKind.PREDICT else record.tries
+        tried = [*map(step.option, tries)]
         for choice in self.query(OptionLabel):
             choice.display = choice.index < len(step.options)
             if choice.display:
@@ -123,7 +124,10 @@ def _feedback(session: LessonSession, remark: str) -> Iterator[str]:
     if record.revealed:
         is_code = step.kind is not StepKind.QUESTION
         yield f"Solution: {session.solution if is_code else unmarked_field(session.solution)}"
-    last = record.last_try
+    elif record.was_shown:
+        yield "The class has been shown the answer, so tries since then earn no point."
+    last = record.first_try if step.kind is StepKind.PREDICT else record.last_try
+    last = last if step.options else printable(last)
     if step.kind is StepKind.PREDICT and last:
         yield f"Your prediction: {unmarked_field(last)}"
     elif step.wants_all and last:
