@@ -14,6 +14,7 @@ from arithnet.course.lessons.parser import read_lesson
 from arithnet.course.students.classroom import Classroom
 from arithnet.course.students.kept_tables import with_kept_table
 from arithnet.course.students.progress import Progress
+from arithnet.course.students.records import Record
 from arithnet.course.students.registry import StudentRegistry
 from tests.fixtures.own_units import Plain
 
@@ -74,7 +75,8 @@ def test_a_served_class():
 def test_a_classs_marks_and_pacing():
     library = Library([FIXTURES / "subtraction.md"])
     classroom = Classroom(FIXTURES / "teacher/students/zo-2752b886", library)
-    feedback = classroom.feedback(LESSON, LESSON.steps[-1], "Doubling both doubles the sum.")
+    stored = {LESSON.steps[-1].key: Record(True, ["Doubling both doubles the sum."])}
+    feedback = classroom.feedback(LESSON, LESSON.steps[-1], stored)
     assert feedback[:3] == (2, "Yes.", False)
     assert (classroom.pacing.is_paused, classroom.hold) == (True, (LESSON, 1))
 

@@ -13,6 +13,7 @@ from arithnet.arena.plan import ArenaPlan, Row
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import Outcome
+from arithnet.results import json_ready
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.documents import Format, NewerFormatError
 from arithnet.storage.paths import data_folder, make_folder
@@ -63,7 +64,7 @@ def save_row(plan: ArenaPlan, row: Row, outcomes: RowOutcomes) -> None:
     by_seed = [[each._asdict() for each in outcomes[seed]] for seed in sorted(outcomes)]
     path = row_path(plan, row)
     make_folder(path.parent)
-    atomic_write(path, ARENA.write(_description(plan, row) | {"outcomes": by_seed}))
+    atomic_write(path, ARENA.write(json_ready(_description(plan, row) | {"outcomes": by_seed})))
 
 
 def load_row(plan: ArenaPlan, row: Row) -> RowOutcomes:

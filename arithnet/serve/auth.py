@@ -72,11 +72,12 @@ class Auth:
         if not await self.code_checker.accepts(code, address, is_abandoned):
             raise WrongCodeError("That is not the class code. Check it against the board.")
         name = clean_name(typed_name)
-        key = self.registry.key_for(name)
+        known = self.registry.by_name(name)
+        key = known.key if known else ""
         leaving = cookie.key if self.student(cookie) else ""  # one browser, one seat
         self.sessions.check_room_for(key, instead_of=leaving)
         try:
-            self.registry.sign_in(name, cookie.token, self.code_checker.normalised)
+            key = self.registry.sign_in(name, cookie.token, self.code_checker.normalised).key
         except NameTakenError:
             self._refused_at[key] = time.monotonic()
             raise

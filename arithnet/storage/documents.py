@@ -7,7 +7,6 @@ from typing import NamedTuple, TypeVar
 import msgspec
 
 from arithnet.errors import ArithnetError
-from arithnet.results import json_ready
 
 T = TypeVar("T")
 
@@ -21,10 +20,11 @@ class Format(NamedTuple):
 
     kind: str
     version: int
+    indent: int | None = 1
 
     def write(self, fields: Mapping[str, object]) -> bytes:
         document = {"format": f"arithnet-{self.kind}", "format_version": self.version, **fields}
-        return json.dumps(json_ready(document), indent=1).encode()
+        return json.dumps(document, indent=self.indent, allow_nan=False).encode()
 
     def read(self, text: str, schema: type[T]) -> T:
         """The file's fields as `schema`, a dataclass or Struct whose types they must have."""

@@ -10,6 +10,15 @@ from arithnet.errors import ArithnetError
 T = TypeVar("T")
 
 
+def stamp(path: Path) -> object:
+    """Something that differs whenever the file has changed. None if it cannot be seen."""
+    try:
+        stat = path.stat()
+    except OSError:
+        return None
+    return stat.st_mtime_ns, stat.st_size, stat.st_ino
+
+
 class WatchedFile(Generic[T]):
     """A file's latest value. While it is missing or cannot be read, the last good one stands."""
 
@@ -20,7 +29,6 @@ class WatchedFile(Generic[T]):
     @property
     def value(self) -> T:
         with suppress(OSError, ArithnetError):
-            stat = self.path.stat()
-            if (stamp := (stat.st_mtime_ns, stat.st_size, stat.st_ino)) != self._stamp:
-                self._value, self._stamp = self._read(self.path), stamp
+            if (now := stamp(self.path)) not in (None, self._stamp):
+                self._value, self._stamp = self._read(self.path), now
         return self._value

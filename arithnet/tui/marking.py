@@ -1,6 +1,8 @@
 """The teacher's screen for marking written answers."""
 
+import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from textual.app import ComposeResult
@@ -11,12 +13,13 @@ from arithnet.course.grading.marking import MarkingSession
 from arithnet.course.lessons.lesson import MAX_MARKS
 from arithnet.course.lessons.library import Library
 from arithnet.course.lessons.prose import plain_paragraphs, unmarked_field
-from arithnet.errors import printable, shorten
+from arithnet.errors import ArithnetError, printable, shorten
 from arithnet.tui.pane import hidden
 from arithnet.tui.themes import ThemedApp
 from arithnet.tui.widgets.controls import Label, Scroller
 from arithnet.tui.widgets.dialogs import ChoiceDialog, InputDialog, MessageDialog, errors_notified
 
+RELOAD_SECONDS = 2
 HELP = [
     "A digit gives that mark, and goes on to the next answer that needs one. So add any comment "
     "first, or come back with ←. Everything is saved at once.",
@@ -73,6 +76,15 @@ class MarkingApp(ThemedApp):
 
     def on_mount(self) -> None:
         self.redraw()
+        self.run_worker(self._follow_changes())
+
+    async def _follow_changes(self) -> None:
+        while True:
+            await asyncio.sleep(RELOAD_SECONDS)
+            with suppress(ArithnetError):  # the next mark will say so, if it lasts
+                new_work = await asyncio.to_thread(self.session.read_new_work)
+                self.session.refresh(new_work)
+                self.redraw()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "release" or self.session.is_served

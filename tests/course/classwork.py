@@ -53,5 +53,5 @@ def work_at_it(progress, guess="5", choices=("Right",), typed=("8",), writing="B
 def hand_in(name, file=None, **answers):
     file = file or name
     Path("work").mkdir(exist_ok=True)
-    progress = work_at_it(Progress(f"{file} {answers}"), **answers)
+    progress = work_at_it(Progress(file), **answers)
     Path(f"work/{file}.json").write_bytes(hand_in_file(progress, name))

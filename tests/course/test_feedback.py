@@ -74,7 +74,7 @@ def test_an_answer_that_changes_after_marking_is_flagged(cli):
     session = marking()
     session.give_comment("Say more.")
     session.give_points(1)
-    assert (marking().waiting, rows(cli)[0]["total"]) == ([], 3)
+    assert (marking().waiting, rows(cli)[0]["total"]) == (set(), 3)
     hand_in("Al", writing="Because of this.")
     marking().give_comment("Say more still.")
     assert marking().scored.feedback[:3] == (1, "Say more still.", True)
@@ -113,7 +113,19 @@ def test_one_who_races_ahead_lowers_nobodys_score(cli):
     progress = work_at_it(Progress("Bo"))
     LessonSession(Library().find("1"), progress, index=1).answer("8")
     Path("work/bo.json").write_bytes(hand_in_file(progress, "Bo"))
-    assert [row["possible"] for row in rows(cli)] == [5, 5]
+    assert [(row["possible"], row["score_two-weights"]) for row in rows(cli)] == [(5, None), (5, 1)]
+
+
+def test_a_lesson_that_half_the_class_did_is_scored(cli):
+    hand_in("Al")
+    progress, lesson = work_at_it(Progress("Bo")), Library().find("1")
+    LessonSession(lesson, progress).explain("So.", lesson.steps[-1])
+    Path("work/bo.json").write_bytes(hand_in_file(progress, "Bo"))
+    MarkingSession(Path("work"), collect(Path("work"))[0], [lesson]).give_points(2)
+    assert [(row["total"], row["possible"]) for row in rows(cli)] == [(2, 5), (4, 10)]
+    cli("lessons", "feedback", "work", OURS, "--out=pages")
+    pages = sorted(Path("pages").iterdir())
+    assert [lesson.title in text_of(each.read_text()) for each in pages] == [False, True]
 
 
 def test_a_prediction_outlasts_a_reset(cli):

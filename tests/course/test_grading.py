@@ -118,7 +118,7 @@ def test_a_garbled_hand_in_is_marked_or_skipped(field, value):
     path = FOLDER / "a" if FOLDER.exists() else hand_in("A", "a", ["8"])
     document = json.loads(path.read_text())
     target = document if field in document else document["lessons"][LESSON.id][LESSON.steps[1].key]
-    target[field] = value
+    document["id"], target[field] = "another", value
     (FOLDER / "b").write_text(json.dumps(document))
     gradebook = Gradebook(FOLDER, [LESSON])
     gradebook.most_missed(), gradebook.written()

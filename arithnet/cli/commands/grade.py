@@ -14,9 +14,8 @@ from arithnet.cli.options import (
 )
 from arithnet.cli.output import note, print_records
 from arithnet.course.grading.gradebook import Gradebook, StudentMarks
-from arithnet.course.grading.hand_in import distinct
 from arithnet.course.grading.roster import Roster, read_roster
-from arithnet.course.grading.score_sheet import lessons_answered, lessons_to_score, score_sheet
+from arithnet.course.grading.score_sheet import ScoredLessons, lessons_answered, score_sheet
 from arithnet.course.grading.scoring import RULE, Scorer
 from arithnet.course.grading.spread import responses, spread_figures, spread_records
 from arithnet.course.lessons.handout import wrapped_field
@@ -90,8 +89,8 @@ def grade(
     for id in sorted(answered - set(library.lessons)):
         note(f"Answers to the lesson {quote(id)} are not marked. Add its folder with --lessons.")
 
-    scored_lessons = lessons_to_score(library, chosen, gradebook.hand_ins)
-    everyone = distinct(gradebook.hand_ins)
+    scored_lessons = ScoredLessons(library, chosen, gradebook.hand_ins)
+    everyone = gradebook.hand_ins
     records: Sequence[Mapping[str, object]]
     if written:
         records = gradebook.written()
@@ -130,7 +129,7 @@ def grade(
         print_figures(
             [
                 _counts_table(gradebook.marks(names)),
-                _scores_table(records, ", ".join(map(library.label, scored_lessons))),
+                _scores_table(records, scored_lessons, library),
                 *([Table("Missed most at the first try", header, missed)] if missed else []),
             ]
         )
@@ -147,14 +146,19 @@ def _counts_table(marks: Sequence[StudentMarks]) -> Table:
     return Table("Work done", header, rows, KEY.format(marks[0].questions))
 
 
-def _scores_table(records: Sequence[Mapping[str, object]], lessons: str) -> Table:
+def _scores_table(
+    records: Sequence[Mapping[str, object]], lessons: ScoredLessons, library: Library
+) -> Table:
+    every, optional = (", ".join(map(library.label, x)) for x in (lessons.every, lessons.optional))
     columns = ("name", "total", "possible", "percent", "to_mark")
     rows = [["" if each[name] is None else str(each[name]) for name in columns] for each in records]
     return Table(
-        f"Scores for lessons: {lessons or 'none'}",
+        f"Scores for lessons: {every or 'none'}",
         ["name", "points", "out of", "%", "to mark"],
         rows,
-        RULE,
+        f"{RULE} These lessons are in the totals only of those who did them: {optional}."
+        if optional
+        else RULE,
     )
 
 

@@ -5,11 +5,10 @@ import click
 from arithnet.cli.course_options import chosen_lessons_option, lessons_option
 from arithnet.cli.options import command
 from arithnet.cli.output import has_terminal, note
-from arithnet.course.grading.hand_in import HandIn, collect, distinct
+from arithnet.course.grading.hand_in import HandIn, collect
 from arithnet.course.grading.marking import MarkingSession
-from arithnet.course.grading.score_sheet import lessons_answered, lessons_to_score
+from arithnet.course.grading.score_sheet import ScoredLessons, lessons_answered
 from arithnet.course.grading.scoring import Scorer
-from arithnet.course.lessons.lesson import Lesson
 from arithnet.course.lessons.library import Library
 from arithnet.course.printing.feedback import feedback_pages
 from arithnet.course.students import marks
@@ -18,9 +17,7 @@ from arithnet.storage.atomic import atomic_write, check_writable
 from arithnet.storage.paths import make_folder, user_path
 
 
-def _open_work(
-    work: Path, chosen: tuple[str, ...], library: Library
-) -> tuple[list[HandIn], list[Lesson]]:
+def _open_work(work: Path, library: Library) -> list[HandIn]:
     hand_ins, skipped = collect(work)
     for problem in (*library.problems, *skipped):
         note(problem)
@@ -28,7 +25,7 @@ def _open_work(
         raise ArithnetError(f"There is no hand-in in {quote(work)}.")
     for id in sorted({id for each in hand_ins for id in each.records} - set(library.lessons)):
         note(f"Answers to the lesson {quote(id)} are left out. Add its folder with --lessons.")
-    return hand_ins, lessons_answered(library, chosen, hand_ins)
+    return hand_ins
 
 
 @command("lessons mark hand-ins", "lessons mark year-12 --lesson 6")
@@ -38,7 +35,8 @@ def _open_work(
 def mark(folder: str, chosen: tuple[str, ...], folders: tuple[Path, ...]) -> None:
     """Mark the written answers, a question at a time."""
     work, library = user_path(folder), Library(folders)
-    session = MarkingSession(work, *_open_work(work, chosen, library))
+    lessons = lessons_answered(library, chosen or [*library.lessons], [])
+    session = MarkingSession(work, _open_work(work, library), lessons)
     check_writable(marks.marks_path(work))
     if not has_terminal():
         raise ArithnetError(
@@ -72,7 +70,8 @@ def feedback(
         raise click.UsageError("Give --out FOLDER for pages, or --release for a served class.")
     work = user_path(folder)
     library = Library(folders)
-    hand_ins, lessons = _open_work(work, chosen, library)
+    hand_ins = _open_work(work, library)
+    lessons = lessons_answered(library, chosen, hand_ins)
     if out and user_path(out).resolve().is_relative_to(work.resolve()):
         raise ArithnetError(f"{quote(out)} is among the work being read. Choose another folder.")
     if release is not None:
@@ -81,11 +80,11 @@ def feedback(
         marks.release(marks.marks_path(work), [each.id for each in lessons], release)
         note(f"{'Released' if release else 'Withdrawn'}: {', '.join(each.id for each in lessons)}.")
     if out:
-        everyone = distinct(hand_ins)
+        everyone = hand_ins
         scorer = Scorer(everyone, marks.read_marks(marks.marks_path(work)))
         make_folder(user_path(out))
         for name, page in feedback_pages(
-            everyone, scorer, lessons_to_score(library, chosen, everyone)
+            everyone, scorer, ScoredLessons(library, chosen, everyone)
         ).items():
             atomic_write(user_path(out) / name, page.encode())
         note(f"Saved {len(everyone):,} in {quote(out)}, a page for each student.")

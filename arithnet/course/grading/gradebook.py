@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arithnet.course.grading.attendance import Attendance
-from arithnet.course.grading.hand_in import HandIn, collect, distinct
+from arithnet.course.grading.hand_in import HandIn, collect
 from arithnet.course.lessons.lesson import Lesson, Step, StepKind
 from arithnet.course.students.record_lookup import find_record
 from arithnet.course.students.records import Record
@@ -111,11 +111,10 @@ class Gradebook:
     def _answers(
         self, kind: StepKind
     ) -> Iterator[tuple[Lesson, Step, list[tuple[str, list[str]]]]]:
-        """For each step of a kind, every student's name and tries. A second copy is left out."""
-        hand_ins = distinct(self.hand_ins)
+        """For each step of a kind, every student's name and tries."""
         for lesson, step in self.steps:
             if step.kind is kind:
-                everyone = ((each.name, each.record(lesson, step).all_tries) for each in hand_ins)
+                everyone = ((h.name, h.record(lesson, step).all_tries) for h in self.hand_ins)
                 yield lesson, step, [(name, tries) for name, tries in everyone if tries]
 
     def unclaimed(self) -> list[str]:
@@ -133,7 +132,7 @@ class Gradebook:
                     if record.tries and id in marked and (id, key) not in claimed:
                         lines[id, key] = (
                             f"In {quote(id)}, answers such as {quote(record.tries[-1])} belong to "
-                            "no step. If it was reworded, give it the line "
+                            "no step. If it was reworded, and not deleted, give it the line "
                             f"{quote(f'Formerly: {key}')}."
                         )
         for lesson, step, answers in self._answers(StepKind.QUESTION):

@@ -1,8 +1,8 @@
 """The one file that a student gives to the teacher, and a folder of them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from zipfile import ZipInfo
@@ -13,7 +13,7 @@ from arithnet.course.students.names import check_visible, clean_name
 from arithnet.course.students.pacing import PACING_FILE
 from arithnet.course.students.progress import PROGRESS_FILE, Progress, folder_name, read_progress
 from arithnet.course.students.record_lookup import find_record
-from arithnet.course.students.records import HAND_IN, Record, Records, StoredWork, encode
+from arithnet.course.students.records import HAND_IN, Record, Records, StoredWork
 from arithnet.course.students.registry import LOCK, STUDENT_FILE, read_student
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.storage.archives import archived_files, open_archive, read_member
@@ -21,8 +21,6 @@ from arithnet.storage.paths import exists
 from arithnet.storage.text import decode, read_text
 
 _OURS = LOCK, MARKS_FILE, MARKS_LOCK, PACING_FILE
-
-_Source = tuple[str, Callable[[], tuple[str, Records]]]  # a file's name, and how to read it
 
 
 class HandIn(NamedTuple):
@@ -32,14 +30,33 @@ class HandIn(NamedTuple):
     file: str
     records: Records
     folder: str = ""  # the name of a served student's
+    id: str = ""  # empty in older hand-ins
+    began_without_id: bool = False
+    changes: int = 0
 
     @property
     def key(self) -> str:
-        """What marks are filed under, which a second hand-in shares with the first."""
-        return self.folder or folder_name(self.name)
+        """What marks are filed under. A shared account has one id, so the name counts too."""
+        return self.folder or "-".join(filter(None, [folder_name(self.name), self.id]))
+
+    @property
+    def identity(self) -> str:
+        """What tells this student from every other. With no id, that takes the file's name."""
+        return self.key if self.folder or self.id else f"{self.key}/{self.file}"
 
     def record(self, lesson: Lesson, step: Step) -> Record:
         return find_record(lesson, step, self.records.get(lesson.id, {}))[1]
+
+    def first_tries(self, lesson: Lesson) -> set[str]:
+        """Those that can never change, and so are the same in each of a student's hand-ins."""
+        asked = (step for step in lesson.steps if step.kind.takes_answer)
+        return {self.record(lesson, step).first_try for step in asked} - {""}
+
+    def has_worked_at(self, lesson_id: str) -> bool:
+        return any(each.all_tries or each.runs for each in self.records.get(lesson_id, {}).values())
+
+
+_Source = tuple[str, Callable[[], HandIn]]  # a file's name, and how to read it
 
 
 def hand_in_file(progress: Progress, name: str) -> bytes:
@@ -49,13 +66,14 @@ def hand_in_file(progress: Progress, name: str) -> bytes:
         )
     name = clean_name(name)
     check_visible(name)
-    return encode(HAND_IN, progress.records, name=name)
+    progress.store_id()
+    return progress.encode(HAND_IN, name=name)
 
 
 def collect(folder: Path) -> tuple[list[HandIn], list[str]]:
     """The work in a folder or ZIP file, at any depth, and a line about each file that was skipped.
 
-    A served student's folder counts as one hand-in.
+    A served student's folder counts as one hand-in, and so do all of one student's files.
     """
     if folder.suffix.lower() == ".zip" and folder.is_file():
         return _collect(_in_archive(folder))
@@ -75,23 +93,40 @@ def collect(folder: Path) -> tuple[list[HandIn], list[str]]:
         for path in sorted(folder.rglob(MARKS_FILE))
         if path.parent != folder
     ]
-    keys = {printable(path.relative_to(folder).as_posix()): path.resolve().name for path in served}
-    return [each._replace(folder=keys.get(each.file, "")) for each in hand_ins], skipped
+    return hand_ins, skipped
 
 
 def _collect(sources: Iterable[_Source]) -> tuple[list[HandIn], list[str]]:
-    hand_ins, skipped = [], []
+    by_student: dict[str, list[HandIn]] = defaultdict(list)
+    skipped = []
     for shown, read in sources:
         try:
-            name, records = read()
-            hand_ins.append(HandIn(name, printable(shown), records))
+            hand_in = read()._replace(file=printable(shown))
         except ArithnetError as error:
             skipped.append(f"Skipped {quote(shown)}: {error}")
-    return sorted(hand_ins, key=lambda each: each.name.casefold()), skipped
+            continue
+        # With no id, only an exact copy is known to be the same student's.
+        student = hand_in.key if hand_in.id else hand_in.key + repr(hand_in.records)
+        by_student[student].append(hand_in)
+    if again := [files for files in by_student.values() if len(files) > 1]:
+        skipped.append(
+            f"Students with more than one file: {len(again):,}, such as {quote(again[0][0].name)}. "
+            "Their latest work counts."
+        )
+    return sorted(map(_joined, by_student.values()), key=lambda h: h.name.casefold()), skipped
+
+
+def _joined(files: list[HandIn]) -> HandIn:
+    """One student's latest hand-in, with any lesson that only an earlier one has work for."""
+    latest, *earlier = sorted(files, key=lambda each: -each.changes)
+    for each in earlier:
+        missing = {id: steps for id, steps in each.records.items() if not latest.has_worked_at(id)}
+        latest = latest._replace(records=latest.records | missing)
+    return latest
 
 
 def _in_archive(path: Path) -> Iterator[_Source]:
-    def read(member: ZipInfo) -> tuple[str, Records]:
+    def read(member: ZipInfo) -> HandIn:
         return _parse(decode(read_member(archive, member), member.filename).text)
 
     with open_archive(path) as archive:
@@ -120,23 +155,20 @@ def _is_hand_in(path: Path) -> bool:
     return True
 
 
-def _handed_in(path: Path) -> tuple[str, Records]:
+def _handed_in(path: Path) -> HandIn:
     if path.suffix.lower() == ".zip":
         raise ArithnetError("It is a ZIP file. Unpack it, or grade it in place of the folder.")
     return _parse(read_text(path))
 
 
-def _parse(text: str) -> tuple[str, Records]:
+def _parse(text: str) -> HandIn:
     work = HAND_IN.read(text, StoredWork)
-    return clean_name(work.name), work.lessons
+    return HandIn(
+        clean_name(work.name), "", work.lessons, "", work.id, work.began_without_id, work.changes
+    )
 
 
-def _served_work(folder: Path) -> tuple[str, Records]:
+def _served_work(folder: Path) -> HandIn:
     path = folder / PROGRESS_FILE
-    return read_student(folder).name, read_progress(path)[0] if exists(path) else {}
-
-
-def distinct(hand_ins: Sequence[HandIn]) -> list[HandIn]:
-    """Those that `collect` gave, less any second copy."""
-    pairs = pairwise([HandIn("", "", {}), *hand_ins])
-    return [each for last, each in pairs if (each.name, each.records) != (last.name, last.records)]
+    records = read_progress(path)[0] if exists(path) else {}
+    return HandIn(read_student(folder).name, "", records, folder.resolve().name)

@@ -1,22 +1,27 @@
 """A teacher going through the written answers, with no screen attached."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from arithnet.course.grading.hand_in import HandIn, distinct
+from msgspec.structs import replace
+
+from arithnet.course.grading.hand_in import HandIn, collect
 from arithnet.course.grading.scoring import Scored, Scorer
 from arithnet.course.lessons.lesson import Lesson, Step, StepKind
 from arithnet.course.students.marks import (
+    MARKS_FILE,
     MAX_COMMENT_LENGTH,
     Mark,
-    add_mark,
+    Marks,
+    change_marks,
     marks_path,
     read_marks,
     release,
 )
 from arithnet.errors import ArithnetError, quote
+from arithnet.storage.watched import stamp
 
 
 class Answer(NamedTuple):
@@ -27,87 +32,150 @@ class Answer(NamedTuple):
     hand_in: HandIn
 
 
+class WrittenWork:
+    """Every written answer, question by question, and which of them need a mark."""
+
+    def __init__(self, hand_ins: Sequence[HandIn], lessons: Sequence[Lesson], marks: Marks) -> None:
+        self.scorer, self.answers = Scorer(hand_ins, marks), list[Answer]()
+        self.questions: list[range] = []  # of indices into `answers`
+        self._by_student: dict[str, list[int]] = {each.key: [] for each in hand_ins}
+        for lesson in lessons:
+            for step in (each for each in lesson.all_steps if each.kind is StepKind.EXPLAIN):
+                start = len(self.answers)
+                for each in hand_ins:
+                    if each.record(lesson, step).last_try.strip():
+                        self._by_student[each.key].append(len(self.answers))
+                        self.answers.append(Answer(lesson, step, each))
+                self.questions.append(range(start, len(self.answers)))
+        self.waiting: set[int] = set()
+        self._rescore(self._by_student)
+
+    def scored(self, answer: Answer) -> Scored:
+        return self.scorer.writing(answer.hand_in, answer.lesson, answer.step)
+
+    def take(self, marks: Marks) -> None:
+        """Use newer marks. Only students whose marks differ are scored again, for speed."""
+        changed = {each.student for each in set(marks.marks) ^ set(self.scorer.marks.marks)}
+        self.scorer.marks = marks
+        self._rescore(changed)
+
+    def _rescore(self, students: Collection[str]) -> None:
+        theirs = {at for each in students for at in self._by_student.get(each, ())}
+        self.waiting -= theirs
+        self.waiting |= {at for at in theirs if self.scored(self.answers[at]).awaits_a_mark}
+
+
 class MarkingSession:
-    """Every written answer, question by question. Each mark is on disk before the next is shown."""
+    """A place among the written answers. Each mark is on disk before the next is shown."""
 
     def __init__(self, work: Path, hand_ins: Sequence[HandIn], lessons: Sequence[Lesson]) -> None:
-        self._path, everyone = marks_path(work), distinct(hand_ins)
-        self._scorer = Scorer(everyone, read_marks(self._path))
+        self._work, self._path, self._lessons = work, marks_path(work), lessons
+        self._written = WrittenWork(hand_ins, lessons, read_marks(self._path))
+        self._files_read = self._files()
         self.is_served = any(each.folder for each in hand_ins)
-        self.answers = [
-            Answer(lesson, step, each)
-            for lesson in lessons
-            for step in lesson.all_steps
-            if step.kind is StepKind.EXPLAIN
-            for each in everyone
-            if each.record(lesson, step).last_try.strip()
-        ]
-        if not self.answers:
+        if not self._written.answers:
             raise ArithnetError(f"There is no written answer to mark in {quote(work)}.")
-        self.index = next(iter(self.waiting), 0)
-
-    @property
-    def answer(self) -> Answer:
-        return self.answers[self.index]
+        self._go_to(min(self.waiting, default=0))
 
     @property
     def scored(self) -> Scored:
-        return self._scored(self.answer)
+        return self._written.scored(self.answer)
 
     @property
-    def waiting(self) -> list[int]:
+    def waiting(self) -> set[int]:
         """The indices of the answers that need a mark."""
-        return [at for at, each in enumerate(self.answers) if self._scored(each).awaits_a_mark]
+        return self._written.waiting
 
     @property
-    def same_question(self) -> list[int]:
-        return [at for at, each in enumerate(self.answers) if each.step is self.answer.step]
+    def same_question(self) -> range:
+        return next(each for each in self._written.questions if self.index in each)
 
     @property
     def earlier_comments(self) -> list[str]:
         """Those on this question, the most used first, and then those on others."""
-        marks = [each for each in self._scorer.marks.marks if each.comment]
-        here = Counter(each.comment for each in marks if each.step == self.answer.step.key)
-        every = Counter(each.comment for each in marks)
+        written = self._written
+        given = (written.scored(written.answers[at]).feedback for at in self.same_question)
+        here = Counter(each.comment for each in given if each)
+        every = Counter(each.comment for each in written.scorer.marks.marks if each.comment)
         return sorted(every, key=lambda comment: (-here[comment], -every[comment]))
 
     @property
     def is_released(self) -> bool:
-        return self.answer.lesson.id in self._scorer.marks.released
+        return self.answer.lesson.id in self._written.scorer.marks.released
+
+    def read_new_work(self) -> WrittenWork | None:
+        """The answers as they now are, if any file has changed. It may run on another thread."""
+        if (files := self._files()) == self._files_read:
+            return None
+        self._files_read = files
+        return WrittenWork(collect(self._work)[0], self._lessons, self._written.scorer.marks)
+
+    def _files(self) -> dict[Path, object]:
+        paths = [self._work] if self._work.is_file() else self._work.rglob("*.json")
+        return {path: stamp(path) for path in paths if path.name != MARKS_FILE}
+
+    def refresh(self, new_work: WrittenWork | None = None) -> None:
+        """Take in another marker's marks, and new work. The answer in view stays as it was read."""
+        if new_work and new_work.answers:
+            places = [(each.step, each.hand_in.identity) for each in new_work.answers]
+            here = self.answer.step, self.answer.hand_in.identity
+            self._written = new_work
+            if here in places:
+                self.index = places.index(here)
+            else:
+                self._go_to(self.index)
+        self._written.take(read_marks(self._path))
 
     def move(self, by: int) -> None:
-        self.index = min(max(self.index + by, 0), len(self.answers) - 1)
+        self._go_to(self.index + by)
 
     def move_question(self, by: int) -> None:
-        self.index = self.same_question[-1 if by > 0 else 0]
-        self.move(by)
-        self.index = self.same_question[0]
+        self._go_to(self.same_question[-1 if by > 0 else 0] + by)
+        self._go_to(self.same_question[0])
+
+    def _go_to(self, index: int) -> None:
+        self.index = min(max(index, 0), len(self._written.answers) - 1)
+        self.answer = self._written.answers[self.index]
 
     def give_points(self, points: int) -> None:
         """Mark this answer, and go on to the next that needs a mark."""
         if points > (out_of := self.answer.step.out_of):
             raise ArithnetError(f"This question is marked from 0 to {out_of}.")
-        given = self.scored.feedback
-        self._store(self.scored.answer, points, given.comment if given else "")
-        waiting = self.waiting
-        self.index = next((at for at in waiting if at > self.index), [*waiting, self.index][0])
+        self._store(points=points, answer=self.scored.answer)
+        later = [at for at in self.waiting if at > self.index]
+        self._go_to(min(later or self.waiting, default=self.index))
 
     def give_comment(self, comment: str) -> None:
         if len(comment) > MAX_COMMENT_LENGTH:
             raise ArithnetError(f"A comment can have up to {MAX_COMMENT_LENGTH:,} characters.")
-        given = self.scored.feedback
-        if given and given.points is not None:  # if the answer has changed, it stays flagged
-            self._store(given.marked_answer, given.points, comment)
-        else:
-            self._store(self.scored.answer, None, comment)
+        self._store(comment=comment)
 
     def switch_release(self) -> None:
-        self._scorer.marks = release(self._path, [self.answer.lesson.id], not self.is_released)
+        self._written.take(release(self._path, [self.answer.lesson.id], not self.is_released))
 
-    def _scored(self, answer: Answer) -> Scored:
-        return self._scorer.writing(answer.hand_in, answer.lesson, answer.step)
+    def _store(self, **fields: object) -> None:
+        """Change only these fields of the mark as it is on disk, to keep another marker's."""
 
-    def _store(self, answer: str, points: int | None, comment: str) -> None:
-        lesson, step, hand_in = self.answer
-        mark = Mark(hand_in.key, lesson.id, step.key, answer, points, comment, hand_in.file)
-        self._scorer.marks = add_mark(self._path, mark)
+        def change(now: Marks) -> Marks:
+            self._written.take(now)
+            mark = replace(self._present_mark(), **fields)
+            return Marks([*(m for m in now.marks if not mark.replaces(m)), mark], now.released)
+
+        self._written.take(change_marks(self._path, change))
+
+    def _present_mark(self) -> Mark:
+        (lesson, step, hand_in), (_, record, _, _, given) = self.answer, self.scored
+        # As they are stored, so that rewording a choice changes nothing.
+        stored = {each.first_try for each in hand_in.records[lesson.id].values()}
+        tries = () if hand_in.folder or hand_in.id else hand_in.first_tries(lesson) & stored
+        return Mark(
+            hand_in.key,
+            lesson.id,
+            record.first_key or step.key,
+            # Points for an earlier version of the answer stay flagged.
+            given.mark.answer if given and given.points is not None else record.last_try,
+            given.points if given else None,
+            given.comment if given else "",
+            hand_in.file,
+            tuple(sorted(tries)),
+        )

@@ -1,46 +1,56 @@
 """The gradebook's rows: the counts, then the roster's own columns, then the scores."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from arithnet.course.grading.gradebook import Gradebook
 from arithnet.course.grading.hand_in import HandIn
 from arithnet.course.grading.roster import Roster
-from arithnet.course.grading.scoring import Scorer, total
+from arithnet.course.grading.scoring import Scored, Scorer, total
 from arithnet.course.lessons.lesson import Lesson
 from arithnet.course.lessons.library import Library
 
-MAJORITY = 0.51
-
 
 def lessons_answered(
-    library: Library, chosen: Sequence[str], hand_ins: Sequence[HandIn], by_share: float = 0
-) -> list[Lesson]:
-    """Those that the teacher chose, or else those with answers from enough students.
-
-    `by_share` is of the number who worked at the commonest lesson.
-    """
-    if chosen:
-        return list({each.id: each for each in map(library.find, chosen)}.values())
-    counts = Counter(
-        id
-        for each in hand_ins
-        for id, records in each.records.items()
-        if id in library.lessons and any(record.tries or record.runs for record in records.values())
-    )
-    least = max(by_share * max(counts.values(), default=0), 1)
-    return [lesson for id, lesson in library.lessons.items() if counts[id] >= least]
-
-
-def lessons_to_score(
     library: Library, chosen: Sequence[str], hand_ins: Sequence[HandIn]
 ) -> list[Lesson]:
-    """Those to score. A few who race ahead must not raise what everyone's score is out of."""
-    return lessons_answered(library, chosen, hand_ins, by_share=MAJORITY)
+    """Those that the teacher chose, or else those that anyone has worked at."""
+    if chosen:
+        return list({each.id: each for each in map(library.find, chosen)}.values())
+    return [
+        lesson
+        for id, lesson in library.lessons.items()
+        if any(each.has_worked_at(id) for each in hand_ins)
+    ]
+
+
+class ScoredLessons:
+    """The lessons to score.
+
+    One that half of the class or fewer has begun is optional, unless the teacher chose it. It is in
+    the totals only of those who did it, so that racing ahead lowers nobody's percentage.
+    """
+
+    def __init__(self, library: Library, chosen: Sequence[str], hand_ins: Sequence[HandIn]) -> None:
+        self.every = lessons_answered(library, chosen, hand_ins)
+        counts = [sum(each.has_worked_at(lesson.id) for each in hand_ins) for lesson in self.every]
+        self.optional = [
+            lesson
+            for lesson, count in zip(self.every, counts, strict=True)
+            if not chosen and 2 * count <= max(counts)
+        ]
+
+    def for_student(self, hand_in: HandIn) -> list[Lesson]:
+        skipped = {each.id for each in self.optional if not hand_in.has_worked_at(each.id)}
+        return [each for each in self.every if each.id not in skipped]
+
+    def is_in_total(self, lesson: Lesson, scored: Sequence[Scored]) -> bool:
+        tried = sum(bool(each.record.all_tries or each.record.runs) for each in scored)
+        was_done = 2 * tried > len(scored) or any(each.feedback for each in scored)
+        return was_done or lesson not in self.optional
 
 
 def score_sheet(
-    gradebook: Gradebook, roster: Roster, scorer: Scorer, lessons: Sequence[Lesson]
+    gradebook: Gradebook, roster: Roster, scorer: Scorer, lessons: ScoredLessons
 ) -> list[dict[str, object]]:
     headings = dict.fromkeys(heading for each in roster.details for heading in each)
     rows = []
@@ -61,16 +71,17 @@ def score_sheet(
     return rows
 
 
-def _scores(hand_in: HandIn, scorer: Scorer, lessons: Sequence[Lesson]) -> dict[str, object]:
-    scored = {lesson.id: scorer.lesson(hand_in, lesson) for lesson in lessons}
-    totals = {id: total(each) for id, each in scored.items()}
-    points, possible = (sum(each[part] for each in totals.values()) for part in (0, 1))
+def _scores(hand_in: HandIn, scorer: Scorer, lessons: ScoredLessons) -> dict[str, object]:
+    scored = [(each, scorer.lesson(hand_in, each)) for each in lessons.for_student(hand_in)]
+    totals = [total(steps) for lesson, steps in scored if lessons.is_in_total(lesson, steps)]
+    points, possible = (sum(each[part] for each in totals) for part in (0, 1))
     return {
-        **{f"score_{id}": _plain(each[0]) for id, each in totals.items()},
+        **{f"score_{lesson.id}": None for lesson in lessons.every},
+        **{f"score_{lesson.id}": _plain(total(steps)[0]) for lesson, steps in scored},
         "total": _plain(points),
         "possible": possible,
         "percent": _plain(round(100 * points / possible, 1)) if possible else None,
-        "to_mark": sum(step.awaits_a_mark for each in scored.values() for step in each),
+        "to_mark": sum(step.awaits_a_mark for _, steps in scored for step in steps),
     }
 
 

@@ -1,12 +1,13 @@
 """Points for a student's work, by one rule."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from arithnet.course.grading.hand_in import HandIn
 from arithnet.course.lessons.lesson import Lesson, Step, StepKind
-from arithnet.course.students.marks import Feedback, Marks
+from arithnet.course.students.marks import Feedback, Mark, Marks, find_feedback
+from arithnet.course.students.progress import folder_name
+from arithnet.course.students.record_lookup import deleted_steps
 from arithnet.course.students.records import Record
 
 RULE = (
@@ -43,14 +44,15 @@ class Scorer:
 
     def __init__(self, hand_ins: Sequence[HandIn], marks: Marks) -> None:
         self.marks = marks
-        self._counts = Counter(each.key for each in hand_ins)
+        self._files = {(folder_name(each.name), each.file): each for each in hand_ins}
 
     def lesson(self, hand_in: HandIn, lesson: Lesson) -> list[Scored]:
         return list(self._steps(hand_in, lesson))
 
     def _steps(self, hand_in: HandIn, lesson: Lesson) -> Iterator[Scored]:
-        retired = [step for step in lesson.retired if hand_in.record(lesson, step).done]
-        for step in (*lesson.steps, *retired):
+        gone = [*lesson.retired, *deleted_steps(lesson, hand_in.records.get(lesson.id, {}))]
+        tried = [step for step in gone if (r := hand_in.record(lesson, step)).done or r.first_try]
+        for step in (*lesson.steps, *tried):
             record = hand_in.record(lesson, step)
             # A retired step can make up for an undone one, and adds nothing to what is possible.
             out_of = 0 if step.is_retired else 1
@@ -62,13 +64,29 @@ class Scorer:
                 yield self.writing(hand_in, lesson, step)._replace(out_of=out_of * step.out_of)
 
     def writing(self, hand_in: HandIn, lesson: Lesson, step: Step) -> Scored:
-        record, feedback = hand_in.record(lesson, step), None
-        if hand_in.file:
-            file = hand_in.file if self._counts[hand_in.key] > 1 else ""
-            feedback = self.marks.feedback(hand_in.key, lesson, step, record.last_try, file)
-        return Scored(
-            step, record, (feedback.points or 0) if feedback else 0, step.out_of, feedback
-        )
+        stored = hand_in.records.get(lesson.id, {})
+        marks = [*self._under_name_alone(hand_in, lesson)]
+        marks += self.marks.of(hand_in.key, lesson) if hand_in.folder or hand_in.id else []
+        feedback = find_feedback(lesson, step, stored, marks)
+        points = (feedback.points or 0) if feedback else 0
+        return Scored(step, hand_in.record(lesson, step), points, step.out_of, feedback)
+
+    def _under_name_alone(self, hand_in: HandIn, lesson: Lesson) -> Iterator[Mark]:
+        """The marks that were given while a hand-in had no id, less those of any namesake."""
+        if hand_in.folder or (hand_in.id and not hand_in.began_without_id):
+            return
+        name, records = folder_name(hand_in.name), hand_in.records.get(lesson.id, {}).values()
+        for mark in self.marks.of(name, lesson):
+            marked = self._files.get((name, mark.file), hand_in)
+            has_its_words = any(each.last_try == mark.answer for each in records)
+            if mark.first_tries is None:
+                # Older releases gave one mark to every file of a student's, such as one a week.
+                may_be_theirs = marked.first_tries(lesson) <= hand_in.first_tries(lesson)
+            else:
+                stored = {each.first_try for each in records}
+                may_be_theirs = marked.file == hand_in.file and stored >= set(mark.first_tries)
+            if may_be_theirs and (mark.file == hand_in.file or has_its_words):
+                yield mark
 
 
 def total(scored: Sequence[Scored]) -> tuple[float, int]:

@@ -64,7 +64,7 @@ class Library:
     def find(self, name: str) -> Lesson:
         """The lesson with this id, file name, number or letter. A teacher's names come first."""
         lessons = self.lessons.values()
-        names = {each.id.removeprefix(f"{LETTERED}/"): each for each in lessons}
+        names = {self.short_id(each): each for each in lessons}
         names |= {self.label(each).lower(): each for each in lessons}
         names |= {each.path.stem.lower(): each for each in reversed(lessons)} | self.lessons
         key = name.strip().lower().removesuffix(".md")
@@ -80,6 +80,9 @@ class Library:
     def label(self, lesson: Lesson) -> str:
         """Its number or letter."""
         return self._labels[lesson.id]
+
+    def short_id(self, lesson: Lesson) -> str:
+        return lesson.id.removeprefix(f"{LETTERED}/")
 
     def heading(self, lesson: Lesson) -> str:
         return f"{self.label(lesson)}. {lesson.title}"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from anyascii import anyascii
 
 from arithnet.course.grading.hand_in import HandIn
+from arithnet.course.grading.score_sheet import ScoredLessons
 from arithnet.course.grading.scoring import RULE, Scored, Scorer, total
 from arithnet.course.lessons.lesson import Lesson, StepKind
 from arithnet.course.lessons.prose import prose_html, unmarked_field
@@ -14,7 +15,7 @@ from arithnet.course.students.progress import folder_name
 
 
 def feedback_pages(
-    hand_ins: Sequence[HandIn], scorer: Scorer, lessons: Sequence[Lesson]
+    hand_ins: Sequence[HandIn], scorer: Scorer, lessons: ScoredLessons
 ) -> dict[str, str]:
     """Each student's page, by file name. Hand-ins under one name each get their own."""
     pages: dict[str, str] = {}
@@ -22,7 +23,7 @@ def feedback_pages(
         stem, copy = folder_name(anyascii(each.name)), 1
         while (name := f"{stem}{f'-{copy}' if copy > 1 else ''}.html") in pages:
             copy += 1
-        pages[name] = _page(each, scorer, lessons)
+        pages[name] = _page(each, scorer, lessons.for_student(each))
     return pages
 
 

@@ -1,11 +1,12 @@
 """What a served student's app reads of the teacher's files. It never writes them."""
 
 import time
+from collections.abc import Mapping
 from pathlib import Path
 
 from arithnet.course.lessons.lesson import Lesson, Step
 from arithnet.course.lessons.library import Library
-from arithnet.course.students.marks import MARKS_FILE, Feedback, Marks, read_marks
+from arithnet.course.students.marks import MARKS_FILE, Feedback, Marks, find_feedback, read_marks
 from arithnet.course.students.pacing import (
     PACING_FILE,
     Pacing,
@@ -14,6 +15,7 @@ from arithnet.course.students.pacing import (
     find_place,
     read_pacing,
 )
+from arithnet.course.students.records import Record
 from arithnet.errors import ArithnetError
 from arithnet.storage.watched import WatchedFile
 
@@ -68,5 +70,5 @@ class Classroom:
             where = describe(hold, self._library)
             raise ArithnetError(f"Your teacher is holding the class at {where}. Please wait.")
 
-    def feedback(self, lesson: Lesson, step: Step, answer: str) -> Feedback | None:
-        return self.marks.feedback(self._student, lesson, step, answer)
+    def feedback(self, lesson: Lesson, step: Step, stored: Mapping[str, Record]) -> Feedback | None:
+        return find_feedback(lesson, step, stored, self.marks.of(self._student, lesson))

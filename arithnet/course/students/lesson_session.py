@@ -51,8 +51,8 @@ class LessonSession:
 
     def feedback(self, step: Step) -> str:
         """The teacher's mark and comment, once they are released."""
-        answer = self.progress.record(self.lesson, step).last_try
-        found = self.classroom.feedback(self.lesson, step, answer) if self.classroom else None
+        stored = self.progress.records.get(self.lesson.id, {})
+        found = self.classroom.feedback(self.lesson, step, stored) if self.classroom else None
         return found.text(step.out_of) if found else ""
 
     @property

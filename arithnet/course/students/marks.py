@@ -1,37 +1,49 @@
 """The teacher's marks and comments on written answers, in a file of their own beside the work."""
 
-from collections.abc import Callable, Collection
-from dataclasses import asdict, astuple, dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 from filelock import FileLock
 
 from arithnet.course.lessons.lesson import Lesson, Step
+from arithnet.course.students.record_lookup import find_record
+from arithnet.course.students.records import Record
 from arithnet.course.students.registry import STUDENT_FILE
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.documents import Format
 from arithnet.storage.paths import exists
 
-MARKS = Format("marks", 1)
+MARKS = Format("marks", 1, indent=None)  # it is written at every key, and indenting is slow
 MARKS_FILE, MARKS_LOCK = "arithnet-marks.json", "arithnet-marks.lock"
 LOCK_SECONDS = 5
 MAX_COMMENT_LENGTH = 2000
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(msgspec.Struct, frozen=True):
     """What one answer was given."""
 
     student: str  # their key
     lesson: str
-    step: str
+    step: str  # the key that the student's record began under, which no rewording changes
     answer: str  # as it stood when it was marked
     points: int | None = None
     comment: str = ""
-    file: str = ""  # of the hand-in, to tell namesakes apart
+    # These two tell namesakes apart, where a hand-in has no id.
+    file: str = ""
+    first_tries: tuple[str, ...] | None = None  # in the lesson; None in older marks
+
+    def replaces(self, old: "Mark") -> bool:
+        return self.student == old.student and self._subject == old._subject
+
+    @property
+    def _subject(self) -> tuple[str, ...]:
+        return self.lesson, self.step, self.answer, self.file
 
 
 class Feedback(NamedTuple):
@@ -40,7 +52,7 @@ class Feedback(NamedTuple):
     points: int | None
     comment: str
     is_outdated: bool  # the answer has changed since
-    marked_answer: str
+    mark: Mark
 
     def text(self, out_of: int) -> str:
         points = "" if self.points is None else f"{self.points} out of {out_of}."
@@ -56,29 +68,35 @@ class Marks:
     released: list[str] = field(default_factory=list)
 
     @cached_property
-    def _by_student(self) -> dict[tuple[str, str], list[Mark]]:
-        grouped: dict[tuple[str, str], list[Mark]] = {}
-        for each in reversed(self.marks):
-            grouped.setdefault((each.student, each.lesson), []).append(each)
+    def _by_student(self) -> dict[str, list[Mark]]:
+        grouped = defaultdict(list)
+        for each in self.marks:
+            grouped[each.student].append(each)
         return grouped
 
-    def feedback(
-        self, student: str, lesson: Lesson, step: Step, answer: str, file: str = ""
-    ) -> Feedback | None:
-        """The mark and comment for an answer, if it has any.
+    def of(self, student: str, lesson: Lesson) -> list[Mark]:
+        return [each for each in self._by_student.get(student, ()) if each.lesson == lesson.id]
 
-        Give the `file` if several hand-ins have this name, or one could get another's mark.
-        """
-        theirs = self._by_student.get((student, lesson.id), [])
-        here = [each for each in theirs if each.step in (step.key, *step.former_keys)]
-        reworded = [each for each in theirs if each.step not in lesson.keys]
-        same = [each for each in (*here, *reworded) if each.answer == answer]
-        earlier = [each for each in here if file in ("", each.file)]
-        found = next(iter(same or earlier), None)
-        if found is None or not answer.strip() or (found.points is None and not found.comment):
-            return None
-        points = None if found.points is None else min(max(found.points, 0), step.out_of)
-        return Feedback(points, found.comment, not same, found.answer)
+
+def find_feedback(
+    lesson: Lesson, step: Step, stored: Mapping[str, Record], marks: Sequence[Mark]
+) -> Feedback | None:
+    """The mark for a written answer, among one student's records and marks for the lesson."""
+    record = find_record(lesson, step, stored)[1]
+    if not (answer := record.last_try).strip():
+        return None
+    here = [each for each in marks if each.step in (record.first_key, step.key, *step.former_keys)]
+    same = [each for each in here if each.answer == answer]
+    # Older marks are under the step's key on the day of marking, which may be lost by now. Those
+    # go by the answer's words, unless the student gave the same words at another step.
+    if not same and [each.last_try for each in stored.values()].count(answer) == 1:
+        taken = {*lesson.keys, *stored, *(each.first_key for each in stored.values())}
+        same = [each for each in marks if each.answer == answer and each.step not in taken]
+    found = next(reversed(same or here), None)
+    if found is None or (found.points is None and not found.comment):
+        return None
+    points = None if found.points is None else min(max(found.points, 0), step.out_of)
+    return Feedback(points, found.comment, not same, found)
 
 
 def marks_path(work: Path) -> Path:
@@ -103,19 +121,10 @@ def change_marks(path: Path, change: Callable[[Marks], Marks]) -> Marks:
     try:
         with FileLock(path.with_name(MARKS_LOCK), timeout=LOCK_SECONDS):
             changed = change(read_marks(path))
-            atomic_write(path, MARKS.write(asdict(changed)))
+            atomic_write(path, MARKS.write(msgspec.to_builtins(changed)))
     except OSError as error:
         raise ArithnetError(f"Cannot write {quote(path)}: {error.strerror or error}.") from error
     return changed
-
-
-def add_mark(path: Path, mark: Mark) -> Marks:
-    def is_replaced(old: Mark) -> bool:
-        return astuple(old)[:4] == astuple(mark)[:4]  # the same student, step and answer
-
-    return change_marks(
-        path, lambda now: Marks([*(m for m in now.marks if not is_replaced(m)), mark], now.released)
-    )
 
 
 def release(path: Path, lesson_ids: Collection[str], is_released: bool = True) -> Marks:

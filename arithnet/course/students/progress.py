@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import secrets
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
@@ -15,7 +16,7 @@ from arithnet.course.students.record_lookup import find_record
 from arithnet.course.students.records import PROGRESS, Record, Records, StoredWork, encode
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.atomic import atomic_write
-from arithnet.storage.documents import NewerFormatError
+from arithnet.storage.documents import Format, NewerFormatError
 from arithnet.storage.paths import data_folder, make_folder
 from arithnet.storage.text import read_text
 
@@ -33,16 +34,15 @@ def folder_name(student: str) -> str:
 
 
 def read_progress(path: Path) -> tuple[Records, Position | None]:
-    return _decode(read_text(path))[:2]
+    work = PROGRESS.read(read_text(path), StoredWork)
+    return work.lessons, _place(work)
 
 
-def _decode(text: str) -> tuple[Records, Position | None, str]:
-    work = PROGRESS.read(text, StoredWork)
-    route = work.route if isinstance(work.route, str) else ""
+def _place(work: StoredWork) -> Position | None:
     match work.place:
         case [str(lesson), str(step)]:
-            return work.lessons, (lesson, step), route
-    return work.lessons, None, route
+            return lesson, step
+    return None
 
 
 class Progress:
@@ -55,6 +55,7 @@ class Progress:
         self.records: Records = {}
         self.place: Position | None = None
         self.route = ""  # the one that the student chose, if any
+        self.id, self._began_without_id, self._changes = secrets.token_hex(6), False, 0
         self.notes: list[str] = []
         self.saving = True
         self.problem = ""  # why not, if it is not saving
@@ -113,10 +114,11 @@ class Progress:
 
     def reset(self, lesson_id: str | None = None) -> None:
         """Let one lesson be done again, though first tries stand. With none, delete everything."""
+        new_id = secrets.token_hex(6)  # whoever starts afresh here may be someone else
 
         def apply() -> None:
             if lesson_id is None:
-                self.records = {}
+                self.records, self.id, self._began_without_id = {}, new_id, False
             else:
                 self._forget_answers(lesson_id)
             if self.place and lesson_id in (None, self.place[0]):
@@ -140,9 +142,23 @@ class Progress:
 
     def _change(self, apply: Callable[[], None]) -> None:
         """Apply a change, and replay it on the file as it is now, to keep another window's too."""
-        apply()
-        self._unsaved.append(apply)
+
+        def counted() -> None:
+            apply()
+            self._changes += 1
+
+        counted()
+        self._unsaved.append(counted)
         self.save()
+
+    def store_id(self) -> None:
+        """Make sure that the file has the id, which older ones lack."""
+        if not self._changes:
+            self._change(lambda: None)
+
+    def encode(self, form: Format, **more: object) -> bytes:
+        whose = {"id": self.id, "began_without_id": self._began_without_id}
+        return encode(form, self.records, **more, **whose, changes=self._changes)
 
     def refresh(self) -> None:
         """Take in what another window has saved."""
@@ -163,9 +179,7 @@ class Progress:
                         each()
                 if self._is_unreadable or not self._may_write:
                     return
-                atomic_write(
-                    self.path, encode(PROGRESS, self.records, place=self.place, route=self.route)
-                )
+                atomic_write(self.path, self.encode(PROGRESS, place=self.place, route=self.route))
             self._unsaved.clear()
             if not self.saving:
                 self.notes.append("Saving works again, and nothing was lost.")
@@ -177,9 +191,7 @@ class Progress:
         """Read the file. True if it replaced what was in memory."""
         self._is_unreadable = False
         try:
-            self.records, self.place, self.route = _decode(
-                self.path.read_text("utf-8-sig", "replace")
-            )
+            work = PROGRESS.read(self.path.read_text("utf-8-sig", "replace"), StoredWork)
         except (FileNotFoundError, NotADirectoryError):
             return False
         except OSError as error:  # which may pass, as when a virus scanner has the file open
@@ -193,6 +205,9 @@ class Progress:
         except ArithnetError:
             self._set_aside()
             return False
+        self.records, self.place, self._changes = work.lessons, _place(work), work.changes
+        self.route = work.route if isinstance(work.route, str) else ""
+        self.id, self._began_without_id = work.id or self.id, work.began_without_id or not work.id
         return True
 
     def _set_aside(self) -> None:

@@ -1,9 +1,16 @@
 """Finding a step's record among those stored, though the lesson may have changed since."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from arithnet.course.lessons.lesson import Lesson, Step, StepKind
+from arithnet.course.lessons.lesson import (
+    BETWEEN_CHOICES,
+    MAX_MARKS,
+    Lesson,
+    Option,
+    Step,
+    StepKind,
+)
 from arithnet.course.lessons.rewording import answer_now, guessed_answer, step_now
 from arithnet.course.students.records import Record
 
@@ -32,6 +39,29 @@ def find_record(lesson: Lesson, step: Step, stored: Mapping[str, Record]) -> tup
                 return key, record
             return step.key, Record(revealed=old.revealed)
     return step.key, Record()
+
+
+def deleted_steps(lesson: Lesson, stored: Mapping[str, Record]) -> Iterator[Step]:
+    """The steps that a student did and the lesson no longer has, rebuilt from their records."""
+    known = {key for step in lesson.all_steps for key in (step.key, *step.former_keys)}
+    for key, record in stored.items():
+        then = record.wording
+        if key in known or not (record.done and then) or step_now(lesson, then):
+            continue
+        right = record.last_try.split(BETWEEN_CHOICES)  # as a right try ends the tries
+        if then.kind in tuple(StepKind):
+            yield Step(
+                StepKind(then.kind),
+                then.title,
+                then.text,
+                line=0,
+                options=tuple(Option(each, each in right) for each in then.choices),
+                answers=() if then.choices else (record.last_try,),
+                wants_all=len(right) > 1,
+                out_of=MAX_MARKS,
+                former_keys=(key,),
+                is_retired=True,
+            )
 
 
 def _were_right(record: Record) -> list[bool]:

@@ -71,6 +71,9 @@ class StoredWork:
     place: Any = None
     name: Any = None
     route: Any = None
+    id: str = ""  # random, to tell namesakes apart
+    began_without_id: bool = False  # so it may have marks that are filed under its name alone
+    changes: int = 0  # of two hand-ins with one id, the later has more
     wordings: dict[str, dict[str, Wording]] = field(default_factory=dict)
     first_keys: dict[str, dict[str, str]] = field(default_factory=dict)
     tries_before_reset: dict[str, dict[str, str]] = field(default_factory=dict)

@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import secrets
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -41,7 +42,7 @@ class Student(NamedTuple):
 
     @property
     def key(self) -> str:
-        """What the student is known by in cookies and sessions."""
+        """What the student is known by in cookies, sessions and marks."""
         return self.folder.name
 
     @property
@@ -102,25 +103,23 @@ class StudentRegistry:
         folder = self.folder / "students" / key
         return read_student(folder) if key and exists(folder / STUDENT_FILE) else None
 
-    def key_for(self, name: str) -> str:
-        """The key of whoever has joined under this name or another spelling of it, or a new one."""
-        key, spellings = folder_name(name), loose_keys(name)
-        if self.by_key(key):
-            return key
-        return next(
-            (each.key for each in self.students() if spellings & loose_keys(each.name)), key
+    def by_name(self, name: str) -> Student | None:
+        """Whoever has joined under this name, or else under another spelling of it."""
+        stem, spellings = folder_name(name), loose_keys(name)
+        exact = (read_student(each) for each in self._folders() if each.name.startswith(stem))
+        return next(exact, None) or next(
+            (each for each in self.students() if spellings & loose_keys(each.name)), None
         )
 
     def find(self, name: str) -> Student:
         listed = (each for each in self.students() if each.name == name)
-        if student := next(listed, None) or self.by_key(self.key_for(clean_name(name))):
+        if student := next(listed, None) or self.by_name(clean_name(name)):
             return student
         raise ArithnetError(f"Nobody has joined as {quote(name)}. 'arithnet students' lists them.")
 
     def sign_in(self, name: str, token: str, code: str) -> Student:
         """Register a name, or return to it. It then belongs to the browser with this token."""
-        key = self.key_for(name)
-        known = self.by_key(key)
+        known, stem = self.by_name(name), folder_name(name)
         if known is None:
             check_visible(name)
         if known is None and len(self._folders()) >= MAX_STUDENTS:
@@ -133,13 +132,15 @@ class StudentRegistry:
         if (
             known
             and not known.is_admitted
-            and folder_name(name) not in (key, folder_name(known.name))
+            and not (known.key.startswith(stem) or stem == folder_name(known.name))
         ):
             # Thúy and Thủy may be two students at one computer.
             raise ArithnetError(
                 f"This browser has joined as {quote(known.name)}. If that is you, type it that "
                 "way. If not, add another of your names."
             )
+        # The random part keeps a new student from the marks of a namesake who was removed.
+        key = known.key if known else f"{stem}-{secrets.token_hex(3)}"
         student = Student(self.folder / "students" / key, name, _hash(token), _hash(token, code))
         student.save()
         return student

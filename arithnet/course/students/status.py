@@ -31,7 +31,7 @@ class StudentStatus(NamedTuple):
         lesson = library.lessons.get(self.lesson)
         return [
             self.name,
-            f"{library.label(lesson)}. {lesson.id}" if lesson else self.lesson,
+            f"{library.label(lesson)}. {library.short_id(lesson)}" if lesson else self.lesson,
             f"{self.step} of {self.steps}" if self.step else "",
             str(self.done) if self.steps else "",
             "" if self.seconds_idle is None else duration(self.seconds_idle),
