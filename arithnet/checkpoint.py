@@ -6,6 +6,7 @@ import json
 import math
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
+from arithnet.datasets.columns import choose_columns
 from arithnet.datasets.dataset import Dataset
 from arithnet.errors import ArithnetError, CheckpointError, quote
 from arithnet.hand_changes import (
@@ -105,13 +107,13 @@ class Checkpoint(_Fields):
         atomic_write(user_path(path), self.to_bytes())
 
     def to_bytes(self) -> bytes:
-        recipe = self.recipe
+        recipe = _as_stored(self.recipe)
         metadata = {
             "format": FORMAT,
             "format_version": str(FORMAT_VERSION),
             "experiment": recipe.experiment,
             "preset": recipe.preset,
-            "settings": _to_json(_without_unit_file(recipe.settings)),
+            "settings": _to_json(recipe.settings),
             "seed": str(recipe.seed),
             "device": recipe.device,
             "rate_changes": _to_json(recipe.rate_changes),
@@ -161,6 +163,38 @@ def load(path: str | os.PathLike[str]) -> Checkpoint:
         raise damaged("its header cannot be read", name) from error
     except (KeyError, TypeError, ValueError, OverflowError, RecursionError) as error:
         raise damaged("its metadata is incomplete or garbled", name) from error
+
+
+def holds_run(path: Path, recipe: Recipe) -> bool:
+    """Whether a file is a checkpoint of this recipe, on any device.
+
+    With a unit of the user's own there is no telling, as its code is not stored.
+    """
+    if ":" in str(recipe.settings.get("unit")):
+        return False
+    return _what_decides(load(path).recipe) == _what_decides(recipe)
+
+
+def _what_decides(recipe: Recipe) -> str:
+    settings = dict(_as_stored(recipe).settings)
+    if isinstance(table := settings.get("table"), Dataset):
+        settings["table"] = [each.tolist() for each in table.to_stored()[1].values()]
+    changes = recipe.rate_changes, [*map(str, recipe.hand_changes)]
+    return _to_json([recipe.experiment, recipe.seed, sorted(settings.items()), changes])
+
+
+def _as_stored(recipe: Recipe) -> Recipe:
+    """A recipe that is safe to pass on: a table's other columns may be private."""
+    settings = dict(_without_unit_file(recipe.settings))
+    if isinstance(table := settings.get("table"), Dataset):
+        *x, y = used = [
+            each.heading for each in choose_columns(table, settings["x"], settings["y"])
+        ]
+        columns = tuple(each for each in table.columns if each.heading in used)
+        if len(columns) < len(table.columns):
+            table = replace(table, columns=columns, usual_columns=())
+            settings |= {"table": table, "x": tuple(x), "y": y}
+    return recipe._replace(settings=settings)
 
 
 def damaged(cause: str, name: str = "The checkpoint") -> CheckpointError:

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from arithnet.checkpoint import holds_run
 from arithnet.cli.options import (
     choice_option,
     key_and_value,
@@ -14,15 +15,14 @@ from arithnet.cli.options import (
     seed_option,
 )
 from arithnet.cli.output import note
+from arithnet.cli.saving import check_output, check_plot
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
 from arithnet.experiments.experiment import DEFAULT_PRESET
-from arithnet.experiments.fit.own_table import own_table_in
-from arithnet.experiments.own_files import read_own_files
+from arithnet.experiments.own_files import own_files, read_own_files
 from arithnet.hand_changes import rounds
 from arithnet.results import Recipe
-from arithnet.storage.atomic import check_writable
-from arithnet.storage.paths import check_not_among, user_path
+from arithnet.storage.paths import user_path
 from arithnet.training.device import DEVICES
 
 _EXAMPLE = "--set learning_rate=0.01"
@@ -118,12 +118,17 @@ def read_recipe(
     return recipe
 
 
-def check_outputs(recipe: Recipe | None, out: str | None, plot: Path | None) -> None:
+def check_outputs(
+    recipe: Recipe, out: str | None, plot: Path | None, resumed: str | None = None
+) -> None:
     """Refuse, before any training, an --out or a --plot that fails or would destroy something."""
     if plot and out and user_path(out).resolve() == plot.resolve():
         raise ArithnetError("--out and --plot name the same file. Give each its own.")
+    inputs, earlier = own_files(recipe.settings), [user_path(resumed)] if resumed else []
+
+    def is_this_run(path: Path) -> bool:
+        return any(map(path.samefile, earlier)) or holds_run(path, recipe)
+
     if out is not None:
-        check_writable(user_path(out))
-    if recipe and (table := own_table_in(recipe.settings)) and table.origin:
-        for path in filter(None, [out, plot]):
-            check_not_among(user_path(path), [table.origin.path])
+        check_output(user_path(out), inputs, is_this_run)
+    check_plot(plot, [*inputs, *earlier])

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from arithnet.cli.output import note, print_json, print_records
-from arithnet.cli.plotting import save_plot
 from arithnet.cli.progress import progress_bar
+from arithnet.cli.saving import save_plot
 from arithnet.experiments.settings import SEED
 from arithnet.figures.printing import print_figures
 from arithnet.figures.scores import spread_table

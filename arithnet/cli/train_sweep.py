@@ -4,8 +4,8 @@ from pathlib import Path
 
 from arithnet.cli.options import key_and_value
 from arithnet.cli.output import note, print_records
-from arithnet.cli.plotting import save_plot
 from arithnet.cli.progress import progress_bar
+from arithnet.cli.saving import save_plot
 from arithnet.figures.printing import print_figures
 from arithnet.results import Recipe, Status
 from arithnet.sweeps import plan_sweep, split_values

@@ -1,6 +1,7 @@
 """Writing a file so that a failure leaves the old one as it was."""
 
 import os
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +15,8 @@ STALE_SECONDS = 600
 def atomic_write(path: Path, content: bytes) -> None:
     """Write all of `content` or none: a crash or a full disk leaves the old file as it was."""
     with _temporary_beside(path) as temporary:
+        with suppress(OSError):  # there is no old file, or the disk has no modes
+            shutil.copymode(path, temporary)
         with temporary.open("wb") as file:
             file.write(content)
             file.flush()

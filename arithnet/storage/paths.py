@@ -1,7 +1,6 @@
 """Where arithnet's files live, and the paths that users type."""
 
 import os
-from collections.abc import Iterable
 from itertools import chain, count
 from pathlib import Path
 
@@ -53,10 +52,3 @@ def make_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise ArithnetError(f"Cannot make the folder {quote(folder)}: {error.strerror}.") from error
-
-
-def check_not_among(path: Path, inputs: Iterable[Path]) -> None:
-    """Refuse to write over one of `inputs`, or over a file in one that is a folder."""
-    for source in filter(exists, inputs if exists(path) else ()):
-        if path.samefile(source) or source.resolve() in path.resolve().parents:
-            raise ArithnetError(f"{quote(path)} is one of the files being read. Choose another.")

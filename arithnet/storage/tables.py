@@ -11,21 +11,22 @@ from arithnet.errors import printable
 from arithnet.results import Curve
 
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[+-]?\d+)?")
-_CONTROL = re.compile(r"(?![\t\n]|\r\n)[\x00-\x1f\x7f-\x9f]")  # a terminal would obey them
+# A terminal would obey these, or show what follows backwards.
+_CONTROL = re.compile(r"(?![\t\n]|\r\n)[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# A spreadsheet that splits at semicolons or tabs also misses our quotes, so a cell may start there.
+_FORMULA_START = re.compile(r'(?:^|(?<=[;\t\n]))(?=(?:[^\S\t\n]|")*[=+\-@＝＋－＠])|^(?=[\t\r])')
 
 
 def cell(value: object) -> str:
     """A value as CSV text. What a spreadsheet would run as a formula gets an apostrophe."""
     if isinstance(value, list | tuple):
-        return cell("; ".join(map(str, value)))
+        return "; ".join(map(cell, value))
     if isinstance(value, bool):
         return str(value).lower()
     if value is None or (isinstance(value, float) and not math.isfinite(value)):
         return ""
     if isinstance(value, str) and not _NUMBER.fullmatch(value):
-        value = _CONTROL.sub(lambda found: printable(found[0]), value)
-        runs = value.lstrip().startswith(tuple("=+-@＝＋－＠")) or value.startswith(("\t", "\r"))
-        return f"'{value}" if runs else value
+        return _FORMULA_START.sub("'", _CONTROL.sub(lambda found: printable(found[0]), value))
     return str(value)
 
 

@@ -1,5 +1,6 @@
 """Reading a file that a person saved."""
 
+import locale
 import logging
 from pathlib import Path
 from typing import NamedTuple
@@ -36,10 +37,10 @@ def check_size(content: bytes, name: str) -> None:
 
 
 def decode(content: bytes, name: str) -> Decoded:
-    """Text as editors and spreadsheets save it: UTF-8, UTF-16, or else Windows-1252."""
+    """Text as people save it: UTF-8 or UTF-16, this computer's code page, or Windows-1252."""
     from bs4 import UnicodeDammit
 
-    read = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    read = UnicodeDammit(content, user_encodings=["utf-8", locale.getencoding(), "windows-1252"])
     text, encoding = read.unicode_markup or "", read.original_encoding or ""
     if "\0" in text or (text and read.contains_replacement_characters):
         raise ArithnetError(

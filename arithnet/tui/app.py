@@ -22,6 +22,7 @@ from textual.widgets import Footer
 from arithnet.course.lessons.terms import explanations
 from arithnet.course.students.context import CourseContext
 from arithnet.errors import ArithnetError
+from arithnet.experiments.own_files import own_files
 from arithnet.figures.axes import load_plotext
 from arithnet.results import Recipe
 from arithnet.tui import MIN_SIZE
@@ -105,6 +106,7 @@ class ArithnetApp(ThemedApp):
         host: Host | None = None,
     ) -> None:
         self.course, self.host = course or CourseContext(), host or Host()
+        self.host.files_in_use = lambda: own_files(self.session.recipe.settings)
         super().__init__(ascii)
         self.session = Session(
             recipe,

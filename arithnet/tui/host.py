@@ -25,6 +25,7 @@ class Host:
 
     def __init__(self, first_worker: "Popen[bytes] | None" = None) -> None:
         self._launched = first_worker
+        self.files_in_use: Callable[[], list[Path]] = list  # which nothing may be saved over
 
     def connect(self, on_reply: Callable[[Reply], None]) -> WorkerConnection:
         launched, self._launched = self._launched, None
@@ -37,4 +38,5 @@ class Host:
         self, app: App[Any], title: str, name: str, content: bytes, folder: Path | None = None
     ) -> None:
         """Give the student a file. `folder` is for one that the app may want to open again."""
-        app.push_screen(SaveDialog(title, folder or working_folder(), name, content))
+        folder = folder or working_folder()
+        app.push_screen(SaveDialog(title, folder, name, content, self.files_in_use()))

@@ -16,7 +16,7 @@ from arithnet.course.lessons.library import Library
 from arithnet.course.printing.handout import for_paper, handout_html
 from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.marks import MARKS_FILE, read_marks
-from arithnet.course.students.progress import Progress
+from arithnet.course.students.progress import Progress, folder_name
 from arithnet.errors import ArithnetError
 from arithnet.tui.marking import MarkingApp
 from tests.course.classwork import LESSON, OURS, hand_in, our_library, work_at_it
@@ -98,6 +98,25 @@ def test_each_page_has_its_own_students_marks_alone(cli):
     assert "✗ Wrong. Not so." in marked
     assert sum("not marked yet" in each for each in texts) == 2
     assert cli("lessons", "feedback", "work", OURS, "--out=work/pages").code == 2
+
+
+def test_a_page_keeps_its_name_and_says_whose_it_is_and_stale_ones_go(cli):
+    def pages(work="work"):
+        cli("lessons", "feedback", work, OURS, "--out=pages")
+        return {each.name: text_of(each.read_text()) for each in Path("pages").iterdir()}
+
+    hand_in("Sam Lee", "another class")
+    Path("work").rename("others")
+    hand_in("Sam Lee", "b")
+    (others,) = pages("others")
+    Path("pages/index.html").write_text("Mine")
+    Path(f"pages/{folder_name('Sam Lee')}-2.html").write_text("<title>Feedback for Sam Lee</title>")
+    (first,) = pages().keys() - {others, "index.html"}
+    hand_in("Sam Lee", "a")
+    assert "the work in b.json" in pages()[first]
+    Path("work/b.json").unlink()
+    (second,) = pages().keys() - {others, "index.html"}
+    assert (second != first, len(pages())) == (True, 3)
 
 
 def test_a_mark_never_passes_to_a_namesake_or_to_a_blank(cli):

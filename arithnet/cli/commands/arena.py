@@ -17,13 +17,14 @@ from arithnet.cli.options import (
     repeatable_option,
 )
 from arithnet.cli.output import note, print_records
-from arithnet.cli.plotting import plot_option, save_plot
 from arithnet.cli.progress import progress_bar
 from arithnet.cli.recipe_options import device_option
+from arithnet.cli.saving import check_plot, plot_option, save_plot
 from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, Interval
 from arithnet.experiments.arithmetic.settings import RANGE
 from arithnet.experiments.arithmetic.units import UNITS
+from arithnet.experiments.own_files import own_files
 from arithnet.experiments.settings import STEPS
 from arithnet.figures.formatting import duration
 from arithnet.figures.printing import print_figures
@@ -76,6 +77,7 @@ def arena(
     plan = plan_arena(
         units, ops, ranges, tests, seeds=seeds, steps=steps, quick=quick, device=device
     )
+    check_plot(plot, [path for each in units for path in own_files({"unit": each})])
     runner = ArenaRunner(plan, fresh)
     note(f"{plan.label}.")
     if reused := len(plan.rows) * len(plan.ranges) * plan.seeds - runner.runs_left:

@@ -11,7 +11,7 @@ from arithnet.cli.options import (
     seed_option,
 )
 from arithnet.cli.output import print_json, print_records
-from arithnet.cli.plotting import plot_option, save_plot
+from arithnet.cli.saving import check_plot, plot_option, save_plot
 from arithnet.figures.data import CardGrid
 from arithnet.figures.printing import print_figures
 
@@ -24,6 +24,7 @@ from arithnet.figures.printing import print_figures
 @output_options
 def cards(n: int, count: int, seed: int, plot: Path | None, form: str, ascii: bool) -> None:
     """Show quantity cards for N: a 10 by 10 grid with any N cells filled."""
+    check_plot(plot)
     dealt = cards_for(n, count, seed)
     figures = [CardGrid(f"Cards for {n}", dealt)]
     rows = dealt.astype(int).tolist()

@@ -7,9 +7,9 @@ import click
 
 from arithnet.cli.options import command, output_options, repeatable_option, seed_option
 from arithnet.cli.output import CHECK_FAILED, note, print_json, print_records
-from arithnet.cli.plotting import plot_option, save_plot
 from arithnet.cli.progress import train_with_bar
 from arithnet.cli.recipe_options import check_outputs, device_option, read_changes
+from arithnet.cli.saving import plot_option, save_plot
 from arithnet.datasets.shipped import SHIPPED_TABLES
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.experiments import catalogue
@@ -52,7 +52,7 @@ from arithnet.results import Status
 @click.option("--steps", metavar="INTEGER", help="Short for --set steps=N.")
 @seed_option("Decides the starting weights, the noise, and a random holdout.")
 @device_option
-@click.option("--out", metavar="FILE", help="Save the run here, with its table.")
+@click.option("--out", metavar="FILE", help="Save the run here, with the columns that it used.")
 @plot_option
 @output_options
 def fit(

@@ -13,6 +13,7 @@ from arithnet.cli.options import (
     repeatable_option,
 )
 from arithnet.cli.output import note, print_records
+from arithnet.cli.saving import check_output, force_option
 from arithnet.course.grading.gradebook import Gradebook, StudentMarks
 from arithnet.course.grading.roster import Roster, read_roster
 from arithnet.course.grading.score_sheet import ScoredLessons, lessons_answered, score_sheet
@@ -27,7 +28,7 @@ from arithnet.figures.data import Table
 from arithnet.figures.formatting import fill
 from arithnet.figures.printing import print_figures
 from arithnet.storage.atomic import atomic_write
-from arithnet.storage.paths import check_not_among, user_path
+from arithnet.storage.paths import user_path
 from arithnet.storage.tables import csv_file
 
 KEY = (
@@ -51,6 +52,7 @@ KEY = (
 @click.option("--spread", is_flag=True, help="Print how the class answered each step.")
 @click.option("--names", "with_names", is_flag=True, help="With --spread, say who gave what.")
 @click.option("--out", type=click.Path(), help="Also save what is printed as a CSV file.")
+@force_option
 @lessons_option
 @format_option
 def grade(
@@ -81,7 +83,7 @@ def grade(
     names, warnings = listed.names, listed.warnings
     gradebook = Gradebook(user_path(folder), list(lessons.values()))
     warnings += gradebook.attendance(names).warnings()
-    for problem in (*library.problems, *gradebook.skipped, *gradebook.unclaimed(), *warnings):
+    for problem in (*library.notes, *gradebook.skipped, *gradebook.unclaimed(), *warnings):
         note(problem)
     if not gradebook.hand_ins and not names:
         raise ArithnetError(f"There is no hand-in in {quote(folder)}.")
@@ -106,9 +108,8 @@ def grade(
         scorer = Scorer(gradebook.hand_ins, read_marks(marks_path(user_path(folder))))
         records = score_sheet(gradebook, listed, scorer, scored_lessons)
     if out:
-        inputs = [*gradebook.sources, marks_path(user_path(folder))]
-        inputs += [*(each.path for each in library.lessons.values())]
-        check_not_among(user_path(out), [*inputs, *([user_path(roster)] if roster else [])])
+        inputs = [*gradebook.sources, marks_path(user_path(folder)), *library.files]
+        check_output(user_path(out), [*inputs, *([user_path(roster)] if roster else [])])
         atomic_write(user_path(out), csv_file(records))
     if form == "csv" and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")

@@ -5,15 +5,16 @@ import click
 from arithnet.checkpoint import CANNOT_CONTINUE, FORMAT_VERSION, load
 from arithnet.cli.options import command, output_options, repeatable_option
 from arithnet.cli.output import note, print_json, print_records
-from arithnet.cli.plotting import plot_option, save_plot
 from arithnet.cli.recipe_options import read_stored_unit
+from arithnet.cli.saving import check_plot, plot_option, save_plot
 from arithnet.experiments import catalogue
+from arithnet.experiments.own_files import own_files
 from arithnet.figures.data import Figure, Table
 from arithnet.figures.printing import print_figures
 from arithnet.figures.scores import curve_charts, scores_table, weights_table
 from arithnet.inference.shipped import SHIPPED_MODELS, is_model_name, shipped_path
 from arithnet.parsing import choose
-from arithnet.storage.paths import exists
+from arithnet.storage.paths import exists, user_path
 
 
 @command("inspect nalu", "inspect my-run.safetensors --inside")
@@ -47,6 +48,7 @@ def inspect(
         saved = load(checkpoint)
     recipe = catalogue.stored_recipe(saved)
     saved = catalogue.with_unit(saved, read_stored_unit(changes))
+    check_plot(plot, [user_path(checkpoint), *own_files(saved.recipe.settings)])
     drawings: list[Figure] = [*curve_charts(saved.curves), weights_table(saved.weights)]
     if inside and (form == "text" or plot):
         run = catalogue.reopen(saved)

@@ -4,10 +4,11 @@ import click
 
 from arithnet.cli.options import choice_option, command, output_options, seed_option
 from arithnet.cli.output import print_json, print_records
-from arithnet.cli.plotting import plot_option, save_plot
+from arithnet.cli.saving import check_plot, plot_option, save_plot
 from arithnet.figures.printing import print_figures
 from arithnet.inference.latent import project_model, scatter
 from arithnet.inference.qnet import SavedQNet
+from arithnet.storage.paths import user_path
 
 
 @command("latent", "latent --dims 3 --model product")
@@ -18,6 +19,7 @@ from arithnet.inference.qnet import SavedQNet
 @output_options
 def latent(dims: str, model: str, seed: int, plot: Path | None, form: str, ascii: bool) -> None:
     """Show the PCA scatter of a Q-Net's number codes, on equal and on magnified axes."""
+    check_plot(plot, [user_path(model)])
     count = int(dims)
     projection = project_model(SavedQNet.open(model), seed)
     charts = [scatter(projection, dims=count, magnified=each) for each in (False, True)]

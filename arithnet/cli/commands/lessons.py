@@ -1,5 +1,6 @@
 import sys
 from collections.abc import Callable
+from functools import partial
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,8 @@ from arithnet.cli.course_options import lessons_option, student_option
 from arithnet.cli.options import choice_option, command, format_option, int_option
 from arithnet.cli.output import CHECK_FAILED, note, print_records
 from arithnet.cli.progress import progress_bar
-from arithnet.course.grading.hand_in import hand_in_file
+from arithnet.cli.saving import check_output, force_option, is_confirmed
+from arithnet.course.grading.hand_in import hand_in_file, is_same_students
 from arithnet.course.lessons.checking import play_lessons
 from arithnet.course.lessons.guessing import guessing_warnings
 from arithnet.course.lessons.handout import handout
@@ -25,8 +27,8 @@ from arithnet.errors import ArithnetError, quote
 from arithnet.figures.data import Table
 from arithnet.figures.printing import print_figures
 from arithnet.parsing import choose
-from arithnet.storage.atomic import atomic_write, check_writable
-from arithnet.storage.paths import check_not_among, exists, make_folder, user_path
+from arithnet.storage.atomic import atomic_write
+from arithnet.storage.paths import make_folder, user_path
 
 
 class _Group(click.Group):
@@ -61,7 +63,7 @@ def subcommand(name: str, *examples: str) -> Callable[[Callable[..., Any]], clic
 
 def _open_course(folders: tuple[Path, ...], student: str = "") -> CourseContext:
     course = CourseContext(folders, student)
-    for problem in (*course.library.problems, *course.progress.notes):
+    for problem in (*course.library.notes, *course.progress.notes):
         note(problem)
     return course
 
@@ -118,6 +120,7 @@ def list_lessons(folders: tuple[Path, ...], student: str, form: str) -> None:
     help="Leave the charts out of the html worksheet, and so train nothing.",
 )
 @click.option("--out", metavar="FILE", help="Save it here, in place of printing it.")
+@force_option
 @lessons_option
 @student_option
 def show(
@@ -130,10 +133,10 @@ def show(
     student: str,
 ) -> None:
     """Print a lesson as a handout."""
-    found = _open_course(folders, student).library.find(lesson)
+    library = _open_course(folders, student).library
+    found = library.find(lesson)
     if out:
-        check_not_among(user_path(out), [found.path])
-        check_writable(user_path(out))
+        check_output(user_path(out), library.files)
     if form == "html":
         with progress_bar("charts") as update:
             charts = (
@@ -167,12 +170,10 @@ def reset(lesson: str | None, yes: bool, folders: tuple[Path, ...], student: str
     if not (course.progress.records.get(chosen) if chosen else course.progress.records):
         note("There are no such answers to delete. Check --student, if it was used.")
         return
-    if not yes:
-        which = quote(chosen) if chosen else "every lesson"
-        click.echo(f"Delete the answers to {which}? [y/N] ", nl=False, err=True)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            note("Nothing was deleted.")
-            return
+    which = quote(chosen) if chosen else "every lesson"
+    if not (yes or is_confirmed(f"Delete the answers to {which}?")):
+        note("Nothing was deleted.")
+        return
     course.progress.reset(chosen)
     if not course.progress.saving:
         raise ArithnetError(course.progress.notes[-1])
@@ -182,24 +183,29 @@ def reset(lesson: str | None, yes: bool, folders: tuple[Path, ...], student: str
 @subcommand("hand-in", '--name "Sam" --out sam.json')
 @click.option("--name", required=True, help="As the teacher knows it.")
 @click.option("--out", required=True, metavar="FILE", help="The file to give to the teacher.")
+@force_option
 @lessons_option
 @student_option
 def hand_in(name: str, out: str, folders: tuple[Path, ...], student: str) -> None:
     """Write one file with a student's answers, runs and explanations."""
-    atomic_write(user_path(out), hand_in_file(_open_course(folders, student).progress, name))
+    course = _open_course(folders, student)
+    content = hand_in_file(course.progress, name)
+    inputs = [course.progress.path, *course.library.files]
+    check_output(user_path(out), inputs, partial(is_same_students, content))
+    atomic_write(user_path(out), content)
     note(f"Saved {quote(out)}.")
 
 
 @subcommand("new", "my-lessons/subtraction.md")
 @click.argument("file", type=click.Path())
+@force_option
 def new(file: str) -> None:
     """Write a working lesson to edit."""
     if not Path(file).stem.strip(". ") or file.endswith(("/", "\\")) or Path(file).name[0] == ".":
         raise ArithnetError(f"{quote(file)} has no name for the lesson. Try subtraction.md.")
     path = user_path(file if Path(file).suffix.lower() in (".md", ".txt") else f"{file}.md")
-    if exists(path):
-        raise ArithnetError(f"{quote(path)} exists already. Choose another name.")
     make_folder(path.parent)
+    check_output(path)
     atomic_write(
         path, resources.files("arithnet.course.lessons").joinpath("template.md").read_bytes()
     )

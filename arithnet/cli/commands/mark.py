@@ -5,21 +5,22 @@ import click
 from arithnet.cli.course_options import chosen_lessons_option, lessons_option
 from arithnet.cli.options import command
 from arithnet.cli.output import has_terminal, note
+from arithnet.cli.saving import check_output, force_option
 from arithnet.course.grading.hand_in import HandIn, collect
 from arithnet.course.grading.marking import MarkingSession
 from arithnet.course.grading.score_sheet import ScoredLessons, lessons_answered
 from arithnet.course.grading.scoring import Scorer
 from arithnet.course.lessons.library import Library
-from arithnet.course.printing.feedback import feedback_pages
+from arithnet.course.printing.feedback import FeedbackFolder, is_feedback_page
 from arithnet.course.students import marks
 from arithnet.errors import ArithnetError, quote
-from arithnet.storage.atomic import atomic_write, check_writable
+from arithnet.storage.atomic import check_writable
 from arithnet.storage.paths import make_folder, user_path
 
 
 def _open_work(work: Path, library: Library) -> list[HandIn]:
     hand_ins, skipped = collect(work)
-    for problem in (*library.problems, *skipped):
+    for problem in (*library.notes, *skipped):
         note(problem)
     if not hand_ins:
         raise ArithnetError(f"There is no hand-in in {quote(work)}.")
@@ -56,6 +57,7 @@ def mark(folder: str, chosen: tuple[str, ...], folders: tuple[Path, ...]) -> Non
 @click.option(
     "--release/--withdraw", default=None, help="Let served students see their marks in the app."
 )
+@force_option
 @chosen_lessons_option
 @lessons_option
 def feedback(
@@ -72,19 +74,23 @@ def feedback(
     library = Library(folders)
     hand_ins = _open_work(work, library)
     lessons = lessons_answered(library, chosen, hand_ins)
-    if out and user_path(out).resolve().is_relative_to(work.resolve()):
-        raise ArithnetError(f"{quote(out)} is among the work being read. Choose another folder.")
+    if release is not None and not any(each.folder for each in hand_ins):
+        raise ArithnetError("That is not a served class. Use --out, and hand the pages back.")
+    if out:
+        _write_pages(user_path(out), work, hand_ins, ScoredLessons(library, chosen, hand_ins))
     if release is not None:
-        if not any(each.folder for each in hand_ins):
-            raise ArithnetError("That is not a served class. Use --out, and hand the pages back.")
         marks.release(marks.marks_path(work), [each.id for each in lessons], release)
         note(f"{'Released' if release else 'Withdrawn'}: {', '.join(each.id for each in lessons)}.")
-    if out:
-        everyone = hand_ins
-        scorer = Scorer(everyone, marks.read_marks(marks.marks_path(work)))
-        make_folder(user_path(out))
-        for name, page in feedback_pages(
-            everyone, scorer, ScoredLessons(library, chosen, everyone)
-        ).items():
-            atomic_write(user_path(out) / name, page.encode())
-        note(f"Saved {len(everyone):,} in {quote(out)}, a page for each student.")
+
+
+def _write_pages(out: Path, work: Path, hand_ins: list[HandIn], lessons: ScoredLessons) -> None:
+    if out.resolve().is_relative_to(work.resolve()):
+        raise ArithnetError(f"{quote(out)} is among the work being read. Choose another folder.")
+    folder = FeedbackFolder(out, work, hand_ins)
+    make_folder(out)
+    for path in folder.pages:
+        check_output(path, is_replaceable=is_feedback_page)
+    folder.write(Scorer(hand_ins, marks.read_marks(marks.marks_path(work))), lessons)
+    note(f"Saved {len(hand_ins):,} in {quote(out)}, a page for each student.")
+    for path in folder.remove_stale():
+        note(f"Removed {quote(path.name)}, which was out of date.")

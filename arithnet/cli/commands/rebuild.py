@@ -1,14 +1,18 @@
+from functools import partial
+from pathlib import Path
+
 import click
 
+from arithnet.checkpoint import holds_run
 from arithnet.cli.options import command, one_of
 from arithnet.cli.output import note
 from arithnet.cli.progress import train_with_bar
+from arithnet.cli.saving import check_output, force_option
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.experiments.catalogue import shipped_recipes
 from arithnet.inference.shipped import shipped_path
 from arithnet.results import Status
-from arithnet.storage.atomic import check_writable
 from arithnet.storage.paths import user_path
 
 
@@ -17,6 +21,7 @@ from arithnet.storage.paths import user_path
     "names", nargs=-1, type=one_of(shipped_recipes(), "checkpoint"), metavar="[NAME]..."
 )
 @click.option("--folder", help="Write them here, and leave the shipped ones as they are.")
+@force_option
 def rebuild(names: tuple[str, ...], folder: str | None) -> None:
     """Train the shipped checkpoints again. The full-size NALU takes several minutes.
 
@@ -27,8 +32,9 @@ def rebuild(names: tuple[str, ...], folder: str | None) -> None:
     paths = {name: shipped_path(name) for name in names or recipes}
     if folder is not None:
         paths = {name: user_path(folder) / path.name for name, path in paths.items()}
-    for path in paths.values():
-        check_writable(path)
+    for name, path in paths.items():
+        is_this_run = partial(holds_run, recipe=recipes[name])
+        check_output(path, is_replaceable=Path.exists if folder is None else is_this_run)
     for name, path in paths.items():
         note(catalogue.command_line(recipes[name]))
         run = catalogue.start(recipes[name])

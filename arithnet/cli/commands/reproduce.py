@@ -8,9 +8,9 @@ from arithnet.cli.options import (
     output_options,
 )
 from arithnet.cli.output import note, print_records
-from arithnet.cli.plotting import plot_option, save_plot
 from arithnet.cli.progress import progress_bar
 from arithnet.cli.recipe_options import device_option
+from arithnet.cli.saving import check_plot, plot_option, save_plot
 from arithnet.figures.formatting import duration
 from arithnet.figures.printing import print_figures
 from arithnet.reproduction.claims import choose_claims
@@ -36,6 +36,7 @@ def reproduce(
 
     A NAME is identity, fizzbuzz-nalu, qnet, post, paper, or the id of one claim.
     """
+    check_plot(plot)
     study = Study(choose_claims(names), seeds, device)
     total = len(study.recipes)
     try:

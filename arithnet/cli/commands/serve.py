@@ -47,7 +47,7 @@ def serve(folders: tuple[Path, ...], lesson: str, host: str, **planned: Any) -> 
     from arithnet.serve.server import ServerConfig
 
     library = Library(folders)
-    for problem in library.problems:
+    for problem in library.notes:
         note(problem)
     lesson = library.find(lesson).id if lesson else ""
     config = ServerConfig(

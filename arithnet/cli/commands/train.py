@@ -9,7 +9,6 @@ from click.core import ParameterSource
 from arithnet.checkpoint import CANNOT_CONTINUE, load
 from arithnet.cli.options import command, int_option, output_options
 from arithnet.cli.output import CHECK_FAILED, INTERRUPTED, note, print_json, print_records
-from arithnet.cli.plotting import plot_option, save_plot
 from arithnet.cli.progress import on_interrupt, train_with_bar
 from arithnet.cli.recipe_options import (
     EXPERIMENT,
@@ -19,6 +18,7 @@ from arithnet.cli.recipe_options import (
     read_stored_unit,
     recipe_options,
 )
+from arithnet.cli.saving import plot_option, save_plot
 from arithnet.cli.train_seeds import train_seeds
 from arithnet.cli.train_sweep import train_sweep
 from arithnet.errors import ArithnetError, quote
@@ -74,7 +74,8 @@ def train(
     if seeds and out is not None:
         raise ArithnetError("--out saves one run. Leave out --seeds, and choose one with --seed.")
     planned = read_recipe(**described) if resume is None else None
-    check_outputs(planned, out, plot)
+    if planned:
+        check_outputs(planned, out, plot)
     if planned and sweep is not None:
         train_sweep(planned, sweep, seeds or 1, plot, form, ascii)
         return
@@ -86,6 +87,8 @@ def train(
     for each in passed_over(described["device"]) if planned else ():
         note(each)
     recipe = run.recipe
+    if not planned:
+        check_outputs(recipe, out, plot, resume)
     with on_interrupt(run.stop):
         if resume is None:
             note(f"Training {recipe.experiment} with seed {recipe.seed} on {recipe.device}.")

@@ -48,9 +48,8 @@ class Gradebook:
     def __init__(self, folder: Path, lessons: Sequence[Lesson]) -> None:
         self.steps = [(lesson, step) for lesson in lessons for step in lesson.all_steps]
         self.hand_ins, self.skipped = collect(folder)
-        self.sources = (
-            [folder / each.file for each in self.hand_ins] if folder.is_dir() else [folder]
-        )
+        files = (file for each in self.hand_ins for file in (each.file, *each.earlier_files))
+        self.sources = [folder / each for each in files] if folder.is_dir() else [folder]
 
     def attendance(self, roster: Sequence[str]) -> Attendance:
         return Attendance([each.name for each in self.hand_ins], roster)

@@ -33,6 +33,7 @@ class HandIn(NamedTuple):
     id: str = ""  # empty in older hand-ins
     began_without_id: bool = False
     changes: int = 0
+    earlier_files: tuple[str, ...] = ()
 
     @property
     def key(self) -> str:
@@ -68,6 +69,15 @@ def hand_in_file(progress: Progress, name: str) -> bytes:
     check_visible(name)
     progress.store_id()
     return progress.encode(HAND_IN, name=name)
+
+
+def is_same_students(content: bytes, path: Path) -> bool:
+    """Whether a file is an earlier hand-in of this one's student, with no lesson that it lacks."""
+    new, old = _parse(content.decode()), _handed_in(path)
+    is_theirs = old.key == (
+        new.key if old.id or not new.began_without_id else folder_name(new.name)
+    )
+    return is_theirs and all(map(new.has_worked_at, filter(old.has_worked_at, old.records)))
 
 
 def collect(folder: Path) -> tuple[list[HandIn], list[str]]:
@@ -122,7 +132,7 @@ def _joined(files: list[HandIn]) -> HandIn:
     for each in earlier:
         missing = {id: steps for id, steps in each.records.items() if not latest.has_worked_at(id)}
         latest = latest._replace(records=latest.records | missing)
-    return latest
+    return latest._replace(earlier_files=tuple(each.file for each in earlier))
 
 
 def _in_archive(path: Path) -> Iterator[_Source]:

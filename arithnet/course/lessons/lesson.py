@@ -148,6 +148,7 @@ class Lesson:
     steps: tuple[Step, ...]
     notes: dict[str, str] = field(default_factory=dict)  # aims, minutes, mistakes and takeaway
     warnings: tuple[str, ...] = ()  # for its author, each with the file and line
+    encoding_doubts: tuple[str, ...] = ()  # for anyone who opens it
     retired: tuple[Step, ...] = ()  # no longer shown, but answers to them are still marked
 
     @property

@@ -42,6 +42,7 @@ class Library:
     def __init__(self, paths: Iterable[Path] = (), with_shipped: bool = True) -> None:
         self.lessons: dict[str, Lesson] = {}
         self.problems: list[str] = []
+        self.files: list[Path] = []
         self._labels: dict[str, str] = {}
         shipped = shipped_folder("lessons")
         for place in [shipped, *paths] if with_shipped else paths:
@@ -52,6 +53,7 @@ class Library:
             self._add(path, letter, f"{LETTERED}/{name}")
 
     def _add(self, path: Path, label: str, id: str = "") -> None:
+        self.files.append(path)
         try:
             lesson = read_lesson(path)
             if first := self.lessons.get(id := id or lesson.id):
@@ -60,6 +62,14 @@ class Library:
             self.problems.append(str(error))
         else:
             self.lessons[id], self._labels[id] = replace(lesson, id=id), label
+
+    @property
+    def notes(self) -> list[str]:
+        """What every user of the lessons is told: any problems, and any doubt about letters."""
+        return [
+            *self.problems,
+            *(w for each in self.lessons.values() for w in each.encoding_doubts),
+        ]
 
     def find(self, name: str) -> Lesson:
         """The lesson with this id, file name, number or letter. A teacher's names come first."""

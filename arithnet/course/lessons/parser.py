@@ -49,13 +49,15 @@ def lesson_id(path: Path) -> str:
 
 def read_lesson(path: Path) -> Lesson:
     reader = _Reader(path)
-    return replace(reader.lesson(), warnings=tuple(reader.warnings))
+    lesson, doubts = reader.lesson(), tuple(reader.encoding_doubts)
+    return replace(lesson, warnings=tuple(reader.warnings), encoding_doubts=doubts)
 
 
 class _Reader:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.warnings: list[str] = []
+        self.encoding_doubts: list[str] = []
         self.version_1: dict[int, Section] = {}  # by line
 
     def warn(self, line: int, cause: str) -> None:
@@ -70,8 +72,8 @@ class _Reader:
 
     def lesson(self) -> Lesson:
         with self.at(1):
-            text, warnings = decode(read_bytes(self.path), self.path.name)
-        for warning in warnings:
+            text, self.encoding_doubts = decode(read_bytes(self.path), self.path.name)
+        for warning in self.encoding_doubts:
             self.warn(1, warning)
         lines = plain_lines(text)
         old = version_1_sections(lines)

@@ -1,6 +1,9 @@
-"""One student's page of marks and comments. It has nothing of anyone else's."""
+"""A page of marks and comments for each student. It has nothing of anyone else's."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from anyascii import anyascii
 
@@ -12,23 +15,54 @@ from arithnet.course.lessons.prose import prose_html, unmarked_field
 from arithnet.course.printing.handout import for_paper
 from arithnet.course.printing.html import document, tag, wrap
 from arithnet.course.students.progress import folder_name
+from arithnet.errors import ArithnetError
+from arithnet.storage.atomic import atomic_write
+from arithnet.storage.text import read_text
 
 
-def feedback_pages(
-    hand_ins: Sequence[HandIn], scorer: Scorer, lessons: ScoredLessons
-) -> dict[str, str]:
-    """Each student's page, by file name. Hand-ins under one name each get their own."""
-    pages: dict[str, str] = {}
-    for each in hand_ins:
-        stem, copy = folder_name(anyascii(each.name)), 1
-        while (name := f"{stem}{f'-{copy}' if copy > 1 else ''}.html") in pages:
-            copy += 1
-        pages[name] = _page(each, scorer, lessons.for_student(each))
-    return pages
+class FeedbackFolder:
+    """Where a class's pages go. Each page keeps its name, whoever else comes and goes."""
+
+    def __init__(self, folder: Path, work: Path, hand_ins: Sequence[HandIn]) -> None:
+        self._folder = folder
+        # In each page, so that a later run can tell this class's from another's in the folder.
+        self._marker = f"<!-- arithnet feedback {_digest(str(work.resolve()))} -->"
+        self.pages = {folder / _page_name(each): each for each in hand_ins}
+
+    def write(self, scorer: Scorer, lessons: ScoredLessons) -> None:
+        for path, each in self.pages.items():
+            page = _page(each, scorer, lessons.for_student(each))
+            atomic_write(path, f"{page}{self._marker}\n".encode())
+
+    def remove_stale(self) -> list[Path]:
+        """Delete the pages of students who have gone, and those that older releases named."""
+        old_names = {folder_name(anyascii(each.name)) for each in self.pages.values()}
+        removed = []
+        for path in sorted(set(self._folder.glob("*.html")) - set(self.pages)):
+            with suppress(ArithnetError, OSError):
+                has_old_name = not old_names.isdisjoint({path.stem, path.stem.rpartition("-")[0]})
+                if self._marker in read_text(path) or (has_old_name and is_feedback_page(path)):
+                    path.unlink()
+                    removed.append(path)
+        return removed
+
+
+def is_feedback_page(path: Path) -> bool:
+    return "<title>Feedback for " in read_text(path)
+
+
+def _page_name(hand_in: HandIn) -> str:
+    letters = folder_name(anyascii(hand_in.name)).rpartition("-")[0]
+    return f"{letters}-{_digest(hand_in.identity)}.html"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:10]
 
 
 def _page(hand_in: HandIn, scorer: Scorer, lessons: Sequence[Lesson]) -> str:
-    title, parts = f"Feedback for {hand_in.name}", []
+    title = f"Feedback for {hand_in.name}"
+    parts = [tag("p", f"This is for the work in {hand_in.file}.", "small")]
     for lesson in lessons:
         scored = scorer.lesson(hand_in, lesson)
         points, possible = total(scored)

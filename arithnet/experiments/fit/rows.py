@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arithnet.datasets.columns import choose_columns
 from arithnet.datasets.dataset import MAX_VALUE, Column, Dataset
 from arithnet.datasets.formula import Formula, parse_formula
 from arithnet.errors import ArithnetError, quote, shorten
@@ -30,23 +31,8 @@ class Rows(NamedTuple):
     formula: Formula | None = None
 
 
-def usual_columns(table: Dataset) -> tuple[Column, Column]:
-    """x and y: the table's own choice, or else its first and last columns of numbers."""
-    if table.usual_columns:
-        return table.find(table.usual_columns[0]), table.find(table.usual_columns[-1])
-    if len(table.numeric) < 2:
-        raise ArithnetError(
-            f"{quote(table.name)} needs two columns of numbers, and has {len(table.numeric)}."
-        )
-    return table.numeric[0], table.numeric[-1]
-
-
 def table_rows(table: Dataset, x: Sequence[str], y: str) -> Rows:
-    usual_x, usual_y = usual_columns(table)
-    inputs = [column for typed in x for column in _find_each(table, typed)]
-    taken = [each.heading for each in inputs]
-    target = table.find(y) if y else _first_free([usual_y, *reversed(table.numeric)], taken)
-    inputs = inputs or [_first_free([usual_x, *table.numeric], [target.heading])]
+    *inputs, target = choose_columns(table, x, y)
     *x_names, y_name = headings = [each.heading for each in (*inputs, target)]
     if len(set(headings)) < len(headings):
         raise ArithnetError(f"{quote(max(headings, key=headings.count))} is chosen twice.")
@@ -68,23 +54,6 @@ def table_rows(table: Dataset, x: Sequence[str], y: str) -> Rows:
     return Rows(
         table.name, tuple(x_names), y_name, x_values, y_values, lines, skipped, tuple(notes)
     )
-
-
-def _find_each(table: Dataset, typed: str) -> list[Column]:
-    """One column, or several with commas between if no heading has those commas."""
-    try:
-        return [table.find(typed)]
-    except ArithnetError:
-        if "," not in typed:
-            raise
-        return [table.find(each.strip()) for each in typed.split(",")]
-
-
-def _first_free(columns: Sequence[Column], taken: Sequence[str]) -> Column:
-    free = [each for each in columns if each.heading not in taken]
-    if not free:
-        raise ArithnetError("Every column of numbers is an x. Leave one to predict.")
-    return free[0]
 
 
 def _numbers(column: Column) -> Array:

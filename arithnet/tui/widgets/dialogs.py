@@ -14,7 +14,8 @@ from textual.widgets import OptionList
 
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.atomic import atomic_write
-from arithnet.storage.paths import exists, make_folder, unused_name, user_path
+from arithnet.storage.paths import make_folder, unused_name, user_path
+from arithnet.storage.saving import is_picture, needs_consent
 from arithnet.tui.widgets.controls import Label, TextField, Toolbar, ToolbarButton
 
 
@@ -173,9 +174,12 @@ class InputDialog(Dialog):
 
 
 class SaveDialog(InputDialog):
-    """Asks where to save a file, and replaces one only when told to twice."""
+    """Asks where to save a file, and asks again before it replaces one."""
 
-    def __init__(self, title: str, folder: Path, name: str, content: bytes) -> None:
+    def __init__(
+        self, title: str, folder: Path, name: str, content: bytes, inputs: Sequence[Path]
+    ) -> None:
+        self._inputs = inputs
         self._folder, self._suffix, self._content = folder, Path(name).suffix, content
         self._may_replace: Path | None = None
         prompt = f"A name in {folder}, or a whole path:"
@@ -187,10 +191,10 @@ class SaveDialog(InputDialog):
         path = self._folder / user_path(
             typed if typed.endswith(self._suffix) else typed + self._suffix
         )
-        if exists(path) and path != self._may_replace:
-            self._may_replace = path
-            raise ArithnetError(f"{quote(path.name)} exists. Press Enter again to replace it.")
         if path.parent == self._folder:
             make_folder(self._folder)
+        if needs_consent(path, self._inputs, is_picture) and path != self._may_replace:
+            self._may_replace = path
+            raise ArithnetError(f"{quote(path.name)} exists. Press Enter again to replace it.")
         atomic_write(path, self._content)
         self.app.notify(f"Saved {path}", markup=False, timeout=4)
