@@ -212,6 +212,6 @@ def test_this_computers_code_page_is_read_and_any_guess_is_told(cli, monkeypatch
     Path("ours.md").write_bytes(f"# {name}\n## Read\nText.".encode(code_page))
     assert "save it as UTF-8" in cli("lessons", "show", "ours", OURS).err
     monkeypatch.setattr(locale, "getencoding", lambda: code_page)
-    assert name in cli("lessons", "show", "ours", OURS).out
+    assert name.upper() in cli("lessons", "show", "ours", OURS).out
     rows = json.loads(cli("lessons", "grade", "work", "--roster=class.csv", "--format=json").out)
     assert [row["flag"] for row in rows] == [""]

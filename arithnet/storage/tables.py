@@ -39,10 +39,11 @@ def write_records(file: TextIO, records: Iterable[Mapping[str, object]]) -> None
         writer.writerow(map(cell, record.values()))
 
 
-def csv_file(records: Iterable[Mapping[str, object]]) -> bytes:
+def csv_file(records: Iterable[Mapping[str, object]], encoding: str = "utf-8-sig") -> bytes:
+    """A whole file. Excel takes it for UTF-8 only if it starts with a byte-order mark."""
     text = io.StringIO()
     write_records(text, records)
-    return text.getvalue().encode("utf-8-sig", "replace")  # Excel needs the mark
+    return text.getvalue().encode(encoding, "replace")
 
 
 def curve_records(curves: Iterable[Curve]) -> Iterator[dict[str, object]]:

@@ -167,7 +167,9 @@ def test_inspect_gives_the_line_that_repeats_a_run(cli):
 
 def test_a_diverged_run_exits_1_with_valid_json_and_spares_the_old_file(cli, tmp_path):
     (tmp_path / "old").write_text("precious")
-    code, out, err = cli("train", "fizzbuzz-nalu", "--set=lr=10", "--format=json", "--out=old")
+    code, out, err = cli(
+        "train", "fizzbuzz-nalu", "--set=lr=10", "--format=json", "--out=old", "--force"
+    )
     assert (code, strict_json(out)["metrics"]["loss"]) == (1, None)
     assert "diverged at step" in err
     assert (tmp_path / "old").read_text() == "precious"

@@ -34,7 +34,7 @@ def test_marks_are_never_written_over_what_they_were_made_from(cli, pattern):
     assert "one of the files being read" in err
     assert path.read_bytes() == before
     for _ in range(2):
-        code, out, _ = cli(*grade, "--out=marks.txt", "--format=json")
+        code, out, _ = cli(*grade, "--out=marks.txt", "--force", "--format=json")
         assert (code, {row["name"] for row in json.loads(out)}) == (0, {"Zoë"})
 
 

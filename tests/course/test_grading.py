@@ -151,7 +151,7 @@ def test_near_matches_are_suggested_and_no_match_is_called_out(cli):
         "'Tom Berk' is not on the roster. Is it 'Tom Berg'?",
     ]
     assert "--name-column" not in cli("lessons", "grade", FOLDER, "--roster=roster").err
-    Path("roster").write_text("Name,Vorname (Rufname)\nReyes,Ana\nBerk,Tom\n")
+    Path("roster").write_text("Name,Etunimi\nReyes,Ana\nBerk,Tom\n")
     assert "--name-column" in cli("lessons", "grade", FOLDER, "--roster=roster").err
 
 

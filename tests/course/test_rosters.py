@@ -44,6 +44,21 @@ def save_workbook(**sheets):
         "Class A,\nName,ID\nAda King,1\n,\nClass B,\n,\nName,ID\nLi Wei,2\n",
         "Name,Lab 1\nAda King,1\n\nName,Lab 2\nLi Wei,2\n",
         "Name,ID\nAda King,1\n\nLi Wei\n",
+        "Last Name,First Name,Email Address,Lab\nDate,,,1 Sep\nPoints,,,10\n"
+        "King,Ada,a@b,9\nLi,Wei,c@d,",
+        "Nachname,Vorname,E-Mail,A\nDatum,,,1.9.\nKing,Ada,a@b,9\nLi,Wei,c@d,8\nSchnitt,,,8.5",
+        "Name,Lab\nDue date,1 Sep\nMax points,10\nAda King,9\nLi Wei,8\n",
+        "Name,Email,Assignment ID\nAda King,a@b,1\nLi Wei,c@d,1\nAda King,A@b,2\nLi Wei,c@d,2\n",
+        "ID,Name,Email\n1,Ada King,a@b\n2,Li Wei,c@d\n3,Ada King,a@b\n",
+        "Name,Email\nAda King,a@b\nLi Wei,c@d\nAda M. King,a@b\n",
+        "Name,Email\nAda King,n/a\nLi Wei,n/a\n",
+        "Legal Surname,Legal Forename,Preferred Forename\nKing,Ada,\nLi,Wei,Will\n",
+        "Preferred Name,Given name (required),Family name*\n,Ada,King\nWill,Wei,Li\n",
+        "Name (First),Name (Last),Parent first name\nAda,King,Jo\nWei,Li,Na\n",
+        "Student's Legal Name\nAda King\nLi Wei\n",
+        '"Student Name (Last, First)",Grade\n"King, Ada",11\n"Li, Wei",11\n',
+        "Surname Forename,Reg\nKing Ada,1\nLi Wei,1\n",
+        "Full name,Surname\nAda King,King\nWei Li,Li\n",
         "Name,Mark\nAda King,1\nLi Wei,2\n\nTotal,3\nClass average:,1.5\nTotal students: 2\n",
     ],
 )
@@ -59,9 +74,29 @@ def test_a_roster_with_no_clear_names_gets_a_message(text):
         read_roster(ROSTER)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Etunimi,Sukunimi\nAda,King\n",
+        "Teilnehmer\nAda King\nLi Wei\n",
+        "Names as on the register\nAda King\nLi Wei\n",
+        "Legal Surname,Called\nKing,Ada\n",
+        "Name,Rufname\nKing,Ada\n",
+    ],
+)
+def test_a_heading_is_never_a_student_and_half_a_name_is_never_read_alone(text):
+    ROSTER.write_text(text)
+    with pytest.raises(ArithnetError, match="--name-column"):
+        read_roster(ROSTER)
+
+
+def test_other_ids_make_namesakes_and_a_single_name_with_an_id_is_a_student():
+    ROSTER.write_text("Name,ID\nDate,1\nLi Wei,2\nLi Wei,3\n\nName,ID,Room\nLi Wei,4,b\nLi Wei,2,b")
+    assert read_roster(ROSTER).names == ["Date", *["Li Wei"] * 3]
+
+
 def test_headings_in_any_language_can_be_named():
     ROSTER.write_text("Etunimi,Sukunimi\nAda,King\nLi,Wei\n")
-    assert "'Etunimi,Sukunimi' on. If that is a heading" in read_roster(ROSTER).warnings[0]
     assert keys(["etunimi", "Sukunimi"]) == BOTH
     with pytest.raises(ArithnetError, match="has 'Nimi'"):
         keys(["Nimi"])

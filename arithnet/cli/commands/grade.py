@@ -15,7 +15,8 @@ from arithnet.cli.options import (
 from arithnet.cli.output import note, print_records
 from arithnet.cli.saving import check_output, force_option
 from arithnet.course.grading.gradebook import Gradebook, StudentMarks
-from arithnet.course.grading.roster import Roster, read_roster
+from arithnet.course.grading.gradebook_import import GradebookImport
+from arithnet.course.grading.roster import NO_ROSTER, read_roster
 from arithnet.course.grading.score_sheet import ScoredLessons, lessons_answered, score_sheet
 from arithnet.course.grading.scoring import RULE, Scorer
 from arithnet.course.grading.spread import responses, spread_figures, spread_records
@@ -39,6 +40,7 @@ KEY = (
 
 @command(
     "lessons grade hand-ins --roster class.csv --out marks.csv",
+    "lessons grade hand-ins --roster canvas.csv --gradebook import.csv",
     "lessons grade hand-ins --lesson 6 --written",
 )
 @click.argument("folder", type=click.Path())
@@ -52,6 +54,12 @@ KEY = (
 @click.option("--spread", is_flag=True, help="Print how the class answered each step.")
 @click.option("--names", "with_names", is_flag=True, help="With --spread, say who gave what.")
 @click.option("--out", type=click.Path(), help="Also save what is printed as a CSV file.")
+@click.option(
+    "--gradebook",
+    "import_file",
+    type=click.Path(),
+    help="Save the scores as a CSV file that Canvas, Moodle or Blackboard imports. Needs --roster.",
+)
 @force_option
 @lessons_option
 @format_option
@@ -65,6 +73,7 @@ def grade(
     spread: bool,
     with_names: bool,
     out: str | None,
+    import_file: str | None,
     folders: tuple[Path, ...],
     form: str,
 ) -> None:
@@ -79,13 +88,20 @@ def grade(
         raise ArithnetError("--name-column and --sheet describe a roster. Give it with --roster.")
     if written and spread:
         raise ArithnetError("Give --written or --spread, not both.")
-    listed = read_roster(user_path(roster), headings, sheet) if roster else Roster([], [], [])
-    names, warnings = listed.names, listed.warnings
-    gradebook = Gradebook(user_path(folder), list(lessons.values()))
-    warnings += gradebook.attendance(names).warnings()
+    if import_file and not roster:
+        raise ArithnetError("--gradebook needs --roster: the class list that your system exports.")
+    if out and import_file and user_path(out).resolve() == user_path(import_file).resolve():
+        raise ArithnetError("--out and --gradebook name the same file. Give each its own.")
+    listed = read_roster(user_path(roster), headings, sheet) if roster else NO_ROSTER
+    work = user_path(folder)
+    gradebook = Gradebook(work, list(lessons.values()), listed)
+    inputs = [*gradebook.sources, marks_path(work), *library.files]
+    for each in filter(None, [out, import_file]):
+        check_output(user_path(each), [*inputs, *([user_path(roster)] if roster else [])])
+    warnings = [*listed.warnings, *gradebook.attendance.warnings()]
     for problem in (*library.notes, *gradebook.skipped, *gradebook.unclaimed(), *warnings):
         note(problem)
-    if not gradebook.hand_ins and not names:
+    if not gradebook.hand_ins and not roster:
         raise ArithnetError(f"There is no hand-in in {quote(folder)}.")
     answered = {id for each in gradebook.hand_ins for id in each.records}
     for id in sorted(answered - set(library.lessons)):
@@ -93,6 +109,7 @@ def grade(
 
     scored_lessons = ScoredLessons(library, chosen, gradebook.hand_ins)
     everyone = gradebook.hand_ins
+    scorer = Scorer(everyone, read_marks(marks_path(work)))
     records: Sequence[Mapping[str, object]]
     if written:
         records = gradebook.written()
@@ -105,11 +122,8 @@ def grade(
         given = [(*place, responses(everyone, *place)) for place in steps]
         records = [record for each in given for record in spread_records(*each, with_names)]
     else:
-        scorer = Scorer(gradebook.hand_ins, read_marks(marks_path(user_path(folder))))
-        records = score_sheet(gradebook, listed, scorer, scored_lessons)
+        records = score_sheet(gradebook, scorer, scored_lessons)
     if out:
-        inputs = [*gradebook.sources, marks_path(user_path(folder)), *library.files]
-        check_output(user_path(out), [*inputs, *([user_path(roster)] if roster else [])])
         atomic_write(user_path(out), csv_file(records))
     if form == "csv" and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
@@ -129,11 +143,16 @@ def grade(
         header = ["lesson", "question", "wrong", "of", "commonest wrong answer"]
         print_figures(
             [
-                _counts_table(gradebook.marks(names)),
+                _counts_table(gradebook.marks()),
                 _scores_table(records, scored_lessons, library),
                 *([Table("Missed most at the first try", header, missed)] if missed else []),
             ]
         )
+    if import_file:  # last, so that its notes are in view
+        made = GradebookImport(everyone, gradebook.attendance, scorer, scored_lessons)
+        atomic_write(user_path(import_file), made.content)
+        for line in (*made.notes, f"Saved {quote(import_file)}."):
+            note(line)
 
 
 def _counts_table(marks: Sequence[StudentMarks]) -> Table:

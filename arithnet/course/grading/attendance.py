@@ -1,83 +1,123 @@
 """Matching the names on hand-ins with those on a roster."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import cached_property
 
+from arithnet.course.grading.hand_in import HandIn
+from arithnet.course.grading.roster import Roster
 from arithnet.course.students.names import NameKey, exact_key, loose_keys
 from arithnet.errors import quote
 
 MIN_LIKENESS = 0.85
 MAX_SUGGESTED_AMONG = 1000
+MIN_ID_LENGTH = 3  # in a file's name, where a shorter number is as likely to be the week
 
 
 class Attendance:
-    """Who has handed in, who is missing, and which names need a teacher's eye."""
+    """Who has handed in, who is missing, and which names need a teacher's eye.
 
-    def __init__(self, handed_in: Sequence[str], roster: Sequence[str]) -> None:
-        self._handed_in, self._roster = handed_in, roster
-        self._listed = Counter(map(exact_key, roster))
-        self._spellings: dict[NameKey, set[NameKey]] = defaultdict(set)
-        for name in roster:
-            for key in loose_keys(name):
-                self._spellings[key].add(exact_key(name))
-        self._received = Counter(key for name in handed_in for key in self._identities(name))
+    A student on the roster is known by their row of it.
+    """
 
-    def _entries(self, name: str) -> set[NameKey]:
-        """The roster's entries that a name may be: its exact one, or else those spelt alike."""
-        if exact_key(name) in self._listed:
-            return {exact_key(name)}
-        return {entry for key in loose_keys(name) for entry in self._spellings.get(key, ())}
+    def __init__(self, hand_ins: Sequence[HandIn], roster: Roster) -> None:
+        self.roster, self._hand_ins = roster, hand_ins
+        self._exact: dict[NameKey, list[int]] = defaultdict(list)
+        self._loose: dict[NameKey, list[int]] = defaultdict(list)
+        self._by_identifier: dict[str, set[int]] = defaultdict(set)
+        for row, entry in enumerate(roster.entries):
+            self._exact[exact_key(entry.name)].append(row)
+            for key in loose_keys(entry.name):
+                self._loose[key].append(row)
+            for each in entry.identifiers.values():
+                self._by_identifier[each].add(row)
+        self._rows = {each.identity: self._possible_rows(each) for each in hand_ins}
+        self._received = Counter(key for each in hand_ins for key in self._students(each))
 
-    def _identities(self, name: str) -> set[NameKey]:
-        entries = self._entries(name)
-        return entries if len(entries) == 1 else {("?", *key) for key in loose_keys(name)}
+    def _rows_named(self, name: str) -> set[int]:
+        """Those with this very name, or else those spelt alike."""
+        alike = (row for key in loose_keys(name) for row in self._loose.get(key, ()))
+        return set(self._exact.get(exact_key(name)) or alike)
 
-    def missing(self) -> list[str]:
-        """The roster's names with no hand-in. Of two namesakes with one hand-in, one is missing."""
-        left, missing = self._received.copy(), []
-        for name in self._roster:
-            left[exact_key(name)] -= 1
-            if left[exact_key(name)] < 0:
-                missing.append(name)
-        return missing
+    def _possible_rows(self, hand_in: HandIn) -> set[int]:
+        """A student's possible rows. An ID or email in their name, or file's, decides."""
+        words = re.split(r"[\s()<>,]+", hand_in.name.casefold())
+        typed = [each for each in words if each in self._by_identifier and not each.isalpha()]
+        name = " ".join(each for each in words if each not in typed) if typed else hand_in.name
+        rows = self._rows_named(name)
+        file = hand_in.file.casefold()
+        filed = {
+            row
+            for row in rows
+            for each in self.roster.entries[row].identifiers.values()
+            if len(each) >= MIN_ID_LENGTH
+            and re.search(rf"(?<![^\W_]){re.escape(each)}(?![^\W_])", file)
+        }
+        identified = {row for each in typed for row in self._by_identifier[each]}
+        return (rows & identified or filed or rows) if name.strip() else identified
 
-    def roster_rows(self) -> list[int | None]:
-        """For each hand-in, then each missing student, their row of the roster, if sure."""
-        places: dict[NameKey, list[int]] = defaultdict(list)
-        for at, name in enumerate(self._roster):
-            places[exact_key(name)].append(at)
-        matches = ([at for key in self._entries(n) for at in places[key]] for n in self._handed_in)
-        rows = [found[0] if len(found) == 1 else None for found in matches]
-        for key in map(exact_key, self.missing()):
-            rows.append(None if self._received[key] else places[key].pop(0))
-        return rows
+    def row_of(self, hand_in: HandIn) -> int | None:
+        """A student's row, if it is sure."""
+        rows = self._rows[hand_in.identity]
+        return min(rows) if len(rows) == 1 else None
 
-    def is_duplicate(self, name: str) -> bool:
-        return any(self._received[key] > 1 for key in self._identities(name))
+    def _students(self, hand_in: HandIn) -> set[int] | set[NameKey]:
+        return loose_keys(hand_in.name) if (row := self.row_of(hand_in)) is None else {row}
 
-    def is_stranger(self, name: str) -> bool:
-        return bool(self._roster) and not self._entries(name)
+    @cached_property
+    def missing(self) -> list[int]:
+        """The rows with no hand-in. Of two namesakes with one hand-in, one is missing."""
+        left = {row for row in range(len(self.roster.entries)) if not self._received[row]}
+        for rows in self._rows.values():
+            names = {exact_key(self.roster.entries[row].name) for row in rows}
+            if len(names) == 1 and rows & left:
+                left.remove(min(rows & left))
+        return sorted(left)
 
-    def has_namesake(self, name: str) -> bool:
-        return sum(self._listed[entry] for entry in self._entries(name)) > 1
+    @cached_property
+    def shared(self) -> set[int]:
+        """The rows of namesakes, where a hand-in may be either's."""
+        return {row for rows in self._rows.values() if len(rows) > 1 for row in rows}
+
+    @cached_property
+    def misspelt(self) -> set[int]:
+        """The rows of missing students who may have handed in under another spelling."""
+        return {row for rows in self._near_rows.values() for row in rows}
+
+    @cached_property
+    def _near_rows(self) -> dict[str, list[int]]:
+        """For each name that is not on the roster, the missing students that it is like."""
+        names, missing = self.roster.names, self.missing[:MAX_SUGGESTED_AMONG]
+        strangers = (each.name for each in self._hand_ins if self.is_stranger(each))
+        return {name: [r for r in missing if _are_near(name, names[r])] for name in strangers}
+
+    def is_duplicate(self, hand_in: HandIn) -> bool:
+        return any(self._received[each] > 1 for each in self._students(hand_in))
+
+    def is_stranger(self, hand_in: HandIn) -> bool:
+        return bool(self.roster.entries) and not self._rows[hand_in.identity]
+
+    def has_namesake(self, hand_in: HandIn) -> bool:
+        if hand_in.file:
+            return len(self._rows[hand_in.identity]) > 1
+        return len(self._rows_named(hand_in.name)) > 1
 
     def warnings(self) -> Iterator[str]:
-        strangers = [*filter(self.is_stranger, self._handed_in)]
-        missing = self.missing()[:MAX_SUGGESTED_AMONG]
-        near = {name: [each for each in missing if _are_near(name, each)] for name in strangers}
-        if strangers and len(strangers) == len(self._handed_in):
+        names, near = self.roster.names, self._near_rows
+        if near and all(map(self.is_stranger, self._hand_ins)):
             yield (
-                f"No hand-in matches the roster, whose first name is {quote(self._roster[0])}."
+                f"No hand-in matches the roster, whose first name is {quote(names[0])}."
                 + (
                     ""
-                    if len(exact_key(self._roster[0])) > 1 and any(near.values())
+                    if len(exact_key(names[0])) > 1 and any(near.values())
                     else " If that is not a whole name, give the right headings with --name-column."
                 )
             )
-        for name, guesses in near.items():
-            if guesses:
-                listed = " or ".join(map(quote, guesses[:3]))
+        for name, rows in near.items():
+            if rows:
+                listed = " or ".join(quote(names[row]) for row in rows[:3])
                 yield f"{quote(name)} is not on the roster. Is it {listed}?"
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from arithnet.course.grading.attendance import Attendance
 from arithnet.course.grading.hand_in import HandIn, collect
+from arithnet.course.grading.roster import NO_ROSTER, Entry, Roster
 from arithnet.course.lessons.lesson import Lesson, Step, StepKind
 from arithnet.course.students.record_lookup import find_record
 from arithnet.course.students.records import Record
@@ -45,14 +46,12 @@ class Missed(NamedTuple):
 class Gradebook:
     """The hand-ins in a folder, marked against some lessons."""
 
-    def __init__(self, folder: Path, lessons: Sequence[Lesson]) -> None:
+    def __init__(self, folder: Path, lessons: Sequence[Lesson], roster: Roster = NO_ROSTER) -> None:
         self.steps = [(lesson, step) for lesson in lessons for step in lesson.all_steps]
         self.hand_ins, self.skipped = collect(folder)
         files = (file for each in self.hand_ins for file in (each.file, *each.earlier_files))
         self.sources = [folder / each for each in files] if folder.is_dir() else [folder]
-
-    def attendance(self, roster: Sequence[str]) -> Attendance:
-        return Attendance([each.name for each in self.hand_ins], roster)
+        self.attendance = Attendance(self.hand_ins, roster)
 
     def _work(self, hand_in: HandIn, *kinds: StepKind) -> list[tuple[Step, Record]]:
         """A student's records of these kinds of step. A retired one counts only if tried."""
@@ -61,16 +60,20 @@ class Gradebook:
             (step, record) for step, record in work if record != Record() or not step.is_retired
         ]
 
-    def marks(self, roster: Sequence[str] = ()) -> list[StudentMarks]:
-        """A row for each hand-in, then one for each student on the roster who has none."""
-        attendance = self.attendance(roster)
-        return [self._mark(each, attendance) for each in self.with_the_missing(roster)]
+    def marks(self) -> list[StudentMarks]:
+        return [self._mark(each) for each, _ in self.students()]
 
-    def with_the_missing(self, roster: Sequence[str]) -> list[HandIn]:
-        missing = self.attendance(roster).missing()
-        return [*self.hand_ins, *(HandIn(name, "", {}) for name in missing)]
+    def students(self) -> list[tuple[HandIn, Entry | None]]:
+        """Each hand-in, then an empty one for each who is missing, with any sure entry."""
+        attendance, entries = self.attendance, self.attendance.roster.entries
+        rows = [(each, attendance.row_of(each)) for each in self.hand_ins]
+        rows += [
+            (HandIn(entries[row].name, "", {}), None if row in attendance.shared else row)
+            for row in attendance.missing
+        ]
+        return [(each, None if row is None else entries[row]) for each, row in rows]
 
-    def _mark(self, hand_in: HandIn, attendance: Attendance) -> StudentMarks:
+    def _mark(self, hand_in: HandIn) -> StudentMarks:
         def records(*kinds: StepKind) -> list[Record]:
             return [record for _, record in self._work(hand_in, *kinds)]
 
@@ -87,9 +90,9 @@ class Gradebook:
         )
         flags = {
             "missing": not hand_in.file,
-            "duplicate name": hand_in.file and attendance.is_duplicate(hand_in.name),
-            "not on the roster": attendance.is_stranger(hand_in.name),
-            "namesakes on the roster": attendance.has_namesake(hand_in.name),
+            "duplicate name": hand_in.file and self.attendance.is_duplicate(hand_in),
+            "not on the roster": hand_in.file and self.attendance.is_stranger(hand_in),
+            "namesakes on the roster": self.attendance.has_namesake(hand_in),
             "answers to steps since changed": outdated,
         }
         return StudentMarks(

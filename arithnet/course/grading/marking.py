@@ -68,6 +68,9 @@ class WrittenWork:
 class MarkingSession:
     """A place among the written answers. Each mark is on disk before the next is shown."""
 
+    index: int
+    answer: Answer
+
     def __init__(self, work: Path, hand_ins: Sequence[HandIn], lessons: Sequence[Lesson]) -> None:
         self._work, self._path, self._lessons = work, marks_path(work), lessons
         self._written = WrittenWork(hand_ins, lessons, read_marks(self._path))

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from arithnet.course.grading.gradebook import Gradebook
 from arithnet.course.grading.hand_in import HandIn
-from arithnet.course.grading.roster import Roster
 from arithnet.course.grading.scoring import Scored, Scorer, total
 from arithnet.course.lessons.lesson import Lesson
 from arithnet.course.lessons.library import Library
@@ -50,18 +49,11 @@ class ScoredLessons:
 
 
 def score_sheet(
-    gradebook: Gradebook, roster: Roster, scorer: Scorer, lessons: ScoredLessons
+    gradebook: Gradebook, scorer: Scorer, lessons: ScoredLessons
 ) -> list[dict[str, object]]:
-    headings = dict.fromkeys(heading for each in roster.details for heading in each)
-    rows = []
-    for hand_in, counts, at in zip(
-        gradebook.with_the_missing(roster.names),
-        gradebook.marks(roster.names),
-        gradebook.attendance(roster.names).roster_rows(),
-        strict=True,
-    ):
-        scores = _scores(hand_in, scorer, lessons)
-        details = {} if at is None else roster.details[at]
+    headings, rows = gradebook.attendance.roster.identifying_headings, []
+    for (hand_in, entry), counts in zip(gradebook.students(), gradebook.marks(), strict=True):
+        scores, details = _scores(hand_in, scorer, lessons), entry.details if entry else {}
         ours = {name.casefold() for name in (*counts._fields, *scores)}
         theirs = {
             f"roster {each}" if each.casefold() in ours else each: details.get(each, "")
@@ -77,13 +69,13 @@ def _scores(hand_in: HandIn, scorer: Scorer, lessons: ScoredLessons) -> dict[str
     points, possible = (sum(each[part] for each in totals) for part in (0, 1))
     return {
         **{f"score_{lesson.id}": None for lesson in lessons.every},
-        **{f"score_{lesson.id}": _plain(total(steps)[0]) for lesson, steps in scored},
-        "total": _plain(points),
+        **{f"score_{lesson.id}": plain_number(total(steps)[0]) for lesson, steps in scored},
+        "total": plain_number(points),
         "possible": possible,
-        "percent": _plain(round(100 * points / possible, 1)) if possible else None,
+        "percent": plain_number(round(100 * points / possible, 1)) if possible else None,
         "to_mark": sum(step.awaits_a_mark for _, steps in scored for step in steps),
     }
 
 
-def _plain(points: float) -> float:
+def plain_number(points: float) -> float:
     return int(points) if points == int(points) else points
