@@ -9,10 +9,13 @@ import arithnet
 from arithnet.arena.plan import plan_arena
 from arithnet.arena.store import load_row
 from arithnet.course.grading.gradebook import Gradebook
+from arithnet.course.grading.hand_in import collect
+from arithnet.course.grading.scoring import Scorer
 from arithnet.course.lessons.library import Library
 from arithnet.course.lessons.parser import read_lesson
 from arithnet.course.students.classroom import Classroom
 from arithnet.course.students.kept_tables import with_kept_table
+from arithnet.course.students.marks import marks_path, read_marks
 from arithnet.course.students.progress import Progress
 from arithnet.course.students.records import Record
 from arithnet.course.students.registry import StudentRegistry
@@ -79,6 +82,14 @@ def test_a_classs_marks_and_pacing():
     feedback = classroom.feedback(LESSON, LESSON.steps[-1], stored)
     assert feedback[:3] == (2, "Yes.", False)
     assert (classroom.pacing.is_paused, classroom.hold) == (True, (LESSON, 1))
+
+
+@pytest.mark.parametrize("folder", ["namesakes", "namesakes-with-ids"])
+def test_the_marks_of_two_hand_ins_under_one_name(folder):
+    hand_ins, _ = collect(FIXTURES / folder)
+    scorer = Scorer(hand_ins, read_marks(marks_path(FIXTURES / folder)))
+    marks = [scorer.writing(each, LESSON, LESSON.steps[-1]).feedback[:3] for each in hand_ins]
+    assert marks == [(2, "Yes.", False), (1, "", False)]
 
 
 def test_a_fit_with_its_table():
