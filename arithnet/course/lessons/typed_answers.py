@@ -4,6 +4,7 @@ import re
 import unicodedata
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from arithnet.course.lessons.prose import unmarked
@@ -45,6 +46,7 @@ class Quantity(NamedTuple):
     is_ambiguous: bool = False  # 1,000 is read as a thousand, but is 1 in many countries
 
 
+@lru_cache(maxsize=10_000)  # a class gives the same few answers
 def read_quantity(typed: str) -> Quantity | None:
     """Read -2.5, 0,5, 1/2, 1 000, 3e8, 3 × 10⁸, 50 % or g = 9.8 m/s². None for anything else."""
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]+", r"^\g<0>", ascii_forms(typed)).translate(_SUPERSCRIPTS)
