@@ -8,18 +8,19 @@ python run.py fizzbuzz 1 100   any other arithnet command
 import hashlib
 import os
 import platform
-import shutil
+import shlex
 import signal
 import subprocess
 import sys
 import sysconfig
-import urllib.request
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-TESTED_TORCH, ANY_TORCH = "torch==2.13.0", "torch>=2.11"
+TESTED_TORCH = ("2.13.0", "2.11.0")  # a Mac needs macOS 14 for the first
+LAST_PYTHON = (3, 14)  # the last that those are built for
+ANY_TORCH = "torch>=2.11,<2.17"  # as in pyproject.toml
 TORCH_INDEX = "https://download.pytorch.org/whl/"
 
 
@@ -33,56 +34,82 @@ def pip_install(python: Path, *arguments: object) -> bool:
     return succeeds(python, "-m", "pip", "install", "--disable-pip-version-check", *arguments)
 
 
-def reachable(url: str) -> bool:
+def nvidia_card() -> "tuple[float, int]":
+    """The first card's compute capability and its driver's major version, or else zeros."""
+    words = ["nvidia-smi", "--query-gpu=compute_cap,driver_version", "--format=csv,noheader"]
     try:
-        with urllib.request.urlopen(url, timeout=4):
-            return True
-    except OSError:
-        return False
+        found = subprocess.check_output(words, stderr=subprocess.DEVNULL, timeout=60)
+        generation, driver = found.splitlines()[0].split(b",")
+        return float(generation), int(driver.split(b".")[0])
+    except (OSError, subprocess.SubprocessError, ValueError, IndexError):
+        return 0, 0
 
 
-def gpu_generation() -> "float | None":
-    """The first NVIDIA card's compute capability, if there is a card."""
-    if not (shutil.which("nvidia-smi") and succeeds("nvidia-smi", "-L", quiet=True)):
-        return None
-    words = ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]
-    try:
-        return float(subprocess.check_output(words).split()[0])
-    except (subprocess.SubprocessError, ValueError, IndexError):  # a driver too old to say
-        return 0.0
+def torch_flavours(built_for: str, generation: float, driver: int) -> "list[str]":
+    """The builds of torch that run with this card and driver, the best first.
 
-
-def torch_flavour(system: str, generation: "float | None") -> "str | None":
-    """The build to take from PyTorch's own index, or None if PyPI's will do.
-
-    PyPI's has gigabytes of CUDA 13 on Linux, and no CUDA on Windows. CUDA 13 leaves out cards
-    before 7.5, and CUDA 12.6 those from 10 on.
+    CUDA 13 needs driver 580 and a card from 7.5 on. CUDA 12 needs driver 525, and its 12.6 covers
+    the cards from 5 to 9.
     """
-    if generation is None:
-        return "cpu" if system == "linux" else None
-    if system == "win32":
-        return "cu130" if generation >= 10 else "cu126"
-    return "cu126" if generation < 7.5 else None
+    if generation < 5 or driver < 525 or built_for == "win-arm64":
+        return ["cpu"]
+    if generation >= 7.5 and driver >= 580:
+        return ["cu130", "cpu"]
+    return ["cu128" if generation >= 10 else "cu126", "cpu"]
 
 
-def torch_exists(built_for: str, machine: str) -> bool:
-    """Whether there is a torch for this Python. Intel Macs and Windows on ARM have none."""
-    return built_for != "win-arm64" and not (built_for.startswith("macosx") and machine == "x86_64")
+def torch_requests(built_for: str, flavour: str, version: "tuple[int, int]") -> "list[list[str]]":
+    """The ways to ask pip for one build of torch, the best first."""
+    is_linux, is_windows = built_for.startswith("linux"), built_for.startswith("win")
+    is_on_pypi = flavour == ("cu130" if is_linux else "cpu") and built_for != "win-arm64"
+    # Not --index-url: pip 23 rejects that index's copies of the packages that torch needs.
+    page = ["--find-links", f"{TORCH_INDEX}{flavour}/torch/", "--retries", "2"]
+    if version > LAST_PYTHON:
+        return [[ANY_TORCH] if is_on_pypi else [ANY_TORCH, "--no-deps", "--no-index", *page]]
+    # 2.13.0 has no CUDA 12.8 build, and on Windows its file names are too long for most folders.
+    versions = TESTED_TORCH[1:] if is_windows or flavour == "cu128" else TESTED_TORCH
+    # With a label such as +cpu, PyPI's build can never stand in for the one that is wanted.
+    return [
+        [f"torch=={each}"] if is_on_pypi else [f"torch=={each}+{flavour}", *page]
+        for each in versions
+    ]
+
+
+def torch_exists(built_for: str, machine: str, version: "tuple[int, int]") -> bool:
+    """Whether there is a torch for this Python. There is none for an Intel Mac, or for 32 bits."""
+    if built_for == "win-arm64":
+        return version < (3, 14)
+    is_intel_mac = built_for.startswith("macosx") and machine == "x86_64"
+    return not (is_intel_mac or built_for.endswith(("win32", "i686", "armv7l")))
+
+
+def agrees(question: str) -> bool:
+    """Ask at a terminal. With none, the answer is no."""
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def install_torch(python: Path) -> bool:
     if succeeds(python, "-m", "pip", "show", "torch", quiet=True):
         return True
-    flavour = torch_flavour(sys.platform, gpu_generation())
-    has_index = flavour and reachable(f"{TORCH_INDEX}{flavour}/torch/")
-    sources = [["--index-url", f"{TORCH_INDEX}{flavour}"], []] if has_index else [[]]
-    # On Windows, 2.13.0 has file names too long for most folders.
-    versions = {"linux": [TESTED_TORCH, ANY_TORCH], "win32": [f"{ANY_TORCH},!=2.13.0"]}
-    return any(
-        pip_install(python, version, *source)
-        for source in sources
-        for version in versions.get(sys.platform, [ANY_TORCH])
+    built_for, version = sysconfig.get_platform(), sys.version_info[:2]
+    if version > LAST_PYTHON:
+        print("No tested torch fits this Python, so a newer one is taken.", file=sys.stderr)
+    for flavour in torch_flavours(built_for, *nvidia_card()):
+        if any(pip_install(python, *each) for each in torch_requests(built_for, flavour, version)):
+            return True
+    if not built_for.startswith("linux"):
+        return False
+    (from_pypi,) = torch_requests(built_for, "cu130", version)[0]
+    print(
+        f"The CPU build of torch did not install from {TORCH_INDEX}. If that site is blocked, "
+        "PyPI's build also works, but it brings 5 GB of CUDA. To take it:\n"
+        f"{shlex.join([str(python), '-m', 'pip', 'install', from_pypi])}",
+        file=sys.stderr,
     )
+    return agrees("Take it now?") and pip_install(python, from_pypi)
 
 
 def install_without_torch(python: Path, extras: "list[str]") -> bool:
@@ -94,8 +121,9 @@ def install_without_torch(python: Path, extras: "list[str]") -> bool:
     ]
     needs = [each for each in needs if not each.startswith(("torch", "arithnet"))]
     print(
-        "There is no torch for this computer, so nothing can be trained on it. Cards, Latent, the "
-        "Playground, fizzbuzz, calc and grading work, and so does joining a served class.",
+        "There is no torch for this Python, so nothing can be trained with it. Cards, Latent, the "
+        "Playground, fizzbuzz, calc and grading work, and so does joining a served class."
+        + (f" To train, delete {VENV} and use a 64-bit Python 3.13." if os.name == "nt" else ""),
         file=sys.stderr,
     )
     return pip_install(python, *needs) and pip_install(python, "--no-deps", "-e", ROOT)
@@ -112,7 +140,7 @@ def set_up(for_tests: bool) -> None:
     if not has_pip and not succeeds(sys.executable, "-m", "venv", VENV):
         sys.exit("Python could not make a virtual environment. On Debian, install python3-venv.")
     extras = ["serve", "dev"] if for_tests else ["serve"]
-    if torch_exists(sysconfig.get_platform(), platform.machine()):
+    if torch_exists(sysconfig.get_platform(), platform.machine(), sys.version_info[:2]):
         is_done = install_torch(PYTHON) and pip_install(PYTHON, "-e", f"{ROOT}[{','.join(extras)}]")
     else:
         is_done = install_without_torch(PYTHON, extras)
