@@ -35,7 +35,7 @@ class CudaGraphStage(Stage):
         if self._graph is None:
             try:
                 self._graph = self._record(rate, variant)
-            except RuntimeError as error:
+            except (RuntimeError, AttributeError) as error:  # `_record` uses a private name
                 warnings.warn(f"No CUDA graph, so steps will be slower: {error}", stacklevel=1)
                 self._failed = True
                 return super()._update(rate, variant)
