@@ -55,11 +55,9 @@ class AdamW(Optimiser):
     def __init__(self, tensors: Iterable[Tensor], betas: tuple[float, float], decay: float) -> None:
         super().__init__(tensors, decay)
         self._betas = betas
-        # One call then updates every tensor, and reads the step counts on the device.
-        self._fused = self.tensors[0].device.type in ("cpu", "cuda")
         self._moments = [
             {
-                "step": torch.zeros((), device=each.device if self._fused else "cpu"),
+                "step": torch.zeros((), device=each.device),
                 "exp_avg": torch.zeros_like(each),
                 "exp_avg_sq": torch.zeros_like(each),
             }
@@ -76,7 +74,7 @@ class AdamW(Optimiser):
             exp_avg_sqs=[self._moments[at]["exp_avg_sq"] for at in slopes],
             max_exp_avg_sqs=[],
             state_steps=[self._moments[at]["step"] for at in slopes],
-            fused=self._fused,
+            fused=True,  # one call updates every tensor, and reads the step counts on the device
             has_complex=any(each.is_complex() for each in slopes.values()),
             amsgrad=False,
             beta1=self._betas[0],

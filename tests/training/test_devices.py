@@ -85,6 +85,18 @@ def test_auto_prefers_cuda_then_mps(monkeypatch, cuda, mps, expected):
     assert pick_device("auto").type == expected
 
 
+@pytest.mark.parametrize("device", ["cpu", "cuda", "mps"])
+def test_adam_is_fused_and_counts_its_steps_on_the_device(monkeypatch, device):
+    calls = []
+    monkeypatch.setattr("arithnet.training.optimisers.adamw", lambda *_, **how: calls.append(how))
+    with FakeTensorMode():
+        weights = torch.ones(2, device=device)
+        weights.grad = torch.ones(2, device=device)
+        make_optimiser("adam", [weights]).step(0.1)
+    assert calls[0]["fused"]
+    assert calls[0]["state_steps"][0].device.type == device
+
+
 def test_an_absent_device_is_a_clear_error(monkeypatch):
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
     with pytest.raises(ArithnetError, match="'mps' is not available"):
@@ -114,8 +126,8 @@ def test_a_graph_outlives_an_earlier_runs():
     assert later.finish().metrics["loss"] == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("recording_works", [True, False])
-def test_a_replayed_stage_takes_each_step_exactly_once(monkeypatch, recording_works):
+@pytest.mark.parametrize("failure", [None, RuntimeError, AttributeError])
+def test_a_replayed_stage_takes_each_step_exactly_once(monkeypatch, failure):
     """The bookkeeping only, with a stand-in for CUDA's graphs."""
     recordings = []
 
@@ -128,8 +140,8 @@ def test_a_replayed_stage_takes_each_step_exactly_once(monkeypatch, recording_wo
 
     def record(stage, rate, variant):
         recordings.append((rate, variant))
-        if not recording_works:
-            raise RuntimeError("no graphs here")
+        if failure:
+            raise failure("no graphs here")
         return Graph(stage, rate)
 
     monkeypatch.setattr(CudaGraphStage, "_record", record)
@@ -148,9 +160,9 @@ def test_a_replayed_stage_takes_each_step_exactly_once(monkeypatch, recording_wo
         )
         return [stage.take_step(step, 0.01 if step < 20 else 0.02).item() for step in range(30)]
 
-    with nullcontext() if recording_works else pytest.warns(UserWarning, match="No CUDA graph"):
+    with pytest.warns(UserWarning, match="No CUDA graph") if failure else nullcontext():
         assert losses(CudaGraphStage) == losses(Stage)
-    assert recordings == [(0.01, False), (0.01, True), (0.02, True)][: 3 if recording_works else 1]
+    assert recordings == [(0.01, False), (0.01, True), (0.02, True)][: 1 if failure else 3]
 
 
 def test_a_gpu_that_is_listed_but_does_not_work_is_passed_over(monkeypatch, cli):
