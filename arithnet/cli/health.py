@@ -13,7 +13,7 @@ from arithnet.errors import ArithnetError, one_line
 from arithnet.inference.shipped import SHIPPED_MODELS, shipped_path
 from arithnet.storage.atomic import check_writable
 from arithnet.storage.paths import data_folder, exists
-from arithnet.training.device import available_devices, passed_over
+from arithnet.training.device import available_devices, cuda_advice, passed_over, torch_advice
 from arithnet.tui import MIN_SIZE
 
 PACKAGES = ("torch", "numpy", "safetensors", "textual", "rich", "plotext", "click", "psutil")
@@ -41,8 +41,9 @@ def check_everything() -> Iterator[Check]:
 def _package(name: str) -> Check:
     try:
         version = metadata.version(name)
-    except metadata.PackageNotFoundError:
-        return Check("problem", name, "not installed", f"Run: python -m pip install {name}")
+    except metadata.PackageNotFoundError as error:
+        advice = torch_advice(error) if name == "torch" else f"Run: python -m pip install {name}"
+        return Check("problem", name, "not installed", advice)
     if name == "plotext" and not version.startswith("5."):
         return Check("problem", name, version, 'Run: python -m pip install "plotext<6"')
     return Check("ok", name, version)
@@ -54,13 +55,10 @@ def _device() -> Check:
     except ArithnetError as error:
         return Check("problem", "device", "none", one_line(error))
     if notes := passed_over("auto"):
-        return Check("note", "device", notes[0], "pytorch.org has a build for each kind of card.")
+        return Check("note", "device", notes[0], cuda_advice() if "cuda" in devices else "")
     found = f"auto means {devices[0]} (available: {', '.join(devices)})"
     if "cuda" not in devices and shutil.which("nvidia-smi"):
-        advice = (
-            "There is an NVIDIA driver that this torch cannot use. pytorch.org has CUDA builds."
-        )
-        return Check("note", "device", found, advice)
+        return Check("note", "device", found, cuda_advice())
     return Check("ok", "device", found)
 
 

@@ -1,6 +1,8 @@
 """Which device a run trains on, and whether it fits there."""
 
+import platform
 import sys
+import sysconfig
 import warnings
 from functools import cache
 from typing import TYPE_CHECKING
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
     import torch
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
+SET_UP_AGAIN = "delete the clone's .venv and use run.py, or see docs/install.md"
 
 
 def require_torch() -> None:
@@ -23,9 +26,37 @@ def require_torch() -> None:
             import torch  # noqa: F401
     except (ImportError, OSError) as error:
         raise ArithnetError(
-            f"This needs torch, which does not load here: {quote(error)}.\n"
-            "Install it with: python -m pip install torch"
+            f"This needs torch, which does not load here: {quote(error)}.\n{torch_advice(error)}"
         ) from error
+
+
+def torch_advice(error: Exception) -> str:
+    """What to do about an error in importing torch."""
+    built_for = sysconfig.get_platform()
+    if built_for.startswith("win") and not isinstance(error, ModuleNotFoundError):
+        # pip does not bring the C++ libraries that torch's DLLs need.
+        processor = "arm64" if built_for == "win-arm64" else "x64"
+        return (
+            "Install or update Microsoft's Visual C++ Redistributable: "
+            f"https://aka.ms/vs/17/release/vc_redist.{processor}.exe"
+        )
+    if built_for.startswith("macosx") and platform.machine() == "x86_64":
+        return "There is none for an Intel Mac's Python. Join a class that another computer serves."
+    if built_for == "win32" or (built_for == "win-arm64" and sys.version_info >= (3, 14)):
+        return "There is none for this Python. Set arithnet up again with a 64-bit Python 3.13."
+    return f"To get the build for this computer, {SET_UP_AGAIN}."
+
+
+def cuda_advice() -> str:
+    """What to do about an NVIDIA card that torch does not use."""
+    import torch
+
+    if torch.version.cuda is None:
+        return f"This torch is built for the CPU alone. To use the NVIDIA card, {SET_UP_AGAIN}."
+    return (
+        f"This torch is built for CUDA {torch.version.cuda}, which does not run with this NVIDIA "
+        f"card or driver. To get a build that does, {SET_UP_AGAIN}."
+    )
 
 
 def available_devices() -> list[str]:
