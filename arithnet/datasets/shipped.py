@@ -22,7 +22,7 @@ class ShippedTable(NamedTuple):
 SHIPPED_TABLES = {
     "planets": ShippedTable(
         "a planet's year, from its distance to the Sun",
-        "NASA's planetary fact sheet",
+        "NASA's planetary fact sheets, for the eight planets and the dwarf planet Pluto",
         "distance",
         "period",
     ),

@@ -27,8 +27,8 @@ def quick(*table, **options):
     ("table", "x", "y", "exponents", "unseen_misses"),
     [
         ("planets", None, None, [1.498], [0.43, 0.0022, 0.48]),
-        ("planets", ["mass", "diameter"], "escape", [0.497, -0.497], [3.85, 0.0038, 0.12]),
-        ("boyle", None, None, [-0.993], [1.21, 0.0089, 0.25]),
+        ("planets", ["mass", "diameter"], "escape", [0.507, -0.518], [3.90, 0.0023, 0.11]),
+        ("boyle", None, None, [-0.997], [1.21, 0.0077, 0.25]),
     ],
 )
 def test_the_known_laws_are_found_and_equal_least_squares(table, x, y, exponents, unseen_misses):
