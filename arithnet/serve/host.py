@@ -22,7 +22,7 @@ MAX_KEPT_FILES = 50  # for each student of a served class
 class ServedHost(Host):
     """Trains on the class's shared workers, and gives files as downloads."""
 
-    allows_paths = allows_code = allows_long_arenas = asks_for_name = False
+    allows_paths = allows_code = allows_long_arenas = allows_devices = asks_for_name = False
     resize_advice = "zoom out"
 
     def __init__(self, connect: Connect) -> None:

@@ -68,11 +68,11 @@ async def run_server(config: ServerConfig) -> AsyncIterator[RunningServer]:
         hub = Hub(config.trainers or affordable_workers(DEFAULT_WORKERS))
         stack.callback(hub.close)
         folders = [str(each.absolute()) for each in config.lesson_folders]
+        # A class has many tiny runs at once. Each trainer has a core, but all would share one GPU.
+        device = "cpu" if config.device == "auto" else config.device
         sessions = Sessions(
             config.max_students,
-            AppConfig(
-                *hub.address, folders, config.lesson, config.device, route=config.route or ""
-            ),
+            AppConfig(*hub.address, folders, config.lesson, device, route=config.route or ""),
         )
         auth = Auth(code_checker, registry, sessions)
         runner = web.AppRunner(Routes(auth).application(), access_log=None, shutdown_timeout=1)

@@ -20,6 +20,7 @@ class Host:
     allows_paths = True  # whether a file may be opened by typing its path
     allows_code = True  # whether a student's exercise is run
     allows_long_arenas = True
+    allows_devices = True  # whether the device may be changed
     asks_for_name = True  # for a hand-in
     resize_advice = "shrink the font. Press q to quit"
 

@@ -215,3 +215,13 @@ async def test_a_weight_is_turned_and_trained_on_from_a_browser(classroom):
     for key, shown in (("2", "Step 0: loss"), ("+", "Set by hand"), ("s", "Step 1, hand-changed")):
         await tab.press(key)
         await tab.sees(shown)
+
+
+@pytest.mark.parametrize(("asked", "used"), [("auto", "cpu"), ("cuda", "cuda"), ("mps", "mps")])
+async def test_a_class_trains_on_a_gpu_only_if_the_teacher_names_it(classroom, asked, used):
+    await classroom.start(device=asked)
+    tab = await classroom.tab("Sam")
+    await tab.open()
+    await tab.sees("Train")
+    (app,) = apps()
+    assert json.loads(app.environ()["ARITHNET_APP_CONFIG"])["device"] == used

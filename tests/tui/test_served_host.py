@@ -56,3 +56,13 @@ async def test_an_exercise_is_shown_and_never_run():
         assert "Code is not run here" in student.words
         assert not student.app.pane.panel.driver.needs_ticks
     assert not Path("ran").exists()
+
+
+async def test_a_student_cannot_move_the_shared_trainers_to_a_gpu():
+    async with at_the_app(host=ServedHost(ThreadWorker)) as student:
+        await student.app.pane.run_action("settings")
+        await student.sees("Settings for")
+        student.app.screen.query_one("#device").value = "cuda"
+        await student.press("ctrl+s")
+        await student.sees("one device")
+        assert student.session.recipe.device == "cpu"

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arithnet.cli.course_options import class_option, lessons_option, route_option
-from arithnet.cli.options import command, int_option
+from arithnet.cli.options import choice_option, command, int_option
 from arithnet.cli.output import has_terminal, note
-from arithnet.cli.recipe_options import device_option
 from arithnet.course.lessons.library import Library
 from arithnet.errors import ArithnetError
+from arithnet.training.device import DEVICES
 
 if TYPE_CHECKING:
     from arithnet.serve.server import RunningServer, ServerConfig
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 @click.option("--lesson", default="", metavar="ID", help="Start everyone at this lesson.")
 @route_option
 @lessons_option
-@device_option
+@choice_option("--device", DEVICES, "'auto' takes the CPU, where each trainer has a core.")
 def serve(folders: tuple[Path, ...], lesson: str, host: str, **planned: Any) -> None:
     """Give a class the app in their browsers, over plain HTTP on a school network."""
     if not importlib.util.find_spec("textual_serve"):

@@ -190,6 +190,8 @@ class TrainPane(Pane):
     def action_settings(self) -> None:
         def accepted(typed: dict[str, Any]) -> None:
             preset, seed, device = typed.pop("preset"), typed.pop("seed"), typed.pop("device")
+            if device != self.session.recipe.device and not self.host.allows_devices:
+                raise ArithnetError("The whole class trains on one device, so leave that as it is.")
             name = self.session.recipe.experiment
             self.session.start(catalogue.plan(name, typed, preset=preset, seed=seed, device=device))
 
