@@ -35,12 +35,12 @@ from arithnet.storage.paths import user_path
 FORMAT = "arithnet"
 FORMAT_VERSION = 1
 SUFFIX = ".safetensors"
-STATE_PREFIX, TABLE_PREFIX = "training_state/", "table/"
+STATE_PREFIX, TABLE_PREFIX, ATTRIBUTE_PREFIX = "training_state/", "table/", "attributes/"
 CANNOT_CONTINUE = (
     "This run cannot go on from where it stopped: it was saved without the optimiser's state, "
     "as earlier versions of arithnet did."
 )
-_NOT_FIELDS = ("training_state", "trails")
+_NOT_FIELDS = ("training_state", "trails", "attributes")
 _MAX_HEADER_BYTES = 100_000_000  # safetensors' own limit
 
 
@@ -60,6 +60,7 @@ class Checkpoint(_Fields):
     # These are no fields, as programs may unpack the seven.
     training_state: Mapping[str, NDArray[Any]] | None = None  # what an unfinished run goes on from
     trails: Mapping[str, Trail] = MappingProxyType({})  # of its two-weight models, by name
+    attributes: Mapping[str, NDArray[Any]] = MappingProxyType({})  # those that an own unit changed
 
     def _replace(self, **changes: Any) -> Checkpoint:
         extras = {name: changes.pop(name) for name in _NOT_FIELDS if name in changes}
@@ -126,6 +127,7 @@ class Checkpoint(_Fields):
             "curves": _to_json([curve._asdict() for curve in self.curves]),
         }
         extras = {STATE_PREFIX + name: each for name, each in (self.training_state or {}).items()}
+        extras |= {ATTRIBUTE_PREFIX + name: each for name, each in self.attributes.items()}
         if isinstance(table := recipe.settings.get("table"), Dataset):
             metadata["table"], arrays = table.to_stored()
             metadata["settings"] = _to_json({**recipe.settings, "table": table.name})
@@ -146,15 +148,18 @@ def load(path: str | os.PathLike[str]) -> Checkpoint:
         with safe_open(path, framework="numpy") as file, np.errstate(all="ignore"):
             metadata = file.metadata() or {}
             _check_format(metadata, name)
-            weights, state, table = {}, {}, {}
+            weights, state, table, attributes = {}, {}, {}, {}
             for key in file.keys():  # noqa: SIM118
                 if key.startswith(STATE_PREFIX):
                     state[key.removeprefix(STATE_PREFIX)] = file.get_tensor(key)
                 elif key.startswith(TABLE_PREFIX):
                     table[key.removeprefix(TABLE_PREFIX)] = file.get_tensor(key)
+                elif key.startswith(ATTRIBUTE_PREFIX):
+                    attributes[key.removeprefix(ATTRIBUTE_PREFIX)] = file.get_tensor(key)
                 else:
                     weights[key] = np.asarray(file.get_tensor(key), np.float32)
-        return _from_metadata(metadata, weights, table)._replace(training_state=state or None)
+        saved = _from_metadata(metadata, weights, table)
+        return saved._replace(training_state=state or None, attributes=attributes)
     except OSError as error:
         raise CheckpointError(f"Cannot read {name}: {error.strerror or error}.") from error
     except SafetensorError as error:

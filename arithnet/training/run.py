@@ -248,7 +248,7 @@ class Run:
             now.scores,
             now.curves,
             self.task.weights(),
-        )
+        )._replace(attributes=self.task.attributes())
         if self._saved:
             kept = self._saved
             return saved._replace(training_state=kept.training_state, trails=kept.trails)
@@ -290,6 +290,8 @@ class Run:
             return
         if self._saved.training_state is None:
             raise CheckpointError(CANNOT_CONTINUE)
+        if self.task.cannot_continue:
+            raise CheckpointError(self.task.cannot_continue)
         try:
             self._load_state(self._saved.training_state)
         except (

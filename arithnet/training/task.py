@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import torch
@@ -40,6 +40,7 @@ class Task(ABC, Generic[SettingsT]):
         self.generator = torch.Generator().manual_seed(seed)
         self.rng = np.random.default_rng(seed)
         self.warning = ""  # about a run that was reopened, for whoever opened it
+        self.cannot_continue = ""  # why such a run would not go on as it had, if it would not
         self.is_changed_by_hand = False
         self.model = self.build().to(device)
 
@@ -76,6 +77,10 @@ class Task(ABC, Generic[SettingsT]):
 
     def weights(self) -> dict[str, NDArray[np.float32]]:
         return {name: to_numpy(tensor.float()) for name, tensor in self.model.state_dict().items()}
+
+    def attributes(self) -> dict[str, NDArray[Any]]:
+        """What the networks remember besides their weights. Only a user's own unit has any."""
+        return {}
 
     def restore(self, checkpoint: Checkpoint) -> None:
         load_weights(self.model, checkpoint)

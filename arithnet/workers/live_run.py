@@ -40,7 +40,8 @@ class LiveRun:
             run = catalogue.reopen(source)
         else:
             run = catalogue.reopen(source, source.recipe.device)
-            run.resume()
+            if not run.task.cannot_continue:
+                run.resume()
         run.pause()
         return run
 

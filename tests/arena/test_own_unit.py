@@ -17,6 +17,7 @@ from arithnet.workers.pool import InlinePool
 from tests.experiments.test_own_unit import BROKEN, CLASSES
 
 TAKE_TURNS = {"Branching", "Averaging", "Unregistered", "Rescaled", "Hooked", "Recurrent"}
+TAKE_TURNS |= {"Counting", "CountingCalls", "Annealed"}
 UNIT = "from torch import nn\nfrom widths import WIDTH\nclass Mine(nn.Linear):\n    width = WIDTH\n"
 
 

@@ -14,7 +14,7 @@ import torch
 import arithnet
 from arithnet import checkpoint
 from arithnet.course.lessons.parser import read_lesson
-from arithnet.errors import ArithnetError, UnitError
+from arithnet.errors import ArithnetError, CheckpointError, UnitError
 from arithnet.experiments import catalogue
 from tests.training.test_resume import assert_same_end
 
@@ -240,3 +240,53 @@ def test_weights_that_no_longer_fit_are_named():
     Path("mine.py").write_text(UNITS_FILE.read_text("utf-8").replace("8", "9"), "utf-8")
     with pytest.raises(ArithnetError, match=r"do not fit Layers as it is now: '0\.bias'"):
         arithnet.load("run", unit="mine.py:Layers")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["Counting", "CountingCalls", "Averaging"])
+def test_a_finished_run_opens_with_the_attributes_that_it_ended_with(name):
+    run = start(CLASSES[name])
+    loss = run.finish().metrics["loss"]
+    run.checkpoint().save("run")
+    assert arithnet.load("run", unit=CLASSES[name]).loss == loss
+
+
+UNSAVEABLE = {
+    "a global": ("", "global n; n += 1", "n = 0"),
+    "a class's": ("", "Unit.n += 1", "Unit.n = 0"),
+    "a closure's": ("", "add()", "add = (lambda seen: lambda: seen.append(1))([])"),
+    "a helper's": ("", "helper.n += 1", "import helper"),
+    "an iterator": ("self.n = (n for n in range(10**6))", "next(self.n)", ""),
+    "a generator": ("self.rng = torch.Generator()", "torch.rand(1, generator=self.rng)", ""),
+    "an object's": ("self.o = Box(n=0)", "self.o.n += 1", "from argparse import Namespace as Box"),
+    "a freezing": ("", "self.bias.requires_grad_(len(x) == 8)", ""),
+}
+
+
+@pytest.mark.parametrize("kind", UNSAVEABLE)
+def test_state_that_a_checkpoint_cannot_hold_is_refused_and_the_file_still_opens(cli, kind):
+    build, forward, top = UNSAVEABLE[kind]
+    Path("helper.py").write_text("n = 0")
+    Path("state.py").write_text(BROKEN.format(build=build, forward=forward, top=top))
+    run = start("state.py:Unit")
+    run.step(5)
+    run.checkpoint().save("run")
+    before = Path("run").read_bytes()
+    code, _, err = cli("train", "--resume=run", "--out=run", "--set=unit=state.py:Unit")
+    assert (code, Path("run").read_bytes()) == (2, before)
+    assert "cannot go on exactly" in err
+    arithnet.load("run", unit="state.py:Unit").checkpoint().save("again")
+    with pytest.raises(CheckpointError, match="which was not saved"):
+        arithnet.load("again", unit="state.py:Unit").finish()
+
+
+def test_a_file_from_before_attributes_were_saved_goes_on_only_if_it_needs_none():
+    def saved_without_attributes(name):
+        run = start(CLASSES[name])
+        run.step(5)
+        run.checkpoint()._replace(attributes={}).save("run")
+        return arithnet.load("run", unit=CLASSES[name])
+
+    assert_same_end(saved_without_attributes("Showing"), start(CLASSES["Showing"]))
+    with pytest.raises(CheckpointError, match="It changes steps as it trains"):
+        saved_without_attributes("Counting").finish()

@@ -146,11 +146,11 @@ def _reopen(path: str, out: str | None, described: dict[str, Any]) -> "Run":
     if saved.is_unfinished and saved.training_state is None:
         raise ArithnetError(f"{CANNOT_CONTINUE}\nTrain it again: {catalogue.command_line(recipe)}")
     run = catalogue.reopen(saved, described["device"])
+    run.resume()
     if warning := run.task.warning:
         if out and exists(user_path(out)) and user_path(out).samefile(user_path(path)):
             raise ArithnetError(f"{warning}\nTo go on anyway, give --out another file.")
         note(warning)
-    run.resume()
     return run
 
 

@@ -2,8 +2,8 @@
 
 import math
 import pkgutil
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, cast
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from arithnet.experiments.arithmetic.evaluator import Evaluator
+from arithnet.experiments.arithmetic.own.noise import keeping_other_rngs, seed_other_rngs
 from arithnet.experiments.arithmetic.own.stack import OwnStack, stack_own_unit
 from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import BATCH, OPERATIONS, SCORINGS, STEPS, Ranges
@@ -102,7 +103,13 @@ class StackedRuns:
         return unit
 
     def reporting_errors(self) -> AbstractContextManager[None]:
-        return self.own.reporting_errors() if self.own else nullcontext()
+        return self._using(self.own) if self.own else nullcontext()
+
+    @contextmanager
+    def _using(self, own: OwnUnit) -> Iterator[None]:
+        with own.reporting_errors(), keeping_other_rngs():
+            seed_other_rngs(0)
+            yield
 
     def state_dict(self) -> State:
         return {
@@ -142,6 +149,8 @@ class StackedRuns:
 
     def _prepare(self, steps_done: int) -> bool:
         """Set this step's inputs and penalty. True if there is a penalty."""
+        if self.own:
+            seed_other_rngs(steps_done + 1)  # as the run does torch's
         block, within = divmod(steps_done, STEPS_DRAWN_AT_ONCE)
         if block != self._block:
             self._draw_block(block)

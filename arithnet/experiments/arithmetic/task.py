@@ -8,8 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import nn
 
-from arithnet.checkpoint import Checkpoint
-from arithnet.errors import CheckpointError, quote
+from arithnet.checkpoint import Checkpoint, damaged
+from arithnet.errors import CheckpointError, printable, quote
+from arithnet.experiments.arithmetic.own.plain_state import PlainState
+from arithnet.experiments.arithmetic.own.stack import carried_state
+from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.experiments.arithmetic.stacked_runs import StackedRuns
@@ -35,6 +38,7 @@ class ArithmeticTask(Task[ArithmeticSettings]):
     def build(self) -> nn.Module:
         self.runs = StackedRuns(self.settings, [self.settings.ranges], [self.seed], self.device)
         self.name = self.runs.own.name if self.runs.own else str(self.settings.unit)
+        self._plain_state = PlainState(self.runs.first_unit()) if self.runs.own else None
         return self.runs.first_unit() if self.runs.own else self.runs.unit
 
     def reporting_errors(self) -> AbstractContextManager[None]:
@@ -132,6 +136,9 @@ class ArithmeticTask(Task[ArithmeticSettings]):
             matrices = parameter_matrices(unit)
         return [*self._formula(), HeatMap(f"{self.name}: weights", matrices)]
 
+    def attributes(self) -> dict[str, NDArray[Any]]:
+        return self._plain_state.to_arrays() if self._plain_state else {}
+
     def restore(self, checkpoint: Checkpoint) -> None:
         saved, ours = (
             {k: v.shape for k, v in w.items()} for w in (checkpoint.weights, self.weights())
@@ -142,16 +149,34 @@ class ArithmeticTask(Task[ArithmeticSettings]):
                 f"The saved weights do not fit {self.name} as it is now: {quote(misfit)} differs."
             )
         super().restore(checkpoint)
-        if self.runs.own and self._answers_have_changed(checkpoint):
-            self.warning = f"{self.name} answers differently than when it was saved. Was it edited?"
+        if self.runs.own and self._plain_state:
+            self._restore_own(self.runs.own, self._plain_state, checkpoint)
         # The verdict belongs to the best step, which need not be the one whose weights were saved.
         evaluator = self.runs.evaluator
         evaluator.unseen_at_best[0] = checkpoint.metrics.get("test_mse_at_best", np.nan)
         evaluator.sparsity_at_best[0] = checkpoint.metrics.get("sparsity_error", np.nan)
 
+    def _restore_own(self, own: OwnUnit, state: PlainState, checkpoint: Checkpoint) -> None:
+        try:
+            state.restore(checkpoint.attributes, self.device)
+        except (ValueError, TypeError, RecursionError) as error:
+            raise damaged("its unit's attributes cannot be read") from error
+        if checkpoint.steps and not checkpoint.attributes:  # an earlier arithnet saved none
+            state.lost += carried_state(own)
+        cause = "Was it edited?"
+        if state.lost:
+            cause = f"It changes {printable(state.lost[0])} as it trains, which was not saved."
+            self.cannot_continue = (
+                f"{self.name} cannot go on exactly from where it stopped. {cause}\n"
+                "Keep what changes in an attribute that is a number or a tensor, and train again."
+            )
+        if self._answers_have_changed(checkpoint):
+            self.warning = f"{self.name} answers differently than when it was saved. {cause}"
+
     def _answers_have_changed(self, checkpoint: Checkpoint) -> bool:
-        if not dict(self.model.named_buffers()).keys() <= checkpoint.weights.keys():
-            return False  # some of its state is not among the weights, so there is no telling
+        unsaved = dict(self.model.named_buffers()).keys() - checkpoint.weights.keys()
+        if unsaved and not checkpoint.attributes:
+            return False  # some of its state is not in the file, so there is no telling
         with self.reporting_errors(), keeping_global_rng(self.device), evaluating(self.model):
             seed_global_rng(0, self.device)
             loss = self.track()[0].seen

@@ -1,16 +1,17 @@
 """Many runs of a user's own unit, as one model."""
 
-import random
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from enum import Enum, auto
 from functools import partial
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from arithnet.errors import UnitError
+from arithnet.experiments.arithmetic.own.noise import keeping_other_rngs, seed_other_rngs
+from arithnet.experiments.arithmetic.own.plain_state import PlainState, keeping_attributes
 from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.nn import Linear
 from arithnet.nn.nau import ClampedUnit
@@ -41,6 +42,10 @@ class OwnStack(nn.Module):
                 layer.forward = partial(_batch_innermost_linear, layer)
 
     def forward(self, x: Tensor) -> Tensor:
+        with nullcontext() if self.units[0].training else keeping_attributes(self.units):
+            return self._answers(x)
+
+    def _answers(self, x: Tensor) -> Tensor:
         # A copy, since a unit may change its input. If it calls `view`, that must be contiguous.
         if self.method is Method.BATCH_INNERMOST:
             y: Tensor = self.units[0](_contiguous_copy(x.mT).mT)
@@ -65,14 +70,33 @@ class OwnStack(nn.Module):
 
 def stack_own_unit(own: OwnUnit, seeds: Sequence[int]) -> tuple[OwnStack, str]:
     """A run for each seed, and the reason if they have to take turns. A single run is plain."""
-    unit_class = own.load()
-    with own.reporting_errors(), keeping_global_rng(CPU):
-
-        def build(seed: int) -> nn.Module:
-            return _checked(own.name, _seeded(seed, lambda: unit_class(2, 1)))
-
+    build = partial(_build, own.name, own.load())
+    with own.reporting_errors(), keeping_global_rng(CPU), keeping_other_rngs():
         method, obstacle = _fastest_method(build) if len(seeds) > 1 else (Method.IN_TURN, "")
         return OwnStack([*map(build, seeds)], method), obstacle
+
+
+def carried_state(own: OwnUnit) -> list[str]:
+    """What a short trial shows the unit to carry from step to step, outside its buffers."""
+    unit_class = own.load()
+    with own.reporting_errors(), keeping_global_rng(CPU), keeping_other_rngs():
+        return _carried_by(_build(own.name, unit_class, seed=0))
+
+
+def _carried_by(unit: nn.Module) -> list[str]:
+    """What still changes when a step is repeated. A result that is only put aside does not."""
+    runs = OwnStack([unit], Method.IN_TURN)
+
+    def step() -> None:
+        _seed(0)
+        runs(torch.linspace(1, 2, 2 * TRIAL_BATCH).view(1, TRIAL_BATCH, 2)).sum().backward()
+        runs.clamp_weights()
+
+    step()
+    step()  # now on the clamped weights
+    state = PlainState(unit)
+    step()
+    return [name for name in state.changed() if name not in dict(unit.named_buffers())]
 
 
 def _contiguous_copy(x: Tensor) -> Tensor:
@@ -89,22 +113,19 @@ def _batch_innermost_linear(layer: Any, x: Tensor) -> Tensor:
 
 def _with_same_noise(unit: nn.Module, x: Tensor) -> Tensor:
     """Call a unit, leaving the same random numbers for the next, as `vmap` does."""
-    with keeping_global_rng(x.device):
+    with keeping_global_rng(x.device), keeping_other_rngs():
         y: Tensor = unit(x)
     return y
 
 
-def _seeded(seed: int, make: Callable[[], Any]) -> Any:
-    """Call `make` with torch's, numpy's and Python's global generators all seeded."""
-    numpys, pythons = np.random.get_state(), random.getstate()
+def _seed(seed: int) -> None:
     seed_global_rng(seed, CPU)
-    np.random.seed(seed)
-    random.seed(seed)
-    try:
-        return make()
-    finally:
-        np.random.set_state(numpys)
-        random.setstate(pythons)
+    seed_other_rngs(seed)
+
+
+def _build(name: str, unit_class: Callable[[int, int], Any], seed: int) -> nn.Module:
+    _seed(seed)
+    return _checked(name, unit_class(2, 1))
 
 
 def _checked(name: str, unit: object) -> nn.Module:
@@ -132,6 +153,8 @@ def _fastest_method(build: Callable[[int], nn.Module]) -> tuple[Method, str]:
     expected = _trial(OwnStack([build(0), build(1)], Method.IN_TURN))
     if any(each._backward_hooks for each in build(0).parameters()):
         return Method.IN_TURN, "a parameter has a hook"
+    if carried := _carried_by(build(0)):  # which may come to matter long after any trial
+        return Method.IN_TURN, f"it changes {carried[0]} as it trains"
     for method in (Method.BATCH_INNERMOST, Method.VMAP):
         try:
             found = _trial(OwnStack([build(0), build(1)], method))
@@ -150,7 +173,7 @@ def _trial(runs: OwnStack) -> Tensor:
     x[:, ::2].abs_()  # a unit may be meant for positive numbers only
     answers = []
     for step in range(2):
-        seed_global_rng(step, CPU)
+        _seed(step)
         answers.append(runs(x))
         answers[-1].sum().backward()
         for parameter in runs.parameters():
