@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arithnet.arena.plan import ArenaPlan, Row
 from arithnet.arena.results import Cell, all_cells
-from arithnet.arena.store import RowOutcomes, load_row, row_path, save_row
+from arithnet.arena.store import RowOutcomes, code_hash, is_saveable, load_row, row_path, save_row
 from arithnet.errors import ArithnetError
 from arithnet.experiments.arithmetic.protocol import Outcome
 from arithnet.workers.pool import InlinePool, WorkerPool
@@ -46,7 +46,8 @@ class ArenaRunner:
         self.in_progress: dict[Row, RowOutcomes] = {row: {} for row in plan.rows}
         self._saved: dict[Row, RowOutcomes] = {}  # a row is missing if its file must be left alone
         self._paths: dict[Row, Path] = {}
-        for row in (row for row in plan.rows if not row.needs_this_process):
+        self._code = code_hash()
+        for row in filter(is_saveable, plan.rows):
             try:
                 self._paths[row], self._saved[row] = row_path(plan, row), load_row(plan, row)
             except ArithnetError as error:
@@ -122,10 +123,12 @@ class ArenaRunner:
         return [Shard(self.plan, row, seeds[at : at + size]) for at in range(0, len(seeds), size)]
 
     def _save(self, row: Row) -> None:
+        if row not in self._saved:
+            return
         try:
-            if row in self._saved and row_path(self.plan, row) != self._paths[row]:
+            if (row_path(self.plan, row), code_hash()) != (self._paths[row], self._code):
                 self.notes.append(f"{row} was edited while it trained, so it is not saved.")
-            elif row in self._saved:
+            else:
                 save_row(self.plan, row, self._saved[row] | self.finished[row])
         except ArithnetError as error:
             self._saved.clear()

@@ -11,6 +11,7 @@ from msgspec.structs import asdict
 
 from arithnet.arena.plan import ArenaPlan, Row
 from arithnet.errors import ArithnetError, quote
+from arithnet.experiments.arithmetic.own.imports import is_self_contained
 from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import Outcome
 from arithnet.results import json_ready
@@ -19,6 +20,9 @@ from arithnet.storage.documents import Format, NewerFormatError
 from arithnet.storage.paths import data_folder, make_folder
 
 ARENA = Format("arena", 1)
+
+# Within the package: the code that decides how a run goes.
+TRAINING_CODE = ("nn", "training", "experiments/arithmetic")
 
 RowOutcomes = dict[int, list[Outcome]]  # seed -> an outcome for each range
 
@@ -40,6 +44,20 @@ class _StoredOutcome(Struct):
 
 class _StoredRow(Struct):
     outcomes: list[list[_StoredOutcome]]
+    code: str | None = None
+
+
+def is_saveable(row: Row) -> bool:
+    """Whether a hash of code can tell when the row's results have gone stale."""
+    unit = row.unit
+    return not isinstance(unit, OwnUnit) or bool(unit.path and is_self_contained(unit.path))
+
+
+def code_hash() -> str:
+    """A hash of our own units and their training, which a student or an upgrade may change."""
+    package = Path(__file__).parent.parent
+    files = sorted(file for part in TRAINING_CODE for file in (package / part).rglob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
 
 
 def _description(plan: ArenaPlan, row: Row) -> dict[str, Any]:
@@ -64,18 +82,21 @@ def save_row(plan: ArenaPlan, row: Row, outcomes: RowOutcomes) -> None:
     by_seed = [[each._asdict() for each in outcomes[seed]] for seed in sorted(outcomes)]
     path = row_path(plan, row)
     make_folder(path.parent)
-    atomic_write(path, ARENA.write(json_ready(_description(plan, row) | {"outcomes": by_seed})))
+    content = _description(plan, row) | {"code": code_hash(), "outcomes": by_seed}
+    atomic_write(path, ARENA.write(json_ready(content)))
 
 
 def load_row(plan: ArenaPlan, row: Row) -> RowOutcomes:
-    """A row's saved outcomes, if any. An unusable file is an error, and is left as it is."""
+    """A row's saved outcomes, unless stale. An unusable file is an error, and is left alone."""
     path = row_path(plan, row)
     try:
         stored = ARENA.read(path.read_text("utf-8-sig"), _StoredRow)
         by_seed = [[each.restored() for each in outcomes] for outcomes in stored.outcomes]
         if any(len(each) != len(plan.ranges) for each in by_seed):
             raise ValueError("a range is missing")
-        return {each[0].seed: each for each in by_seed}
+        # Files from before `code` was stored have the built-in units as they still train.
+        is_current = stored.code == code_hash() if stored.code else isinstance(row.unit, str)
+        return {each[0].seed: each for each in by_seed} if is_current else {}
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except NewerFormatError as error:

@@ -1,6 +1,7 @@
 """A unit of the user's own, in the arena."""
 
 import json
+import shutil
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 import torch
 
 import arithnet
+from arithnet.arena import store
 from arithnet.arena.plan import plan_arena, read_arena_unit
 from arithnet.arena.runner import ArenaRunner
 from arithnet.arena.shard_task import ShardTask
@@ -154,3 +156,53 @@ def test_an_error_in_a_worker_shows_its_traceback(cli):
     assert (code, out) == (2, "")
     assert 'broken.py", line 7, in forward' in err
     assert "ZeroDivisionError" in err
+
+
+SCALED = """import torch
+{top}
+class Mine(torch.nn.Linear):
+    def forward(self, x):
+        return super().forward(x) * float({scale})
+"""
+
+
+@pytest.mark.parametrize(
+    ("top", "scale"),
+    [
+        ("", "open('scale.py').read()[4:]"),
+        ("from pathlib import Path", "Path('scale.py').read_text()[4:]"),
+        ("from numpy import loadtxt as get", "get('scale.py', usecols=2)"),
+        ("from parts import reader", "reader.SCALE"),
+        ("import os", "os.getenv('SCALE')"),
+        ("import importlib", "importlib.import_module('scale').k"),
+    ],
+)
+def test_a_unit_that_reads_from_outside_its_code_is_never_stale(monkeypatch, top, scale):
+    Path("mine.py").write_text(SCALED.format(top=top, scale=scale))
+    Path("parts").mkdir()
+    Path("parts/reader.py").write_text("SCALE = open('scale.py').read()[4:]")
+
+    def error(value):
+        Path("scale.py").write_text(f"k = {value}")
+        monkeypatch.setenv("SCALE", value)
+        plan = small_plan("mine.py:Mine")._replace(steps=2, seeds=1)
+        return ArenaRunner(plan).finish(in_this_process=True)[0]
+
+    assert error("1") != error("50")
+
+
+def test_the_example_and_a_subclass_of_ours_are_saved():
+    Path("mine.py").write_text("from arithnet.nn import NAU\nclass Mine(NAU): ...")
+    example = Path(__file__).parents[2] / "examples" / "my_unit.py"
+    for unit in ("mine.py:Mine", f"{example}:MyUnit"):
+        assert store.is_saveable(small_plan(unit).rows[0])
+
+
+def test_a_row_is_trained_again_once_a_built_in_unit_is_edited(monkeypatch, tmp_path):
+    shutil.copytree(Path(arithnet.__file__).parent / "nn", "nn")
+    monkeypatch.setattr(store, "__file__", str(tmp_path / "arena" / "store.py"))
+    plan = small_plan("nau")
+    ArenaRunner(plan).finish(in_this_process=True)
+    assert ArenaRunner(plan).runs_left == 0
+    Path("nn/nau.py").write_text("edited")
+    assert ArenaRunner(plan).runs_left == 4
