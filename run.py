@@ -62,10 +62,11 @@ def torch_requests(built_for: str, flavour: str, version: "tuple[int, int]") -> 
     """The ways to ask pip for one build of torch, the best first."""
     is_linux, is_windows = built_for.startswith("linux"), built_for.startswith("win")
     is_on_pypi = flavour == ("cu130" if is_linux else "cpu") and built_for != "win-arm64"
-    # Not --index-url: pip 23 rejects that index's copies of the packages that torch needs.
-    page = ["--find-links", f"{TORCH_INDEX}{flavour}/torch/", "--retries", "2"]
+    # Not --index-url: pip 23 rejects that index's copies of the packages that torch needs. Those
+    # come from PyPI, along with arithnet.
+    page = ["--no-deps", "--find-links", f"{TORCH_INDEX}{flavour}/torch/", "--retries", "2"]
     if version > LAST_PYTHON:
-        return [[ANY_TORCH] if is_on_pypi else [ANY_TORCH, "--no-deps", "--no-index", *page]]
+        return [[ANY_TORCH] if is_on_pypi else [ANY_TORCH, "--no-index", *page]]
     # 2.13.0 has no CUDA 12.8 build, and on Windows its file names are too long for most folders.
     versions = TESTED_TORCH[1:] if is_windows or flavour == "cu128" else TESTED_TORCH
     # With a label such as +cpu, PyPI's build can never stand in for the one that is wanted.

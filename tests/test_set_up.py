@@ -119,6 +119,7 @@ def test_pip_takes_the_cpu_build_from_pytorch_and_the_rest_from_pypi(tmp_path, m
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
     monkeypatch.setattr(run, "TORCH_INDEX", f"{tmp_path.as_uri()}/pytorch/")
     assert run.succeeds(*pip, "install", *index, *run.torch_requests(LINUX, "cpu", (3, 11))[0])
+    assert run.succeeds(*pip, "install", *index, run.ANY_TORCH)  # as arithnet asks for it
     installed = {each.stem for each in Path("env").rglob("*.dist-info")}
     assert installed == {"torch-2.13.0+cpu", "sympy-1"}
 
