@@ -8,6 +8,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 
@@ -50,7 +51,7 @@ def _parts(value: Any) -> Iterable[object]:
             return [value.fget, value.fset]
         case staticmethod() | classmethod():
             return [value.__func__]
-        case weakref.ref():
+        case weakref.ref() | np.ufunc() | torch.jit.ScriptFunction():  # none has any state
             return []
     # What `copy` would take from it, such as the state of a random generator.
     return [list(part) if isinstance(part, Iterator) else part for part in value.__reduce_ex__(4)]

@@ -1,5 +1,6 @@
 """Many runs of a user's own unit, as one model."""
 
+import random
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from enum import Enum, auto
@@ -46,6 +47,8 @@ class OwnStack(nn.Module):
             return self._answers(x)
 
     def _answers(self, x: Tensor) -> Tensor:
+        seed = random.getrandbits(32)  # reseeding is far quicker than putting a state back
+        seed_other_rngs(seed)
         # A copy, since a unit may change its input. If it calls `view`, that must be contiguous.
         if self.method is Method.BATCH_INNERMOST:
             y: Tensor = self.units[0](_contiguous_copy(x.mT).mT)
@@ -53,7 +56,7 @@ class OwnStack(nn.Module):
             y = self.units[0](_contiguous_copy(x))
         else:
             *earlier, (last, its_x) = zip(self.units, map(_contiguous_copy, x), strict=True)
-            y = torch.stack([*(_with_same_noise(*each) for each in earlier), last(its_x)])
+            y = torch.stack([*(_with_same_noise(*each, seed) for each in earlier), last(its_x)])
         return y.reshape(*x.shape[:-1], 1)
 
     @torch.no_grad()
@@ -111,10 +114,11 @@ def _batch_innermost_linear(layer: Any, x: Tensor) -> Tensor:
     return (y if layer.bias is None else y.add_(layer.bias.unsqueeze(-1))).mT
 
 
-def _with_same_noise(unit: nn.Module, x: Tensor) -> Tensor:
+def _with_same_noise(unit: nn.Module, x: Tensor, seed: int) -> Tensor:
     """Call a unit, leaving the same random numbers for the next, as `vmap` does."""
-    with keeping_global_rng(x.device), keeping_other_rngs():
+    with keeping_global_rng(x.device):
         y: Tensor = unit(x)
+    seed_other_rngs(seed)
     return y
 
 
