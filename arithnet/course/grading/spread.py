@@ -178,7 +178,7 @@ def _without_outliers(values: Sequence[float], right: Sequence[float]) -> list[f
 def _plotted(step: Step, typed: str) -> float | None:
     """Where an answer's dot goes. Where a percentage is asked for, a right 8/15 goes at 53.3."""
     given = read_quantity(typed)
-    if given is None or given.is_ambiguous or abs(given.value) >= MAX_PLOTTED:
+    if given is None or given.is_ambiguous or not given.is_plain or abs(given.value) >= MAX_PLOTTED:
         return None
     for answer in step.typed_answers[:1]:
         if (wanted := answer.number) and answer.accepts(typed):

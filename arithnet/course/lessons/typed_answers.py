@@ -16,21 +16,24 @@ _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+
 _PLUS_OR_MINUS = re.compile(r"±|\+/?-")
 _GROUPED = r"[1-9]\d{0,2}(?P<gap>[,\s'_])\d{3}(?:(?P=gap)\d{3})*(?!\d)(?:\.\d+)?"
 _DECIMAL = r"\d*[.,]?\d+"
+_LETTER = r"[^\W\d]"
+_TIMES_TEN_TO = r"\s*[x×X*·]\s*10\s*(?:\^|\*\*)"
+_EXPONENT = r"\^?-?(?<![\s/·*])\d"  # straight after a letter, so that 2 or 3 has none
 _QUANTITY = re.compile(
-    rf"""(?:[^\W\d]\w*\s*[=≈]|[=≈~])?\s*     # g =
-    (?P<sign>[+-]?)\s*(?P<currency>[$£€¥]?)\s*
-    (?P<digits>{_GROUPED}|{_DECIMAL})\.?
-    (?:(?:[eE]|\s*[x×X*·]\s*10\s*(?:\^|\*\*))\s*[({{]?(?P<power>[+-]?\d{{1,3}})[)}}]?)?
-    (?:\s*/\s*(?P<divisor>{_DECIMAL}))?
-    (?P<unit>\s*(?:%|(?:[^\W\d]|[°/€$£])(?:[^\W\d]|[\s/·*°]|\^?-?(?<![\s/·*])\d)*))?\.?""",
+    rf"""(?:(?P<label>{_LETTER}\w*)\s*[=≈]|[=≈~])?\s*                               # g =
+    (?P<sign>[+-]?)\s*(?P<currency>[$£€¥]?)\s*                                      # -$
+    (?P<digits>{_GROUPED}|{_DECIMAL})\.?                                            # 1 200.5
+    (?:(?:[eE]|{_TIMES_TEN_TO})\s*[({{]?(?P<power>[+-]?\d{{1,3}})[)}}]?)?           # × 10^8
+    (?:\s*/\s*(?P<divisor>{_DECIMAL}))?                                             # / 3
+    (?P<unit>\s*(?:%|(?:{_LETTER}|[°/€$£])(?:{_LETTER}|[\s/·*°]|{_EXPONENT})*))?\.? # m/s^2
+    """,
     re.VERBOSE,
 )
-# What follows a number is its unit, unless it is algebra or changes the number's size.
-_SYMBOL = re.compile(r"([kMGcmµμn]?(m|g|s|Hz|N|J|W|V|A|K|L|l|Pa|Ω)|min|h)(?![^\W\d]).*|[%°/€$£].*")
-_NO_UNIT = re.compile(
-    r"(?i:[xyzeiπ]|pi|or|and|to|root|dozens?|hundred\w*|thousand\w*|\w*illi(on|ard)\w*|squared"
-    r"|cubed|hal(f|ves)|thirds?|quarters?|\w+ths?(?<!month)(?<!months))(?![^\W\d]).*"
-)
+_SYMBOL = r"[nµμmckMGT]?(m|g|s|Hz|N|J|W|V|A|K|L|l|Pa|Ω|eV|B|C|F|mol|Wh)"
+_UNIT_WORD = r"min|h|hr|sec|second|hour|day|year|mph|ft|lb|rad|deg|dB|AU|per"
+_NUMBER_WORD = r"ten|hundred|thousand|\w+illion|dozen|halve|third|quarter|\w+th(?<!month)"
+_PLURAL = rf"(?!({_NUMBER_WORD})s$)\w{{2,}}[^\Wsu]s"
+_KNOWN_UNIT = re.compile(f"{_SYMBOL}|{_UNIT_WORD}|{_PLURAL}")
 
 
 def normalise_text(text: str) -> str:
@@ -43,7 +46,20 @@ class Quantity(NamedTuple):
 
     value: Fraction
     unit: str = ""
+    label: str = ""  # the g of g = 9.8
     is_ambiguous: bool = False  # 1,000 is read as a thousand, but is 1 in many countries
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether what follows the number is a unit. In 2x or 3 million, it changes the meaning."""
+        return all(map(_KNOWN_UNIT.fullmatch, re.findall(f"{_LETTER}+", self.unit)))
+
+    def has_unit(self, unit: str) -> bool:
+        return _bare(self.unit) == _bare(unit)
+
+
+def _bare(unit: str) -> str:
+    return re.sub(r"[\s^·*]", "", normalise_text(unit))
 
 
 @lru_cache(maxsize=10_000)  # a class gives the same few answers
@@ -53,9 +69,6 @@ def read_quantity(typed: str) -> Quantity | None:
     text = re.sub(r"^([+-]?)(?=10\s*\^)", r"\g<1>1×", " ".join(text.split()))
     if len(text) > 200 or not (found := _QUANTITY.fullmatch(text)):
         return None
-    unit = found["unit"] or ""
-    if unit and (_NO_UNIT.fullmatch(unit[1:]) if unit[0] == " " else not _SYMBOL.fullmatch(unit)):
-        return None
     digits = found["digits"].replace(found["gap"], "") if found["gap"] else found["digits"]
     above, below = (Decimal(each.replace(",", ".")) for each in (digits, found["divisor"] or "1"))
     if not below:
@@ -63,7 +76,8 @@ def read_quantity(typed: str) -> Quantity | None:
     value = Fraction(above) / Fraction(below) * Fraction(10) ** int(found["power"] or 0)
     return Quantity(
         -value if found["sign"] == "-" else value,
-        found["currency"] or re.sub(r"[\s^·*]", "", unicodedata.normalize("NFKC", unit)),
+        found["currency"] or (found["unit"] or "").strip(),
+        found["label"] or "",
         bool(re.fullmatch(r"\d+,\d{3}", found["digits"]) and found["gap"]),
     )
 
@@ -77,17 +91,22 @@ class TypedAnswer:
     def __init__(self, written: str, within: str = "", question: str = "") -> None:
         self.text, self.warnings = unmarked(written).strip(), list[str]()
         self._asks_for_percentage = bool(re.search(r"(?i)%|per ?cent", question))
-        middle, *margin = _PLUS_OR_MINUS.split(self.text, maxsplit=1)
+        middle, margin = _split_at_plus_or_minus(self.text)
         self.number, self._within = read_quantity(middle), Fraction(0)
-        tolerance = read_quantity(margin[0]) if margin else None
-        if margin and tolerance is None:
+        tolerance = read_quantity(margin)
+        if self.number and tolerance and tolerance.unit != "%":  # as in 9.8 ± 0.1 m/s²
+            self.number = self.number._replace(unit=self.number.unit or tolerance.unit)
+            tolerance = tolerance._replace(unit=tolerance.unit or self.number.unit)
+        if (margin and tolerance is None) or (self.number and not self.number.is_plain):
             self.number = None
         if self.number is None:
             if within or re.match(r"\W*\d", self.text):
                 self._warn("is not one number, so only the same text is right")
             return
-        if tolerance and tolerance.unit != "%":  # as in 9.8 ± 0.1 m/s²
-            self.number = self.number._replace(unit=self.number.unit or tolerance.unit)
+        if re.search(_TIMES_TEN_TO, margin) and not re.search(_TIMES_TEN_TO, middle):
+            self._warn("has its power of ten on the margin alone. For both, use brackets")
+        if re.fullmatch(r"[\d.]+[a-z]", self.text):
+            self._warn(f"is read as a number with the unit {self.number.unit}, not as algebra")
         if self.number.is_ambiguous:
             self._warn(f"is read as {self.number.value}. Write it with no comma, or with a point")
         if tolerance := read_tolerance(within) if within else tolerance:
@@ -106,7 +125,7 @@ class TypedAnswer:
             points = within.value * (100 if 200 * within.value <= abs(wanted.value) else 1)
             self._warn(f"may be off by {float(points):g} points. Give 'Within:' a % sign")
             return points
-        if within.unit and wanted.unit and within.unit != wanted.unit:
+        if within.unit and wanted.unit and not within.has_unit(wanted.unit):
             self._warn("and its tolerance have different units, so the tolerance is not used")
             return Fraction(0)
         return within.value
@@ -134,18 +153,28 @@ class TypedAnswer:
             return [given.value, given.value * 100]
         if units == ("%", ""):
             return [given.value / 100, *[given.value] * self._asks_for_percentage]
-        return [given.value] if given.unit in ("", units[1]) else []
+        return [given.value] if not given.unit or given.has_unit(units[1]) else []
 
     def accepts(self, typed: str) -> bool:
         if self.number is None:
             return _words(typed) == _words(self.text)
-        if typed.split() == self.text.split():
+        if typed.casefold().split() == self.text.casefold().split():
             return True
         given, wanted = read_quantity(typed), self.number.value
         if given is None or given.is_ambiguous:
             return False
+        if given.label and self.number.label.casefold() not in ("", given.label.casefold()):
+            return False
         rounding = min(abs(wanted) / 10**9, Fraction(1, 10**6))  # so that 0.3333333333 is 1/3
         return any(abs(each - wanted) <= self._within + rounding for each in self.readings(given))
+
+
+def _split_at_plus_or_minus(text: str) -> tuple[str, str]:
+    """A value and its margin. What follows brackets, as in (1.6 ± 0.1) × 10^-19, goes to both."""
+    bracketed = re.fullmatch(r"\((.*?)\)(.*)", text)
+    inside, after = bracketed.groups() if bracketed and _PLUS_OR_MINUS.search(text) else (text, "")
+    middle, *margin = _PLUS_OR_MINUS.split(inside, maxsplit=1)
+    return middle.strip() + after, "".join(each.strip() + after for each in margin)
 
 
 def read_tolerance(written: str) -> Quantity:
