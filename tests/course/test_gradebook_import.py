@@ -27,13 +27,17 @@ def imported(cli, roster):
             [
                 "Student,ID,SIS User ID,SIS Login ID,Integration ID,Section,arithnet ours",
                 '"Núñez, Al",11,007,al,,Y12,4.5',
-                '"Wu, Bo",12,,bo,,Y12,0',
+                '"Wu, Bo",12,,bo,,Y12,',
             ],
             id="Canvas",
         ),
         pytest.param(
-            "LastName,FirstName,ID,Section,arithnet ours (88)\nNúñez,Al,11,Y12,1\n",
-            ["LastName,FirstName,ID,Section,arithnet ours (88)", "Núñez,Al,11,Y12,4.5"],
+            "LastName,FirstName,ID,Section,arithnet ours (88)\nNúñez,Al,11,Y12,1\nWu,Bo,12,Y12,EX",
+            [
+                "LastName,FirstName,ID,Section,arithnet ours (88)",
+                "Núñez,Al,11,Y12,4.5",
+                "Wu,Bo,12,Y12,EX",
+            ],
             id="Canvas, a second time",
         ),
         pytest.param(
@@ -72,10 +76,12 @@ NAMESAKES = "Name,ID,Email\nSam Lee,101,s1@x.test\nSam Lee,102,s2@x.test\n"
     ("name", "file", "points"),
     [
         ("Sam Lee", "a", ["", ""]),
-        ("Sam Lee", "leesam_102_5555_hand-in", ["0", "2"]),
+        ("Sam Lee", "leesam_102_5555_hand-in", ["", "2"]),
         ("Sam Lee", "1021", ["", ""]),
-        ("Sam Lee (101)", "a", ["2", "0"]),
-        ("S2@x.test", "a", ["0", "2"]),
+        ("Sam Lee (101)", "a", ["2", ""]),
+        ("S2@x.test", "a", ["", "2"]),
+        ("Sammy Lee 102", "a", ["", "2"]),
+        ("Sammy Lee", "leesam_101_7", ["2", ""]),
         ("Sam Le", "a", ["", ""]),
     ],
 )
@@ -83,7 +89,7 @@ def test_an_id_settles_namesakes_and_a_doubt_is_left_blank(cli, name, file, poin
     hand_in(name, file)
     lines, err = imported(cli, NAMESAKES)
     assert [line.split(",")[-1] for line in lines[1:]] == points
-    assert ("Left blank" in err, "yet to mark" in err) == ("" in points, "" not in points)
+    assert ("no score" in err, "yet to mark" in err) == ("2" not in points, "2" in points)
 
 
 @pytest.mark.parametrize(("typed", "points"), [("8", "2"), ("7", "")])

@@ -51,6 +51,10 @@ def save_workbook(**sheets):
         "Name,Email,Assignment ID\nAda King,a@b,1\nLi Wei,c@d,1\nAda King,A@b,2\nLi Wei,c@d,2\n",
         "ID,Name,Email\n1,Ada King,a@b\n2,Li Wei,c@d\n3,Ada King,a@b\n",
         "Name,Email\nAda King,a@b\nLi Wei,c@d\nAda M. King,a@b\n",
+        "Name,Tutor email\nAda King,t@b\nLi Wei,t@b\n",
+        "Name,Email\nAda King,home@b\nLi Wei,home@b\n",
+        "Name (parent),Name (student)\nJo King,Ada King\nLi Na,Li Wei\n",
+        "Apellidos,Nombre,Correo\nMedia de la clase,,\nKing,Ada,a@b\nLi,Wei,c@d\n",
         "Name,Email\nAda King,n/a\nLi Wei,n/a\n",
         "Legal Surname,Legal Forename,Preferred Forename\nKing,Ada,\nLi,Wei,Will\n",
         "Preferred Name,Given name (required),Family name*\n,Ada,King\nWill,Wei,Li\n",
@@ -88,6 +92,12 @@ def test_a_heading_is_never_a_student_and_half_a_name_is_never_read_alone(text):
     ROSTER.write_text(text)
     with pytest.raises(ArithnetError, match="--name-column"):
         read_roster(ROSTER)
+
+
+@pytest.mark.parametrize("shared", ["School ID", "Advisor Email", "Email"])
+def test_namesakes_with_their_own_ids_are_two_whatever_else_they_share(shared):
+    ROSTER.write_text(f"Name,Student ID,{shared}\nLi Wei,1001,a@b\nLi Wei,1002,a@b\n")
+    assert len(keys()) == 2
 
 
 def test_other_ids_make_namesakes_and_a_single_name_with_an_id_is_a_student():

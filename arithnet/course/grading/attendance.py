@@ -26,11 +26,14 @@ class Attendance:
         self.roster, self._hand_ins = roster, hand_ins
         self._exact: dict[NameKey, list[int]] = defaultdict(list)
         self._loose: dict[NameKey, list[int]] = defaultdict(list)
+        self._by_word: dict[str, set[int]] = defaultdict(set)
         self._by_identifier: dict[str, set[int]] = defaultdict(set)
         for row, entry in enumerate(roster.entries):
             self._exact[exact_key(entry.name)].append(row)
             for key in loose_keys(entry.name):
                 self._loose[key].append(row)
+            for each in exact_key(entry.name):
+                self._by_word[each].add(row)
             for each in entry.identifiers.values():
                 self._by_identifier[each].add(row)
         self._rows = {each.identity: self._possible_rows(each) for each in hand_ins}
@@ -47,16 +50,19 @@ class Attendance:
         typed = [each for each in words if each in self._by_identifier and not each.isalpha()]
         name = " ".join(each for each in words if each not in typed) if typed else hand_in.name
         rows = self._rows_named(name)
-        file = hand_in.file.casefold()
-        filed = {
-            row
-            for row in rows
-            for each in self.roster.entries[row].identifiers.values()
-            if len(each) >= MIN_ID_LENGTH
-            and re.search(rf"(?<![^\W_]){re.escape(each)}(?![^\W_])", file)
-        }
-        identified = {row for each in typed for row in self._by_identifier[each]}
-        return (rows & identified or filed or rows) if name.strip() else identified
+        if not name.strip():
+            return {row for each in typed for row in self._by_identifier[each]}
+        # With an ID, one word of the name is enough, so that Bob is Robert.
+        possible = rows or {row for each in exact_key(name) for row in self._by_word.get(each, ())}
+        return {row for row in possible if self._is_identified(row, typed, hand_in.file)} or rows
+
+    def _is_identified(self, row: int, typed: Sequence[str], file: str) -> bool:
+        def is_in_file_name(identifier: str) -> bool:
+            alone = rf"(?<![^\W_]){re.escape(identifier)}(?![^\W_])"
+            return len(identifier) >= MIN_ID_LENGTH and bool(re.search(alone, file.casefold()))
+
+        identifiers = self.roster.entries[row].identifiers.values()
+        return any(each in typed or is_in_file_name(each) for each in identifiers)
 
     def row_of(self, hand_in: HandIn) -> int | None:
         """A student's row, if it is sure."""

@@ -17,7 +17,7 @@ from arithnet.storage.tables import csv_file
 
 
 class GradebookImport:
-    """The file to import, and `notes` on whoever is left out of it or left blank."""
+    """The file to import, and `notes` on whoever is left out of it or has no score."""
 
     def __init__(
         self,
@@ -52,13 +52,20 @@ class GradebookImport:
             if has_identifiers and not entry.identifiers:
                 self._note("Left out of the gradebook, as they have no ID or email", entry.name)
                 continue
-            who = {each: entry.details.get(each, "") for each in headings} or {"Name": entry.name}
-            yield {**who, **{title: self._points(row, each) for title, each in columns.items()}}
+            who: dict[str, object] = {each: entry.details.get(each, "") for each in headings}
+            who = who or {"Name": entry.name}
+            for title, lesson in columns.items():
+                points = self._points(row, lesson)
+                # To import a blank would erase what the teacher has entered.
+                who[title] = entry.cells.get(title) if points is None else points
+            yield who
 
     def _heading(self, lesson: Lesson) -> str:
         """Ours, or the roster's own if it has the column already, which has the item's ID in it."""
         ours = f"arithnet {lesson.id}"
-        theirs = (h for h in self._roster.headings if h.startswith((f"{ours} (", f"{ours} [")))
+        theirs = (
+            h for h in self._roster.entries[0].cells if h.startswith((f"{ours} (", f"{ours} ["))
+        )
         return next(theirs, ours)
 
     def _points(self, row: int, lesson: Lesson) -> float | None:
@@ -68,16 +75,14 @@ class GradebookImport:
         scored = [self._scorer.lesson(each, lesson) for each in theirs]
         points = {total(each)[0] for each in scored}
         if row in attendance.shared and not self._work[row]:
-            why = "Left blank, as they share a name. Add an ID or email to each file's name"
+            why = "Given no score, as they share a name. Add an ID or email to each file's name"
         elif row in attendance.misspelt:
-            why = "Left blank, as a hand-in has a name like theirs"
+            why = "Given no score, as a hand-in has a name like theirs"
         elif len(points) > 1:
-            why = "Left blank where two hand-ins in their name differ. Take one away"
+            why = "Given no score where two hand-ins in their name differ. Take one away"
         else:
             if any(step.awaits_a_mark for each in scored for step in each):
                 self._note("Their scores lack writing that you have yet to mark", name)
-            if not points and lesson in self._lessons.optional:
-                return None
-            return plain_number(max(points, default=0))
+            return plain_number(max(points)) if points else None
         self._note(why, name)
         return None

@@ -19,6 +19,8 @@ from arithnet.errors import ArithnetError, printable, quote, shorten
 from arithnet.storage.cells import Row
 from arithnet.storage.table_reader import Section, read_table
 
+MAX_COMPARED = 20  # of those who share a value, as a whole school may
+
 _CANVAS_TEST_STUDENT = ("student", "test")
 _LABEL = re.compile(
     r"(grand |class )?(totals?|average|count|summe|gesamt)( students| pupils)?[ \d]*"
@@ -34,13 +36,14 @@ class Entry(NamedTuple):
     name: str
     details: dict[str, str]  # the columns that identify them, in the roster's order
     identifiers: dict[str, str]  # of those, the IDs and emails that are filled in
+    cells: dict[str, str]  # every column
+    is_partial: bool = False  # whether the name is one word, or leaves a column of names blank
 
 
 class Roster(NamedTuple):
-    """The students on a class list, all of its headings, and warnings for the teacher."""
+    """The students on a class list, and warnings for the teacher."""
 
     entries: Sequence[Entry] = ()
-    headings: Sequence[str] = ()
     warnings: Sequence[str] = ()
 
     @property
@@ -63,11 +66,11 @@ def read_roster(path: Path, headings: Sequence[str] = (), sheet: str = "") -> Ro
 
     sections, warnings = read_table(path, is_heading, sheet)
     if sections[0].heading:
-        entries = _each_once([_students(path, s, headings, warnings) for s in sections], warnings)
+        entries = _each_once([_students(path, each, headings, warnings) for each in sections])
     elif headings:
         raise ArithnetError(f"No row of {quote(path)} has {' and '.join(map(quote, headings))}.")
     else:
-        entries = [Entry(printable(each), {}, {}) for each in _lines(sections[0])]
+        entries = [Entry(printable(each), {}, {}, {}) for each in _lines(sections[0])]
         warnings += [
             f"Every line of {quote(path.name)} is taken as a name, from {quote(first.name)} on. "
             "If that is a heading, give it with --name-column."
@@ -78,7 +81,7 @@ def read_roster(path: Path, headings: Sequence[str] = (), sheet: str = "") -> Ro
             f"{quote(path)} has no column of names. "
             "Give one the heading 'Name', or give its heading with --name-column."
         )
-    return Roster(entries, [printable(each) for s in sections for each in s.heading], warnings)
+    return Roster(entries, warnings)
 
 
 def _students(
@@ -100,13 +103,13 @@ def _students(
             f"Which columns of {quote(path)} make up a student's name? Give each with "
             f"--name-column.\nIts columns are: {listed}."
         )
-    # Above or below those who have an ID, one word with no ID is a label in any language.
+    # Above or below those who have an ID, half a name with no ID is a label in any language.
     known = [at for at, each in enumerate(entries) if each.identifiers]
     inner = range(known[0], known[-1] + 1) if known and whole_names else range(len(entries))
     students, labels = [], []
     for at, each in enumerate(entries):
         is_label = _LABEL.fullmatch(plain(each.name)) and not each.identifiers
-        if is_label or (at not in inner and _is_one_word(each.name)):
+        if is_label or (at not in inner and each.is_partial):
             labels.append(each.name)
         elif exact_key(each.name) != _CANVAS_TEST_STUDENT:
             students.append(each)
@@ -123,10 +126,13 @@ def _entries(section: Section, columns: list[int]) -> Iterator[Entry]:
     for row in section.rows:
         cells = [*map(printable, row), *[""] * len(titles)]
         filled = [at for at in personal if plain(cells[at]) not in _NO_VALUE]
+        parts = [cells[at] for at in columns]
         yield Entry(
-            _whole_name([cells[at] for at in columns]),
+            name := _whole_name(parts),
             {titles[at]: cells[at] for at in shown},
             {titles[at]: cells[at].casefold() for at in filled},
+            dict(zip(titles, cells, strict=False)),
+            _is_one_word(name) or not all(parts),
         )
 
 
@@ -142,33 +148,37 @@ def _is_one_word(name: str) -> bool:
     return len(exact_key(name)) == 1 and not any(ord(each) >= 0x3000 for each in name)
 
 
-def _each_once(sections: list[list[Entry]], warnings: list[str]) -> list[Entry]:
+def _each_once(sections: list[list[Entry]]) -> list[Entry]:
     """The students, less the rows that repeat one. An ID or an email settles who is who."""
     students: list[Entry] = []
-    by_name: dict[NameKey, list[tuple[int, Entry]]] = defaultdict(list)
-    by_email: dict[str, Entry] = {}
-    for number, section in enumerate(sections):
+    seen: dict[NameKey | str, list[Entry]] = defaultdict(list)  # by name, and by each identifier
+    for section in sections:
+        listed_earlier = {id(each) for each in students}
         for entry in section:
-            ids = entry.identifiers
-            # A later section may list the same people again, as attendance does.
-            is_repeat = any(
-                ids.items() & old.identifiers.items()
-                or (earlier < number and not ids.keys() & old.identifiers.keys())
-                for earlier, old in by_name[exact_key(entry.name)]
-            )
-            email = next((each for each in ids.values() if "@" in each), "")
-            if not is_repeat and (old := by_email.get(email)) and old.identifiers == ids:
-                line = f"{quote(entry.name)} is taken to be {quote(old.name)}, by their email."
-                warnings += [line] * (line not in warnings)
-            elif not is_repeat:
+            keys: list[NameKey | str] = [exact_key(entry.name), *entry.identifiers.values()]
+            alike = (old for key in keys for old in seen[key][-MAX_COMPARED:])
+            if not any(_is_repeat(entry, old, id(old) in listed_earlier) for old in alike):
                 students.append(entry)
-                by_name[exact_key(entry.name)].append((number, entry))
-                by_email |= {email: entry} if email else {}
+                for key in keys:
+                    seen[key].append(entry)
     return students
 
 
+def _is_repeat(entry: Entry, old: Entry, is_later_section: bool) -> bool:
+    both = {h: each for h, each in entry.identifiers.items() if h in old.identifiers}
+    if not both:  # a later section may list the same people again, as attendance does
+        return is_later_section and exact_key(entry.name) == exact_key(old.name)
+    differing = {plain(h) for h, each in both.items() if each != old.identifiers[h]}
+    if any("@" in each for each in both.values()):
+        differing -= {"id"}  # a form's export numbers its rows
+    # Sam may be Samuel, but two children may share their family's email.
+    names = exact_key(entry.name), exact_key(old.name)
+    short, long = sorted(names, key=lambda words: sum(map(len, words)))
+    return not differing and all(any(word.startswith(each) for word in long) for each in short)
+
+
 def _lines(section: Section) -> list[str]:
-    """The names in a file with no heading. None, if it seems to have a heading or other columns."""
+    """The names in a file with no heading. Empty if it seems to have one, or other columns."""
     lines = [line.strip(' ",;\t') for (line,) in section.rows]
     lines = [each for each in lines if any(map(str.isalpha, each))]
     if not lines or any(re.search(r"[;\t@\d]|,.*,|,\S", line) for line in lines):

@@ -20,16 +20,18 @@ _FAMILY = (
 _NAME = r"names?|noms?|nome|nombres?|naam"
 _ANY = f"({_NAME}|{_GIVEN}|{_FAMILY})"
 _WHOLE = f"{_NAME}|({_ANY} (and |et |und |y |e )?)+{_ANY}"
-_EMAIL = re.compile(r"mail|courriel|correo|correio")
+# Words that may stand around "ID" or "email". With any other, it is a tutor's, or an assignment's.
+_OWN = re.compile(
+    r"\b(sis|school|university|college|campus|institutional|integration|org defined|primary"
+    r"|address|adresse|dirección|endereço|electrónico|de)\b"
+)
 _IDENTIFIER = re.compile(
-    r"(\w+ ){0,2}(s?id( ?(number|nummer|no))?|upn|login|user ?(name|id)|matrikel\w*( nr)?)"
-    r"|(student|orgdefined|anmelde|benutzer)(id|name)"
-    r"|(student|pupil|candidate|admission|roll) ?(number|no|nr)?"
+    r"(e ?)?mail(adres)?|courriel|correo|upn|(login |user ?|student|orgdefined|s)?id|login"
+    r"|user ?name|id ?(number|nummer|no)|matrikel\w*( nr)?|(anmelde|benutzer)name"
 )
+_STUDENT_NUMBER = re.compile(r"(student|pupil|candidate|admission|roll) ?(number|no|nr)?")
 _GROUP = re.compile(r"number|no|nr|user|section|class|klasse|group|root account")
-_NOT_THE_STUDENTS = re.compile(
-    r"\b(assignment|submission|quiz|test|course|class|section|last|parent|guardian|teacher)\b"
-)
+_SOMEONE_ELSE = re.compile(r"parent|guardian|mother|father|carer|contact|teacher|tutor|advis")
 _GRADE_ITEM = re.compile(r"\(\d+\)$|\|\d+$|: ")  # as Canvas, Blackboard and Moodle head one
 
 
@@ -37,10 +39,18 @@ def plain(heading: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", heading.casefold()))
 
 
+def _without(text: str, *patterns: re.Pattern[str]) -> str:
+    for pattern in patterns:
+        text = pattern.sub("", text)
+    return " ".join(text.split())
+
+
 def _part_of_name(heading: str) -> str:
     """One of given, family and whole; or person, as 'Student' may be a number; or nothing."""
+    if _SOMEONE_ELSE.search(plain(heading)):
+        return ""
     for text in (plain(heading), plain(_REMARK.sub("", heading))):
-        words = " ".join(_PERSON.sub("", _QUALIFIER.sub("", text)).split())
+        words = _without(text, _QUALIFIER, _PERSON)
         for part, pattern in (("given", _GIVEN), ("family", _FAMILY), ("whole", _WHOLE)):
             if len(words) < 60 and re.fullmatch(pattern, words):
                 return part
@@ -54,14 +64,16 @@ def has_names(heading: Row) -> bool:
 
 
 def name_columns(heading: Row) -> list[int]:
-    """The columns that make up a whole name. None, if there is only a part of one."""
+    """The columns that make up a whole name. There are none if a part of it is missing."""
     first: dict[str, int] = {}
     # A preferred name is often left blank.
     for at in sorted(range(len(heading)), key=lambda at: "prefer" in plain(heading[at])):
         first.setdefault(_part_of_name(heading[at]), at)
     parts = sorted(first[each] for each in ("given", "family") if each in first)
     whole = [first[each] for each in ("whole", "person") if each in first][:1]
-    return parts if len(parts) == 2 else whole and whole + parts
+    if len(parts) == 2:
+        return parts
+    return whole + parts if whole else []
 
 
 def chosen_columns(wanted: Sequence[str], heading: Row) -> list[int]:
@@ -71,10 +83,11 @@ def chosen_columns(wanted: Sequence[str], heading: Row) -> list[int]:
 
 def is_personal(heading: str) -> bool:
     """Whether a column has an ID, a login or an email, which no two students share."""
-    words = plain(_REMARK.sub("", heading))
-    if _GRADE_ITEM.search(heading) or _NOT_THE_STUDENTS.search(words):
+    if _GRADE_ITEM.search(heading) or _SOMEONE_ELSE.search(plain(heading)):
         return False
-    return bool(_IDENTIFIER.fullmatch(words) or _EMAIL.search(words))
+    text = plain(_REMARK.sub("", heading))
+    words = _without(text, _QUALIFIER, _PERSON, _OWN)
+    return bool(_IDENTIFIER.fullmatch(words) or _STUDENT_NUMBER.fullmatch(text))
 
 
 def is_identifying(heading: str) -> bool:
