@@ -30,7 +30,7 @@ def needs_consent(
     check_writable(path)
     if not exists(path):
         return False
-    if _is_standard_input(path) or any(_is_within(path, each) for each in filter(exists, inputs)):
+    if _is_standard_input(path) or any(map(path.samefile, filter(exists, inputs))):
         raise ArithnetError(f"{quote(path)} is one of the files being read. Choose another.")
     if record := _CLASS_RECORD.search(_ends(path)):
         raise ArithnetError(
@@ -45,10 +45,6 @@ def needs_consent(
 def is_picture(path: Path) -> bool:
     signature = _PICTURES.get(path.suffix.lower())
     return bool(signature and re.search(signature, _ends(path)))
-
-
-def _is_within(path: Path, source: Path) -> bool:
-    return path.samefile(source) or source.resolve() in path.resolve().parents
 
 
 def _is_standard_input(path: Path) -> bool:

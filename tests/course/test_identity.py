@@ -44,7 +44,7 @@ def drop_id(path):
 
 def store_old_mark(name, file, step_key, answer, points):
     mark = {"student": folder_name(name), "lesson": "ours", "step": step_key, "answer": answer}
-    marks = [mark | {"points": points, "comment": "", "file": file}]
+    marks = [mark | {"points": points, "comment": "Private.", "file": file}]
     document = {"format": "arithnet-marks", "format_version": 1, "marks": marks, "released": []}
     (WORK / MARKS_FILE).write_text(json.dumps(document))
 
@@ -158,3 +158,57 @@ def test_points_on_a_deleted_step_still_count_up_to_the_maximum(cli, deleted):
     lesson(LESSON.replace(deleted, ""))
     assert [row["total"] for row in rows(cli)] == [2, 0]
     assert "belong to no step" in cli("lessons", "grade", WORK, OURS).err
+
+
+def test_a_step_that_was_changed_and_done_again_counts_once(cli):
+    hand_in("Al", choices=["Wrong"])
+    changed = lesson(LESSON.replace("Type\nAnswer: 8", "Type\nWhat is 4 + 5?\n\nAnswer: 9"))
+    LessonSession(changed, Progress("Al"), index=3).answer("9")
+    Path("work/Al.json").write_bytes(hand_in_file(Progress("Al"), "Al"))
+    assert totals(cli) == [(1, 1)]
+
+
+def test_a_comment_stays_with_an_answer_whose_file_has_gone():
+    hand_in("Al")
+    hand_in("Bo")
+    session = marking()
+    Path("work/Al.json").unlink()
+    session.refresh(session.read_new_work())
+    session.give_comment("For Al.")
+    assert marking().scored.feedback is None
+
+
+@pytest.mark.parametrize("name", ["Sam Lee 1001", "Lee, Sam", "Sam Lee <s1@x.test>"])
+def test_marks_stay_when_a_student_adds_to_their_name(cli, name):
+    hand_in("Sam Lee", "a")
+    marking().give_points(3)
+    hand_in(name, "a")
+    assert totals(cli) == [(5, 0)]
+
+
+def test_a_reset_hides_no_work_that_was_handed_in(cli):
+    hand_in("Al")
+    marking().give_points(3)
+    Progress("Al").reset("ours")
+    again = "lessons", "hand-in", "--student=Al", "--name=Al", "--out"
+    assert [cli(*again, WORK / file).code for file in ("Al.json", "later.json")] == [2, 0]
+    assert totals(cli) == [(5, 0)]
+
+
+def test_namesakes_with_no_ids_share_no_file_page_or_comment(cli):
+    hand_in("Sam", "a")
+    hand_in("Sam", "b", guess="6", writing="Mine.")
+    for path in ("work/a.json", "work/b.json", Progress("b").path):
+        drop_id(path)
+    assert cli("lessons", "hand-in", "--student=b", "--name=Sam", "--out=work/a.json").code == 2
+    store_old_mark("Sam", "a.json", our_library().find("ours").steps[4].key, "Because.", 3)
+    Path("work/b.json").replace("work/a.json")
+    assert cli("lessons", "feedback", WORK, OURS, "--out=pages").code == 0
+    (page,) = Path("pages").iterdir()
+    assert "Private." not in page.read_text()
+    shutil.copy(page, "pages/keep.html")
+    shutil.copytree(WORK, "others")
+    codes = [
+        cli("lessons", "feedback", each, OURS, "--out=pages").code for each in ("others", WORK)
+    ]
+    assert (codes, Path("pages/keep.html").exists()) == ([2, 0], True)

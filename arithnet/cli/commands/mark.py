@@ -11,7 +11,7 @@ from arithnet.course.grading.marking import MarkingSession
 from arithnet.course.grading.score_sheet import ScoredLessons, lessons_answered
 from arithnet.course.grading.scoring import Scorer
 from arithnet.course.lessons.library import Library
-from arithnet.course.printing.feedback import FeedbackFolder, is_feedback_page
+from arithnet.course.printing.feedback import FeedbackFolder
 from arithnet.course.students import marks
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.atomic import check_writable
@@ -89,7 +89,7 @@ def _write_pages(out: Path, work: Path, hand_ins: list[HandIn], lessons: ScoredL
     folder = FeedbackFolder(out, work, hand_ins)
     make_folder(out)
     for path in folder.pages:
-        check_output(path, is_replaceable=is_feedback_page)
+        check_output(path, is_replaceable=folder.is_same_students)
     folder.write(Scorer(hand_ins, marks.read_marks(marks.marks_path(work))), lessons)
     note(f"Saved {len(hand_ins):,} in {quote(out)}, a page for each student.")
     for path in folder.remove_stale():

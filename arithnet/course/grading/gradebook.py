@@ -51,6 +51,7 @@ class Gradebook:
         self.hand_ins, self.skipped = collect(folder)
         files = (file for each in self.hand_ins for file in (each.file, *each.earlier_files))
         self.sources = [folder / each for each in files] if folder.is_dir() else [folder]
+        self.sources += [p for h in self.hand_ins if h.folder for p in (folder / h.file).rglob("*")]
         self.attendance = Attendance(self.hand_ins, roster)
 
     def _work(self, hand_in: HandIn, *kinds: StepKind) -> list[tuple[Step, Record]]:

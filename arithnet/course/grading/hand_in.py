@@ -1,5 +1,6 @@
 """The one file that a student gives to the teacher, and a folder of them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -9,7 +10,7 @@ from zipfile import ZipInfo
 
 from arithnet.course.lessons.lesson import Lesson, Step
 from arithnet.course.students.marks import MARKS_FILE, MARKS_LOCK
-from arithnet.course.students.names import check_visible, clean_name
+from arithnet.course.students.names import check_visible, clean_name, exact_key
 from arithnet.course.students.pacing import PACING_FILE
 from arithnet.course.students.progress import PROGRESS_FILE, Progress, folder_name, read_progress
 from arithnet.course.students.record_lookup import find_record
@@ -38,7 +39,11 @@ class HandIn(NamedTuple):
     @property
     def key(self) -> str:
         """What marks are filed under. A shared account has one id, so the name counts too."""
-        return self.folder or "-".join(filter(None, [folder_name(self.name), self.id]))
+        if self.folder or not self.id:
+            return self.folder or folder_name(self.name)
+        # A student may add their school's ID or their email to their name, or turn it round.
+        words = (each for each in self.name.split() if not re.search(r"@|\d{3}", each))
+        return f"{folder_name(' '.join(exact_key(' '.join(words))))}-{self.id}"
 
     @property
     def identity(self) -> str:
@@ -52,6 +57,9 @@ class HandIn(NamedTuple):
         """Those that can never change, and so are the same in each of a student's hand-ins."""
         asked = (step for step in lesson.steps if step.kind.takes_answer)
         return {self.record(lesson, step).first_try for step in asked} - {""}
+
+    def steps_done(self, lesson_id: str) -> int:
+        return sum(each.done for each in self.records.get(lesson_id, {}).values())
 
     def has_worked_at(self, lesson_id: str) -> bool:
         return any(each.all_tries or each.runs for each in self.records.get(lesson_id, {}).values())
@@ -72,12 +80,19 @@ def hand_in_file(progress: Progress, name: str) -> bytes:
 
 
 def is_same_students(content: bytes, path: Path) -> bool:
-    """Whether a file is an earlier hand-in of this one's student, with no lesson that it lacks."""
+    """Whether a file is an earlier hand-in of this one's student, and has no more work in it."""
     new, old = _parse(content.decode()), _handed_in(path)
-    is_theirs = old.key == (
-        new.key if old.id or not new.began_without_id else folder_name(new.name)
-    )
-    return is_theirs and all(map(new.has_worked_at, filter(old.has_worked_at, old.records)))
+    if old.id:
+        is_theirs = old.key == new.key
+    else:
+        has_name = new.began_without_id and old.key == folder_name(new.name)
+        is_theirs = has_name and _first_answers(old) <= _first_answers(new)
+    return is_theirs and all(new.steps_done(id) >= old.steps_done(id) for id in old.records)
+
+
+def _first_answers(hand_in: HandIn) -> set[str]:
+    records = (each for steps in hand_in.records.values() for each in steps.values())
+    return {r.first_try for r in records if not r.wording or r.wording.kind != "explain"} - {""}
 
 
 def collect(folder: Path) -> tuple[list[HandIn], list[str]]:
@@ -127,11 +142,11 @@ def _collect(sources: Iterable[_Source]) -> tuple[list[HandIn], list[str]]:
 
 
 def _joined(files: list[HandIn]) -> HandIn:
-    """One student's latest hand-in, with any lesson that only an earlier one has work for."""
+    """One student's latest hand-in. A lesson that they have since reset comes from an earlier."""
     latest, *earlier = sorted(files, key=lambda each: -each.changes)
     for each in earlier:
-        missing = {id: steps for id, steps in each.records.items() if not latest.has_worked_at(id)}
-        latest = latest._replace(records=latest.records | missing)
+        fuller = [id for id in each.records if each.steps_done(id) > latest.steps_done(id)]
+        latest = latest._replace(records=latest.records | {id: each.records[id] for id in fuller})
     return latest._replace(earlier_files=tuple(each.file for each in earlier))
 
 

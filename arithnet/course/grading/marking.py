@@ -123,10 +123,7 @@ class MarkingSession:
             places = [(each.step, each.hand_in.identity) for each in new_work.answers]
             here = self.answer.step, self.answer.hand_in.identity
             self._written = new_work
-            if here in places:
-                self.index = places.index(here)
-            else:
-                self._go_to(self.index)
+            self.index = places.index(here) if here in places else min(self.index, len(places) - 1)
         self._written.take(read_marks(self._path))
 
     def move(self, by: int) -> None:
@@ -167,7 +164,9 @@ class MarkingSession:
         self._written.take(change_marks(self._path, change))
 
     def _present_mark(self) -> Mark:
-        (lesson, step, hand_in), (_, record, _, _, given) = self.answer, self.scored
+        """The mark of the answer in view, which is empty if it has none."""
+        lesson, step, hand_in = self.answer
+        record, given = self.scored.record, self.scored.feedback
         # As they are stored, so that rewording a choice changes nothing.
         stored = {each.first_try for each in hand_in.records[lesson.id].values()}
         tries = () if hand_in.folder or hand_in.id else hand_in.first_tries(lesson) & stored

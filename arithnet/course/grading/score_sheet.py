@@ -25,8 +25,8 @@ def lessons_answered(
 class ScoredLessons:
     """The lessons to score.
 
-    One that half of the class or fewer has begun is optional, unless the teacher chose it. It is in
-    the totals only of those who did it, so that racing ahead lowers nobody's percentage.
+    One that at most half as many have begun as the commonest is optional, unless the teacher chose
+    it. It is in the totals only of those who did it, so racing ahead lowers nobody's percentage.
     """
 
     def __init__(self, library: Library, chosen: Sequence[str], hand_ins: Sequence[HandIn]) -> None:

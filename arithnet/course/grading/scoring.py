@@ -61,7 +61,9 @@ class Scorer:
             elif step.kind is StepKind.CHALLENGE:
                 yield Scored(step, record, float(record.done and not record.was_shown), out_of)
             elif step.kind is StepKind.EXPLAIN:
-                yield self.writing(hand_in, lesson, step)._replace(out_of=out_of * step.out_of)
+                scored = self.writing(hand_in, lesson, step)
+                if step in lesson.all_steps or not scored.awaits_a_mark:  # or else it never can be
+                    yield scored._replace(out_of=out_of * step.out_of)
 
     def writing(self, hand_in: HandIn, lesson: Lesson, step: Step) -> Scored:
         stored = hand_in.records.get(lesson.id, {})
@@ -75,18 +77,20 @@ class Scorer:
         """The marks that were given while a hand-in had no id, less those of any namesake."""
         if hand_in.folder or (hand_in.id and not hand_in.began_without_id):
             return
-        name, records = folder_name(hand_in.name), hand_in.records.get(lesson.id, {}).values()
-        for mark in self.marks.of(name, lesson):
-            marked = self._files.get((name, mark.file), hand_in)
-            has_its_words = any(each.last_try == mark.answer for each in records)
-            if mark.first_tries is None:
-                # Older releases gave one mark to every file of a student's, such as one a week.
-                may_be_theirs = marked.first_tries(lesson) <= hand_in.first_tries(lesson)
-            else:
-                stored = {each.first_try for each in records}
-                may_be_theirs = marked.file == hand_in.file and stored >= set(mark.first_tries)
-            if may_be_theirs and (mark.file == hand_in.file or has_its_words):
-                yield mark
+        marks = self.marks.of(folder_name(hand_in.name), lesson)
+        yield from (each for each in marks if self._fits(each, hand_in, lesson))
+
+    def _fits(self, mark: Mark, hand_in: HandIn, lesson: Lesson) -> bool:
+        """Whether a mark is for this file or these words, and for one with the same first tries."""
+        records = hand_in.records.get(lesson.id, {}).values()
+        if mark.file != hand_in.file and all(each.last_try != mark.answer for each in records):
+            return False
+        marked = self._files.get((mark.student, mark.file), hand_in)  # or it has been renamed
+        if mark.first_tries is None:
+            # Older releases gave one mark to every file of a student's, such as one a week.
+            return marked.first_tries(lesson) <= hand_in.first_tries(lesson)
+        first_tries = {each.first_try for each in records}
+        return marked.file == hand_in.file and first_tries >= set(mark.first_tries)
 
 
 def total(scored: Sequence[Scored]) -> tuple[float, int]:

@@ -66,10 +66,8 @@ class Library:
     @property
     def notes(self) -> list[str]:
         """What every user of the lessons is told: any problems, and any doubt about letters."""
-        return [
-            *self.problems,
-            *(w for each in self.lessons.values() for w in each.encoding_doubts),
-        ]
+        doubts = (doubt for each in self.lessons.values() for doubt in each.encoding_doubts)
+        return [*(f"A lesson did not load. {each}" for each in self.problems), *doubts]
 
     def find(self, name: str) -> Lesson:
         """The lesson with this id, file name, number or letter. A teacher's names come first."""

@@ -1,6 +1,7 @@
 """A page of marks and comments for each student. It has nothing of anyone else's."""
 
 import hashlib
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -24,15 +25,22 @@ class FeedbackFolder:
     """Where a class's pages go. Each page keeps its name, whoever else comes and goes."""
 
     def __init__(self, folder: Path, work: Path, hand_ins: Sequence[HandIn]) -> None:
-        self._folder = folder
-        # In each page, so that a later run can tell this class's from another's in the folder.
-        self._marker = f"<!-- arithnet feedback {_digest(str(work.resolve()))} -->"
+        self._folder, self._work = folder, work.resolve()
         self.pages = {folder / _page_name(each): each for each in hand_ins}
+
+    def _marker(self, path: Path) -> str:
+        """What tells our own page from another class's, and from a copy that the teacher keeps."""
+        return f"<!-- arithnet feedback {_digest(f'{self._work} {path.name}')} -->"
+
+    def is_same_students(self, path: Path) -> bool:
+        """With no id, a namesake in another class may have a page of the same name."""
+        is_ours = self._marker(path) in read_text(path)
+        return is_ours or (bool(self.pages[path].id) and _is_feedback_page(path))
 
     def write(self, scorer: Scorer, lessons: ScoredLessons) -> None:
         for path, each in self.pages.items():
             page = _page(each, scorer, lessons.for_student(each))
-            atomic_write(path, f"{page}{self._marker}\n".encode())
+            atomic_write(path, f"{page}{self._marker(path)}\n".encode())
 
     def remove_stale(self) -> list[Path]:
         """Delete the pages of students who have gone, and those that older releases named."""
@@ -40,14 +48,14 @@ class FeedbackFolder:
         removed = []
         for path in sorted(set(self._folder.glob("*.html")) - set(self.pages)):
             with suppress(ArithnetError, OSError):
-                has_old_name = not old_names.isdisjoint({path.stem, path.stem.rpartition("-")[0]})
-                if self._marker in read_text(path) or (has_old_name and is_feedback_page(path)):
+                is_old = path.stem in old_names or re.sub(r"-\d$", "", path.stem) in old_names
+                if self._marker(path) in read_text(path) or (is_old and _is_feedback_page(path)):
                     path.unlink()
                     removed.append(path)
         return removed
 
 
-def is_feedback_page(path: Path) -> bool:
+def _is_feedback_page(path: Path) -> bool:
     return "<title>Feedback for " in read_text(path)
 
 
@@ -67,16 +75,17 @@ def _page(hand_in: HandIn, scorer: Scorer, lessons: Sequence[Lesson]) -> str:
         scored = scorer.lesson(hand_in, lesson)
         points, possible = total(scored)
         parts.append(tag("h2", f"{lesson.title} ({points:g} out of {possible})"))
-        parts += [wrap("section", _step(each)) for each in scored]
+        parts += [wrap("section", _step(each, hand_in)) for each in scored]
     return document(
         title, [tag("h1", title), *parts, tag("h2", "The points"), tag("p", RULE, "small")]
     )
 
 
-def _step(scored: Scored) -> Iterator[str]:
+def _step(scored: Scored, hand_in: HandIn) -> Iterator[str]:
     step, record = scored.step, scored.record
     has_points = not (scored.awaits_a_mark and scored.feedback is None)
-    points = f"{scored.points:g} out of {scored.out_of or 1}" if has_points else "not marked yet"
+    out_of = f" out of {scored.out_of}" if scored.out_of else ", for a step that has been removed"
+    points = f"{scored.points:g}{out_of}" if has_points else "not marked yet"
     yield tag("h3", f"{step.title}: {points}")
     if step.kind is StepKind.CHALLENGE:
         yield prose_html(for_paper(step.text))
@@ -87,10 +96,13 @@ def _step(scored: Scored) -> Iterator[str]:
     if record.was_shown:
         to_whom = "" if record.revealed else " to the class"
         yield tag("p", f"The solution was shown{to_whom}. Later tries earn nothing.", "small")
-    if scored.feedback and scored.feedback.comment:
-        yield tag("p", f"Your teacher: {scored.feedback.comment}", "note")
-    if scored.feedback and scored.feedback.is_outdated:
-        yield tag("p", "Your teacher saw an earlier version of the answer.", "small")
+    if given := scored.feedback:
+        # The oldest marks cannot tell a changed answer from a namesake's in a file of that name.
+        is_sure = hand_in.folder or given.mark.first_tries is not None or not given.is_outdated
+        if given.comment and is_sure:
+            yield tag("p", f"Your teacher: {given.comment}", "note")
+        if given.is_outdated:
+            yield tag("p", "Your teacher saw an earlier version of the answer.", "small")
 
 
 def _tries(scored: Scored) -> Iterator[str]:

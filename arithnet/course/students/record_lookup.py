@@ -44,12 +44,18 @@ def find_record(lesson: Lesson, step: Step, stored: Mapping[str, Record]) -> tup
 def deleted_steps(lesson: Lesson, stored: Mapping[str, Record]) -> Iterator[Step]:
     """The steps that a student did and the lesson no longer has, rebuilt from their records."""
     known = {key for step in lesson.all_steps for key in (step.key, *step.former_keys)}
+    # One that was changed too much to follow, and then done again, is not counted twice.
+    done_again = {
+        (step.kind.value, step.title)
+        for step in lesson.steps
+        if (own := stored.get(step.key)) and (own.tries or own.runs)
+    }
     for key, record in stored.items():
         then = record.wording
         if key in known or not (record.done and then) or step_now(lesson, then):
             continue
         right = record.last_try.split(BETWEEN_CHOICES)  # as a right try ends the tries
-        if then.kind in tuple(StepKind):
+        if then.kind in tuple(StepKind) and (then.kind, then.title) not in done_again:
             yield Step(
                 StepKind(then.kind),
                 then.title,

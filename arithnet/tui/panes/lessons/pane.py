@@ -95,8 +95,8 @@ class LessonsPane(Pane):
         self._arrive()
         self.watch(self.panel, "run_verb", self._say_what_now, init=False)
         self.set_interval(RETRY_SECONDS, self._retry_saving)
-        for problem in self.library.notes[:3]:
-            self.notify(f"A lesson did not load. {problem}", markup=False, timeout=15)
+        for line in self.library.notes[:3]:
+            self.notify(line, markup=False, timeout=15)
 
     def _retry_saving(self) -> None:
         if not self.progress.saving:
