@@ -9,9 +9,10 @@ from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 _PLOTEXT_LOCK = threading.Lock()  # plotext draws on one global figure
+MIN_ON_LOG_AXIS = 1e-300  # so that its tick is a number too
 _LABEL_WIDTH = 4  # at least, so that the frame stands still while the labels change
 
 
@@ -59,6 +60,34 @@ def round_axis(
     ]
     shares = tuple(min(max((value - low) / (high - low), 0), 1) for value in values)
     return Axis(low, high, shares, tuple(_label(10**value if log else value) for value in values))
+
+
+def log_axis(values: ArrayLike, max_ticks: int) -> Axis:
+    """An axis of exponents for these values.
+
+    Zero has no logarithm, so it gets a tick of its own below the scale, at the axis's `low`.
+    Negative values share that tick.
+    """
+    finite = np.asarray(values)[np.isfinite(values)]
+    exponents = np.log10(finite[finite > 0].clip(MIN_ON_LOG_AXIS))
+    limits = (exponents.min(), exponents.max()) if len(exponents) else (0, 1)
+    if (finite > 0).all():
+        return round_axis(*limits, max_ticks, log=True)
+    low, high, ticks, labels = round_axis(*limits, max_ticks - 1, log=True)
+    gap = 1 / max(max_ticks - 1, 2)  # as a share of the whole axis
+    return Axis(
+        high - (high - low) / (1 - gap),
+        high,
+        (0, *(gap + (1 - gap) * tick for tick in ticks)),
+        ("≤0" if (finite < 0).any() else "0", *labels),
+    )
+
+
+def exponents_on(axis: Axis, values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Where the values stand on a `log_axis`. NaN stays NaN."""
+    return np.log10(
+        values.clip(MIN_ON_LOG_AXIS), out=np.full_like(values, axis.low), where=~(values <= 0)
+    )
 
 
 def named_axis(names: Sequence[str], width: int) -> Axis:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from rich.segment import Segment
 
-from arithnet.figures.axes import Axis, frame, named_axis, round_axis
+from arithnet.figures.axes import Axis, exponents_on, frame, log_axis, named_axis, round_axis
 from arithnet.figures.canvas import Array, Canvas
 from arithnet.figures.data import Chart
 from arithnet.figures.layout import Block, flow, paragraph
@@ -20,7 +20,7 @@ _SHADES = {False: " ·∙:░▒", True: " .,:;%"}  # by `ascii`, from low to hi
 
 
 class _Trace(NamedTuple):
-    """A series that is ready to draw: finite, on the chart's scale, with its colour decided."""
+    """A series that is ready to draw: finite, and with its colour decided."""
 
     label: str
     x: Array
@@ -55,8 +55,6 @@ def _prepare(chart: Chart, style: ChartStyle) -> tuple[list[_Trace], int]:
         finite = np.isfinite(x) & np.isfinite(y)
         left_out += int((~finite).sum())
         x, y = (values[finite].clip(-MAX_VALUE, MAX_VALUE) for values in (x, y))
-        if chart.log_y:  # zero has no logarithm: as minus infinity, it is drawn at the bottom edge
-            y = np.log10(y.clip(1 / MAX_VALUE), out=np.full_like(y, -np.inf), where=y > 0)
         colour = series.colour or str(next(numbered) % NUMBERED_COLOURS)
         traces.append(
             _Trace(series.label, x, y, colour, series.marker or style.marker(colour), series.joined)
@@ -66,7 +64,6 @@ def _prepare(chart: Chart, style: ChartStyle) -> tuple[list[_Trace], int]:
 
 def _limits(columns: list[Array]) -> tuple[float, float]:
     values = np.concatenate([np.empty(0), *columns])
-    values = values[np.isfinite(values)]
     return (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
 
 
@@ -91,16 +88,18 @@ def _bands(values: Array, count: int) -> Array:
 
 def _plot(chart: Chart, traces: list[_Trace], width: int, height: int, style: ChartStyle) -> Block:
     x_limits = chart.x_range or _limits([trace.x for trace in traces])
-    y_limits = chart.y_range or _limits([trace.y for trace in traces])
     for max_ticks in range(min(width // 7 + 1, 11), 1, -1):
         x_axis = round_axis(*x_limits, max_ticks, integer=chart.integer_x)
         if x_axis.labels_fit(width - MAX_MARGIN):
             break
     if chart.x_names:
         x_axis = named_axis(chart.x_names, width - MAX_MARGIN)
-    y_axis = round_axis(
-        *y_limits, min(height // 2 + 1, 7), log=chart.log_y, widen=not chart.y_range
-    )
+    y_ticks, heights = min(height // 2 + 1, 7), [trace.y for trace in traces]
+    if chart.log_y:
+        y_axis = log_axis(np.concatenate([[], *heights]), y_ticks)
+        traces = [trace._replace(y=exponents_on(y_axis, trace.y)) for trace in traces]
+    else:
+        y_axis = round_axis(*chart.y_range or _limits(heights), y_ticks, widen=not chart.y_range)
     if not chart.framed:
         return _data_lines(chart, traces, x_axis, y_axis, Canvas(width, height), style)
     *sides, bottom, x_labels = frame(x_axis, y_axis, width, height)

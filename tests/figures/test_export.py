@@ -3,11 +3,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from matplotlib.image import imread
 
 import arithnet
 from arithnet.figures.data import Chart, Preformatted, Series, Table
 from arithnet.figures.export import figures_file
+from arithnet.figures.pictures.charts import draw_chart
 from tests.helpers import small_options, small_run
 
 STARTS = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF"}
@@ -77,3 +79,13 @@ def test_the_library_saves_a_snapshot_and_refuses_what_is_no_figure():
     assert imread("run.png").std() > 0.05
     with pytest.raises(arithnet.ArithnetError, match="A str cannot be shown"):
         arithnet.show("run")
+
+
+@pytest.mark.parametrize(("y", "tick"), [([10, 1, 0], "0"), ([1, 0.1, -2], "≤0"), ([0, 0, 0], "0")])
+def test_a_picture_draws_what_has_no_logarithm_at_its_own_tick(y, tick):
+    axes = Figure().subplots()
+    draw_chart(axes, Chart("", [Series("", range(3), y)], log_y=True))
+    ticks = {label.get_position()[1]: label.get_text() for label in axes.get_yticklabels()}
+    heights = axes.lines[0].get_ydata()
+    assert ticks[heights[-1]] == tick
+    assert (heights[1] > heights[-1] > axes.get_ylim()[0]) == (y[1] > 0)

@@ -51,10 +51,19 @@ def test_any_number_of_log_redraws_give_the_same_chart():
     assert "1e-3" in "".join(first)
 
 
-def test_zero_on_a_log_axis_is_drawn_at_the_bottom_edge():
-    series = [Series("", [0, 1], [1, 100]), Series("", [1], [0], joined=False, marker="Z")]
-    drawn = lines(Chart("", series, log_y=True))
-    assert drawn.index(row_of("Z", drawn)) == drawn.index(row_of("└", drawn)) - 1
+@pytest.mark.parametrize("height", [7, 10, 14, 30])
+@pytest.mark.parametrize(
+    ("others", "value", "tick"),
+    [([1, 100], 0, "0"), ([1e-12, 5], -3, "≤0"), ([7, 7], 0, "0"), ([0, 0], 0, "0")],
+)
+def test_what_has_no_logarithm_has_a_tick_of_its_own(others, value, tick, height):
+    series = [
+        Series("", [0, 1], others, joined=False, marker="P"),
+        Series("", [2], [value], joined=False, marker="Z"),
+    ]
+    row = row_of("Z", lines(Chart("", series, log_y=True), height=height))
+    assert row.split("┤")[0].strip() == tick
+    assert ("P" in row) == (others[0] == 0)
 
 
 def test_nan_and_infinity_are_left_out_and_flagged():

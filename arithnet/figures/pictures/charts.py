@@ -8,13 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
-from matplotlib.ticker import MaxNLocator, NullFormatter
+from matplotlib.ticker import MaxNLocator
 
+from arithnet.figures.axes import exponents_on, log_axis
 from arithnet.figures.chart import MAX_VALUE
 from arithnet.figures.data import Chart, Series
 from arithnet.figures.style import NUMBERED_COLOURS, PALETTES
 
 COLOURS = PALETTES["light"]
+MAX_LOG_TICKS = 9
 
 _MARKERS = "os^Dvph*X<"  # one for each numbered colour
 _DASHES = "-.", "-", ":", "--"
@@ -22,6 +24,8 @@ _SHAPES = {"•": ".", "●": "o", "○": "o", "+": "P", "@": "*", "o": "o", "x"
 
 
 def draw_chart(axes: Axes, chart: Chart) -> None:
+    if chart.log_y:
+        chart = _on_log_axis(axes, chart)
     if chart.shading is not None and chart.x_range and chart.y_range:
         ranks = np.argsort(np.argsort(chart.shading, axis=None)).reshape(chart.shading.shape)
         extent = (*chart.x_range, *chart.y_range)
@@ -41,6 +45,18 @@ def draw_chart(axes: Axes, chart: Chart) -> None:
     if labels:
         axes.legend(handles, labels, fontsize="small", ncols=1 + len(labels) // 7, framealpha=0.7)
     _set_axes(axes, chart)
+
+
+def _on_log_axis(axes: Axes, chart: Chart) -> Chart:
+    """Tick the y axis, and return the chart in its terms. matplotlib's log scale has no zero."""
+    heights = [np.asarray(each.y, float).clip(-MAX_VALUE, MAX_VALUE) for each in chart.series]
+    axis = log_axis(np.concatenate([[], *heights]), MAX_LOG_TICKS)
+    axes.set_yticks(np.interp(axis.ticks, (0, 1), (axis.low, axis.high)), axis.labels)
+    series = [
+        each._replace(y=exponents_on(axis, y))
+        for each, y in zip(chart.series, heights, strict=True)
+    ]
+    return chart._replace(series=series, y_range=(axis.low, axis.high))
 
 
 def _draw_series(axes: Axes, series: Series, colour: str) -> Line2D:
@@ -65,11 +81,6 @@ def _set_axes(axes: Axes, chart: Chart) -> None:
     subject, *rest = re.split(" against | by | over ", chart.title.rpartition(": ")[2], maxsplit=1)
     axes.set_xlabel(chart.x_label or "".join(rest).removesuffix(" (log)"))
     axes.set_ylabel(chart.y_label or (subject[:1].lower() + subject[1:] if rest else ""))
-    values = np.concatenate([[], *(np.ravel(np.asarray(each.y, float)) for each in chart.series)])
-    if chart.log_y and (values[np.isfinite(values)] > 0).any():
-        axes.set_yscale("log", nonpositive="clip")
-        axes.yaxis.set_major_formatter("{x:g}")  # its own would be typeset, which is switched off
-        axes.yaxis.set_minor_formatter(NullFormatter())
     if chart.x_range:
         axes.set_xlim(chart.x_range)
     if chart.y_range:
