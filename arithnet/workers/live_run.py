@@ -94,6 +94,7 @@ class LiveRun:
                 self.run.change_by_hand(control.value)
             case "train-on":
                 self.run.train_on()
+                self.run.pause()  # the next control says whether to step or to play
             case "pace":
                 self._pace = control.value
             case "inside":

@@ -1,5 +1,7 @@
 """Edits that cross the trainer's frames on the way."""
 
+import pytest
+
 from arithnet.tui.session import Session
 from arithnet.workers.live_run import LiveRun
 from arithnet.workers.messages import Control, StartRun
@@ -64,3 +66,22 @@ def test_a_neuron_that_was_off_before_can_be_switched_to_and_fro():
         session.edit({A: value})
     turn()
     assert live.run.recipe.hand_changes[-1] == (1, A, "on")
+
+
+@pytest.mark.parametrize("value", [5.0, "off"])
+@pytest.mark.parametrize("is_reopened", [False, True])
+def test_step_after_an_edit_to_a_finished_run_is_one_step(monkeypatch, value, is_reopened):
+    session, live, turn = started()
+    session.toggle()
+    while not session.over:
+        turn()
+    if is_reopened:
+        session.open(session.checkpoint())
+        live = session.worker.live
+        turn()
+    control = live.control
+    monkeypatch.setattr(live, "control", lambda each: (control(each), turn()))  # none is batched
+    session.edit({A: value})
+    session.step()
+    turn()
+    assert (session.frame.snapshot.step, session.frame.snapshot.status) == (13, "paused")
