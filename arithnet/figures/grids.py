@@ -57,20 +57,14 @@ def draw_sum_table(table: SumTable, width: int, height: int | None, style: Chart
         return padded.reshape(len(padded) // down, down, -1, across).transpose(0, 2, 1, 3)
 
     right = by_character(table.is_right)
-    wrong = by_character(~table.is_right).sum(axis=(2, 3))
     codes = (right * (DOT_BITS if down == 4 else np.array([[1], [2]]))).sum(axis=(2, 3))
 
-    def character(code: int, wrong_count: int) -> Segment:
-        glyph = chr(BRAILLE + code) if down == 4 else _HALF_CELLS[style.ascii][code]
-        return Segment(glyph, style.text("wrong" if wrong_count else "right"))
+    def glyph(code: int) -> str:
+        return chr(BRAILLE + code) if down == 4 else _HALF_CELLS[style.ascii][code]
 
-    lines = zip(codes.tolist(), wrong.tolist(), strict=True)
-    key = [
-        Segment("■ right  ", style.text("right")),
-        Segment("a gap is wrong", style.text("wrong")),
-        Segment(f"  up to {shown - 1}" if shown < size else "", style.text("guide")),
-    ]
-    return [*(list(Segment.simplify(map(character, *each))) for each in lines), key]
+    colour, cut = style.text("right"), f"  up to {shown - 1}" if shown < size else ""
+    key = [Segment("■ right  ", colour), Segment(f"a gap is wrong{cut}", style.text("guide"))]
+    return [*([Segment("".join(map(glyph, row)), colour)] for row in codes.tolist()), key]
 
 
 def card_block(card: NDArray[Any], style: ChartStyle, caption: str = "") -> Block:

@@ -1,12 +1,14 @@
 """Things that once misled a reader of the charts."""
 
 import numpy as np
+import pytest
 
 from arithnet import run_arena
 from arithnet.arena.results import rate_charts
-from arithnet.figures.data import Chart, HeatMap, Series
+from arithnet.figures.data import Chart, HeatMap, Series, SumTable
 from arithnet.figures.draw import draw
 from arithnet.figures.scores import loss_chart
+from arithnet.figures.style import ChartStyle
 from arithnet.inference.latent import share_text
 from tests.helpers import small_run
 
@@ -54,3 +56,13 @@ def test_a_unit_keeps_its_colour_in_every_chart_of_the_arena():
     charts = rate_charts(cells)
     assert len(charts) == 2
     assert len({s.colour for chart in charts for s in chart.series if s.label == "nalu"}) == 1
+
+
+@pytest.mark.parametrize(
+    ("width", "height", "ascii"), [(38, 15, False), (90, 40, False), (60, 30, True)]
+)
+def test_every_dot_of_a_table_of_sums_has_the_keys_colour_for_right(width, height, ascii):
+    is_right = np.random.default_rng(0).random((47, 47)) < 0.7
+    _, *rows, key = draw(SumTable("T", is_right, is_right), width, height, ChartStyle(ascii=ascii))
+    assert "right" in key[0].text
+    assert {part.style for row in rows for part in row} == {key[0].style}
