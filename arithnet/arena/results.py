@@ -147,7 +147,7 @@ def rate_charts(cells: Sequence[Cell]) -> list[Chart]:
             ]
             for at, cell in zip(x, rows[row], strict=True):
                 ends = [100 * cell.rate_low, 100 * cell.rate_high]
-                bars.append(Series("", [at, at], ends, "guide"))
+                bars.append(Series("", [at, at], ends, "guide", name=f"{row.unit_name}, interval"))
             rates = [100 * cell.successes / cell.seeds for cell in rows[row]]
             colour = str(units.index(row.unit_name) % NUMBERED_COLOURS)  # the same in every chart
             points.append(Series(row.unit_name, x, rates, colour, joined=False))

@@ -37,6 +37,7 @@ class Series(NamedTuple):
     colour: str = ""  # a name in the palette; by default the next of its numbered colours
     joined: bool = True
     marker: str = ""  # by default the colour's own
+    name: str = ""  # in files, where a short label or none would not say what it is
 
 
 @_displayed

@@ -53,11 +53,11 @@ def _points(figure: Figure) -> Iterator[tuple[str, object, object]]:
     """Everything that a figure shows, as a series, an x and a y."""
     match figure:
         case Chart():
-            for at, series in enumerate(figure.series, start=1):
+            for series in figure.series:
                 xs, ys = (np.asarray(each, float).tolist() for each in (series.x, series.y))
                 for x, y in zip(xs, ys, strict=True):
                     named = figure.x_names[round(x)] if figure.x_names else x
-                    yield series.label or f"series {at}", named, y
+                    yield series.name or series.label or figure.y_label or figure.title, named, y
         case Diagram():
             for column in figure.columns:
                 yield from ((column.heading, node.label, node.value) for node in column.nodes)
@@ -76,8 +76,7 @@ def _points(figure: Figure) -> Iterator[tuple[str, object, object]]:
                 yield from ((f"card {at}", *each) for each in enumerate(card))
         case Table():
             for at, cells in enumerate(figure.rows, start=1):
-                yield from (
-                    (name, at, cell) for name, cell in zip(figure.header, cells, strict=False)
-                )
+                for column, (name, cell) in enumerate(zip(figure.header, cells, strict=False), 1):
+                    yield name or f"column {column}", at, cell
         case Preformatted():
             yield from (("line", *each) for each in enumerate(figure.lines, start=1))

@@ -65,7 +65,9 @@ class ClockCodes:
     def ring(self, highlight: int | None = None) -> Chart:
         """A chart with each number at its code, in a colour for its size."""
         series = [
-            Series("", [x], [y], f"ramp{10 * n // len(self.numbers)}", False, f"{n:2}")
+            Series(
+                "", [x], [y], f"ramp{10 * n // len(self.numbers)}", False, f"{n:2}", f"code of {n}"
+            )
             for n, (x, y) in enumerate(self._points)
         ]
         if highlight is not None and highlight < len(self.numbers):

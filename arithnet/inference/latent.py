@@ -156,24 +156,25 @@ def scatter(
     if dims == 3:
         for axis, end in enumerate(np.diag(1.25 * longest / stretch)):
             ends = on_screen(np.array([-end, end]))
-            series.append(Series("", *ends, colour="guide"))
-            series.append(Series("", ends[0][1:], ends[1][1:], "text", False, "XYZ"[axis]))
+            letter, tip = "XYZ"[axis], (ends[0][1:], ends[1][1:])
+            series.append(Series("", *ends, "guide", name=f"{letter} axis"))
+            series.append(Series("", *tip, "text", False, letter, f"{letter} axis"))
     for tens in range(10):
         rows = projection.numbers // 10 == tens
-        series.append(Series("", x[rows], y[rows], f"ramp{tens}", joined=False, marker="•"))
+        name = f"cards of {10 * tens} to {10 * tens + 9}"
+        series.append(Series("", x[rows], y[rows], f"ramp{tens}", False, "•", name))
     for tens in range(10):  # a digit amid each colour, so that the key needs no colour
         rows = projection.numbers // 10 == tens
-        label = f"{10 * tens}+"
-        series.append(
-            Series(label, [x[rows].mean()], [y[rows].mean()], f"ramp{tens}", False, str(tens))
-        )
+        mean, name = ([x[rows].mean()], [y[rows].mean()]), f"mean of {10 * tens}–{10 * tens + 9}"
+        series.append(Series(f"{10 * tens}+", *mean, f"ramp{tens}", False, str(tens), name))
     if highlight is not None:
         rows = projection.numbers == highlight
         series.append(Series(f"cards of {highlight}", x[rows], y[rows], "highlight", False, "@"))
     if trace:
         trace_x, trace_y = on_screen(projection.place(np.array([mark.code for mark in trace])))
-        for start in range(len(trace) - 1):
-            series.append(Series("", trace_x[[start, -1]], trace_y[[start, -1]], colour="text"))
+        for at, operand in enumerate(trace[:-1]):
+            name = f"from {operand.label} to the result"
+            series.append(Series("", trace_x[[at, -1]], trace_y[[at, -1]], "text", name=name))
         for mark, mark_x, mark_y in zip(trace, trace_x, trace_y, strict=True):
             series.append(Series(mark.label, [mark_x], [mark_y], "highlight", False, mark.marker))
 

@@ -1,4 +1,6 @@
 import csv
+import re
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.image import imread
 
 import arithnet
+from arithnet.experiments import catalogue
 from arithnet.figures.data import Chart, Preformatted, Series, Table
 from arithnet.figures.export import figures_file
 from arithnet.figures.pictures.charts import draw_chart
@@ -89,3 +92,20 @@ def test_a_picture_draws_what_has_no_logarithm_at_its_own_tick(y, tick):
     heights = axes.lines[0].get_ydata()
     assert ticks[heights[-1]] == tick
     assert (heights[1] > heights[-1] > axes.get_ylim()[0]) == (y[1] > 0)
+
+
+@pytest.mark.parametrize("experiment", catalogue.all_experiments())
+def test_every_series_has_a_name_in_a_runs_csv(experiment):
+    for chart in small_run(experiment).finish().all_figures():
+        if isinstance(chart, Chart):
+            names = {row[1] for row in rows_of(figures_file([chart], "csv"))[1:]}
+            assert chart.title not in names  # which is the last resort
+            assert len(names) >= len({each.label for each in chart.series if len(each.x)})
+
+
+@pytest.mark.parametrize("dims", [2, 3])
+def test_latents_csv_says_which_numbers_each_dot_is_for(cli, dims):
+    cli("latent", f"--dims={dims}", "--plot", "codes.csv")
+    names = Counter(row[1] for row in rows_of(Path("codes.csv").read_bytes())[1:])
+    assert (names["cards of 30 to 39"], names["mean of 30–39"]) == (100, 2)
+    assert all(re.fullmatch(r"(cards|mean) of .*|[XYZ] axis", name) for name in names)

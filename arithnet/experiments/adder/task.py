@@ -187,7 +187,7 @@ def _proof_note(proof: Proof | None) -> str:
 def _length_chart(seen: float, right: dict[int, float]) -> Chart:
     places = np.arange(len(right))
     series = [
-        Series("", places, 100 * np.array(list(right.values())), "guide"),
+        Series("", places, 100 * np.array(list(right.values())), "guide", name="unseen, joined"),
         Series("unseen", places, 100 * np.array(list(right.values())), "unseen", joined=False),
         Series("seen", [0], [100 * seen], "seen", joined=False),
     ]

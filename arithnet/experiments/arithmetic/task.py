@@ -115,7 +115,7 @@ class ArithmeticTask(Task[ArithmeticSettings]):
         true, given = self._answers(np.stack([a, np.full_like(a, b)]))
         return Chart(
             f"Error against a, with b = {number(b)}",
-            [Series("", a, np.abs(given - true), "unseen")],
+            [Series("", a, np.abs(given - true), "unseen", name="error")],
             "a; it trained between the lines",
             x_marks=train,
         )

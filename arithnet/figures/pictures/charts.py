@@ -41,7 +41,7 @@ def draw_chart(axes: Axes, chart: Chart) -> None:
             handle.set(marker="", linestyle=_DASHES[len(handles) % len(_DASHES)])
         if series.label:
             handles.append(handle)
-            labels.append(series.label)
+            labels.append(series.name or series.label)
     if labels:
         axes.legend(handles, labels, fontsize="small", ncols=1 + len(labels) // 7, framealpha=0.7)
     _set_axes(axes, chart)
