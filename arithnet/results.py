@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -110,6 +110,12 @@ def as_metrics(scores: Iterable[Score]) -> dict[str, float]:
         for score in scores
         for side, value in (("seen", score.seen), ("unseen", score.unseen))
     }
+
+
+def mean_score(network: str, scores: Sequence[Score]) -> Score:
+    """One score for several networks. If any has diverged, it is NaN."""
+    _, measures, seen, unseen = zip(*scores, strict=True)
+    return Score(network, measures[0], sum(seen) / len(seen), sum(unseen) / len(unseen))
 
 
 def finite_mean(values: Iterable[float]) -> float:

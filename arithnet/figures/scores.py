@@ -10,7 +10,7 @@ from arithnet.figures.formatting import measured, number
 from arithnet.results import Curve, Score, Spread, finite_mean
 
 SIDES = ("seen", "unseen")
-PINNED_COLOURS = ("highlight", "text")
+PINNED_COLOURS = {"A": "highlight", "B": "text", "C": "2", "D": "4", "E": "6", "F": "9"}
 
 
 def scores_table(scores: Sequence[Score]) -> Table:
@@ -56,13 +56,19 @@ def weights_table(weights: Mapping[str, NDArray[np.float32]]) -> Table:
     return Table(f"Weights: {total:,} numbers", ["tensor", "shape", "lowest", "highest"], rows)
 
 
-def loss_chart(runs: Mapping[str, Sequence[Curve]], log: bool = True, steps: int = 0) -> Chart:
+def loss_chart(
+    runs: Mapping[str, Sequence[Curve]],
+    log: bool = True,
+    steps: int = 0,
+    names: Mapping[str, str] | None = None,
+) -> Chart:
     """Seen and unseen loss, as the mean over each run's networks.
 
-    Runs after the first are named by a letter, which marks their curves, and are drawn in front.
+    Runs after the first go by a letter, which marks their curves, and are drawn in front. `names`
+    has what files call each run.
     """
     series: list[Series] = []
-    for position, (label, curves) in enumerate(runs.items()):
+    for position, (letter, curves) in enumerate(runs.items()):
         for side in SIDES:
             by_step: dict[int, list[float]] = {}
             for curve in (curve for curve in curves if curve.measure == "loss"):
@@ -70,9 +76,11 @@ def loss_chart(runs: Mapping[str, Sequence[Curve]], log: bool = True, steps: int
                     by_step.setdefault(step, []).append(value)
             at = sorted(by_step)
             means = [finite_mean(by_step[step]) for step in at]
-            colour = PINNED_COLOURS[position - 1] if position else side
-            marker = label if side == "seen" else label.lower()
-            series.append(Series(side, at, means, colour, marker=marker))
+            line = Series(side, at, means, side, name=f"{names[letter]}, {side}" if names else "")
+            if position:
+                marker = letter if side == "seen" else letter.lower()
+                line = line._replace(colour=PINNED_COLOURS[letter], marker=marker)
+            series.append(line)
     several = any(sum(curve.measure == "loss" for curve in each) > 1 for each in runs.values())
     chart = _by_step("Mean loss" if several else "Loss", series, log, steps)
     later_stages = sorted({curve.steps[0] for curve in next(iter(runs.values()))} - {0})

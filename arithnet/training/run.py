@@ -224,6 +224,8 @@ class Run:
             diverged=dict(self.diverged),
             fault=report.fault,
             titles=report.titles,
+            main_score=report.main_score,
+            tested_on=report.tested_on,
         )
 
     def inside(self) -> list[Figure]:

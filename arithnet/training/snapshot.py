@@ -20,6 +20,8 @@ class Report:
     extra_metrics: Mapping[str, float] = field(default_factory=dict)
     fault: str = ""  # a few words, if training has broken down without diverging
     titles: Mapping[str, str] = field(default_factory=dict)  # for networks whose names mislead
+    main_score: Score | None = None  # the one by which runs are compared
+    tested_on: object = None  # equal for two runs only if their unseen scores can be compared
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,8 +40,10 @@ class Snapshot:
     curves: tuple[Curve, ...]
     figures: tuple[Figure, ...]
     diverged: Mapping[str, int]  # network -> the step at which its loss stopped being a number
-    fault: str = ""  # as in `Report`
-    titles: Mapping[str, str] = field(default_factory=dict)  # as in `Report`
+    fault: str = ""  # this and the rest are as in `Report`
+    titles: Mapping[str, str] = field(default_factory=dict)
+    main_score: Score | None = None
+    tested_on: object = None
 
     def __repr__(self) -> str:
         return f"<Snapshot at step {self.step:,} of {self.total_steps:,}: {self.summary}>"

@@ -4,13 +4,15 @@ import dataclasses
 from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import count
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.own.unit import own_unit_in
+from arithnet.experiments.comparison import KeptRun
 from arithnet.experiments.fit.own_table import changed_table
+from arithnet.figures.scores import PINNED_COLOURS
 from arithnet.hand_changes import OFF, ON, Value
 from arithnet.neurons.drawable import Drawable
 from arithnet.results import Recipe, Status
@@ -34,15 +36,7 @@ from arithnet.workers.shared_connection import SharedConnection
 T = TypeVar("T")
 
 MAX_SNAPSHOTS = 120
-MAX_PINNED = 2
 MAX_WEIGHTS_KEPT = 40_000  # in a run whose past weights are kept, to draw it when looking back
-
-
-class Pinned(NamedTuple):
-    """An earlier run, kept to compare with."""
-
-    recipe: Recipe
-    snapshot: Snapshot
 
 
 class Session:
@@ -63,7 +57,7 @@ class Session:
         self.pace: float | None = None
         self.snapshots: list[Snapshot] = []  # to scrub through, without their curves
         self.edits: list[Mapping[str, Value]] = []  # by hand since the last step; undo drops one
-        self.pinned: list[Pinned] = []
+        self.pinned: dict[str, KeptRun] = {}  # by letter
         self.pasted_text = ""  # what the box for a table held when it last closed
         self.worker: WorkerConnection | None = None
         self.has_torch_loaded = False  # known once the worker has sent a frame
@@ -213,10 +207,18 @@ class Session:
         self._wants_inside = wanted
         self._send(Control(self._job, "inside", wanted))
 
-    def pin(self) -> None:
-        if self.frame:
-            latest = Pinned(self.recipe_so_far, self.frame.snapshot)
-            self.pinned = [*self.pinned, latest][-MAX_PINNED:]
+    def pin(self) -> str:
+        """Keep the run as it stands, unless it is kept already, and return its letter."""
+        if self.frame is None:
+            raise ArithnetError("There is no run to pin yet.")
+        run = KeptRun(self.recipe_so_far, self.frame.snapshot)
+        taken = [letter for letter, each in self.pinned.items() if each.is_same_as(run)]
+        free = [letter for letter in PINNED_COLOURS if letter not in self.pinned]
+        if not taken and not free:
+            raise ArithnetError(f"{len(self.pinned)} runs are pinned already. Unpin one first.")
+        letter = (taken or free)[0]
+        self.pinned = dict(sorted({**self.pinned, letter: run}.items()))
+        return letter
 
     def call(self, function: Callable[[], T], answer: Callable[[T | str], None]) -> None:
         """Have the worker call a function. `answer` gets its value, or else the error as text."""

@@ -128,8 +128,10 @@ async def test_a_pinned_run_is_compared_with_the_next():
         await student.press("p", "n")
         await student.until(lambda: student.session.over)
         await student.settle()
-        assert all(text in student.words for text in ("a unseen", "Pinned A:", "seed 0", "seed 1"))
-        await student.press("u", "l")
+        assert all(
+            text in student.words for text in ("a unseen", "Pinned A (seed 0):", "seed 0", "seed 1")
+        )
+        await student.press("u", "enter", "l")
         assert "a unseen" not in student.words
         assert "(log)" not in student.words
 
@@ -217,7 +219,7 @@ async def test_a_pin_names_a_changed_rate_and_can_be_removed_by_mouse():
         await student.click("Pins")
         await student.sees("Unpin A arithmetic, seed 0, steps=12, points=20, rate 0.04 from")
         await student.press("enter")
-        assert student.session.pinned == []
+        assert student.session.pinned == {}
 
 
 async def test_the_charts_in_view_are_saved_as_a_picture_or_as_numbers():

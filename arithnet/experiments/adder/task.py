@@ -129,7 +129,14 @@ class AdderTask(Task[AdderSettings]):
             self._answers_table(adder),
         ]
         summary = self._verdict(seen, right, is_proved)
-        return Report(summary, [], figures, metrics | {"proved": int(is_proved)})
+        return Report(
+            summary,
+            [],
+            figures,
+            metrics | {"proved": int(is_proved)},
+            main_score=tracked[-1],
+            tested_on=self.settings.digits,
+        )
 
     def _saved(self) -> SavedAdder:
         recipe = Recipe("adder", "", asdict(self.settings), self.seed, "")

@@ -94,7 +94,9 @@ class ArithmeticTask(Task[ArithmeticSettings]):
             "sparsity_error": outcome.sparsity_error,
         }
         figures = [self._against_truth(answers), self._error_along_a(), *self._formula()]
-        return Report(summary, [Score(self.name, "error", *errors.values())], figures, metrics)
+        error = Score(self.name, "error", *errors.values())
+        test = settings.op, settings.ranges.unseen_parts
+        return Report(summary, [error], figures, metrics, main_score=error, tested_on=test)
 
     def _loses_sign(self, true: NDArray[Any], given: NDArray[Any]) -> bool:
         by_logarithm = type(self.model) in BY_LOGARITHM and self.settings.op in ("mul", "div")

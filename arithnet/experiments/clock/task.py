@@ -82,6 +82,8 @@ class ClockTask(Task[ClockSettings]):
             [],
             [table, codes.waves(), codes.spectrum(), codes.ring()],
             {"wave_share": codes.wave_share, "ring_spread": codes.ring_spread},
+            main_score=tracked[-1],
+            tested_on=self.settings.modulus,
         )
 
     def inside(self) -> list[Figure]:

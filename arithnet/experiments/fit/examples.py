@@ -1,5 +1,6 @@
 """Which rows are seen, and the scales that the models see them on."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -56,6 +57,12 @@ class Examples:
 
     def scales(self, is_log: bool) -> Scales:
         return Scales(*(Scale.of(each[self.seen], is_log) for each in (self.rows.x, self.rows.y)))
+
+    @cached_property
+    def unseen_fingerprint(self) -> str:
+        """Equal for two splits only if their unseen rows are."""
+        rows = np.column_stack([self.rows.x, self.rows.y])[self.unseen]
+        return hashlib.sha256(rows.tobytes()).hexdigest()
 
     @cached_property
     def why_no_power(self) -> str:

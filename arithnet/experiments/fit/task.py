@@ -148,6 +148,8 @@ class FitTask(Task[FitSettings]):
             [Score(name, "error", *each.absolute) for name, each in errors.items()],
             [*figures, findings.laws_table(examples, laws, errors)],
             metrics,
+            main_score=Score("mlp", "error", *errors["mlp"].absolute),  # settings change only it
+            tested_on=examples.unseen_fingerprint,
         )
 
     def inside(self) -> list[Figure]:

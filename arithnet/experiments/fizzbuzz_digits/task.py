@@ -15,7 +15,7 @@ from arithnet.figures.formatting import percent
 from arithnet.inference.fizzbuzz.proof import smallest_counterexample
 from arithnet.inference.fizzbuzz.reader import Reader, StateTable
 from arithnet.inference.fizzbuzz.views import states_figure
-from arithnet.results import Score
+from arithnet.results import Score, mean_score
 from arithnet.training.optimisers import make_optimiser
 from arithnet.training.snapshot import Report
 from arithnet.training.stage import SCHEDULES, Stage
@@ -86,7 +86,14 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
             title = f"Reader for {divisor}: % right by length"
             charts.append(Chart(title, series, label, x_marks=[group.digits], y_range=(0, 100)))
         figures: list[Figure] = [charts[0], self._marks(tables), *charts[1:]]
-        return Report(self._verdict(tables, mistakes), scores, figures, metrics)
+        return Report(
+            self._verdict(tables, mistakes),
+            scores,
+            figures,
+            metrics,
+            main_score=mean_score("snapped", [s for s in scores if "snapped" in s.network]),
+            tested_on={group.divisor: group.digits for group in self.groups},
+        )
 
     def _marks(self, tables: dict[int, StateTable]) -> MarkGrid:
         def marks(label: str, numbers: range) -> MarkSection:

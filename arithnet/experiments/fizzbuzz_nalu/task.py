@@ -80,7 +80,10 @@ class FizzBuzzNaluTask(Task[FizzBuzzNaluSettings]):
         sections = [
             MarkSection(side, self.ranges[side].start, self.right[side]) for side in self.ranges
         ]
-        return Report(summary, [baseline], [MarkGrid("Right and wrong", sections)])
+        figures: list[Figure] = [MarkGrid("Right and wrong", sections)]
+        return Report(
+            summary, [baseline], figures, main_score=accuracy, tested_on=self.settings.unseen
+        )
 
     def inside(self) -> list[Figure]:
         numbers = range(0, self.settings.unseen.stop, max(self.settings.unseen.stop // 50, 1))

@@ -15,7 +15,7 @@ from arithnet.neurons.layered import EXAMPLES_SHOWN
 from arithnet.neurons.problems import evenly_spaced
 from arithnet.nn import MLP, NAC, NALU
 from arithnet.nn.layer import Unit
-from arithnet.results import Score, finite_mean
+from arithnet.results import Score, finite_mean, mean_score
 from arithnet.training.fast_layers import use_fast_forwards
 from arithnet.training.optimisers import make_optimiser
 from arithnet.training.snapshot import Report
@@ -100,7 +100,17 @@ class IdentityTask(Task[IdentitySettings]):
             chart("Answer against x", [Series("truth", x, x, "guide"), *curves, examples]),
         ]
         overall = {"error_unseen": finite_mean(score.unseen for score in errors)}
-        return Report(self._verdict(errors), errors, figures, overall, titles=self.titles)
+        first = [score for score in errors if score.network in self.mlp_names] or errors[:1]
+        name = self.titles[first[0].network] if len(first) == 1 else f"mean of {len(first)} MLPs"
+        return Report(
+            self._verdict(errors),
+            errors,
+            figures,
+            overall,
+            titles=self.titles,
+            main_score=mean_score(name, first),
+            tested_on=(limit, far),
+        )
 
     def _verdict(self, errors: list[Score]) -> str:
         mlps = [score for score in errors if score.network in self.mlp_names]

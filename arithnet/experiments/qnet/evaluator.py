@@ -140,7 +140,9 @@ class QNetEvaluator:
                 largest = float(results[name].unseen.given.max())
                 metrics[f"baseline_{operation}_largest_answer"] = largest
         fault = "its A-module is dead" if self._is_dead() else ""
-        return Report(self._verdict(), scores, figures, metrics, fault)
+        products = c_module_name("mul")
+        main = results[products].score(products, "error") if products in results else None
+        return Report(self._verdict(), scores, figures, metrics, fault, main_score=main)
 
     def _is_dead(self) -> bool:
         """Whether the A-module gives every card the same answer."""

@@ -20,7 +20,7 @@ MAX_LOG_TICKS = 9
 
 _MARKERS = "os^Dvph*X<"  # one for each numbered colour
 _DASHES = "-.", "-", ":", "--"
-_SHAPES = {"•": ".", "●": "o", "○": "o", "+": "P", "@": "*", "o": "o", "x": "x"}
+_SHAPES = {"•": ".", "●": "o", "○": "o", "+": "P", "@": "*", "o": "o", "x": "x", "*": "*"}
 
 
 def draw_chart(axes: Axes, chart: Chart) -> None:
@@ -62,18 +62,18 @@ def _on_log_axis(axes: Axes, chart: Chart) -> Chart:
 def _draw_series(axes: Axes, series: Series, colour: str) -> Line2D:
     x, y = (np.asarray(each, float).clip(-MAX_VALUE, MAX_VALUE) for each in (series.x, series.y))
     usual = _MARKERS[int(colour)] if colour.isdigit() else {"unseen": "x", "seen": "o"}.get(colour)
-    if series.joined:
-        dashes = "--" if colour == "guide" else "-"
-        every = max(len(x) // 4, 1) if len(x) > 12 else 1
-        return axes.plot(x, y, dashes, color=COLOURS[colour], marker=usual, markevery=every)[0]
-    fill = "none" if series.marker == "○" else COLOURS[colour]
-    shape: str | Path = _SHAPES.get(series.marker) or usual or "o"
+    shape: str | Path | None = _SHAPES.get(series.marker) or usual
     size = 5
     if series.marker and series.marker not in _SHAPES:  # a letter, a digit or an arrow
         outline = TextPath((0, 0), series.marker.strip())
         shape = Path(outline.vertices - outline.get_extents().get_points().mean(0), outline.codes)
         size = 11 if len(series.marker) == 1 else 7 * len(series.marker.strip())
-    return axes.plot(x, y, " ", marker=shape, color=COLOURS[colour], mfc=fill, markersize=size)[0]
+    if series.joined:
+        dashes = "--" if colour == "guide" else "-"
+        every = max(len(x) // 4, 1) if len(x) > 12 else 1
+        return axes.plot(x, y, dashes, c=COLOURS[colour], marker=shape, ms=size, markevery=every)[0]
+    fill = "none" if series.marker == "○" else COLOURS[colour]
+    return axes.plot(x, y, " ", marker=shape or "o", c=COLOURS[colour], mfc=fill, ms=size)[0]
 
 
 def _set_axes(axes: Axes, chart: Chart) -> None:

@@ -1,17 +1,16 @@
 """Which figures the Train pane has, and how they fall into pages."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from arithnet.checkpoint import Checkpoint
 from arithnet.experiments.catalogue import changed_settings, find
-from arithnet.experiments.experiment import DEFAULT_PRESET, MAIN_FIGURE, Experiment
+from arithnet.experiments.comparison import THIS_RUN, Comparison
+from arithnet.experiments.experiment import DEFAULT_PRESET, MAIN_FIGURE
 from arithnet.figures.data import Figure, Table
 from arithnet.figures.scores import loss_chart
 from arithnet.neurons.drawable import Drawable
 from arithnet.results import Recipe
-from arithnet.training.snapshot import Snapshot
-from arithnet.tui.session import Pinned
 
 MIN_TABLE_WIDTH = 60
 
@@ -36,34 +35,38 @@ class Grid(NamedTuple):
         return cls(columns, 2 if height >= 28 else 1, width // columns >= MIN_TABLE_WIDTH)
 
 
-def run_figures(
-    recipe: Recipe, snapshot: Snapshot, pinned: Sequence[Pinned], log: bool
-) -> list[Figure]:
+def run_figures(comparison: Comparison, log: bool) -> list[Figure]:
     """A run's figures: those of the experiment's first page, any comparison, then the rest."""
+    recipe, snapshot = comparison.now
     loss, *curves = snapshot.curve_charts(log)
     main, others = snapshot.figures[:1], snapshot.figures[1:]
-    comparison: list[Figure] = []
-    if pinned:
-        runs = dict(zip("AB", pinned, strict=False))
-        all_curves = {"": snapshot.curves} | {k: run.snapshot.curves for k, run in runs.items()}
-        loss = loss_chart(all_curves, log, snapshot.total_steps)
-        for letter, run in runs.items():
-            for figure in run.snapshot.figures[:1]:
-                comparison.append(figure._replace(title=f"Pinned {letter}: {figure.title}"))
-        rows = [
-            [name, describe(run.recipe), run.snapshot.summary]
-            for name, run in (runs | {"now": Pinned(recipe, snapshot)}).items()
-        ]
-        comparison.append(Table("Pinned runs and this one", ["", "run", "result"], rows))
+    compared: list[Figure] = []
+    if comparison.shown:
+        names = comparison.names()
+        if comparison.rivals:
+            runs = {THIS_RUN: comparison.now, **comparison.rivals}
+            all_curves = {name: run.snapshot.curves for name, run in runs.items()}
+            loss = loss_chart(all_curves, log, snapshot.total_steps, names)
+            compared.append(loss)
+        compared += _pinned_figures(comparison, names)
     shares = [each for each in curves if each.title.startswith("%")]
     named: dict[str, Sequence[Figure]] = {"loss": [loss], "accuracy": shares[:1], MAIN_FIGURE: main}
-    first = [figure for name in _first_page(recipe, pinned) for figure in named[name]]
-    rest = [*main, *others, loss, *curves, snapshot.scores_table()]
-    return [*first, *comparison, *(f for f in rest if not any(f is each for each in first))]
+    first = [figure for name in find(recipe.experiment).first_page for figure in named[name]]
+    every = [*first, *compared, *main, *others, loss, *curves, snapshot.scores_table()]
+    return list({id(figure): figure for figure in every}.values())
 
 
-def _first_page(recipe: Recipe, pinned: Sequence[Pinned]) -> tuple[str, ...]:
-    return Experiment.first_page if pinned else find(recipe.experiment).first_page
+def _pinned_figures(comparison: Comparison, names: Mapping[str, str]) -> list[Figure]:
+    figures = [
+        figure._replace(title=f"Pinned {names[letter]}: {figure.title}")
+        for letter, run in comparison.shown.items()
+        for figure in run.snapshot.figures[:1]
+    ]
+    rows = [
+        [name, describe(run.recipe), run.snapshot.summary]
+        for name, run in {**comparison.shown, "now": comparison.now}.items()
+    ]
+    return [*figures, Table("Pinned runs and this one", ["pin", "run", "result"], rows)]
 
 
 def all_pages(

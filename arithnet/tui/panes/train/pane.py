@@ -18,7 +18,7 @@ from arithnet.tui.pane import PLAY, Pane, hidden
 from arithnet.tui.panes.train import run_files
 from arithnet.tui.panes.train.pages import Grid, Page, all_pages, describe, run_figures
 from arithnet.tui.panes.train.settings_form import SettingsForm
-from arithnet.tui.panes.train.status import sentence, status_line
+from arithnet.tui.panes.train.status import comparison_of, sentence, status_line
 from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton, set_texts
 from arithnet.tui.widgets.dialogs import ChoiceDialog, InputDialog
@@ -57,7 +57,7 @@ class TrainPane(Pane):
         hidden("left", "scrub(-1)", "Look back through the run"),
         hidden("right", "scrub(1)", "Look forward again"),
         hidden("p", "pin", "Pin this run, to compare the next with it"),
-        hidden("u", "unpin", "Drop the pinned runs"),
+        hidden("u", "unpin", "Choose a pinned run to drop"),
         hidden("ctrl+s", "save", "Save this run"),
         hidden("ctrl+o", "open", "Open a saved or shipped run"),
         hidden("x", "export", "Export the curves as CSV"),
@@ -127,12 +127,19 @@ class TrainPane(Pane):
             log="Log" if self._log else "Linear",
             rate=f"Rate {self._rate:.3g}",
             status=status_line(session, shown, self._looking_at is not None),
-            sentence=sentence(session, shown),
         )
+        self._show_sentence(sentence(session, shown))
         self.query_one("#data").display = "table" in session.recipe.settings
         now = session.frame.snapshot if session.frame else None
         shares = [each.step / now.total_steps if now and each else 0 for each in (now, shown)]
         self.query_one(Slider).move(*(min(share, 1) for share in shares))
+
+    def _show_sentence(self, text: str) -> None:
+        """Its height is fixed, as a change repaints the screen, unless it compares runs at rest."""
+        label = self.query_one("#sentence", Label)
+        grows = bool(self.session.pinned) and not self.session.playing
+        label.set_class(grows, "grows")
+        label.set_text(text, layout=grows)
 
     def _show_figures(self, shown: Snapshot | None) -> int:
         session, (width, height) = self.session, self.size
@@ -141,11 +148,10 @@ class TrainPane(Pane):
         if traceback := split_traceback(session.problem)[1]:
             pages = [Page(lambda: [Preformatted(traceback[0], traceback[1:], keep_end=True)], 1)]
         elif shown and (saved := session.checkpoint(shown.step)):
-            figures = run_figures(session.recipe_so_far, shown, session.pinned, self._log)
+            figures = run_figures(comparison_of(session, shown), self._log)
             pages = all_pages(figures, session.models, saved, grid)
-            if is_opening(session.recipe):  # a comparison that was asked for comes before it
-                opening = Page(partial(opening_charts, session.models, saved), 2)
-                pages.insert(1 if session.pinned else 0, opening)
+            if is_opening(session.recipe):
+                pages.insert(0, Page(partial(opening_charts, session.models, saved), 2))
         elif is_opening(session.recipe) and session.started:  # the true line needs no trainer
             pages = [Page(partial(opening_charts, session.models, None), 2)]
         self._page %= len(pages)
@@ -231,33 +237,31 @@ class TrainPane(Pane):
         self.redraw()
 
     def action_pin(self) -> None:
-        if self.session.frame:
-            self.session.pin()
-            self.show_message(
-                f"Pinned as {'AB'[len(self.session.pinned) - 1]}, to compare losses with."
-            )
-            self.redraw()
+        try:
+            self.show_message(f"Pinned as {self.session.pin()}, to compare the next run with.")
+        except ArithnetError as error:
+            self.show_message(str(error))
+        self.redraw()
 
     def action_pins(self) -> None:
         """Pin this run; or, if any is pinned already, ask whether to pin or unpin."""
-        pinned = dict(zip(("Unpin A", "Unpin B"), self.session.pinned, strict=False))
-
-        def chosen(name: str) -> None:
-            if name in pinned:
-                self.session.pinned = [each for key, each in pinned.items() if key != name]
-                self.redraw()
-            else:
-                self.action_pin()
-
-        if pinned:
-            options = {name: describe(each.recipe) for name, each in pinned.items()}
-            self.app.push_screen(ChoiceDialog("Pinned runs", options | {"Pin": "this run"}, chosen))
-        else:
-            self.action_pin()
+        (self.action_unpin if self.session.pinned else self.action_pin)()
 
     def action_unpin(self) -> None:
-        self.session.pinned = []
-        self.redraw()
+        pinned = self.session.pinned
+
+        def chosen(name: str) -> None:
+            if name == "Pin":
+                self.action_pin()
+            else:
+                del pinned[name.removeprefix("Unpin ")]
+                self.redraw()
+
+        if pinned:
+            options = {f"Unpin {letter}": describe(run.recipe) for letter, run in pinned.items()}
+            self.app.push_screen(ChoiceDialog("Pinned runs", options | {"Pin": "this run"}, chosen))
+        else:
+            self.show_message("No run is pinned.")
 
     def action_save(self) -> None:
         run_files.save_run(self)

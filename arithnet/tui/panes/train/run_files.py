@@ -3,9 +3,10 @@
 from arithnet.checkpoint import SUFFIX, Checkpoint
 from arithnet.experiments.catalogue import all_experiments
 from arithnet.results import Status
-from arithnet.storage.tables import csv_file, curve_records
+from arithnet.storage.tables import csv_file
 from arithnet.tui.models import choose_model, runs_folder
 from arithnet.tui.pane import Pane
+from arithnet.tui.panes.train.status import comparison_of
 from arithnet.tui.widgets.dialogs import MessageDialog
 
 
@@ -34,7 +35,8 @@ def export_curves(pane: Pane) -> None:
     if pane.session.frame is None:
         pane.show_message("There is nothing to export yet.")
         return
-    content = csv_file(curve_records(pane.session.frame.snapshot.curves))
+    comparison = comparison_of(pane.session, pane.session.frame.snapshot)
+    content = csv_file(comparison.curve_records())
     pane.host.save(pane.app, "Export the curves", f"{_file_stem(pane)}.csv", content)
 
 

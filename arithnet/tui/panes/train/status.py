@@ -4,6 +4,7 @@ from arithnet.checkpoint import CANNOT_CONTINUE
 from arithnet.errors import one_line, split_traceback
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.own.unit import own_unit_in
+from arithnet.experiments.comparison import Comparison, KeptRun
 from arithnet.experiments.identity.opening import is_opening, opening_sentence
 from arithnet.figures.formatting import duration, number
 from arithnet.results import Status
@@ -33,7 +34,19 @@ def _getting_ready(session: Session) -> str:
     return f"Getting ready: the trainer is {' and '.join(doing)}…" if doing else "Getting ready…"
 
 
+def comparison_of(session: Session, shown: Snapshot) -> Comparison:
+    return Comparison(KeptRun(session.recipe_so_far, shown), session.pinned)
+
+
 def sentence(session: Session, shown: Snapshot | None) -> str:
+    """The verdict. Once the run has trained and is at rest, any comparison comes before it."""
+    verdict = _verdict(session, shown)
+    if shown and shown.step and session.pinned and not (session.playing or session.problem):
+        return f"{comparison_of(session, shown).sentence()} {verdict}"
+    return verdict
+
+
+def _verdict(session: Session, shown: Snapshot | None) -> str:
     if session.problem:
         return f"{one_line(split_traceback(session.problem)[0])} Press Space to start again."
     if session.frame and session.frame.snapshot.status is Status.STOPPED:
