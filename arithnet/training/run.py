@@ -226,6 +226,7 @@ class Run:
             titles=report.titles,
             main_score=report.main_score,
             tested_on=report.tested_on,
+            phase=report.phase,
         )
 
     def inside(self) -> list[Figure]:

@@ -22,6 +22,7 @@ class Report:
     titles: Mapping[str, str] = field(default_factory=dict)  # for networks whose names mislead
     main_score: Score | None = None  # the one by which runs are compared
     tested_on: object = None  # equal for two runs only if their unseen scores can be compared
+    phase: str = ""  # the name of a passing state that a replay must not hurry through
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,6 +45,7 @@ class Snapshot:
     titles: Mapping[str, str] = field(default_factory=dict)
     main_score: Score | None = None
     tested_on: object = None
+    phase: str = ""
 
     def __repr__(self) -> str:
         return f"<Snapshot at step {self.step:,} of {self.total_steps:,}: {self.summary}>"

@@ -6,7 +6,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from multiprocessing.connection import Client
+from unittest.mock import Mock
 
+import numpy as np
 import pytest
 
 from arithnet.arena.plan import plan_arena
@@ -17,8 +19,9 @@ from arithnet.experiments import catalogue
 from arithnet.results import Status
 from arithnet.serve.shared_training import recordings
 from arithnet.serve.shared_training.hub import Hub, check_size
+from arithnet.serve.shared_training.viewers import RunViewer
 from arithnet.tui.session import Session
-from arithnet.workers.messages import Call, Cancel, Failed, Item, Share, StartRun
+from arithnet.workers.messages import Call, Cancel, Control, Failed, Frame, Item, Share, StartRun
 from arithnet.workers.pool import WorkerPool
 from arithnet.workers.worker import Worker
 from tests.helpers import eventually, shipped, small_recipe
@@ -307,3 +310,24 @@ def test_a_run_too_large_for_the_class_cannot_train_on(hub):
     session.edit({"hidden.gate_weight[0,0]": 1.0})
     session.toggle()
     eventually(lambda: "the shared trainers allow" in session.problem)
+
+
+@pytest.mark.parametrize(
+    ("steps", "pace", "tick"), [(2000, None, 0.02), (900, 300, 0.02), (2000, None, 1)]
+)
+def test_a_replay_lingers_where_the_clock_has_memorised(steps, pace, tick):
+    """Time is made up, and the frames are as far apart as on a quick machine."""
+    request = StartRun(1, catalogue.plan("clock", {"steps": steps}, device="cpu"))
+    cache, run = recordings.RecordingCache(Mock()), catalogue.start(request.source)
+    recording = cache.acquire(request, "the first student")
+    for _ in range(10):
+        recording._receive(Frame(1, run.snapshot(), run.checkpoint(), None, 0))
+        run.step(30)
+    viewer, verdicts = RunViewer(request, cache), []
+    viewer.control(Control(1, "pace", pace))
+    viewer.control(Control(1, "resume"))
+    for now in time.monotonic() + np.arange(0, 10, tick):
+        list(viewer.poll(now, its_turn=True))
+        if viewer._shown is not recording.frames[-1]:
+            verdicts.append(viewer._shown.snapshot.summary)
+    assert 2.9 < tick * sum("memorised" in each for each in verdicts) < 4.1

@@ -84,6 +84,7 @@ class ClockTask(Task[ClockSettings]):
             {"wave_share": codes.wave_share, "ring_spread": codes.ring_spread},
             main_score=tracked[-1],
             tested_on=self.settings.modulus,
+            phase=meaning if seen >= NEARLY_ALL > unseen else "",
         )
 
     def inside(self) -> list[Figure]:

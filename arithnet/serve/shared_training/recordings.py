@@ -24,6 +24,7 @@ class Recording:
     def __init__(self, dispatcher: Dispatcher, request: StartRun | Call, key: str | None) -> None:
         self.key, self.owner = key, request.owner
         self.frames: list[Frame] = []
+        self.phases: dict[str, range] = {}  # the steps of each one's first stretch, so far
         self.item: Item | None = None  # a call's latest
         self.ending: Done | Failed | None = None
         self.viewers: set[object] = set()
@@ -80,6 +81,10 @@ class Recording:
             self.cancel()
 
     def _keep(self, frame: Frame) -> None:
+        if self.frames and (last := self.frames[-1].snapshot).phase:
+            steps = self.phases.get(last.phase, range(last.step, last.step))
+            if steps.stop == last.step:
+                self.phases[last.phase] = range(steps.start, frame.snapshot.step)
         if self.frames and (not self.key or self.frames[-1].snapshot.step == frame.snapshot.step):
             self.frames.pop()
         self.frames.append(frame)

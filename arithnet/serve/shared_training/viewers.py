@@ -103,7 +103,12 @@ class RunViewer(Viewer):
 
     @property
     def _speed(self) -> float:
-        return self._pace or self._steps / MIN_REPLAY_SECONDS
+        """Steps a second. A phase, however few its steps, is given as long as a whole run."""
+        speed = self._pace or self._steps / MIN_REPLAY_SECONDS
+        for steps in self._recording.phases.values():
+            if steps.start <= self._step < steps.stop:
+                return min(speed, len(steps) / MIN_REPLAY_SECONDS)
+        return speed
 
     def _needs_private_run(self, control: Control) -> bool:
         if control.action in ("hand", "train-on"):
@@ -142,7 +147,9 @@ class RunViewer(Viewer):
     def _advance(self, now: float) -> Frame:
         if self.playing:
             trained = self._recording.frames[-1].snapshot.step
-            self._step = min(self._step + self._speed * max(now - self._moved_at, 0), trained)
+            starts = (steps.start for steps in self._recording.phases.values())
+            limit = min((start for start in starts if start > self._step), default=trained)
+            self._step = min(self._step + self._speed * max(now - self._moved_at, 0), limit)
         elif self._shown:  # a pause holds the picture that is on the screen
             self._step = self._shown.snapshot.step
             return self._shown
