@@ -111,16 +111,17 @@ def share_text(share: float) -> str:
     return f"{share:.{min(1 - math.floor(math.log10(100 * (1 - share))), 8)}%}"
 
 
-def meaning(projection: Projection, magnified: bool) -> str:
+def meaning(projection: Projection, magnified: bool, dims: int) -> str:
     """A sentence on what the scatter shows."""
     with np.errstate(all="ignore"):
         in_order = np.corrcoef(projection.points[:, 0], projection.numbers)[0, 1] > 0.99
     if not (in_order and projection.shares[0] > 0.95):
         return "Each dot is one card's code. The codes do not yet lie on a number line."
     if magnified:
+        along, across = ("Left to right", "up and down") if dims == 2 else ("Along X", "on Y and Z")
         return (
-            "Each dot is one card's code. Left to right they are in order: a number line. The "
-            "spread up and down is magnified; press z to see how thin the line really is."
+            f"Each dot is one card's code. {along} they are in order: a number line. The "
+            f"spread {across} is magnified; press z to see how thin the line really is."
         )
     return "Each dot is one card's code. At true scale they lie on one line, in order of number."
 

@@ -7,6 +7,7 @@ from textual import events
 
 from arithnet.arena.plan import plan_arena
 from arithnet.inference.calculator.long_arithmetic import LongArithmetic
+from arithnet.inference.qnet import SavedQNet
 from arithnet.tui.app import PANES, ArithnetApp
 from arithnet.tui.panes.cards import CardEditor
 from arithnet.tui.panes.seed_grid import SeedGrid
@@ -291,3 +292,31 @@ async def test_a_gpt_writes_in_the_playground_and_is_followed_inside():
         await student.press("escape", "2", "x")
         await student.answer("12 + 9999")
         await student.sees("After 0012+9999= it gives")
+
+
+@pytest.mark.parametrize("keys", ["", "dr"])
+async def test_latent_keeps_its_plot_when_the_model_cannot_do_the_trace(keys):
+    async with at_the_app() as student:
+        await student.press("4")
+        pane = student.app.pane
+        pane._chosen = "product", SavedQNet.open("product")
+        await student.press("a")
+        await student.answer("50-20")
+        await student.sees("comes out as 30")
+        pane._chosen = None
+        await student.pilot.press("z", "z", *keys)
+        await student.sees("50-20 is not traced")
+        await student.sees("Along X they are" if keys else "Left to right they are")
+        assert "•" in student.screen
+
+
+@pytest.mark.parametrize(("experiment", "has_chosen"), [("arithmetic", False), ("qnet", True)])
+async def test_latent_has_no_key_whose_effect_is_hidden(experiment, has_chosen):
+    async with at_the_app(small_recipe(experiment)) as student:
+        await student.press("4", *["m", "home", "enter"] * has_chosen)
+        pane = student.app.pane
+        before = pane.angle, pane.rotating
+        await student.press("space", "r", "left")
+        assert (student.session.playing, student.snapshot.step) == (False, 0)
+        assert (pane.angle, pane.rotating) == before
+        assert "space Play" not in student.words

@@ -153,7 +153,8 @@ class InsidePane(Pane):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """Nothing is changed while the picture that would show it is hidden."""
-        return self._view != WEIGHTS or action not in ("turn", "type_value", "switch", "undo")
+        on_the_dial = ("turn", "next_weight", "type_value", "switch", "undo")
+        return self._view != WEIGHTS or action not in on_the_dial
 
     def action_view(self) -> None:
         self._view = VIEWS[(VIEWS.index(self._view) + 1) % len(VIEWS)]

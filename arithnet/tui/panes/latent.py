@@ -5,6 +5,7 @@ from textual.reactive import var
 from arithnet.cards import MAX_NUMBER
 from arithnet.figures.data import Figure, message_table
 from arithnet.inference.calculator.on_codes import trace
+from arithnet.inference.calculator.syntax import ExpressionError
 from arithnet.inference.clock import ClockCodes
 from arithnet.inference.latent import Projection, meaning, project_model, scatter
 from arithnet.parsing import parse_int
@@ -47,7 +48,7 @@ class LatentPane(QNetPane):
     dims, magnified, rotating, angle = var(2), var(True), var(True), var(0.6)
     highlight: var[int | None] = var(None)
     traced = var("")
-    _was_clock = False
+    _mode: object = None  # what decides the keys and buttons, when they were last set
     _projection: Projection | None = None  # the last one drawn, so that axes do not flip
 
     def compose(self) -> ComposeResult:
@@ -80,11 +81,16 @@ class LatentPane(QNetPane):
             self.redraw()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not self.shows_other_run or action not in ("dims", "magnify", "type_trace", "rotate")
+        """A key works only if what it does can be seen."""
+        if action == "play":
+            return self.shows_other_run or self.follows_run
+        if action in ("rotate", "turn"):
+            return self.dims == 3 and not self.shows_other_run
+        return not self.shows_other_run or action not in ("dims", "magnify", "type_trace")
 
     def redraw(self) -> None:
-        if self._was_clock != self.shows_other_run:
-            self._was_clock = self.shows_other_run
+        if self._mode != (mode := (self.shows_other_run, self.follows_run, self.dims)):
+            self._mode = mode
             self.query("#dims, #magnify, #trace, #rotate").set(display=not self.shows_other_run)
             self.refresh_bindings()
         if self.shows_other_run:
@@ -114,15 +120,20 @@ class LatentPane(QNetPane):
         turns = self.dims == 3 and self.rotating and self.display
         (self._turning.resume if turns else self._turning.pause)()
 
+        frame = self.session.frame if self.follows_run else None
+
         def figures() -> list[Figure]:
             self._projection = project_model(model, like=self._projection)
-            marks = trace(self.traced, model) if self.traced else []
+            marks, note = [], meaning(self._projection, self.magnified, self.dims)
+            try:
+                marks = trace(self.traced, model) if self.traced else []
+            except ExpressionError as error:  # it was typed for another model
+                note = f"{self.traced} is not traced: {error.cause.partition('. ')[0]}. {note}"
             chart = scatter(
                 self._projection, self.dims, self.magnified, self.angle, self.highlight, marks
             )
-            return [
-                chart._replace(note=f"{meaning(self._projection, self.magnified)} {chart.note}.")
-            ]
+            title = f"{chart.title}, at step {frame.snapshot.step:,}" if frame else chart.title
+            return [chart._replace(title=title, note=f"{note} {chart.note}.")]
 
         self.query_one(FigureView).show(figures)
 
