@@ -27,3 +27,10 @@ def cards_for(number: int, count: int, seed: int) -> NDArray[np.float32]:
     """(count, 100): different cards that all show `number`."""
     rng = np.random.default_rng(parse_int(seed, within=(0, 2**64)))
     return deal_cards([number] * parse_int(count), rng)
+
+
+def cards_up_to_full(number: int, count: int, seed: int) -> NDArray[np.float32]:
+    """As `cards_for`, but also for 100: the full card, which no network trains on."""
+    return (
+        np.ones((count, CELLS), np.float32) if number == CELLS else cards_for(number, count, seed)
+    )

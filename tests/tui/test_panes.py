@@ -45,8 +45,8 @@ async def test_the_decoded_number_follows_the_cells():
 
     async with at_the_app() as student:
         await student.press("3", "n")
-        await student.answer("100")
-        assert "outside the range 0 to 99" in student.words
+        await student.answer("101")
+        assert "outside the range 0 to 100" in student.words
         await student.answer("0")
         await student.press("space", "right", "space")
         assert reading() == 2
@@ -320,3 +320,15 @@ async def test_latent_has_no_key_whose_effect_is_hidden(experiment, has_chosen):
         assert (student.session.playing, student.snapshot.step) == (False, 0)
         assert (pane.angle, pane.rotating) == before
         assert "space Play" not in student.words
+
+
+async def test_a_card_counts_up_to_full_and_stays_there():
+    async with at_the_app() as student:
+        await student.press("3", "n")
+        await student.answer("99")
+        counts = []
+        for key in ("plus", "plus", "r", "minus"):
+            await student.press(key)
+            counts.append(student.app.pane.count)
+            assert f"Other cards for {counts[-1]}" in student.words
+    assert counts == [100, 100, 100, 99]

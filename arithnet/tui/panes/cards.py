@@ -8,7 +8,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from arithnet.cards import MAX_NUMBER, SIDE, cards_for
+from arithnet.cards import CELLS, MAX_NUMBER, SIDE, cards_for, cards_up_to_full
 from arithnet.figures.data import CardGrid
 from arithnet.figures.grids import CARD_WIDTH, SMALL_CARD_WIDTH, card_block
 from arithnet.inference.latent import code_chart
@@ -110,12 +110,12 @@ class CardsPane(QNetPane):
         set_texts(self, number=f"Number {count}", model=f"Model: {name[:24]} ▼", reading=said)
         self.query_one("#code", FigureView).show(lambda: [code_chart(code)])
 
-        number, room = min(count, MAX_NUMBER), self.size.height - FLOW_LINES
+        room = self.size.height - FLOW_LINES
         small = room < SIDE + 2
         across = max((self.size.width + 1) // ((SMALL_CARD_WIDTH if small else CARD_WIDTH) + 3), 1)
-        others = cards_for(number, 1 + across * max(room // (SIDE + 2), 1), deal)[1:]
+        others = cards_up_to_full(count, 1 + across * max(room // (SIDE + 2), 1), deal)[1:]
         captions = [f"{each:.2f}" for each in model.decode(model.encode(others))]
-        title = f"Other cards for {number}, and what the network reads from each one's code"
+        title = f"Other cards for {count}, and what the network reads from each one's code"
         self.query_one("#others", FigureView).show([CardGrid(title, others, captions, small)].copy)
 
     def action_move(self, down: int, across: int) -> None:
@@ -137,16 +137,16 @@ class CardsPane(QNetPane):
         self.action_count_by(0)
 
     def action_count_by(self, change: int) -> None:
-        self._deal_for(min(max(self.count + change, 0), MAX_NUMBER))
+        self._deal_for(min(max(self.count + change, 0), CELLS))
 
     def action_type_number(self) -> None:
         def answered(typed: str) -> None:
-            self._deal_for(parse_int(typed, within=(0, MAX_NUMBER)))
+            self._deal_for(parse_int(typed, within=(0, CELLS)))
 
         self.app.push_screen(
-            InputDialog("Number", f"From 0 to {MAX_NUMBER}:", answered, str(self.count))
+            InputDialog("Number", f"From 0 to {CELLS}:", answered, str(self.count))
         )
 
     def _deal_for(self, number: int) -> None:
-        self.query_one(CardEditor).card = cards_for(number, 1, self._deal)[0]
+        self.query_one(CardEditor).card = cards_up_to_full(number, 1, self._deal)[0]
         self.redraw()
