@@ -14,6 +14,7 @@ from arithnet.figures.data import Figure, Preformatted, Table, message_table
 from arithnet.inference.adder.calculator import AdderCalculator, operands_of
 from arithnet.inference.calculator.calculator import METHODS, Calculation, Calculator
 from arithnet.inference.calculator.exact import true_values
+from arithnet.inference.calculator.on_codes import is_example
 from arithnet.inference.calculator.syntax import ExpressionError, parse
 from arithnet.inference.fizzbuzz.player import Played, Tally, numbers_between
 from arithnet.inference.fizzbuzz.rules import CLASSIC, Rule, true_answer
@@ -31,6 +32,7 @@ MAX_NUMBERS = 1000
 MAX_CHARACTERS = 20_000  # in a range's numbers
 MAX_WORKING_LINES = 200
 WRITING = "writes"  # a GPT's only method
+PARTS = {"columns": "the single-digit facts", "latent": "its separate steps"}  # by method
 KEY = "✓ right  ✗ wrong. Seen means that the model trained on it."
 
 _INTEGER = r"\s*([+-]?\d+)\s*"
@@ -175,7 +177,8 @@ class ExpressionQuestion(Question[Calculations]):
                 title = f"The true answer is {result.expected}"
                 key = name.replace("-", "_") if method == WRITING else f"{name}_{method}"
                 metrics |= {f"{key}_right": int(result.correct), f"{key}_seen": int(result.seen)}
-                verdict = _verdict(result.answer, result.correct, result.seen)
+                parts = "" if method == WRITING or is_example(self.text) else PARTS[method]
+                verdict = _verdict(result.answer, result.correct, result.seen, parts)
                 rows.append([name, method, " ".join([verdict, *result.notes])])
                 if method == WRITING:
                     heading = f"{name}, a digit at a time. Each head shows what it looks at"
@@ -219,5 +222,7 @@ def read_question(typed: str, rules: tuple[Rule, ...] = CLASSIC) -> Question[Any
     return ExpressionQuestion(typed)
 
 
-def _verdict(answer: str, correct: bool, seen: bool) -> str:
-    return f"{'✓' if correct else '✗'} {answer}  ({'seen' if seen else 'unseen'})"
+def _verdict(answer: str, correct: bool, seen: bool, parts: str = "") -> str:
+    """With `parts`, it is they that `seen` speaks of."""
+    status = "unseen" if not seen else f"only {parts} were seen" if parts else "seen"
+    return f"{'✓' if correct else '✗'} {answer}  ({status})"

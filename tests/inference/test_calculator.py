@@ -12,6 +12,8 @@ from arithnet.errors import ArithnetError
 from arithnet.inference.calculator.calculator import Calculator
 from arithnet.inference.calculator.facts import DigitFacts
 from arithnet.inference.qnet import SavedQNet
+from arithnet.playground import read_question
+from tests.helpers import shipped
 
 PRODUCT, PAPER = SavedQNet.open("product"), SavedQNet.open("paper")
 COLUMNS, LATENT = Calculator(PRODUCT), Calculator(PRODUCT, "latent")
@@ -251,3 +253,22 @@ def test_latent_warns_outside_its_range_and_refuses_what_has_no_card():
     for typed in ("100+1", "1.5+1", "-3+5", "6/3", "2^3", "7%2"):
         with pytest.raises(ArithnetError, match="columns method"):
             LATENT.calculate(typed)
+
+
+@pytest.mark.parametrize(
+    ("text", "method", "status"),
+    [
+        ("478213+365989", "columns", "only the single-digit facts were seen"),
+        ("1.5+2.5", "columns", "only the single-digit facts were seen"),
+        ("213*3", "columns", "only the single-digit facts were seen"),
+        ("3*4+5", "latent", "only its separate steps were seen"),
+        ("3*4", "columns", "seen"),
+        ("20+4", "latent", "seen"),
+        ("(7)", "latent", "seen"),
+        ("78*9", "columns", "unseen"),
+    ],
+)
+def test_the_playground_calls_a_question_seen_only_if_all_of_it_was(text, method, status):
+    question = read_question(text)
+    table = question.compare(question.ask_each({"product": shipped("qnet-product")})).figures[0]
+    assert {row[1]: row[2] for row in table.rows}[method].endswith(f"  ({status})")

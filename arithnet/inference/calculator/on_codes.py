@@ -67,6 +67,18 @@ def was_seen(node: Node, truths: Sequence[Fraction]) -> bool:
     return node.kind == NUMBER or OPERATIONS[OPERATION_NAMES[node.kind]].saw(*operands)
 
 
+def is_example(text: str) -> bool:
+    """Whether the whole expression was a training example, and not just its parts."""
+    *operands, root = parse(text).nodes
+    numbers = [Fraction(each.numeral) for each in operands or [root] if each.kind == NUMBER]
+    if len(operands) > 2 or any(each.denominator != 1 or each > MAX_NUMBER for each in numbers):
+        return False
+    if root.kind == NUMBER:
+        return True
+    is_learned = len(numbers) == 2 and root.kind in OPERATION_NAMES
+    return is_learned and was_seen(root, numbers)
+
+
 def tree_lines(expression: Expression, values: list[float], truths: list[Fraction]) -> list[str]:
     rows = [("", "network", "true", "")]
     waiting = [(len(expression.nodes) - 1, "", "")]  # node, its branch, the indent below it
