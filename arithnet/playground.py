@@ -4,11 +4,12 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from threading import Event
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from arithnet.checkpoint import Checkpoint
-from arithnet.errors import ArithnetError, one_line
+from arithnet.errors import ArithnetError, one_line, shorten
 from arithnet.experiments.fizzbuzz_players import make_player
 from arithnet.figures.data import Figure, Preformatted, Table, message_table
 from arithnet.inference.adder.calculator import AdderCalculator, operands_of
@@ -165,7 +166,7 @@ class ExpressionQuestion(Question[Calculations]):
 
     def compare(self, answers: Mapping[str, Calculations | str]) -> Measurement:
         title, rows = "None of these models can answer that", []
-        writings, workings = list[Figure](), list[Figure]()
+        writings, workings = dict[str, list[str]](), list[Figure]()
         metrics: dict[str, float] = {}
         if operands := operands_of(self.text):
             metrics["length"] = max(map(len, operands))
@@ -174,19 +175,31 @@ class ExpressionQuestion(Question[Calculations]):
                 if isinstance(result, str):
                     rows.append([name, method, result])
                     continue
-                title = f"The true answer is {result.expected}"
+                title = (
+                    f"The true answer is {result.expected}, for {shorten(result.expression, 30)}"
+                )
                 key = name.replace("-", "_") if method == WRITING else f"{name}_{method}"
                 metrics |= {f"{key}_right": int(result.correct), f"{key}_seen": int(result.seen)}
                 parts = "" if method == WRITING or is_example(self.text) else PARTS[method]
                 verdict = _verdict(result.answer, result.correct, result.seen, parts)
-                rows.append([name, method, " ".join([verdict, *result.notes])])
+                notes = result.notes
                 if method == WRITING:
-                    heading = f"{name}, a digit at a time. Each head shows what it looks at"
-                    writings.append(Preformatted(heading, result.working, in_blocks=True))
+                    order, *writings[name] = "\n".join(result.working).split("\n\n")
+                    notes = [order]
                 else:
                     workings.append(Preformatted(f"Working: {name}, {method}", _start_of(result)))
+                rows.append([name, method, " ".join([verdict, *notes])])
         table = Table(title, ["model", "method", "answer"], rows, KEY)
-        return Measurement([table, *writings, *workings], metrics)
+        return Measurement([table, *_side_by_side(writings), *workings], metrics)
+
+
+def _side_by_side(writings: Mapping[str, list[str]]) -> list[Figure]:
+    """The GPTs' blocks of working: every one's first digit, then every one's second, and so on."""
+    named = ([f"{name}: {block}" for block in blocks] for name, blocks in writings.items())
+    blocks = [block for group in zip_longest(*named, fillvalue=" ") for block in group]
+    title, lines = "A digit at a time. Each head shows what it looks at", "\n\n".join(blocks)
+    figure = Preformatted(title, lines.splitlines(), in_blocks=True, group=len(writings))
+    return [figure] if writings else []
 
 
 def _start_of(result: Calculation) -> list[str]:
@@ -196,10 +209,11 @@ def _start_of(result: Calculation) -> list[str]:
 
 
 def stages_of(figures: Sequence[Figure]) -> list[list[Figure]]:
-    """The figures as the first GPT writes one digit after another, and at last all of them."""
+    """The figures as the GPTs write one digit after another, and at last all of them."""
     for at, figure in enumerate(figures):
         if isinstance(figure, Preformatted) and figure.in_blocks:
             ends = [end for end, line in enumerate([*figure.lines, ""]) if not line]
+            ends = ends[figure.group - 1 :: figure.group]
             written = ([*figures[:at], figure._replace(lines=figure.lines[:end])] for end in ends)
             return [*written, list(figures)]
     return [list(figures)]

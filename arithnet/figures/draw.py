@@ -77,8 +77,9 @@ def _draw_blocks(figure: Preformatted, width: int, style: ChartStyle) -> Block:
         colour = "right" if "✓" in line else "wrong" if "✗" in line else "text"
         return [Segment(printable(line), style.text(colour))]
 
-    blocks = "\n".join(figure.lines).split("\n\n")
-    return flow(([*map(coloured, each.split("\n"))] for each in blocks), width, 3, spaced=True)
+    blocks = [[*map(coloured, each.split("\n"))] for each in "\n".join(figure.lines).split("\n\n")]
+    groups = (blocks[at : at + figure.group] for at in range(0, len(blocks), figure.group))
+    return flow((flow(each, width, 3, spaced=True) for each in groups), width, 3, spaced=True)
 
 
 def _draw_table(figure: Table, width: int, style: ChartStyle) -> Block:

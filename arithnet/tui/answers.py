@@ -28,6 +28,7 @@ class AnswerCollector:
         self._latest: Question[Any] | None = None
         self._next_stage: Timer | None = None
         self._one_at_a_time = asyncio.Lock()
+        view.styles.min_height = "100%"  # or anchoring would push a short answer to the bottom
 
     def cancel(self) -> None:
         """Drop the question, and ignore any answers that are still to come."""
@@ -45,7 +46,7 @@ class AnswerCollector:
     def _reveal(self, stages: list[list[Figure]]) -> None:
         """Show each stage in turn, and keep the newest digit in sight until the user scrolls."""
         scroller, later = self._view.query_ancestor(Scroller), stages[1:]
-        self._view.show(stages[0].copy)
+        self._view.show(stages[0].copy, in_full=stages[-1].copy)
         if later:
             if self._next_stage is None:
                 scroller.anchor()

@@ -151,9 +151,9 @@ def test_the_playground_shows_each_digit_with_its_chances_and_heads():
     models = {name: shipped(name) for name in ("gpt", "gpt-columns")}
     figures, metrics = question.compare(question.ask_each(models))
     assert (metrics["gpt_right"], metrics["gpt_columns_right"], metrics["length"]) == (0, 1, 4)
-    first = figures[-1].lines[:8]
-    assert [len(each[-1].lines) for each in stages_of(figures)[:2]] == [8, 17]
-    assert first[0] == "reads  04821+00977="
+    heading, *first = figures[-1].lines[10:19]
+    assert [len(each[-1].lines) for each in stages_of(figures)[:2]] == [19, 39]
+    assert (heading, first[0]) == ("gpt-columns: units", "reads  04821+00977=")
     assert {digit for line in first[1:5] for digit in line[7:] if digit.isdigit()} == {"1", "7"}
     assert (first[-2].split()[9], first[-1]) == ("99", "writes 8 ✓")
     assert stages_of(figures)[-1] == figures
@@ -179,3 +179,23 @@ def test_the_default_runs_fit_a_served_class(recipe):
                 {"width": 512, "modulus": 97} if recipe.experiment == "clock" else {"width": 512},
             )
         )
+
+
+@pytest.mark.parametrize(
+    ("text", "written", "last"),
+    [
+        ("478+365", "3480", "thousands"),
+        ("5+7", "2100", "thousands"),
+        ("9" * 8 + "+1", "000000001", "10^8"),
+    ],
+)
+def test_the_working_says_in_what_order_the_digits_come(text, written, last):
+    working = AdderCalculator(shipped("gpt-columns")).calculate(text, explain=True).working
+    assert working[:3] == [f"Units come first: it wrote {written}.", "", "units"]
+    assert working[-9].endswith(last)
+
+
+def test_a_gpt_that_writes_the_largest_place_first_says_so():
+    saved = small_run("adder", direction="first-first").checkpoint()
+    working = AdderCalculator(saved).calculate("478+365", explain=True).working
+    assert (working[0][:16], working[2]) == ("Units come last:", "thousands")

@@ -12,6 +12,7 @@ from arithnet.tui.app import PANES, ArithnetApp
 from arithnet.tui.panes.cards import CardEditor
 from arithnet.tui.panes.seed_grid import SeedGrid
 from arithnet.tui.widgets.controls import ToolbarButton
+from arithnet.tui.widgets.figure_view import FigureView
 from tests.helpers import shipped, small_recipe
 from tests.tui.driving import at_the_app
 
@@ -287,7 +288,7 @@ async def test_a_gpt_writes_in_the_playground_and_is_followed_inside():
     async with at_the_app(small_recipe("adder"), size=(120, 40)) as student:
         await student.press("5")
         await student.answer("348+275")
-        await student.sees("reads 348+275=326")
+        await student.sees("gpt: tens gpt-columns: tens this run: tens reads 348+275=3 ")
         assert "this run writes" in student.words
         await student.press("escape", "2", "x")
         await student.answer("12 + 9999")
@@ -332,3 +333,17 @@ async def test_a_card_counts_up_to_full_and_stays_there():
             counts.append(student.app.pane.count)
             assert f"Other cards for {counts[-1]}" in student.words
     assert counts == [100, 100, 100, 99]
+
+
+@pytest.mark.parametrize("size", [(80, 24), (150, 38)])
+async def test_both_gpts_write_in_view_with_no_gap_above_and_are_exported_whole(monkeypatch, size):
+    monkeypatch.setattr("arithnet.tui.answers.SECONDS_PER_DIGIT", 1000)
+    async with at_the_app(size=size) as student:
+        await student.press("5")
+        await student.answer("478+365")
+        await student.sees("gpt: units gpt-columns: units")
+        assert "Units come first: it wrote 3480." in student.words
+        assert student.screen.splitlines()[4].strip()
+        assert "tens" not in student.words
+        exported = student.app.pane.query_one(FigureView).figures()
+        assert "gpt-columns: thousands" in exported[1].lines

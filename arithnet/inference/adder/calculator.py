@@ -42,11 +42,12 @@ class AdderCalculator:
         sums = draw_sums(
             layout.digits, self._recipe.settings["examples"], self._recipe.seed % 2**32
         )
+        answer = self._adder.add(a, b)[0]
         return Calculation(
             text.strip(),
-            answer=numeral_of(self._adder.add(a, b)[0]),
+            answer=numeral_of(answer),
             expected=numeral_of(true_sum(a, b)[0]),
             seen=sums.has_seen(*map(int, operands)),
             notes=[],
-            working=working_lines(self._adder, a, b) if explain else [],
+            working=working_lines(self._adder, a, b, answer) if explain else [],
         )

@@ -5,22 +5,39 @@ from itertools import islice
 
 import numpy as np
 
+from arithnet.errors import shorten
 from arithnet.inference.adder.model import Prediction, SavedAdder
-from arithnet.inference.adder.text import MAX_LEARNED_DIGITS, VOCABULARY, Array, true_sum
+from arithnet.inference.adder.text import (
+    LAST_FIRST,
+    MAX_LEARNED_DIGITS,
+    VOCABULARY,
+    Array,
+    true_sum,
+)
 
 MIN_ATTENTION_SHOWN = 0.1  # as a share of one head's
 COLUMNS_SHOWN = 8  # of a long sum
+PLACES = "units", "tens", "hundreds", "thousands", "ten thousands", "hundred thousands", "millions"
 
 
-def working_lines(adder: SavedAdder, a: Array, b: Array) -> list[str]:
-    """A block for each digit of one sum, with a blank line between. Long sums are cut short."""
+def working_lines(adder: SavedAdder, a: Array, b: Array, answer: Array) -> list[str]:
+    """A line on the order of writing, then a block for each digit, with blank lines between.
+
+    Long sums are cut short.
+    """
     digits, layout = a.shape[1], adder.layout
     count = digits + 1 if digits < MAX_LEARNED_DIGITS or not layout.has_columns else COLUMNS_SHOWN
     is_shown = (layout.columns(digits) <= count).tolist()
     truth = layout.in_writing_order(true_sum(a, b))[0]
-    lines = []
-    for prediction, right in zip(islice(adder.write(a, b), count), truth, strict=False):
-        lines += [*_block(prediction, int(right), is_shown), ""]
+    places = layout.in_writing_order(np.arange(digits + 1))
+    written = shorten("".join(map(str, layout.in_writing_order(answer))), 24)
+    order = "first" if layout.direction == LAST_FIRST else "last"
+    lines = [f"Units come {order}: it wrote {written}.", ""]
+    for prediction, right, place in zip(
+        islice(adder.write(a, b), count), truth, places, strict=False
+    ):
+        heading = PLACES[place] if place < len(PLACES) else f"the digit worth 10^{place}"
+        lines += [heading, *_block(prediction, int(right), is_shown), ""]
     return [*lines, f"… and {digits + 1 - count:,} more digits"] if count <= digits else lines[:-1]
 
 

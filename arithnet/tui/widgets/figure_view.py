@@ -55,6 +55,7 @@ class FigureView(Widget):
         self._scrolls, self._chart_height = scrolls, chart_height
         self.paints_at_once = False  # for a view that changes only when a key is pressed
         self._figures: Figures = list
+        self._in_full: Figures | None = None
         self._columns = 1
         self._lines: list[list[Segment]] = []
         self._drawn_for: object = None
@@ -66,12 +67,12 @@ class FigureView(Widget):
 
     @property
     def figures(self) -> Figures:
-        """What is on show."""
-        return self._figures
+        """What is on show, with any part that is still to be revealed."""
+        return self._in_full or self._figures
 
-    def show(self, figures: Figures, columns: int = 1) -> None:
+    def show(self, figures: Figures, columns: int = 1, in_full: Figures | None = None) -> None:
         """`figures` is called on the drawing thread. If frames come too fast, some are skipped."""
-        self._figures, self._columns = figures, columns
+        self._figures, self._columns, self._in_full = figures, columns, in_full
         self.redraw()
 
     def redraw(self) -> None:
