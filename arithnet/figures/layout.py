@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterable
 from itertools import zip_longest
 
+from rich.cells import chop_cells
 from rich.segment import Segment
 
 from arithnet.figures.style import ChartStyle, Line
@@ -11,12 +12,16 @@ from arithnet.figures.style import ChartStyle, Line
 Block = list[Line]
 
 
+def wrap(text: str, width: int) -> list[str]:
+    """The text in lines of at most `width` cells. A Chinese character takes two."""
+    width = max(width, 1)
+    return [piece for line in textwrap.wrap(text, width) for piece in chop_cells(line, width)]
+
+
 def paragraph(
     text: str, width: int, style: ChartStyle, colour: str = "guide", bold: bool = False
 ) -> Block:
-    return [
-        [Segment(line, style.text(colour, bold))] for line in textwrap.wrap(text, max(width, 1))
-    ]
+    return [[Segment(line, style.text(colour, bold))] for line in wrap(text, width)]
 
 
 def without_padding(line: Line) -> Line:

@@ -1,10 +1,14 @@
 import csv
+import html
 import re
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib.figure import Figure
 from matplotlib.image import imread
 
@@ -12,7 +16,11 @@ import arithnet
 from arithnet.experiments import catalogue
 from arithnet.figures.data import Chart, Preformatted, Series, Table
 from arithnet.figures.export import figures_file
+from arithnet.figures.pictures import fonts
 from arithnet.figures.pictures.charts import draw_chart
+from arithnet.figures.pictures.text import text_sheet
+from arithnet.inference.shipped import SHIPPED_MODELS, open_model
+from arithnet.playground import read_question
 from tests.helpers import small_options, small_run
 
 STARTS = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF"}
@@ -36,6 +44,7 @@ def test_a_runs_figures_are_all_drawn_and_all_listed(experiment, settings):
     figures = [*run.finish().all_figures(), *run.diagrams(), *run.inside()]
     drawn = figures_file(figures, "svg").decode()  # which has each text as a comment
     listed = {row[0] for row in rows_of(figures_file(figures, "csv"))}
+    assert fonts.SPELLED_OUT not in drawn
     for figure in figures:
         assert figure.title in listed
         assert isinstance(figure, Table) or figure.title[:40] in drawn
@@ -109,3 +118,65 @@ def test_latents_csv_says_which_numbers_each_dot_is_for(cli, dims):
     names = Counter(row[1] for row in rows_of(Path("codes.csv").read_bytes())[1:])
     assert (names["cards of 30 to 39"], names["mean of 30–39"]) == (100, 2)
     assert all(re.fullmatch(r"(cards|mean) of .*|[XYZ] axis", name) for name in names)
+
+
+def texts_in(figures):
+    return html.unescape(
+        "\n".join(re.findall("<!-- (.*) -->", figures_file(figures, "svg").decode()))
+    )
+
+
+@pytest.fixture
+def installed_fonts(monkeypatch):
+    paths = []
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", lambda: paths)
+    fonts._families_for.cache_clear()
+    yield paths
+    fonts._families_for.cache_clear()
+
+
+def font_of_triangles(path, characters):
+    pen, builder = TTGlyphPen(None), FontBuilder(1000)
+    pen.moveTo((0, 0)), pen.lineTo((0, 700)), pen.lineTo((700, 0)), pen.closePath()
+    names = [".notdef", "triangle"]
+    builder.setupGlyphOrder(names)
+    builder.setupCharacterMap(dict.fromkeys(map(ord, characters), "triangle"))
+    builder.setupGlyf(dict.fromkeys(names, pen.glyph()))
+    builder.setupHorizontalMetrics(dict.fromkeys(names, (800, 0)))
+    builder.setupHorizontalHeader(ascent=800, descent=-200)
+    builder.setupNameTable({"familyName": path.stem, "styleName": "Regular", "psName": path.stem})
+    builder.setupOS2(), builder.setupPost(), builder.save(path)
+    return str(path)
+
+
+@pytest.mark.parametrize(
+    ("heading", "spelled"), [("温度", "WenDu"), ("시간", "SiGan"), ("เวลา", "ewla")]
+)
+@pytest.mark.parametrize("kind", [Chart, Table])
+def test_a_heading_in_any_script_is_drawn_in_a_font_that_has_it_or_is_spelled_out(
+    installed_fonts, tmp_path, heading, spelled, kind
+):
+    figure = Chart("T", [Series(heading, [0], [0])]) if kind is Chart else Table("T", [heading], [])
+    assert all(each in texts_in([figure]) for each in (spelled, fonts.SPELLED_OUT))
+
+    (tmp_path / "damaged.ttf").write_text("no font")
+    installed_fonts += [str(tmp_path / "damaged.ttf")]
+    installed_fonts += [font_of_triangles(tmp_path / f"{spelled}{kind.__name__}.ttf", heading)]
+    fonts._families_for.cache_clear()
+    drawn = figures_file([figure], "svg").decode()
+    assert (heading in drawn, f"#{spelled}{kind.__name__}" in drawn) == (True, True)
+    assert "LastResort" not in drawn
+
+
+@pytest.mark.parametrize(
+    ("asked", "last"),
+    [("478+365", "gpt-columns: thousands"), ("90..150", "150 "), ("128*256", "ordinary code")],
+)
+def test_the_playgrounds_picture_has_every_line_apart_and_within_its_edges(asked, last):
+    question = read_question(asked)
+    models = question.suitable({name: open_model(name) for name in SHIPPED_MODELS})
+    sheet = text_sheet(question.compare(question.ask_each(models)).figures, "")
+    boxes = [each.get_window_extent() for each in sheet.texts]
+    assert any(last in each.get_text() for each in sheet.texts)
+    assert all(sheet.bbox.contains(*corner) for box in boxes for corner in box.corners())
+    assert all(above.y0 >= below.y1 for above, below in pairwise(boxes))

@@ -13,10 +13,12 @@ from matplotlib.ticker import MaxNLocator
 from arithnet.figures.axes import exponents_on, log_axis
 from arithnet.figures.chart import MAX_VALUE
 from arithnet.figures.data import Chart, Series
+from arithnet.figures.pictures.fonts import in_lines
 from arithnet.figures.style import NUMBERED_COLOURS, PALETTES
 
 COLOURS = PALETTES["light"]
 MAX_LOG_TICKS = 9
+LABEL_WIDTH = 45  # in characters
 
 _MARKERS = "os^Dvph*X<"  # one for each numbered colour
 _DASHES = "-.", "-", ":", "--"
@@ -41,7 +43,7 @@ def draw_chart(axes: Axes, chart: Chart) -> None:
             handle.set(marker="", linestyle=_DASHES[len(handles) % len(_DASHES)])
         if series.label:
             handles.append(handle)
-            labels.append(series.name or series.label)
+            labels.append(in_lines(series.name or series.label, LABEL_WIDTH))
     if labels:
         axes.legend(handles, labels, fontsize="small", ncols=1 + len(labels) // 7, framealpha=0.7)
     _set_axes(axes, chart)
@@ -79,8 +81,9 @@ def _draw_series(axes: Axes, series: Series, colour: str) -> Line2D:
 def _set_axes(axes: Axes, chart: Chart) -> None:
     # A title has the form "Y against X" or "Y by X", which names both axes.
     subject, *rest = re.split(" against | by | over ", chart.title.rpartition(": ")[2], maxsplit=1)
-    axes.set_xlabel(chart.x_label or "".join(rest).removesuffix(" (log)"))
-    axes.set_ylabel(chart.y_label or (subject[:1].lower() + subject[1:] if rest else ""))
+    x_label = chart.x_label or "".join(rest).removesuffix(" (log)")
+    y_label = chart.y_label or (subject[:1].lower() + subject[1:] if rest else "")
+    axes.set(xlabel=in_lines(x_label, LABEL_WIDTH), ylabel=in_lines(y_label, LABEL_WIDTH))
     if chart.x_range:
         axes.set_xlim(chart.x_range)
     if chart.y_range:

@@ -1,4 +1,4 @@
-"""Marks, cards, heat maps and tables, as pictures."""
+"""Marks, cards, sums and heat maps, as pictures."""
 
 import math
 from itertools import zip_longest
@@ -9,11 +9,10 @@ from matplotlib.figure import SubFigure
 from matplotlib.patches import Patch
 
 from arithnet.cards import SIDE
-from arithnet.errors import printable, shorten
-from arithnet.figures.data import CardGrid, HeatMap, MarkGrid, Preformatted, SumTable, Table
+from arithnet.figures.data import CardGrid, HeatMap, MarkGrid, SumTable
 from arithnet.figures.pictures.charts import COLOURS
 
-MAX_CARDS, MAX_MATRICES, MAX_LINES = 24, 12, 24
+MAX_CARDS, MAX_MATRICES = 24, 12
 MARKS_ACROSS = 50
 MAX_CELLS_WITH_NUMBERS = 16
 
@@ -52,7 +51,7 @@ def draw_sum_table(panel: SubFigure, table: SumTable) -> None:
 
 
 def draw_cards(panel: SubFigure, grid: CardGrid) -> str:
-    """Draw the first cards, and return a note on what was left out, as those below do."""
+    """Draw the first cards, and return a note on what was left out, as `draw_heat_map` does."""
     cards = grid.cards[:MAX_CARDS]
     across = math.ceil(math.sqrt(1.5 * len(cards)))
     cells = panel.subplots(math.ceil(len(cards) / across), min(across, len(cards)), squeeze=False)
@@ -63,7 +62,7 @@ def draw_cards(panel: SubFigure, grid: CardGrid) -> str:
         colours = ListedColormap(["#EEF0F3", COLOURS["seen"]])
         axes.pcolormesh(card.reshape(SIDE, SIDE)[::-1], cmap=colours, vmin=0, vmax=1, ec="white")
         axes.set(xticks=[], yticks=[], aspect=1, xlabel=caption or "")
-    return _left_out(len(grid.cards), MAX_CARDS, "cards")
+    return left_out(len(grid.cards), MAX_CARDS, "cards")
 
 
 def draw_heat_map(panel: SubFigure, figure: HeatMap) -> str:
@@ -85,33 +84,8 @@ def draw_heat_map(panel: SubFigure, figure: HeatMap) -> str:
                 colour = "white" if abs(value) > 0.6 * largest else "black"
                 axes.text(column, row, f"{value:.2f}", ha="center", va="center", color=colour)
     panel.colorbar(image, ax=cells)
-    return _left_out(len(figure.matrices), MAX_MATRICES, "matrices")
+    return left_out(len(figure.matrices), MAX_MATRICES, "matrices")
 
 
-def draw_table(panel: SubFigure, table: Table) -> str:
-    axes = panel.subplots()
-    axes.set_axis_off()
-    if table.rows:
-        rows = [[shorten(printable(cell)) for cell in row] for row in table.rows[:MAX_LINES]]
-        header = list(table.header) if any(table.header) else None
-        drawn = axes.table(
-            rows,
-            colLabels=header,
-            loc="upper center",
-            cellLoc="left",
-            colLoc="left",
-            edges="horizontal",
-        )
-        drawn.auto_set_column_width(range(len(table.header)))
-    return _left_out(len(table.rows), MAX_LINES, "rows")
-
-
-def draw_lines(panel: SubFigure, figure: Preformatted) -> str:
-    axes = panel.subplots()
-    axes.set_axis_off()
-    axes.text(0, 1, "\n".join(figure.lines[:MAX_LINES]), family="monospace", va="top", size=8)
-    return _left_out(len(figure.lines), MAX_LINES, "lines")
-
-
-def _left_out(count: int, limit: int, things: str) -> str:
+def left_out(count: int, limit: int, things: str) -> str:
     return f"The first {limit} of {count:,} {things}." if count > limit else ""

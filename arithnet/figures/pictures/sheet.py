@@ -1,8 +1,8 @@
 """Several figures in one picture file."""
 
 import io
+import logging
 import math
-import textwrap
 import threading
 import warnings
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ import matplotlib
 from matplotlib.figure import Figure as Sheet
 from matplotlib.figure import SubFigure
 
-from arithnet.errors import ArithnetError, printable
+from arithnet.errors import ArithnetError
 from arithnet.figures.data import (
     CardGrid,
     Chart,
@@ -26,39 +26,48 @@ from arithnet.figures.data import (
 from arithnet.figures.pictures import grids
 from arithnet.figures.pictures.charts import draw_chart
 from arithnet.figures.pictures.diagrams import draw_diagram
+from arithnet.figures.pictures.fonts import in_lines, letter
+from arithnet.figures.pictures.text import text_sheet
 
 PANEL_INCHES = 6.4, 4.6
-DOTS_PER_INCH = 150
+DOTS_PER_INCH, MAX_DOTS_DOWN = 150, 20_000
 MAX_PANELS = 36
 
 _SETTINGS_LOCK = threading.Lock()  # matplotlib's settings are global
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # a font may have no bold
 
 
 def picture_file(figures: Sequence[Figure], form: str) -> bytes:
     """A PNG, SVG or PDF of the figures. Tables and text are left out if there is anything else."""
-    drawings = [each for each in figures if not isinstance(each, Table | Preformatted)]
-    shown = (drawings or figures)[:MAX_PANELS]
-    if not shown:
+    if not figures:
         raise ArithnetError("There is nothing to draw.")
-    across = min(math.ceil(math.sqrt(len(shown))), 4)
-    down = math.ceil(len(shown) / across)
+    drawings = [each for each in figures if not isinstance(each, Table | Preformatted)]
     file = io.BytesIO()
-    # A dollar sign in a title is text. Warnings are about a missing glyph or a tight layout.
-    with (
-        _SETTINGS_LOCK,
-        matplotlib.rc_context({"text.parse_math": False}),
-        warnings.catch_warnings(action="ignore"),
-    ):
-        sheet = Sheet((across * PANEL_INCHES[0], down * PANEL_INCHES[1]), layout="constrained")
-        panels = sheet.subfigures(down, across, squeeze=False, wspace=0.03, hspace=0.03)
-        for panel, figure in zip(panels.flat, shown, strict=False):
-            _draw_panel(panel, figure)
-        sheet.savefig(file, format=form, dpi=DOTS_PER_INCH)
+    with _SETTINGS_LOCK, warnings.catch_warnings(action="ignore"):  # about a tight layout
+        shown, families, note = letter(drawings or figures)
+        # A dollar sign in a title is text.
+        with matplotlib.rc_context({"text.parse_math": False, "font.family": families}):
+            sheet = _panels(shown, note) if drawings else text_sheet(shown, note)
+            dots_per_inch = min(DOTS_PER_INCH, MAX_DOTS_DOWN / sheet.get_figheight())
+            sheet.savefig(file, format=form, dpi=dots_per_inch)
     return file.getvalue()
 
 
+def _panels(figures: Sequence[Figure], note: str) -> Sheet:
+    count = min(len(figures), MAX_PANELS)
+    across = min(math.ceil(math.sqrt(count)), 4)
+    down = math.ceil(count / across)
+    sheet = Sheet((across * PANEL_INCHES[0], down * PANEL_INCHES[1]), layout="constrained")
+    panels = sheet.subfigures(down, across, squeeze=False, wspace=0.03, hspace=0.03)
+    for panel, figure in zip(panels.flat, figures[:count], strict=False):
+        _draw_panel(panel, figure)
+    if note := f"{note} {grids.left_out(len(figures), MAX_PANELS, 'charts')}".strip():
+        sheet.supxlabel(note, size="small")
+    return sheet
+
+
 def _draw_panel(panel: SubFigure, figure: Figure) -> None:
-    panel.suptitle(textwrap.fill(printable(figure.title), 60), weight="bold")
+    panel.suptitle(in_lines(figure.title, 55), weight="bold")
     left_out = ""
     match figure:
         case Chart():
@@ -73,9 +82,5 @@ def _draw_panel(panel: SubFigure, figure: Figure) -> None:
             left_out = grids.draw_heat_map(panel, figure)
         case CardGrid():
             left_out = grids.draw_cards(panel, figure)
-        case Table():
-            left_out = grids.draw_table(panel, figure)
-        case Preformatted():
-            left_out = grids.draw_lines(panel, figure)
     if note := f"{getattr(figure, 'note', '')} {left_out}".strip():
-        panel.supxlabel(textwrap.fill(printable(note), 95), size="small")
+        panel.supxlabel(in_lines(note, 95), size="small")
