@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
@@ -18,6 +18,13 @@ from arithnet.results import Recipe
 MAX_SEEDS = 1000
 MAX_RANGES = 20
 QUICK_UNITS = ("mlp", "nac", "nalu", "nmu")
+# The quick arena's large rate would switch off an MLP's ReLUs for good, and blow up an NPU's
+# powers. And eight neurons are too few to learn even the examples of a × b on −2…2.
+QUICK_CHANGES: dict[str | OwnUnit, dict[str, Any]] = {
+    "mlp": {"learning_rate": 0.01, "width": 24},
+    "real-npu": {"learning_rate": 0.01},
+    "npu": {"learning_rate": 0.01},
+}
 
 
 class Row(NamedTuple):
@@ -51,6 +58,7 @@ class ArenaPlan(NamedTuple):
     learning_rate: float = protocol.RATE
     points: int = protocol.POINTS
     device: str = "auto"
+    is_quick: bool = False
 
     @property
     def is_published(self) -> bool:
@@ -62,10 +70,17 @@ class ArenaPlan(NamedTuple):
     @property
     def label(self) -> str:
         kind = "the published protocol" if self.is_published else "NOT the published protocol"
-        return f"{self.seeds} seeds, {self.steps:,} steps at rate {self.learning_rate:g}: {kind}"
+        rates = sorted({self.settings(row).learning_rate for row in self.rows}, reverse=True)
+        rate = " or ".join(f"{each:g}" for each in rates)
+        return f"{self.seeds} seeds, {self.steps:,} steps at rate {rate}: {kind}"
+
+    def changes_for(self, row: Row) -> dict[str, Any]:
+        """How this row's settings differ from the rest."""
+        return QUICK_CHANGES.get(row.unit, {}) if self.is_quick else {}
 
     def settings(self, row: Row) -> ArithmeticSettings:
-        return ArithmeticSettings(self.steps, self.learning_rate, *row, points=self.points)
+        usual = ArithmeticSettings(self.steps, self.learning_rate, *row, points=self.points)
+        return replace(usual, **self.changes_for(row))
 
     def recipe(self, row: Row, ranges: Ranges, seed: int) -> Recipe:
         """One of its runs, to watch alone."""
@@ -92,7 +107,7 @@ def plan_arena(
         _numbered(units) or (QUICK_UNITS if quick else tuple(UNITS)),
         ops or (("add", "mul") if quick and not units else tuple(OPERATIONS)),
     )
-    plan = ArenaPlan(rows, device=device)
+    plan = ArenaPlan(rows, device=device, is_quick=quick)
     if quick:
         # The large rate lets a NAC saturate in few steps; at the published one it would not.
         few = (RANGES[1], RANGES[4], RANGES[6])

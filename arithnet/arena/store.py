@@ -68,6 +68,7 @@ def _description(plan: ArenaPlan, row: Row) -> dict[str, Any]:
         "steps": plan.steps,
         "learning_rate": plan.learning_rate,
         "points": plan.points,
+        **plan.changes_for(row),
     }
 
 

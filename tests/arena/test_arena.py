@@ -10,7 +10,7 @@ from arithnet.arena.results import wilson_interval
 from arithnet.arena.runner import ArenaRunner, Shard
 from arithnet.arena.store import load_row, row_path, save_row
 from arithnet.experiments import catalogue
-from arithnet.experiments.arithmetic.protocol import RANGES, Outcome, Ranges
+from arithnet.experiments.arithmetic.protocol import OPERATIONS, RANGES, Outcome, Ranges
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.experiments.arithmetic.stacked_runs import StackedRuns
 from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS, UNITS
@@ -158,3 +158,21 @@ def test_a_results_file_that_cannot_be_used_is_named_and_left_alone(content):
     assert row_path(plan, row).name[-20:] in runner.notes[0]
     assert ("newer arithnet" in runner.notes[0]) == (b"99" in content)
     assert row_path(plan, row).read_bytes() == content
+
+
+@pytest.mark.parametrize(("op", "column"), [("add", 0), ("mul", 1), ("sub", 2)])
+def test_the_quick_arenas_mlp_learns_its_examples(op, column):
+    plan = plan_arena(["mlp"], [op], quick=True)
+    run = catalogue.start(
+        plan.recipe(plan.rows[0], plan.ranges[column], seed=1)._replace(device="cpu")
+    )
+    a, b = plan.ranges[column].points(1000)[0]
+    assert run.finish().metrics["mlp_loss_seen"] < 0.01 * OPERATIONS[op].result(a, b).var()
+    assert run.diagrams()[0].columns[1].total == 24
+
+
+def test_rows_saved_at_the_quick_rate_are_reused_only_by_units_that_still_have_it():
+    plan = plan_arena(["nac", "mlp", "npu"], ["add", "mul"], quick=True)
+    before = plan._replace(is_quick=False)
+    assert [str(r) for r in plan.rows if row_path(plan, r) == row_path(before, r)] == ["nac +"]
+    assert "at rate 1 or 0.01" in plan.label

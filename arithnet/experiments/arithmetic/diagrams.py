@@ -32,13 +32,13 @@ _LAYERS = {
     "nmu": answer_layer(Product(Matrix("weight"))),
     "real-npu": answer_layer(ComplexPower(Matrix("weight"), "gate_weight")),
     "npu": answer_layer(ComplexPower(Matrix("weight"), "gate_weight", Matrix("imaginary_weight"))),
-    "mlp": mlp_layers("", [8], "ReLU"),
     "linear": answer_layer(Sum(Matrix("weight"))),
 }
 
 
 def models(settings: ArithmeticSettings, seed: int) -> Iterator[Drawable]:
-    if isinstance(settings.unit, OwnUnit) or settings.unit not in _LAYERS:
+    layers = _LAYERS | {"mlp": mlp_layers("", [settings.width], "ReLU")}
+    if isinstance(settings.unit, OwnUnit) or settings.unit not in layers:
         yield ClosedBox(getattr(settings.unit, "name", str(settings.unit)))
         return
     train, test = settings.ranges
@@ -50,7 +50,7 @@ def models(settings: ArithmeticSettings, seed: int) -> Iterator[Drawable]:
     result = OPERATIONS[settings.op].result
     seen, unseen = settings.ranges.points(settings.points).astype(float)
     problem = Regression(inputs, lambda x: result(*x.T), seen.T, unseen.T)
-    network = Network("ab", _LAYERS[settings.unit], run=0)
+    network = Network("ab", layers[settings.unit], run=0)
     yield LayeredModel(settings.unit, settings.unit, network, problem)
 
 

@@ -37,6 +37,7 @@ class ArithmeticSettings(Settings):
         False, Bool(), "Start a NAC or NALU near zero, as the post does; the benchmark does not"
     )
     points: int = setting(1000, Int(10, 100_000), "Fixed points that score each range")
+    width: int = setting(8, Int(1, 64), "Hidden neurons in the mlp")
 
     @property
     def ranges(self) -> protocol.Ranges:

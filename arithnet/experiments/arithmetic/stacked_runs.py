@@ -134,7 +134,8 @@ class StackedRuns:
         if self.settings.small_start:
             options.pop("wide", None)
         make: Callable[..., nn.Module] = pkgutil.resolve_name(unit_class)
-        return make(*self.config.sizes, generator=generator, **options)
+        sizes = [[2, self.settings.width, 1]] if self.settings.unit == "mlp" else [2, 1]
+        return make(*sizes, generator=generator, **options)
 
     def _draw_block(self, block: int) -> None:
         """Draw the inputs of some steps, as shares of the way along a range."""

@@ -15,7 +15,6 @@ class TrainConfig(NamedTuple):
     unit_class: str = ""  # as "module:Class", within arithnet.nn
     operations: tuple[str, ...] = ALL  # those that the arena gives it
     options: Mapping[str, Any] = {}  # for its constructor, which also gets a generator
-    sizes: tuple[Any, ...] = (2, 1)
     rate_factor: float = 1.0
     penalty_weight: PenaltyWeight = lambda step, operation: 0.0  # of its `penalty()` in the loss
     penalise_below: float | None = None  # only runs whose validation MSE is under this
@@ -49,7 +48,7 @@ TRAIN_CONFIGS = {
         "npu:RealNPU", MULTIPLYING, rate_factor=5, penalty_weight=_tenfold_twice
     ),
     "npu": TrainConfig("npu:NPU", MULTIPLYING, rate_factor=5, penalty_weight=_tenfold_twice),
-    "mlp": TrainConfig("mlp:MLP", sizes=([2, 8, 1],)),
+    "mlp": TrainConfig("mlp:MLP"),
     "linear": TrainConfig("linear:Linear", (), {"bias": False}),
 }
 # The arena's units, and the operations that each is built for.
