@@ -1,10 +1,14 @@
 """Things that once misled a reader of the charts."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from arithnet import run_arena
 from arithnet.arena.results import rate_charts
+from arithnet.course.lessons.library import Library
+from arithnet.experiments import catalogue
 from arithnet.figures.data import Chart, HeatMap, Series, SumTable
 from arithnet.figures.draw import draw
 from arithnet.figures.scores import loss_chart
@@ -66,3 +70,15 @@ def test_every_dot_of_a_table_of_sums_has_the_keys_colour_for_right(width, heigh
     _, *rows, key = draw(SumTable("T", is_right, is_right), width, height, ChartStyle(ascii=ascii))
     assert "right" in key[0].text
     assert {part.style for row in rows for part in row} == {key[0].style}
+
+
+@pytest.mark.parametrize("points", [36, 800])
+def test_lesson_bs_charts_leave_room_for_the_curve_in_the_smallest_terminal(points):
+    steps = Library().lessons["more/overfitting"].steps
+    for step in (each for each in steps if each.activity):
+        recipe = catalogue.replan(step.activity.recipe, {"steps": 20, "points": points})
+        (chart,) = replace(step.activity, recipe=recipe).figures(step.figure)
+        plot = [line for line in text_of(chart, 46, 15) if "│" in line or "┤" in line]
+        assert sum(each.joined for each in chart.series) == 2
+        assert sum(line.count("o") + line.count("x") for line in plot) <= 36
+        assert len(plot) >= 10

@@ -10,23 +10,34 @@ from arithnet.neurons.matrices import Array
 from arithnet.neurons.problems import evenly_spaced
 
 CURVE_POINTS = 161
-MAX_ROWS_DRAWN = 500  # of each side
+MAX_ROWS_DRAWN, FEW_ROWS_DRAWN = 500, 18  # of each side
 COLOURS = {"line": "7", "power": "2", "mlp": "3"}  # none is like seen or unseen
 
 Predict = Callable[[Array], Mapping[str, Array]]
 
 
-def fit_chart(examples: Examples, predict: Predict, caption: str) -> Chart:
+def fit_chart(
+    examples: Examples, predict: Predict, caption: str, most_rows: int = MAX_ROWS_DRAWN
+) -> Chart:
     rows = examples.rows
     sides = {
-        "seen": evenly_spaced(examples.seen, MAX_ROWS_DRAWN),
-        "unseen": evenly_spaced(examples.unseen, MAX_ROWS_DRAWN),
+        "seen": evenly_spaced(examples.seen, most_rows),
+        "unseen": evenly_spaced(examples.unseen, most_rows),
     }
     drawn = sum(map(len, sides.values()))
     note = f"{drawn:,} of the {len(rows.y):,} rows are drawn." if drawn < len(rows.y) else ""
     draw = _curves if len(rows.x_names) == 1 else _answers_against_truth
     chart = draw(examples, predict, sides)
     return chart._replace(note=" ".join(filter(None, [caption, chart.note, note])))
+
+
+def mlp_chart(examples: Examples, predict: Predict) -> Chart:
+    """The MLP with little else, so that its bends can be seen even on a small screen."""
+    chart = fit_chart(examples, lambda x: {"mlp": predict(x)["mlp"]}, "", FEW_ROWS_DRAWN)
+    heights = np.concatenate([np.ravel(each.y) for each in chart.series])
+    return chart._replace(
+        title=f"The MLP alone: {chart.title}", x_label="", y_range=(heights.min(), heights.max())
+    )
 
 
 def _is_in_view(answers: Array, y: Array) -> Array:
@@ -85,9 +96,8 @@ def validation_chart(history: Array, best_step: float) -> Chart:
     return Chart(
         "Early stopping: the MLP's loss by step",
         [Series("training", steps, training, "seen"), Series("validation", steps, validation, "3")],
-        "step",
         y_range=(0, 1.5 * float(np.median(validation))) if np.any(validation > 0) else None,
         x_marks=[best_step],
-        note=f"It ends with its weights from the line, at step {best_step:,.0f}.",
+        note=f"It ends with its weights of step {best_step:,.0f}.",
         y_label="loss",
     )

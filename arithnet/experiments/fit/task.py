@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from arithnet.experiments.fit import findings
-from arithnet.experiments.fit.charts import fit_chart, validation_chart
+from arithnet.experiments.fit.charts import fit_chart, mlp_chart, validation_chart
 from arithnet.experiments.fit.early_stopping import EarlyStopping
 from arithnet.experiments.fit.laws import Law, line_law, mlp_law, power_law
 from arithnet.experiments.fit.settings import FitSettings
@@ -143,6 +143,8 @@ class FitTask(Task[FitSettings]):
         if self.stopping:
             metrics["best_step"] = best_step = float(to_numpy(self.stopping.best_step))
             figures.append(validation_chart(to_numpy(self.stopping.history), best_step))
+        if self.settings.holdout == "random" and len(examples.rows.x_names) == 1:
+            figures.append(mlp_chart(examples, self.predict))
         return Report(
             self.verdict(*findings.verdict(errors, has_settled)),
             [Score(name, "error", *each.absolute) for name, each in errors.items()],
