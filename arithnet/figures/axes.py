@@ -70,10 +70,10 @@ def log_axis(values: ArrayLike, max_ticks: int) -> Axis:
     """
     finite = np.asarray(values)[np.isfinite(values)]
     exponents = np.log10(finite[finite > 0].clip(MIN_ON_LOG_AXIS))
-    limits = (exponents.min(), exponents.max()) if len(exponents) else (0, 1)
+    least, most = (exponents.min(), exponents.max()) if len(exponents) else (0, 1)
     if (finite > 0).all():
-        return round_axis(*limits, max_ticks, log=True)
-    low, high, ticks, labels = round_axis(*limits, max_ticks - 1, log=True)
+        return round_axis(least, most, max_ticks, log=True)
+    low, high, ticks, labels = round_axis(least, most, max_ticks - 1, log=True)
     gap = 1 / max(max_ticks - 1, 2)  # as a share of the whole axis
     return Axis(
         high - (high - low) / (1 - gap),
@@ -85,9 +85,7 @@ def log_axis(values: ArrayLike, max_ticks: int) -> Axis:
 
 def exponents_on(axis: Axis, values: NDArray[np.float64]) -> NDArray[np.float64]:
     """Where the values stand on a `log_axis`. NaN stays NaN."""
-    return np.log10(
-        values.clip(MIN_ON_LOG_AXIS), out=np.full_like(values, axis.low), where=~(values <= 0)
-    )
+    return np.where(values <= 0, axis.low, np.log10(values.clip(MIN_ON_LOG_AXIS)))
 
 
 def named_axis(names: Sequence[str], width: int) -> Axis:

@@ -76,7 +76,7 @@ def _points(figure: Figure) -> Iterator[tuple[str, object, object]]:
                 yield from ((f"card {at}", *each) for each in enumerate(card))
         case Table():
             for at, cells in enumerate(figure.rows, start=1):
-                for column, (name, cell) in enumerate(zip(figure.header, cells, strict=False), 1):
-                    yield name or f"column {column}", at, cell
+                for place, (name, cell) in enumerate(zip(figure.header, cells, strict=False), 1):
+                    yield name or f"column {place}", at, cell
         case Preformatted():
             yield from (("line", *each) for each in enumerate(figure.lines, start=1))

@@ -1,5 +1,6 @@
 """Fonts for users' text. matplotlib brings only DejaVu, which lacks Chinese, Thai and many more."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -73,7 +74,7 @@ def _families_for(wanted: frozenset[int]) -> tuple[tuple[str, ...], set[int]]:
     # Those with the most come first, so that a word is in one font.
     for font, has in sorted(found, key=lambda each: -len(each[1])):
         if has & missing:
-            font_manager.fontManager.addfont(font.fname)  # its own list is from its first run
+            font_manager.fontManager.addfont(os.fsdecode(font.fname))  # its own list may be old
             families.append(font.family_name)
             missing -= has
     return tuple(families), missing
