@@ -123,7 +123,8 @@ def _winner(scores: Mapping[str, Score]) -> str:
     ]
     if len(best) == 1:
         return f"{lowest} did {'better' if len(scores) == 2 else 'best'}"
-    return f"{', '.join(best[:-1])} and {best[-1]} tie{' for best' * (len(best) < len(scores))}"
+    how = "about equally well" if len(best) == len(scores) else "best, about equally"
+    return f"{', '.join(best[:-1])} and {best[-1]} did {how}"
 
 
 def _capital(text: str) -> str:

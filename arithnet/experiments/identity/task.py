@@ -101,14 +101,14 @@ class IdentityTask(Task[IdentitySettings]):
         ]
         overall = {"error_unseen": finite_mean(score.unseen for score in errors)}
         first = [score for score in errors if score.network in self.mlp_names] or errors[:1]
-        name = self.titles[first[0].network] if len(first) == 1 else f"mean of {len(first)} MLPs"
+        name = self.settings.title_of(first[0].network)
         return Report(
             self._verdict(errors),
             errors,
             figures,
             overall,
             titles=self.titles,
-            main_score=mean_score(name, first),
+            main_score=mean_score(f"mean of {len(first)} MLPs" if first[1:] else name, first),
             tested_on=(limit, far),
         )
 
