@@ -72,6 +72,19 @@ def _share(values: Array, axis: Axis) -> Array:
     return shares
 
 
+def _side_of(axis: Axis, values: Array) -> Array:
+    """1 above the axis, −1 below it, and 0 on it or within rounding of its ends."""
+    slack = (axis.high - axis.low) / 1000
+    return np.digitize(values, [axis.low - slack, axis.high + slack]) - 1
+
+
+def _stretches_in_view(y: Array, axis: Axis) -> list[Array]:
+    """A line's indices, less the parts off the scale, which would seem to run along its edge."""
+    side = _side_of(axis, y)
+    stretches = np.split(np.arange(len(y)), np.flatnonzero(side[:-1] * side[1:] > 0) + 1)
+    return [each for each in stretches if len(each) > 1 or side[each[0]] == 0]
+
+
 def _slid_to_columns(trace: _Trace, axis: Axis, width: int) -> _Trace:
     """Each point moved along the diagonal to its column's middle, so exact ones share a row."""
     per_column = (axis.high - axis.low) / max(width - 1, 1)
@@ -132,12 +145,15 @@ def _data_lines(
     placed = [(t, _share(t.x, x_axis), _share(t.y, y_axis)) for t in traces if len(t.x)]
     for trace, x, y in placed:
         if trace.joined:
-            canvas.line(x, y, trace.colour, (trace.marker or ".") if style.ascii else "")
+            glyph = (trace.marker or ".") if style.ascii else ""
+            for stretch in _stretches_in_view(trace.y, y_axis):
+                canvas.line(x[stretch], y[stretch], trace.colour, glyph)
     marked = [(trace, x, y) for trace, x, y in placed if trace.joined and trace.marker]
     for position, (trace, x, y) in enumerate(marked):
         # Staggered, so that lines that run together still show their own markers.
         along = (np.arange(MARKERS_PER_LINE) + (position + 1) / len(marked)) / MARKERS_PER_LINE
         rows = (along * (len(x) - 1)).astype(int)
+        rows = rows[_side_of(y_axis, trace.y[rows]) == 0]
         canvas.points(x[rows], y[rows], trace.colour, trace.marker)
     for trace, x, y in placed:
         if not trace.joined:  # last, so that no line hides a point

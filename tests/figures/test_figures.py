@@ -154,3 +154,12 @@ def test_nearly_all_is_not_rounded_to_all():
 )
 def test_no_cell_becomes_a_formula(value, written):
     assert cell(value) == written
+
+
+@pytest.mark.parametrize("beyond", [5, -5])
+def test_a_line_that_leaves_the_scale_does_not_run_along_its_edge(beyond):
+    y = [0.5] * 10 + [beyond] * 20 + [0.5] * 10
+    drawn = lines(Chart("", [Series("", range(40), y)], y_range=(0, 1)))
+    plot = drawn[: drawn.index(row_of("└", drawn))]
+    assert not "".join(line[24:40] for line in plot).strip()
+    assert plot[0 if beyond > 0 else -1][5:].strip()
