@@ -6,6 +6,7 @@ import json
 import math
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
+from arithnet.datasets.columns import choose_columns
 from arithnet.datasets.dataset import Dataset
 from arithnet.errors import ArithnetError, CheckpointError, quote
 from arithnet.hand_changes import (
@@ -33,12 +35,12 @@ from arithnet.storage.paths import user_path
 FORMAT = "arithnet"
 FORMAT_VERSION = 1
 SUFFIX = ".safetensors"
-STATE_PREFIX, TABLE_PREFIX = "training_state/", "table/"
+STATE_PREFIX, TABLE_PREFIX, ATTRIBUTE_PREFIX = "training_state/", "table/", "attributes/"
 CANNOT_CONTINUE = (
     "This run cannot go on from where it stopped: it was saved without the optimiser's state, "
     "as earlier versions of arithnet did."
 )
-_NOT_FIELDS = ("training_state", "trails")
+_NOT_FIELDS = ("training_state", "trails", "attributes")
 _MAX_HEADER_BYTES = 100_000_000  # safetensors' own limit
 
 
@@ -58,6 +60,7 @@ class Checkpoint(_Fields):
     # These are no fields, as programs may unpack the seven.
     training_state: Mapping[str, NDArray[Any]] | None = None  # what an unfinished run goes on from
     trails: Mapping[str, Trail] = MappingProxyType({})  # of its two-weight models, by name
+    attributes: Mapping[str, NDArray[Any]] = MappingProxyType({})  # those that an own unit changed
 
     def _replace(self, **changes: Any) -> Checkpoint:
         extras = {name: changes.pop(name) for name in _NOT_FIELDS if name in changes}
@@ -105,13 +108,13 @@ class Checkpoint(_Fields):
         atomic_write(user_path(path), self.to_bytes())
 
     def to_bytes(self) -> bytes:
-        recipe = self.recipe
+        recipe = _as_stored(self.recipe)
         metadata = {
             "format": FORMAT,
             "format_version": str(FORMAT_VERSION),
             "experiment": recipe.experiment,
             "preset": recipe.preset,
-            "settings": _to_json(_without_unit_file(recipe.settings)),
+            "settings": _to_json(recipe.settings),
             "seed": str(recipe.seed),
             "device": recipe.device,
             "rate_changes": _to_json(recipe.rate_changes),
@@ -124,6 +127,7 @@ class Checkpoint(_Fields):
             "curves": _to_json([curve._asdict() for curve in self.curves]),
         }
         extras = {STATE_PREFIX + name: each for name, each in (self.training_state or {}).items()}
+        extras |= {ATTRIBUTE_PREFIX + name: each for name, each in self.attributes.items()}
         if isinstance(table := recipe.settings.get("table"), Dataset):
             metadata["table"], arrays = table.to_stored()
             metadata["settings"] = _to_json({**recipe.settings, "table": table.name})
@@ -144,15 +148,18 @@ def load(path: str | os.PathLike[str]) -> Checkpoint:
         with safe_open(path, framework="numpy") as file, np.errstate(all="ignore"):
             metadata = file.metadata() or {}
             _check_format(metadata, name)
-            weights, state, table = {}, {}, {}
+            weights, state, table, attributes = {}, {}, {}, {}
             for key in file.keys():  # noqa: SIM118
                 if key.startswith(STATE_PREFIX):
                     state[key.removeprefix(STATE_PREFIX)] = file.get_tensor(key)
                 elif key.startswith(TABLE_PREFIX):
                     table[key.removeprefix(TABLE_PREFIX)] = file.get_tensor(key)
+                elif key.startswith(ATTRIBUTE_PREFIX):
+                    attributes[key.removeprefix(ATTRIBUTE_PREFIX)] = file.get_tensor(key)
                 else:
                     weights[key] = np.asarray(file.get_tensor(key), np.float32)
-        return _from_metadata(metadata, weights, table)._replace(training_state=state or None)
+        saved = _from_metadata(metadata, weights, table)
+        return saved._replace(training_state=state or None, attributes=attributes)
     except OSError as error:
         raise CheckpointError(f"Cannot read {name}: {error.strerror or error}.") from error
     except SafetensorError as error:
@@ -161,6 +168,38 @@ def load(path: str | os.PathLike[str]) -> Checkpoint:
         raise damaged("its header cannot be read", name) from error
     except (KeyError, TypeError, ValueError, OverflowError, RecursionError) as error:
         raise damaged("its metadata is incomplete or garbled", name) from error
+
+
+def holds_run(path: Path, recipe: Recipe) -> bool:
+    """Whether a file is a checkpoint of this recipe, on any device.
+
+    With a unit of the user's own there is no telling, as its code is not stored.
+    """
+    if ":" in str(recipe.settings.get("unit")):
+        return False
+    return _what_decides(load(path).recipe) == _what_decides(recipe)
+
+
+def _what_decides(recipe: Recipe) -> str:
+    settings = dict(_as_stored(recipe).settings)
+    if isinstance(table := settings.get("table"), Dataset):
+        settings["table"] = [each.tolist() for each in table.to_stored()[1].values()]
+    changes = recipe.rate_changes, [*map(str, recipe.hand_changes)]
+    return _to_json([recipe.experiment, recipe.seed, sorted(settings.items()), changes])
+
+
+def _as_stored(recipe: Recipe) -> Recipe:
+    """A recipe that is safe to pass on: a table's other columns may be private."""
+    settings = dict(_without_unit_file(recipe.settings))
+    if isinstance(table := settings.get("table"), Dataset):
+        *x, y = used = [
+            each.heading for each in choose_columns(table, settings["x"], settings["y"])
+        ]
+        columns = tuple(each for each in table.columns if each.heading in used)
+        if len(columns) < len(table.columns):
+            table = replace(table, columns=columns, usual_columns=())
+            settings |= {"table": table, "x": tuple(x), "y": y}
+    return recipe._replace(settings=settings)
 
 
 def damaged(cause: str, name: str = "The checkpoint") -> CheckpointError:

@@ -4,16 +4,18 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from threading import Event
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from arithnet.checkpoint import Checkpoint
-from arithnet.errors import ArithnetError
+from arithnet.errors import ArithnetError, shorten
 from arithnet.experiments.fizzbuzz_players import make_player
 from arithnet.figures.data import Figure, Preformatted, Table, message_table
 from arithnet.inference.adder.calculator import AdderCalculator, operands_of
 from arithnet.inference.calculator.calculator import METHODS, Calculation, Calculator
 from arithnet.inference.calculator.exact import true_values
+from arithnet.inference.calculator.on_codes import is_example
 from arithnet.inference.calculator.syntax import ExpressionError, parse
 from arithnet.inference.fizzbuzz.player import Played, Tally, numbers_between
 from arithnet.inference.fizzbuzz.rules import CLASSIC, Rule, true_answer
@@ -31,6 +33,7 @@ MAX_NUMBERS = 1000
 MAX_CHARACTERS = 20_000  # in a range's numbers
 MAX_WORKING_LINES = 200
 WRITING = "writes"  # a GPT's only method
+PARTS = {"columns": "the single-digit facts", "latent": "its separate steps"}  # by method
 KEY = "✓ right  ✗ wrong. Seen means that the model trained on it."
 
 _INTEGER = r"\s*([+-]?\d+)\s*"
@@ -163,7 +166,7 @@ class ExpressionQuestion(Question[Calculations]):
 
     def compare(self, answers: Mapping[str, Calculations | str]) -> Measurement:
         title, rows = "None of these models can answer that", []
-        writings, workings = list[Figure](), list[Figure]()
+        writings, workings = dict[str, list[str]](), list[Figure]()
         metrics: dict[str, float] = {}
         if operands := operands_of(self.text):
             metrics["length"] = max(map(len, operands))
@@ -172,18 +175,31 @@ class ExpressionQuestion(Question[Calculations]):
                 if isinstance(result, str):
                     rows.append([name, method, result])
                     continue
-                title = f"The true answer is {result.expected}"
+                title = (
+                    f"The true answer is {result.expected}, for {shorten(result.expression, 30)}"
+                )
                 key = name.replace("-", "_") if method == WRITING else f"{name}_{method}"
                 metrics |= {f"{key}_right": int(result.correct), f"{key}_seen": int(result.seen)}
-                verdict = _verdict(result.answer, result.correct, result.seen)
-                rows.append([name, method, " ".join([verdict, *result.notes])])
+                parts = "" if method == WRITING or is_example(self.text) else PARTS[method]
+                verdict = _verdict(result.answer, result.correct, result.seen, parts)
+                notes = result.notes
                 if method == WRITING:
-                    heading = f"{name}, a digit at a time. Each head shows what it looks at"
-                    writings.append(Preformatted(heading, result.working, in_blocks=True))
+                    order, *writings[name] = "\n".join(result.working).split("\n\n")
+                    notes = [order]
                 else:
                     workings.append(Preformatted(f"Working: {name}, {method}", _start_of(result)))
+                rows.append([name, method, " ".join([verdict, *notes])])
         table = Table(title, ["model", "method", "answer"], rows, KEY)
-        return Measurement([table, *writings, *workings], metrics)
+        return Measurement([table, *_side_by_side(writings), *workings], metrics)
+
+
+def _side_by_side(writings: Mapping[str, list[str]]) -> list[Figure]:
+    """The GPTs' blocks of working: every one's first digit, then every one's second, and so on."""
+    named = ([f"{name}: {block}" for block in blocks] for name, blocks in writings.items())
+    blocks = [block for group in zip_longest(*named, fillvalue=" ") for block in group]
+    title, lines = "A digit at a time. Each head shows what it looks at", "\n\n".join(blocks)
+    figure = Preformatted(title, lines.splitlines(), in_blocks=True, group=len(writings))
+    return [figure] if writings else []
 
 
 def _start_of(result: Calculation) -> list[str]:
@@ -193,10 +209,11 @@ def _start_of(result: Calculation) -> list[str]:
 
 
 def stages_of(figures: Sequence[Figure]) -> list[list[Figure]]:
-    """The figures as the first GPT writes one digit after another, and at last all of them."""
+    """The figures as the GPTs write one digit after another, and at last all of them."""
     for at, figure in enumerate(figures):
         if isinstance(figure, Preformatted) and figure.in_blocks:
             ends = [end for end, line in enumerate([*figure.lines, ""]) if not line]
+            ends = ends[figure.group - 1 :: figure.group]
             written = ([*figures[:at], figure._replace(lines=figure.lines[:end])] for end in ends)
             return [*written, list(figures)]
     return [list(figures)]
@@ -217,5 +234,7 @@ def read_question(typed: str, rules: tuple[Rule, ...] = CLASSIC) -> Question[Any
     return ExpressionQuestion(typed)
 
 
-def _verdict(answer: str, correct: bool, seen: bool) -> str:
-    return f"{'✓' if correct else '✗'} {answer}  ({'seen' if seen else 'unseen'})"
+def _verdict(answer: str, correct: bool, seen: bool, parts: str = "") -> str:
+    """With `parts`, it is they that `seen` speaks of."""
+    status = "unseen" if not seen else f"only {parts} were seen" if parts else "seen"
+    return f"{'✓' if correct else '✗'} {answer}  ({status})"

@@ -37,6 +37,7 @@ class Series(NamedTuple):
     colour: str = ""  # a name in the palette; by default the next of its numbered colours
     joined: bool = True
     marker: str = ""  # by default the colour's own
+    name: str = ""  # in files, where a short label or none would not say what it is
 
 
 @_displayed
@@ -121,6 +122,7 @@ class Preformatted(NamedTuple):
     lines: Sequence[str]
     keep_end: bool = False  # if they do not fit, drop the first lines instead of the last
     in_blocks: bool = False  # blank lines part it into blocks, which may stand side by side
+    group: int = 1  # so many blocks in a row belong together
 
 
 class Node(NamedTuple):

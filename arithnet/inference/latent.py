@@ -111,16 +111,17 @@ def share_text(share: float) -> str:
     return f"{share:.{min(1 - math.floor(math.log10(100 * (1 - share))), 8)}%}"
 
 
-def meaning(projection: Projection, magnified: bool) -> str:
+def meaning(projection: Projection, magnified: bool, dims: int) -> str:
     """A sentence on what the scatter shows."""
     with np.errstate(all="ignore"):
         in_order = np.corrcoef(projection.points[:, 0], projection.numbers)[0, 1] > 0.99
     if not (in_order and projection.shares[0] > 0.95):
         return "Each dot is one card's code. The codes do not yet lie on a number line."
     if magnified:
+        along, across = ("Left to right", "up and down") if dims == 2 else ("Along X", "on Y and Z")
         return (
-            "Each dot is one card's code. Left to right they are in order: a number line. The "
-            "spread up and down is magnified; press z to see how thin the line really is."
+            f"Each dot is one card's code. {along} they are in order: a number line. The "
+            f"spread {across} is magnified; press z to see how thin the line really is."
         )
     return "Each dot is one card's code. At true scale they lie on one line, in order of number."
 
@@ -156,24 +157,25 @@ def scatter(
     if dims == 3:
         for axis, end in enumerate(np.diag(1.25 * longest / stretch)):
             ends = on_screen(np.array([-end, end]))
-            series.append(Series("", *ends, colour="guide"))
-            series.append(Series("", ends[0][1:], ends[1][1:], "text", False, "XYZ"[axis]))
+            letter, tip = "XYZ"[axis], (ends[0][1:], ends[1][1:])
+            series.append(Series("", *ends, "guide", name=f"{letter} axis"))
+            series.append(Series("", *tip, "text", False, letter, f"{letter} axis"))
     for tens in range(10):
         rows = projection.numbers // 10 == tens
-        series.append(Series("", x[rows], y[rows], f"ramp{tens}", joined=False, marker="•"))
+        name = f"cards of {10 * tens} to {10 * tens + 9}"
+        series.append(Series("", x[rows], y[rows], f"ramp{tens}", False, "•", name))
     for tens in range(10):  # a digit amid each colour, so that the key needs no colour
         rows = projection.numbers // 10 == tens
-        label = f"{10 * tens}+"
-        series.append(
-            Series(label, [x[rows].mean()], [y[rows].mean()], f"ramp{tens}", False, str(tens))
-        )
+        mean, name = ([x[rows].mean()], [y[rows].mean()]), f"mean of {10 * tens}–{10 * tens + 9}"
+        series.append(Series(f"{10 * tens}+", *mean, f"ramp{tens}", False, str(tens), name))
     if highlight is not None:
         rows = projection.numbers == highlight
         series.append(Series(f"cards of {highlight}", x[rows], y[rows], "highlight", False, "@"))
     if trace:
         trace_x, trace_y = on_screen(projection.place(np.array([mark.code for mark in trace])))
-        for start in range(len(trace) - 1):
-            series.append(Series("", trace_x[[start, -1]], trace_y[[start, -1]], colour="text"))
+        for at, operand in enumerate(trace[:-1]):
+            name = f"from {operand.label} to the result"
+            series.append(Series("", trace_x[[at, -1]], trace_y[[at, -1]], "text", name=name))
         for mark, mark_x, mark_y in zip(trace, trace_x, trace_y, strict=True):
             series.append(Series(mark.label, [mark_x], [mark_y], "highlight", False, mark.marker))
 

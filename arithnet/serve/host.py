@@ -23,7 +23,7 @@ MAX_KEPT_FILES = 50  # for each student of a served class
 class ServedHost(Host):
     """Trains on the class's shared workers, and gives files as downloads."""
 
-    allows_paths = allows_code = allows_long_arenas = asks_for_name = False
+    allows_paths = allows_code = allows_long_arenas = allows_devices = asks_for_name = False
     window, resize_advice, quit_advice = "window", "zoom out", ""
     copy_advice = "This names the run's seed and settings. It is on the clipboard, for your notes."
 

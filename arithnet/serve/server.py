@@ -14,7 +14,7 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from filelock import FileLock, Timeout
 
-from arithnet.course.students.pacing import forget_bringing
+from arithnet.course.students.pacing import forget_last_period
 from arithnet.course.students.registry import LOCK, StudentRegistry
 from arithnet.errors import ArithnetError, quote
 from arithnet.serve import addresses
@@ -64,15 +64,15 @@ async def run_server(config: ServerConfig) -> AsyncIterator[RunningServer]:
     _allow_open_files(config.max_students)
     async with AsyncExitStack() as stack:
         stack.callback(_lock_folder(registry).release)
-        forget_bringing(registry.folder)
+        forget_last_period(registry.folder)
         hub = Hub(config.trainers or affordable_workers(DEFAULT_WORKERS))
         stack.callback(hub.close)
         folders = [str(each.absolute()) for each in config.lesson_folders]
+        # A class has many tiny runs at once. Each trainer has a core, but all would share one GPU.
+        device = "cpu" if config.device == "auto" else config.device
         sessions = Sessions(
             config.max_students,
-            AppConfig(
-                *hub.address, folders, config.lesson, config.device, route=config.route or ""
-            ),
+            AppConfig(*hub.address, folders, config.lesson, device, route=config.route or ""),
         )
         auth = Auth(code_checker, registry, sessions)
         runner = web.AppRunner(Routes(auth).application(), access_log=None, shutdown_timeout=1)

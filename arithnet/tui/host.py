@@ -20,6 +20,7 @@ class Host:
     allows_paths = True  # whether a file may be opened by typing its path
     allows_code = True  # whether a student's exercise is run
     allows_long_arenas = True
+    allows_devices = True  # whether the device may be changed
     asks_for_name = True  # for a hand-in
     window = "terminal"
     resize_advice = "shrink the font. Press q to quit"
@@ -31,6 +32,7 @@ class Host:
 
     def __init__(self, first_worker: "Popen[bytes] | None" = None) -> None:
         self._launched = first_worker
+        self.files_in_use: Callable[[], list[Path]] = list  # which nothing may be saved over
 
     def connect(self, on_reply: Callable[[Reply], None]) -> WorkerConnection:
         launched, self._launched = self._launched, None
@@ -43,4 +45,5 @@ class Host:
         self, app: App[Any], title: str, name: str, content: bytes, folder: Path | None = None
     ) -> None:
         """Give the student a file. `folder` is for one that the app may want to open again."""
-        app.push_screen(SaveDialog(title, folder or working_folder(), name, content))
+        folder = folder or working_folder()
+        app.push_screen(SaveDialog(title, folder, name, content, self.files_in_use()))

@@ -40,7 +40,8 @@ class LiveRun:
             run = catalogue.reopen(source)
         else:
             run = catalogue.reopen(source, source.recipe.device)
-            run.resume()
+            if not run.task.cannot_continue:
+                run.resume()
         run.pause()
         return run
 
@@ -93,6 +94,7 @@ class LiveRun:
                 self.run.change_by_hand(control.value)
             case "train-on":
                 self.run.train_on()
+                self.run.pause()  # the next control says whether to step or to play
             case "pace":
                 self._pace = control.value
             case "inside":

@@ -16,10 +16,10 @@ from arithnet.course.lessons.library import Library
 from arithnet.course.printing.handout import for_paper, handout_html
 from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.marks import MARKS_FILE, read_marks
-from arithnet.course.students.progress import Progress
+from arithnet.course.students.progress import Progress, folder_name
 from arithnet.errors import ArithnetError
 from arithnet.tui.marking import MarkingApp
-from tests.course.classwork import OURS, hand_in, our_library, work_at_it
+from tests.course.classwork import LESSON, OURS, hand_in, our_library, work_at_it
 
 NASTY = "=1+1 <script>[/b]\x1b[31m"
 
@@ -74,7 +74,7 @@ def test_an_answer_that_changes_after_marking_is_flagged(cli):
     session = marking()
     session.give_comment("Say more.")
     session.give_points(1)
-    assert (marking().waiting, rows(cli)[0]["total"]) == ([], 3)
+    assert (marking().waiting, rows(cli)[0]["total"]) == (set(), 3)
     hand_in("Al", writing="Because of this.")
     marking().give_comment("Say more still.")
     assert marking().scored.feedback[:3] == (1, "Say more still.", True)
@@ -100,6 +100,25 @@ def test_each_page_has_its_own_students_marks_alone(cli):
     assert cli("lessons", "feedback", "work", OURS, "--out=work/pages").code == 2
 
 
+def test_a_page_keeps_its_name_and_says_whose_it_is_and_stale_ones_go(cli):
+    def pages(work="work"):
+        cli("lessons", "feedback", work, OURS, "--out=pages")
+        return {each.name: text_of(each.read_text()) for each in Path("pages").iterdir()}
+
+    hand_in("Sam Lee", "another class")
+    Path("work").rename("others")
+    hand_in("Sam Lee", "b")
+    (others,) = pages("others")
+    Path("pages/index.html").write_text("Mine")
+    Path(f"pages/{folder_name('Sam Lee')}-2.html").write_text("<title>Feedback for Sam Lee</title>")
+    (first,) = pages().keys() - {others, "index.html"}
+    hand_in("Sam Lee", "a")
+    assert "the work in b.json" in pages()[first]
+    Path("work/b.json").unlink()
+    (second,) = pages().keys() - {others, "index.html"}
+    assert (second != first, len(pages())) == (True, 3)
+
+
 def test_a_mark_never_passes_to_a_namesake_or_to_a_blank(cli):
     hand_in("Sam", "a")
     hand_in("Sam", "b", writing="Mine.")
@@ -113,7 +132,19 @@ def test_one_who_races_ahead_lowers_nobodys_score(cli):
     progress = work_at_it(Progress("Bo"))
     LessonSession(Library().find("1"), progress, index=1).answer("8")
     Path("work/bo.json").write_bytes(hand_in_file(progress, "Bo"))
-    assert [row["possible"] for row in rows(cli)] == [5, 5]
+    assert [(row["possible"], row["score_two-weights"]) for row in rows(cli)] == [(5, None), (5, 1)]
+
+
+def test_a_lesson_that_half_the_class_did_is_scored(cli):
+    hand_in("Al")
+    progress, lesson = work_at_it(Progress("Bo")), Library().find("1")
+    LessonSession(lesson, progress).explain("So.", lesson.steps[-1])
+    Path("work/bo.json").write_bytes(hand_in_file(progress, "Bo"))
+    MarkingSession(Path("work"), collect(Path("work"))[0], [lesson]).give_points(2)
+    assert [(row["total"], row["possible"]) for row in rows(cli)] == [(2, 5), (4, 10)]
+    cli("lessons", "feedback", "work", OURS, "--out=pages")
+    pages = sorted(Path("pages").iterdir())
+    assert [lesson.title in text_of(each.read_text()) for each in pages] == [False, True]
 
 
 def test_a_prediction_outlasts_a_reset(cli):
@@ -121,6 +152,24 @@ def test_a_prediction_outlasts_a_reset(cli):
     Path("work").mkdir()
     Path("work/al.json").write_bytes(hand_in_file(work_at_it(Progress("Al"), guess="42"), "Al"))
     assert rows(cli, "--spread")[0]["answer"] == "3"
+    assert LessonSession(our_library().find("ours"), Progress("Al"), index=1).prediction == "3"
+
+
+@pytest.mark.parametrize(("first", "points"), [("9", 1), ("8", 0)])
+@pytest.mark.parametrize("then", ["reset", "reset and answer", "see the solution"])
+def test_a_first_try_is_marked_afresh_whatever_came_after(cli, first, points, then):
+    progress = work_at_it(Progress("Al"), choices=[], typed=[first])
+    if then == "see the solution":
+        LessonSession(our_library().find("ours"), progress, index=3).reveal()
+    else:
+        progress.reset("ours")
+    if then == "reset and answer":
+        work_at_it(progress, choices=[], typed=["9"])
+    Path("work").mkdir()
+    Path("work/al.json").write_bytes(hand_in_file(progress, "Al"))
+    Path("ours.md").write_text(LESSON.replace("Answer: 8", "Answer: 9"))
+    (row,) = rows(cli)
+    assert (row["total"], row["right_first_try"]) == (points, points)
 
 
 def test_only_sentences_about_keys_are_left_off_paper():

@@ -118,7 +118,7 @@ def test_a_garbled_hand_in_is_marked_or_skipped(field, value):
     path = FOLDER / "a" if FOLDER.exists() else hand_in("A", "a", ["8"])
     document = json.loads(path.read_text())
     target = document if field in document else document["lessons"][LESSON.id][LESSON.steps[1].key]
-    target[field] = value
+    document["id"], target[field] = "another", value
     (FOLDER / "b").write_text(json.dumps(document))
     gradebook = Gradebook(FOLDER, [LESSON])
     gradebook.most_missed(), gradebook.written()
@@ -151,7 +151,7 @@ def test_near_matches_are_suggested_and_no_match_is_called_out(cli):
         "'Tom Berk' is not on the roster. Is it 'Tom Berg'?",
     ]
     assert "--name-column" not in cli("lessons", "grade", FOLDER, "--roster=roster").err
-    Path("roster").write_text("Name,Vorname (Rufname)\nReyes,Ana\nBerk,Tom\n")
+    Path("roster").write_text("Name,Etunimi\nReyes,Ana\nBerk,Tom\n")
     assert "--name-column" in cli("lessons", "grade", FOLDER, "--roster=roster").err
 
 

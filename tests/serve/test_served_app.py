@@ -235,3 +235,13 @@ async def test_a_latecomer_types_at_once_and_a_shared_run_comes_back(classroom, 
     ]:
         await tab.press(keys)
         await tab.sees(seen)
+
+
+@pytest.mark.parametrize(("asked", "used"), [("auto", "cpu"), ("cuda", "cuda"), ("mps", "mps")])
+async def test_a_class_trains_on_a_gpu_only_if_the_teacher_names_it(classroom, asked, used):
+    await classroom.start(device=asked)
+    tab = await classroom.tab("Sam")
+    await tab.open()
+    await tab.sees("Train")
+    (app,) = apps()
+    assert json.loads(app.environ()["ARITHNET_APP_CONFIG"])["device"] == used

@@ -7,10 +7,12 @@ from textual import events
 
 from arithnet.arena.plan import plan_arena
 from arithnet.inference.calculator.long_arithmetic import LongArithmetic
+from arithnet.inference.qnet import SavedQNet
 from arithnet.tui.app import PANES, ArithnetApp
 from arithnet.tui.panes.cards import CardEditor
 from arithnet.tui.panes.seed_grid import SeedGrid
 from arithnet.tui.widgets.controls import ToolbarButton
+from arithnet.tui.widgets.figure_view import FigureView
 from tests.helpers import shipped, small_recipe
 from tests.tui.driving import at_the_app
 from tests.tui.test_lessons import own_lesson
@@ -45,8 +47,8 @@ async def test_the_decoded_number_follows_the_cells():
 
     async with at_the_app() as student:
         await student.press("3", "n")
-        await student.answer("100")
-        assert "outside the range 0 to 99" in student.words
+        await student.answer("101")
+        assert "outside the range 0 to 100" in student.words
         await student.answer("0")
         await student.press("space", "right", "space")
         assert reading() == 2
@@ -329,8 +331,62 @@ async def test_a_gpt_writes_in_the_playground_and_is_followed_inside():
     async with at_the_app(small_recipe("adder"), size=(120, 40)) as student:
         await student.press("5")
         await student.answer("348+275")
-        await student.sees("reads 348+275=326")
+        await student.sees("gpt: tens gpt-columns: tens this run: tens reads 348+275=3 ")
         assert "this run writes" in student.words
         await student.press("escape", "2", "x")
         await student.answer("12 + 9999")
         await student.sees("After 0012+9999= it gives")
+
+
+@pytest.mark.parametrize("keys", ["", "dr"])
+async def test_latent_keeps_its_plot_when_the_model_cannot_do_the_trace(keys):
+    async with at_the_app() as student:
+        await student.press("4")
+        pane = student.app.pane
+        pane._chosen = "product", SavedQNet.open("product")
+        await student.press("a")
+        await student.answer("50-20")
+        await student.sees("comes out as 30")
+        pane._chosen = None
+        await student.pilot.press("z", "z", *keys)
+        await student.sees("50-20 is not traced")
+        await student.sees("Along X they are" if keys else "Left to right they are")
+        assert "•" in student.screen
+
+
+@pytest.mark.parametrize(("experiment", "has_chosen"), [("arithmetic", False), ("qnet", True)])
+async def test_latent_has_no_key_whose_effect_is_hidden(experiment, has_chosen):
+    async with at_the_app(small_recipe(experiment)) as student:
+        await student.press("4", *["m", "home", "enter"] * has_chosen)
+        pane = student.app.pane
+        before = pane.angle, pane.rotating
+        await student.press("space", "r", "left")
+        assert (student.session.playing, student.snapshot.step) == (False, 0)
+        assert (pane.angle, pane.rotating) == before
+        assert "space Play" not in student.words
+
+
+async def test_a_card_counts_up_to_full_and_stays_there():
+    async with at_the_app() as student:
+        await student.press("3", "n")
+        await student.answer("99")
+        counts = []
+        for key in ("plus", "plus", "r", "minus"):
+            await student.press(key)
+            counts.append(student.app.pane.count)
+            assert f"Other cards for {counts[-1]}" in student.words
+    assert counts == [100, 100, 100, 99]
+
+
+@pytest.mark.parametrize("size", [(80, 24), (150, 38)])
+async def test_both_gpts_write_in_view_with_no_gap_above_and_are_exported_whole(monkeypatch, size):
+    monkeypatch.setattr("arithnet.tui.answers.SECONDS_PER_DIGIT", 1000)
+    async with at_the_app(size=size) as student:
+        await student.press("5")
+        await student.answer("478+365")
+        await student.sees("gpt: units gpt-columns: units")
+        assert "Units come first: it wrote 3480." in student.words
+        assert student.screen.splitlines()[4].strip()
+        assert "tens" not in student.words
+        exported = student.app.pane.query_one(FigureView).figures()
+        assert "gpt-columns: thousands" in exported[1].lines

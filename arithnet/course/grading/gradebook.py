@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arithnet.course.grading.attendance import Attendance
-from arithnet.course.grading.hand_in import HandIn, collect, distinct
+from arithnet.course.grading.hand_in import HandIn, collect
+from arithnet.course.grading.roster import NO_ROSTER, Entry, Roster
 from arithnet.course.lessons.lesson import Lesson, Step, StepKind
 from arithnet.course.students.record_lookup import find_record
 from arithnet.course.students.records import Record
@@ -22,7 +23,7 @@ class StudentMarks(NamedTuple):
     file: str
     questions: int  # in the lessons that are being marked
     answered: int
-    right_first_try: int  # both leave out questions whose solution was shown
+    right_first_try: int  # both leave out what came after the solution was shown
     right_finally: int
     solutions_shown: int
     hints: int
@@ -45,15 +46,13 @@ class Missed(NamedTuple):
 class Gradebook:
     """The hand-ins in a folder, marked against some lessons."""
 
-    def __init__(self, folder: Path, lessons: Sequence[Lesson]) -> None:
+    def __init__(self, folder: Path, lessons: Sequence[Lesson], roster: Roster = NO_ROSTER) -> None:
         self.steps = [(lesson, step) for lesson in lessons for step in lesson.all_steps]
         self.hand_ins, self.skipped = collect(folder)
-        self.sources = (
-            [folder / each.file for each in self.hand_ins] if folder.is_dir() else [folder]
-        )
-
-    def attendance(self, roster: Sequence[str]) -> Attendance:
-        return Attendance([each.name for each in self.hand_ins], roster)
+        files = (file for each in self.hand_ins for file in (each.file, *each.earlier_files))
+        self.sources = [folder / each for each in files] if folder.is_dir() else [folder]
+        self.sources += [p for h in self.hand_ins if h.folder for p in (folder / h.file).rglob("*")]
+        self.attendance = Attendance(self.hand_ins, roster)
 
     def _work(self, hand_in: HandIn, *kinds: StepKind) -> list[tuple[Step, Record]]:
         """A student's records of these kinds of step. A retired one counts only if tried."""
@@ -62,23 +61,25 @@ class Gradebook:
             (step, record) for step, record in work if record != Record() or not step.is_retired
         ]
 
-    def marks(self, roster: Sequence[str] = ()) -> list[StudentMarks]:
-        """A row for each hand-in, then one for each student on the roster who has none."""
-        attendance = self.attendance(roster)
-        return [self._mark(each, attendance) for each in self.with_the_missing(roster)]
+    def marks(self) -> list[StudentMarks]:
+        return [self._mark(each) for each, _ in self.students()]
 
-    def with_the_missing(self, roster: Sequence[str]) -> list[HandIn]:
-        missing = self.attendance(roster).missing()
-        return [*self.hand_ins, *(HandIn(name, "", {}) for name in missing)]
+    def students(self) -> list[tuple[HandIn, Entry | None]]:
+        """Each hand-in, then an empty one for each who is missing, with any sure entry."""
+        attendance, entries = self.attendance, self.attendance.roster.entries
+        rows = [(each, attendance.row_of(each)) for each in self.hand_ins]
+        rows += [
+            (HandIn(entries[row].name, "", {}), None if row in attendance.shared else row)
+            for row in attendance.missing
+        ]
+        return [(each, None if row is None else entries[row]) for each, row in rows]
 
-    def _mark(self, hand_in: HandIn, attendance: Attendance) -> StudentMarks:
+    def _mark(self, hand_in: HandIn) -> StudentMarks:
         def records(*kinds: StepKind) -> list[Record]:
             return [record for _, record in self._work(hand_in, *kinds)]
 
         questions = self._work(hand_in, StepKind.QUESTION)
-        unaided = [
-            (step, each.tries) for step, each in questions if each.tries and not each.revealed
-        ]
+        unaided = [(step, tries) for step, each in questions if (tries := each.unaided_tries)]
         known = {
             (lesson.id, key) for lesson, step in self.steps for key in (step.key, *step.former_keys)
         }
@@ -90,34 +91,33 @@ class Gradebook:
         )
         flags = {
             "missing": not hand_in.file,
-            "duplicate name": hand_in.file and attendance.is_duplicate(hand_in.name),
-            "not on the roster": attendance.is_stranger(hand_in.name),
-            "namesakes on the roster": attendance.has_namesake(hand_in.name),
+            "duplicate name": hand_in.file and self.attendance.is_duplicate(hand_in),
+            "not on the roster": hand_in.file and self.attendance.is_stranger(hand_in),
+            "namesakes on the roster": self.attendance.has_namesake(hand_in),
             "answers to steps since changed": outdated,
         }
         return StudentMarks(
             hand_in.name,
             hand_in.file,
             len(questions),
-            sum(bool(each.tries) for _, each in questions),
+            sum(bool(each.all_tries) for _, each in questions),
             sum(step.is_right(tries[0]) for step, tries in unaided),
             sum(step.is_right(tries[-1]) for step, tries in unaided),
-            sum(each.revealed for each in records(*StepKind)),
+            sum(each.was_shown for each in records(*StepKind)),
             sum(each.hints for each in records(*StepKind)),
             sum(bool(each.tries) for each in records(StepKind.PREDICT)),
             sum(bool("".join(each.tries).strip()) for each in records(StepKind.EXPLAIN)),
-            sum(each.done and not each.revealed for each in records(StepKind.CHALLENGE)),
+            sum(each.done and not each.was_shown for each in records(StepKind.CHALLENGE)),
             "; ".join(flag for flag, raised in flags.items() if raised),
         )
 
     def _answers(
         self, kind: StepKind
     ) -> Iterator[tuple[Lesson, Step, list[tuple[str, list[str]]]]]:
-        """For each step of a kind, every student's name and tries. A second copy is left out."""
-        hand_ins = distinct(self.hand_ins)
+        """For each step of a kind, every student's name and tries."""
         for lesson, step in self.steps:
             if step.kind is kind:
-                everyone = ((each.name, each.record(lesson, step).tries) for each in hand_ins)
+                everyone = ((h.name, h.record(lesson, step).all_tries) for h in self.hand_ins)
                 yield lesson, step, [(name, tries) for name, tries in everyone if tries]
 
     def unclaimed(self) -> list[str]:
@@ -135,7 +135,7 @@ class Gradebook:
                     if record.tries and id in marked and (id, key) not in claimed:
                         lines[id, key] = (
                             f"In {quote(id)}, answers such as {quote(record.tries[-1])} belong to "
-                            "no step. If it was reworded, give it the line "
+                            "no step. If it was reworded, and not deleted, give it the line "
                             f"{quote(f'Formerly: {key}')}."
                         )
         for lesson, step, answers in self._answers(StepKind.QUESTION):

@@ -1,19 +1,20 @@
 """Points for a student's work, by one rule."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from arithnet.course.grading.hand_in import HandIn
 from arithnet.course.lessons.lesson import Lesson, Step, StepKind
-from arithnet.course.students.marks import Feedback, Marks
+from arithnet.course.students.marks import Feedback, Mark, Marks, find_feedback
+from arithnet.course.students.progress import folder_name
+from arithnet.course.students.record_lookup import deleted_steps
 from arithnet.course.students.records import Record
 
 RULE = (
     "A question earns 1 point if it is right at the first try. A typed answer that is right at "
     "the second earns a half, but a second choice earns nothing. A solved challenge earns 1. "
-    "Neither counts once its solution was shown. Writing earns the teacher's mark, and "
-    "predictions are not scored."
+    "Nothing counts that comes after the solution was shown, to the student or to the class. "
+    "Writing earns the teacher's mark, and predictions are not scored."
 )
 
 
@@ -43,32 +44,53 @@ class Scorer:
 
     def __init__(self, hand_ins: Sequence[HandIn], marks: Marks) -> None:
         self.marks = marks
-        self._counts = Counter(each.key for each in hand_ins)
+        self._files = {(folder_name(each.name), each.file): each for each in hand_ins}
 
     def lesson(self, hand_in: HandIn, lesson: Lesson) -> list[Scored]:
         return list(self._steps(hand_in, lesson))
 
     def _steps(self, hand_in: HandIn, lesson: Lesson) -> Iterator[Scored]:
-        retired = [step for step in lesson.retired if hand_in.record(lesson, step).done]
-        for step in (*lesson.steps, *retired):
+        gone = [*lesson.retired, *deleted_steps(lesson, hand_in.records.get(lesson.id, {}))]
+        tried = [step for step in gone if (r := hand_in.record(lesson, step)).done or r.first_try]
+        for step in (*lesson.steps, *tried):
             record = hand_in.record(lesson, step)
             # A retired step can make up for an undone one, and adds nothing to what is possible.
             out_of = 0 if step.is_retired else 1
             if step.kind is StepKind.QUESTION:
                 yield Scored(step, record, _question_points(step, record), out_of)
             elif step.kind is StepKind.CHALLENGE:
-                yield Scored(step, record, float(record.done and not record.revealed), out_of)
+                yield Scored(step, record, float(record.done and not record.was_shown), out_of)
             elif step.kind is StepKind.EXPLAIN:
-                yield self.writing(hand_in, lesson, step)._replace(out_of=out_of * step.out_of)
+                scored = self.writing(hand_in, lesson, step)
+                if step in lesson.all_steps or not scored.awaits_a_mark:  # or else it never can be
+                    yield scored._replace(out_of=out_of * step.out_of)
 
     def writing(self, hand_in: HandIn, lesson: Lesson, step: Step) -> Scored:
-        record, feedback = hand_in.record(lesson, step), None
-        if hand_in.file:
-            file = hand_in.file if self._counts[hand_in.key] > 1 else ""
-            feedback = self.marks.feedback(hand_in.key, lesson, step, record.last_try, file)
-        return Scored(
-            step, record, (feedback.points or 0) if feedback else 0, step.out_of, feedback
-        )
+        stored = hand_in.records.get(lesson.id, {})
+        marks = [*self._under_name_alone(hand_in, lesson)]
+        marks += self.marks.of(hand_in.key, lesson) if hand_in.folder or hand_in.id else []
+        feedback = find_feedback(lesson, step, stored, marks)
+        points = (feedback.points or 0) if feedback else 0
+        return Scored(step, hand_in.record(lesson, step), points, step.out_of, feedback)
+
+    def _under_name_alone(self, hand_in: HandIn, lesson: Lesson) -> Iterator[Mark]:
+        """The marks that were given while a hand-in had no id, less those of any namesake."""
+        if hand_in.folder or (hand_in.id and not hand_in.began_without_id):
+            return
+        marks = self.marks.of(folder_name(hand_in.name), lesson)
+        yield from (each for each in marks if self._fits(each, hand_in, lesson))
+
+    def _fits(self, mark: Mark, hand_in: HandIn, lesson: Lesson) -> bool:
+        """Whether a mark is for this file or these words, and for one with the same first tries."""
+        records = hand_in.records.get(lesson.id, {}).values()
+        if mark.file != hand_in.file and all(each.last_try != mark.answer for each in records):
+            return False
+        marked = self._files.get((mark.student, mark.file), hand_in)  # or it has been renamed
+        if mark.first_tries is None:
+            # Older releases gave one mark to every file of a student's, such as one a week.
+            return marked.first_tries(lesson) <= hand_in.first_tries(lesson)
+        first_tries = {each.first_try for each in records}
+        return marked.file == hand_in.file and first_tries >= set(mark.first_tries)
 
 
 def total(scored: Sequence[Scored]) -> tuple[float, int]:
@@ -78,9 +100,8 @@ def total(scored: Sequence[Scored]) -> tuple[float, int]:
 
 
 def _question_points(step: Step, record: Record) -> float:
-    marks = [*map(step.is_right, record.tries[:2])]
-    if record.revealed or record.try_before_reset:
-        return 0
+    marks = [*map(step.is_right, record.unaided_tries[:2])]
     if marks[:1] == [True]:
         return 1
-    return 0.5 if marks == [False, True] and not step.options else 0
+    may_earn_half = not step.options and not record.try_before_reset
+    return 0.5 if marks == [False, True] and may_earn_half else 0

@@ -42,6 +42,7 @@ class Library:
     def __init__(self, paths: Iterable[Path] = (), with_shipped: bool = True) -> None:
         self.lessons: dict[str, Lesson] = {}
         self.problems: list[str] = []
+        self.files: list[Path] = []
         self._labels: dict[str, str] = {}
         shipped = shipped_folder("lessons")
         for place in [shipped, *paths] if with_shipped else paths:
@@ -52,6 +53,7 @@ class Library:
             self._add(path, letter, f"{LETTERED}/{name}")
 
     def _add(self, path: Path, label: str, id: str = "") -> None:
+        self.files.append(path)
         try:
             lesson = read_lesson(path)
             if first := self.lessons.get(id := id or lesson.id):
@@ -61,10 +63,16 @@ class Library:
         else:
             self.lessons[id], self._labels[id] = replace(lesson, id=id), label
 
+    @property
+    def notes(self) -> list[str]:
+        """What every user of the lessons is told: any problems, and any doubt about letters."""
+        doubts = (doubt for each in self.lessons.values() for doubt in each.encoding_doubts)
+        return [*(f"A lesson did not load. {each}" for each in self.problems), *doubts]
+
     def find(self, name: str) -> Lesson:
         """The lesson with this id, file name, number or letter. A teacher's names come first."""
         lessons = self.lessons.values()
-        names = {each.id.removeprefix(f"{LETTERED}/"): each for each in lessons}
+        names = {self.short_id(each): each for each in lessons}
         names |= {self.label(each).lower(): each for each in lessons}
         names |= {each.path.stem.lower(): each for each in reversed(lessons)} | self.lessons
         key = name.strip().lower().removesuffix(".md")
@@ -80,6 +88,9 @@ class Library:
     def label(self, lesson: Lesson) -> str:
         """Its number or letter."""
         return self._labels[lesson.id]
+
+    def short_id(self, lesson: Lesson) -> str:
+        return lesson.id.removeprefix(f"{LETTERED}/")
 
     def heading(self, lesson: Lesson) -> str:
         return f"{self.label(lesson)}. {lesson.title}"

@@ -20,16 +20,16 @@ from arithnet.course.lessons.lesson import (
     Option,
     Step,
     StepKind,
-    normalise_text,
     step_key,
 )
 from arithnet.course.lessons.markdown import read_lines
 from arithnet.course.lessons.sectioning import read_sections
 from arithnet.course.lessons.sections import FIELDS, LessonError, Section, plain_lines
+from arithnet.course.lessons.typed_answers import normalise_text, read_tolerance
 from arithnet.course.lessons.version_1 import version_1_sections
 from arithnet.errors import ArithnetError, printable
 from arithnet.experiments.settings import Bool
-from arithnet.parsing import choose, parse_int, parse_quantity
+from arithnet.parsing import choose, parse_int
 from arithnet.storage.text import decode, read_bytes
 
 T = TypeVar("T")
@@ -49,13 +49,15 @@ def lesson_id(path: Path) -> str:
 
 def read_lesson(path: Path) -> Lesson:
     reader = _Reader(path)
-    return replace(reader.lesson(), warnings=tuple(reader.warnings))
+    lesson, doubts = reader.lesson(), tuple(reader.encoding_doubts)
+    return replace(lesson, warnings=tuple(reader.warnings), encoding_doubts=doubts)
 
 
 class _Reader:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.warnings: list[str] = []
+        self.encoding_doubts: list[str] = []
         self.version_1: dict[int, Section] = {}  # by line
 
     def warn(self, line: int, cause: str) -> None:
@@ -70,8 +72,8 @@ class _Reader:
 
     def lesson(self) -> Lesson:
         with self.at(1):
-            text, warnings = decode(read_bytes(self.path), self.path.name)
-        for warning in warnings:
+            text, self.encoding_doubts = decode(read_bytes(self.path), self.path.name)
+        for warning in self.encoding_doubts:
             self.warn(1, warning)
         lines = plain_lines(text)
         old = version_1_sections(lines)
@@ -139,9 +141,7 @@ class _Reader:
             if section.kind is StepKind.CODE:
                 exercise = choose(section.value("exercise"), EXERCISES, "exercise")
         with self.at(section.line_of("within")):
-            within = parse_quantity(section.value("within") or "0")
-            if within < 0:
-                raise ArithnetError("'Within:' is a distance, so it cannot be negative.")
+            read_tolerance(section.value("within") or "0")
         with self.at(section.line_of("retired")):
             is_retired = Bool().parse(section.value("retired").rstrip(".") or "no")
         with self.at(section.line_of("marks")):
@@ -152,7 +152,7 @@ class _Reader:
                 section.line,
                 "Any one of the ticked choices counts. Say 'Choose: any', or 'Choose: all'.",
             )
-        return Step(
+        step = Step(
             section.kind,
             section.title,
             section.text,
@@ -160,8 +160,7 @@ class _Reader:
             options=options,
             wants_all=bool(options) and how_many == "all",
             answers=tuple(entry.value for entry in section.named("answer")),
-            within=within,
-            within_is_percentage="%" in section.value("within"),
+            within=section.value("within"),
             activity=activity,
             figure=section.value("figure"),
             expect=self._condition(section, "expect"),
@@ -175,6 +174,12 @@ class _Reader:
             former_keys=self._former_keys(section),
             is_retired=is_retired,
         )
+        for entry, answer in zip(section.named("answer"), step.typed_answers, strict=True):
+            for warning in answer.warnings:
+                self.warn(entry.line, warning)
+        if step.within and not any(each.number for each in step.typed_answers if not options):
+            self.warn(section.line_of("within"), "'Within:' is not used, as no number is typed.")
+        return step
 
     def _former_keys(self, section: Section) -> tuple[str, ...]:
         first_choice = next((each.line for each in section.choices), math.inf)

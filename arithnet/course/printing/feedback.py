@@ -1,47 +1,91 @@
-"""One student's page of marks and comments. It has nothing of anyone else's."""
+"""A page of marks and comments for each student. It has nothing of anyone else's."""
 
+import hashlib
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from anyascii import anyascii
 
 from arithnet.course.grading.hand_in import HandIn
+from arithnet.course.grading.score_sheet import ScoredLessons
 from arithnet.course.grading.scoring import RULE, Scored, Scorer, total
 from arithnet.course.lessons.lesson import Lesson, StepKind
 from arithnet.course.lessons.prose import prose_html, unmarked_field
 from arithnet.course.printing.handout import for_paper
 from arithnet.course.printing.html import document, tag, wrap
 from arithnet.course.students.progress import folder_name
+from arithnet.errors import ArithnetError
+from arithnet.storage.atomic import atomic_write
+from arithnet.storage.text import read_text
 
 
-def feedback_pages(
-    hand_ins: Sequence[HandIn], scorer: Scorer, lessons: Sequence[Lesson]
-) -> dict[str, str]:
-    """Each student's page, by file name. Hand-ins under one name each get their own."""
-    pages: dict[str, str] = {}
-    for each in hand_ins:
-        stem, copy = folder_name(anyascii(each.name)), 1
-        while (name := f"{stem}{f'-{copy}' if copy > 1 else ''}.html") in pages:
-            copy += 1
-        pages[name] = _page(each, scorer, lessons)
-    return pages
+class FeedbackFolder:
+    """Where a class's pages go. Each page keeps its name, whoever else comes and goes."""
+
+    def __init__(self, folder: Path, work: Path, hand_ins: Sequence[HandIn]) -> None:
+        self._folder, self._work = folder, work.resolve()
+        self.pages = {folder / _page_name(each): each for each in hand_ins}
+
+    def _marker(self, path: Path) -> str:
+        """What tells our own page from another class's, and from a copy that the teacher keeps."""
+        return f"<!-- arithnet feedback {_digest(f'{self._work} {path.name}')} -->"
+
+    def is_same_students(self, path: Path) -> bool:
+        """With no id, a namesake in another class may have a page of the same name."""
+        is_ours = self._marker(path) in read_text(path)
+        return is_ours or (bool(self.pages[path].id) and _is_feedback_page(path))
+
+    def write(self, scorer: Scorer, lessons: ScoredLessons) -> None:
+        for path, each in self.pages.items():
+            page = _page(each, scorer, lessons.for_student(each))
+            atomic_write(path, f"{page}{self._marker(path)}\n".encode())
+
+    def remove_stale(self) -> list[Path]:
+        """Delete the pages of students who have gone, and those that older releases named."""
+        old_names = {folder_name(anyascii(each.name)) for each in self.pages.values()}
+        removed = []
+        for path in sorted(set(self._folder.glob("*.html")) - set(self.pages)):
+            with suppress(ArithnetError, OSError):
+                is_old = path.stem in old_names or re.sub(r"-\d$", "", path.stem) in old_names
+                if self._marker(path) in read_text(path) or (is_old and _is_feedback_page(path)):
+                    path.unlink()
+                    removed.append(path)
+        return removed
+
+
+def _is_feedback_page(path: Path) -> bool:
+    return "<title>Feedback for " in read_text(path)
+
+
+def _page_name(hand_in: HandIn) -> str:
+    letters = folder_name(anyascii(hand_in.name)).rpartition("-")[0]
+    return f"{letters}-{_digest(hand_in.identity)}.html"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:10]
 
 
 def _page(hand_in: HandIn, scorer: Scorer, lessons: Sequence[Lesson]) -> str:
-    title, parts = f"Feedback for {hand_in.name}", []
+    title = f"Feedback for {hand_in.name}"
+    parts = [tag("p", f"This is for the work in {hand_in.file}.", "small")]
     for lesson in lessons:
         scored = scorer.lesson(hand_in, lesson)
         points, possible = total(scored)
         parts.append(tag("h2", f"{lesson.title} ({points:g} out of {possible})"))
-        parts += [wrap("section", _step(each)) for each in scored]
+        parts += [wrap("section", _step(each, hand_in)) for each in scored]
     return document(
         title, [tag("h1", title), *parts, tag("h2", "The points"), tag("p", RULE, "small")]
     )
 
 
-def _step(scored: Scored) -> Iterator[str]:
+def _step(scored: Scored, hand_in: HandIn) -> Iterator[str]:
     step, record = scored.step, scored.record
     has_points = not (scored.awaits_a_mark and scored.feedback is None)
-    points = f"{scored.points:g} out of {scored.out_of or 1}" if has_points else "not marked yet"
+    out_of = f" out of {scored.out_of}" if scored.out_of else ", for a step that has been removed"
+    points = f"{scored.points:g}{out_of}" if has_points else "not marked yet"
     yield tag("h3", f"{step.title}: {points}")
     if step.kind is StepKind.CHALLENGE:
         yield prose_html(for_paper(step.text))
@@ -49,12 +93,16 @@ def _step(scored: Scored) -> Iterator[str]:
     else:
         yield prose_html(step.text)
         yield tag("p", "\n".join(_tries(scored)) or "No answer.", "answer")
-    if record.revealed:
-        yield tag("p", "The solution was shown.", "small")
-    if scored.feedback and scored.feedback.comment:
-        yield tag("p", f"Your teacher: {scored.feedback.comment}", "note")
-    if scored.feedback and scored.feedback.is_outdated:
-        yield tag("p", "Your teacher saw an earlier version of the answer.", "small")
+    if record.was_shown:
+        to_whom = "" if record.revealed else " to the class"
+        yield tag("p", f"The solution was shown{to_whom}. Later tries earn nothing.", "small")
+    if given := scored.feedback:
+        # The oldest marks cannot tell a changed answer from a namesake's in a file of that name.
+        is_sure = hand_in.folder or given.mark.first_tries is not None or not given.is_outdated
+        if given.comment and is_sure:
+            yield tag("p", f"Your teacher: {given.comment}", "note")
+        if given.is_outdated:
+            yield tag("p", "Your teacher saw an earlier version of the answer.", "small")
 
 
 def _tries(scored: Scored) -> Iterator[str]:
@@ -62,9 +110,8 @@ def _tries(scored: Scored) -> Iterator[str]:
     if step.kind is StepKind.EXPLAIN:
         yield scored.answer.strip()
         return
-    if record.try_before_reset:
-        yield f"✗ {record.try_before_reset} (before the lesson was reset)"
-    for answer in record.tries:
+    for at, answer in enumerate(record.all_tries):
         why = " ".join(unmarked_field(each.why) for each in step.picked(answer))
         text = unmarked_field(answer) if step.options else answer
+        text += " (before the lesson was reset)" if record.try_before_reset and not at else ""
         yield f"{'✓' if step.is_right(answer) else '✗'} {text}" + (f". {why}" if why else "")

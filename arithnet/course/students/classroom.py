@@ -1,11 +1,12 @@
 """What a served student's app reads of the teacher's files. It never writes them."""
 
 import time
+from collections.abc import Mapping
 from pathlib import Path
 
 from arithnet.course.lessons.lesson import Lesson, Step
 from arithnet.course.lessons.library import Library
-from arithnet.course.students.marks import MARKS_FILE, Feedback, Marks, read_marks
+from arithnet.course.students.marks import MARKS_FILE, Feedback, Marks, find_feedback, read_marks
 from arithnet.course.students.pacing import (
     PACING_FILE,
     Pacing,
@@ -14,10 +15,11 @@ from arithnet.course.students.pacing import (
     find_place,
     read_pacing,
 )
+from arithnet.course.students.records import Record
 from arithnet.errors import ArithnetError
 from arithnet.storage.watched import WatchedFile
 
-BRING_SECONDS = 3600  # so that a student who was away is not brought to last week's step
+PERIOD_SECONDS = 3600  # for this long, what the teacher did applies to whoever joins
 
 
 class Classroom:
@@ -48,8 +50,16 @@ class Classroom:
 
     @property
     def brought_to(self) -> Place | None:
-        is_recent = time.time() - self.pacing.brought_when < BRING_SECONDS
+        is_recent = time.time() - self.pacing.brought_when < PERIOD_SECONDS
         return find_place(self.pacing.brought_to, self._library) if is_recent else None
+
+    def was_shown(self, lesson: Lesson, step: Step) -> bool:
+        """Whether the student could have seen the step's answer on the projector."""
+        return any(
+            self._student in each.students or time.time() - each.when < PERIOD_SECONDS
+            for each in self.pacing.reveals
+            if each.position in ((lesson.id, key) for key in (step.key, *step.former_keys))
+        )
 
     def allows(self, lesson: Lesson, index: int) -> bool:
         hold = self.hold
@@ -60,5 +70,5 @@ class Classroom:
             where = describe(hold, self._library)
             raise ArithnetError(f"Your teacher is holding the class at {where}. Please wait.")
 
-    def feedback(self, lesson: Lesson, step: Step, answer: str) -> Feedback | None:
-        return self.marks.feedback(self._student, lesson, step, answer)
+    def feedback(self, lesson: Lesson, step: Step, stored: Mapping[str, Record]) -> Feedback | None:
+        return find_feedback(lesson, step, stored, self.marks.of(self._student, lesson))

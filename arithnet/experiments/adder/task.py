@@ -129,7 +129,14 @@ class AdderTask(Task[AdderSettings]):
             self._answers_table(adder),
         ]
         summary = self._verdict(seen, right, is_proved)
-        return Report(summary, [], figures, metrics | {"proved": int(is_proved)})
+        return Report(
+            summary,
+            [],
+            figures,
+            metrics | {"proved": int(is_proved)},
+            main_score=tracked[-1],
+            tested_on=self.settings.digits,
+        )
 
     def _saved(self) -> SavedAdder:
         recipe = Recipe("adder", "", asdict(self.settings), self.seed, "")
@@ -187,7 +194,7 @@ def _proof_note(proof: Proof | None) -> str:
 def _length_chart(seen: float, right: dict[int, float]) -> Chart:
     places = np.arange(len(right))
     series = [
-        Series("", places, 100 * np.array(list(right.values())), "guide"),
+        Series("", places, 100 * np.array(list(right.values())), "guide", name="unseen, joined"),
         Series("unseen", places, 100 * np.array(list(right.values())), "unseen", joined=False),
         Series("seen", [0], [100 * seen], "seen", joined=False),
     ]

@@ -156,7 +156,8 @@ class InsidePane(Pane):
         """Nothing is changed while the picture that would show it is hidden."""
         if action == "undo" and parameters and not self.session.edits:
             return False  # so Ctrl+Z is the app's own, which brings back a run
-        return self._view != WEIGHTS or action not in ("turn", "type_value", "switch", "undo")
+        on_the_dial = ("turn", "next_weight", "type_value", "switch", "undo")
+        return self._view != WEIGHTS or action not in on_the_dial
 
     def action_view(self) -> None:
         self._view = VIEWS[(VIEWS.index(self._view) + 1) % len(VIEWS)]
