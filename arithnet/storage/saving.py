@@ -11,7 +11,7 @@ from arithnet.errors import ArithnetError, quote
 from arithnet.storage.atomic import check_writable
 from arithnet.storage.paths import exists
 
-_CLASS_RECORD = re.compile(rb'"format":\s*"arithnet-(progress|marks|pacing|student)"')
+_CLASS_RECORD = re.compile(rb'"format":\s*"arithnet-(progress|drafts|marks|pacing|student)"')
 # A PDF is as likely to be a report, so it counts only if it came from the library that draws ours.
 _PICTURES = {".png": rb"\A\x89PNG", ".svg": rb"<svg\b", ".pdf": rb"/Creator \(Matplotlib"}
 _BYTES_READ = 20_000  # at each end of a file

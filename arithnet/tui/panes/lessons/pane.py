@@ -403,7 +403,9 @@ class LessonsPane(Pane):
             self.progress.reset(self.lesson_session.lesson.id)
             self._open(self.lesson_session.lesson)
 
-        self.app.push_screen(confirmation("Reset this lesson", "its answers are deleted", reset))
+        self.app.push_screen(
+            confirmation("Reset this lesson", "answers go, but first tries stand", reset)
+        )
 
     def action_glossary(self) -> None:
         self.app.push_screen(
