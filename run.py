@@ -122,9 +122,8 @@ def install_without_torch(python: Path, extras: "list[str]") -> bool:
     ]
     needs = [each for each in needs if not each.startswith(("torch", "arithnet"))]
     print(
-        "There is no torch for this Python, so nothing can be trained with it. Cards, Latent, the "
-        "Playground, fizzbuzz, calc and grading work, and so does joining a served class."
-        + (f" To train, delete {VENV} and use a 64-bit Python 3.13." if os.name == "nt" else ""),
+        "Without torch, nothing can be trained here. Cards, Latent, the Playground, fizzbuzz, calc "
+        "and grading work, and so does joining a served class.",
         file=sys.stderr,
     )
     return pip_install(python, *needs) and pip_install(python, "--no-deps", "-e", ROOT)
@@ -141,10 +140,15 @@ def set_up(for_tests: bool) -> None:
     if not has_pip and not succeeds(sys.executable, "-m", "venv", VENV):
         sys.exit("Python could not make a virtual environment. On Debian, install python3-venv.")
     extras = ["serve", "dev"] if for_tests else ["serve"]
-    if torch_exists(sysconfig.get_platform(), platform.machine(), sys.version_info[:2]):
-        is_done = install_torch(PYTHON) and pip_install(PYTHON, "-e", f"{ROOT}[{','.join(extras)}]")
-    else:
+    if not torch_exists(sysconfig.get_platform(), platform.machine(), sys.version_info[:2]):
+        hint = f" To train, delete {VENV} and use a 64-bit Python 3.13." if os.name == "nt" else ""
+        print(f"There is no torch for this Python.{hint}", file=sys.stderr)
         is_done = install_without_torch(PYTHON, extras)
+    elif install_torch(PYTHON):
+        is_done = pip_install(PYTHON, "-e", f"{ROOT}[{','.join(extras)}]")
+    else:
+        print(f"To try torch again, delete {VENV}.", file=sys.stderr)
+        is_done = not for_tests and install_without_torch(PYTHON, extras)
     if not is_done:
         sys.exit("The set-up failed; pip's reason is above. Run this again to retry.")
     marks[0 if for_tests else 1].touch()

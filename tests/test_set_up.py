@@ -190,3 +190,15 @@ def test_this_torch_has_the_private_names_that_we_use():
     declared = (Path(torch.__file__).parent / "_C" / "__init__.pyi").read_text("utf-8")
     assert "def _cuda_clearCublasWorkspaces()" in declared  # a CPU build only declares it
     assert hasattr(torch.zeros(1), "_backward_hooks")
+
+
+def test_if_torch_does_not_install_the_rest_does(monkeypatch, tmp_path):
+    installed = []
+    monkeypatch.setattr(run, "VENV", tmp_path)
+    monkeypatch.setattr(run, "succeeds", lambda *words, quiet=False: True)
+    monkeypatch.setattr(run, "install_torch", lambda python: False)
+    monkeypatch.setattr(run, "pip_install", lambda _, *words: not installed.append(words))
+    run.set_up(for_tests=False)
+    assert installed[-1][:2] == ("--no-deps", "-e")
+    with pytest.raises(SystemExit, match="failed"):
+        run.set_up(for_tests=True)
