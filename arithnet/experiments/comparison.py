@@ -1,6 +1,7 @@
 """Which of some runs did best on unseen numbers, where that can fairly be said."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -66,13 +67,16 @@ class Comparison:
     def sentence(self) -> str:
         """Which did best, with each one's unseen score, and why any pin is left out."""
         said = [self._result()] if self.rivals else []
+        left_out = defaultdict(list)
         for letter, run in self._pinned.items():
             if run.is_same_as(self.now):
                 said.append(f"This run is pinned as {letter}.")
-            elif letter not in self.shown:
-                said.append(f"{letter} is a run of {run.recipe.experiment}, so is not compared.")
             elif letter not in self.rivals:
-                said.append(f"{letter} was tested on other data, so is not compared.")
+                why = "other data" if letter in self.shown else run.recipe.experiment
+                left_out[why].append(letter)
+        if left_out:
+            reasons = (f"{', '.join(letters)} ({why})" for why, letters in left_out.items())
+            said.append(f"Not compared: {'; '.join(reasons)}.")
         return " ".join(said)
 
     def _result(self) -> str:
@@ -85,7 +89,8 @@ class Comparison:
         names, first = self.names(), next(iter(scores.values()))
         is_one_network = len({each.network for each in scores.values()}) == 1
         values = ", ".join(
-            f"{measured(each.measure, each.unseen)} for {names[name]}"
+            f"{measured(each.measure, each.unseen)} for "
+            + (names[name] if is_one_network else f"the {each.network} of {names[name]}")
             for name, each in scores.items()
         )
         subject = f"{first.network}, unseen" if is_one_network else "unseen"

@@ -3,9 +3,11 @@ from dataclasses import replace
 
 import pytest
 
+import arithnet
 from arithnet.experiments import catalogue
 from arithnet.experiments.comparison import Comparison, KeptRun
 from arithnet.figures.formatting import measured
+from arithnet.inference.shipped import shipped_path
 from arithnet.results import Score
 from tests.helpers import small_run
 
@@ -68,12 +70,12 @@ def test_the_winner_goes_by_the_unseen_score_alone(measure, unseen, start):
 )
 def test_a_run_with_another_test_is_not_compared(experiment, change):
     said = sentence(kept(experiment), kept(experiment, **change))
-    assert said == "A was tested on other data, so is not compared."
+    assert said == "Not compared: A (other data)."
 
 
 def test_a_run_of_another_experiment_is_neither_compared_nor_shown():
     comparison = Comparison(kept("fit"), {"A": kept("clock")})
-    assert comparison.sentence() == "A is a run of clock, so is not compared."
+    assert comparison.sentence() == "Not compared: A (clock)."
     assert comparison.shown == {}
 
 
@@ -91,3 +93,15 @@ def test_a_q_net_that_has_not_come_to_products_has_no_score():
     run.step()
     said = sentence(KeptRun(run.recipe, run.snapshot()), kept("qnet"))
     assert said == "This run has no score to compare yet."
+
+
+def test_the_adder_that_is_right_at_more_lengths_wins():
+    runs = [arithnet.load(shipped_path(name)) for name in ("gpt-columns", "gpt")]
+    now, pinned = (KeptRun(each.recipe, each.snapshot()) for each in runs)
+    assert sentence(now, pinned).startswith("This run did better")
+
+
+def test_scores_of_different_networks_are_named():
+    said = sentence(kept("identity", networks="NAC"), kept("identity", networks="Tanh,NAC"))
+    assert "the NAC of this run" in said
+    assert "Tanh MLP of A" in said

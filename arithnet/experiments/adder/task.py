@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -129,12 +130,14 @@ class AdderTask(Task[AdderSettings]):
             self._answers_table(adder),
         ]
         summary = self._verdict(seen, right, is_proved)
+        near = [length for length in right if length <= MAX_LEARNED_DIGITS]  # which any layout has
+        name = f"{NAME} on {min(near)} to {max(near)} digits"
         return Report(
             summary,
             [],
             figures,
             metrics | {"proved": int(is_proved)},
-            main_score=tracked[-1],
+            main_score=Score(name, "accuracy", seen, fmean(right[each] for each in near)),
             tested_on=self.settings.digits,
         )
 
