@@ -138,7 +138,10 @@ class _Cells(TextBox):
     _with_room: str | None = None  # the text just after the last Enter
 
     def action_new_row(self) -> None:
-        self.action_type("\n")
+        if self.text and self.selected_text == self.text:  # as it opens; this must not delete it
+            self.move_cursor(self.document.end)
+        if self.cursor_location != (self.document.end[0], 0) or not self.text:
+            self.action_type("\n")
         self._with_room = self.text
 
     def on_paste(self, event: events.Paste) -> None:

@@ -89,6 +89,13 @@ async def test_rows_are_added_after_enter_and_a_replaced_table_can_be_brought_ba
         assert in_use(student) == ("y", [2, 4, 6, 8])
 
 
+async def test_enter_adds_a_row_to_a_table_that_has_been_used():
+    async with at_the_app(small_recipe("fit")) as student:
+        await student.send(OPEN_THE_BOX + pasted("x,y\n1,2\n2,4\n3,6\n4,8") + ctrl("s"))
+        await student.send(OPEN_THE_BOX + "\r" + pasted("5,10\n6,12") + ctrl("s"))
+        assert in_use(student) == ("y", [2, 4, 6, 8, 10, 12])
+
+
 async def test_a_wide_table_asks_for_its_columns_and_a_formula_replaces_it():
     async with at_the_app() as student:
         await student.press("d", "enter", "end", "enter", "down", "down", "enter")
