@@ -51,6 +51,7 @@ class MarkingApp(ThemedApp):
         Binding("r", "release", "Release"),
         Binding("question_mark", "help", "Help", key_display="?"),
         Binding("q", "quit", "Quit"),
+        hidden("enter", "move(0)"),
         hidden("left", "move(-1)"),
         hidden("right_square_bracket,pagedown", "move_question(1)"),
         hidden("left_square_bracket,pageup", "move_question(-1)"),
@@ -116,6 +117,8 @@ class MarkingApp(ThemedApp):
             lines = [f"Mark: {given.points} out of {out_of}."]
         if given and given.is_outdated:
             lines.append(f"The answer has changed since. Press 0 to {out_of} to mark it again.")
+        if self.session.has_changed:
+            lines.append("The student has just changed this. Press Enter to see the new version.")
         if given and given.comment:
             lines.append(f"Comment: {shorten(printable(given.comment), 300)}")
         return "\n".join(lines)

@@ -132,7 +132,7 @@ def test_one_who_races_ahead_lowers_nobodys_score(cli):
     progress = work_at_it(Progress("Bo"))
     LessonSession(Library().find("1"), progress, index=1).answer("8")
     Path("work/bo.json").write_bytes(hand_in_file(progress, "Bo"))
-    assert [(row["possible"], row["score_two-weights"]) for row in rows(cli)] == [(5, None), (5, 1)]
+    assert [(row["possible"], row["score_two-weights"]) for row in rows(cli)] == [(5, None), (6, 1)]
 
 
 def test_a_lesson_that_half_the_class_did_is_scored(cli):
@@ -141,7 +141,7 @@ def test_a_lesson_that_half_the_class_did_is_scored(cli):
     LessonSession(lesson, progress).explain("So.", lesson.steps[-1])
     Path("work/bo.json").write_bytes(hand_in_file(progress, "Bo"))
     MarkingSession(Path("work"), collect(Path("work"))[0], [lesson]).give_points(2)
-    assert [(row["total"], row["possible"]) for row in rows(cli)] == [(2, 5), (4, 10)]
+    assert [(row["total"], row["possible"]) for row in rows(cli)] == [(2, 5), (4, 7)]
     cli("lessons", "feedback", "work", OURS, "--out=pages")
     pages = sorted(Path("pages").iterdir())
     assert [lesson.title in text_of(each.read_text()) for each in pages] == [False, True]

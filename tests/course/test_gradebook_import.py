@@ -67,6 +67,7 @@ def test_it_has_the_rosters_own_columns_and_students_and_the_lessons(cli, roster
     written, err = imported(cli, roster)
     assert written == lines
     assert "not on the roster: 'Guest'." in err
+    assert "out of: ours 5." in err
 
 
 NAMESAKES = "Name,ID,Email\nSam Lee,101,s1@x.test\nSam Lee,102,s2@x.test\n"

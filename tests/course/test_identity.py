@@ -144,8 +144,9 @@ async def test_new_answers_appear_and_the_one_in_view_is_marked_as_it_was_read(m
             if "answer 2 of 2" in app.query_one("#place").text:
                 break
         assert app.query_one("#answer").text == "Because."
-        await pilot.press("3")
-        assert app.session.waiting == {0, 1}
+        assert "has just changed" in app.query_one("#given").text
+        await pilot.press("3", "right")
+        assert (app.session.waiting, app.query_one("#answer").text) == ({0, 1}, "Changed.")
 
 
 @pytest.mark.parametrize(

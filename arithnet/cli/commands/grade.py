@@ -33,8 +33,9 @@ from arithnet.storage.paths import user_path
 from arithnet.storage.tables import csv_file
 
 KEY = (
-    "Out of {} questions: first and final count right answers, marked afresh, and leave out shown "
-    "solutions. Challenges are as each student's machine reported."
+    "Out of {} questions, in every lesson unless you give --lesson: first and final count right "
+    "answers, marked afresh, and leave out shown solutions. "
+    "Challenges are as each student's machine reported."
 )
 
 
@@ -176,7 +177,8 @@ def _scores_table(
         f"Scores for lessons: {every or 'none'}",
         ["name", "points", "out of", "%", "to mark"],
         rows,
-        f"{RULE} These lessons are in the totals only of those who did them: {optional}."
+        f"{RULE} Where few began a lesson ({optional}), only the steps that a student tried count, "
+        "until they have tried most."
         if optional
         else RULE,
     )

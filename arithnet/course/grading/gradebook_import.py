@@ -39,7 +39,12 @@ class GradebookImport:
 
     @property
     def notes(self) -> list[str]:
-        return [f"{why}: {', '.join(map(quote, n))}." for why, n in self._names_by_note.items()]
+        nobody = HandIn("", "", {})
+        maxima = (f"{x.id} {total(self._scorer.lesson(nobody, x))[1]}" for x in self._lessons.every)
+        return [
+            *(f"{why}: {', '.join(map(quote, n))}." for why, n in self._names_by_note.items()),
+            f"The lessons are out of: {', '.join(maxima) or 'nothing, as none has work'}.",
+        ]
 
     def _note(self, why: str, name: str) -> None:
         self._names_by_note[why][name] = None

@@ -85,6 +85,13 @@ class MarkingSession:
         return self._written.scored(self.answer)
 
     @property
+    def has_changed(self) -> bool:
+        """Whether the student has rewritten the answer since it came into view."""
+        now = self._written.answers[self.index]
+        is_same_student = now.hand_in.identity == self.answer.hand_in.identity
+        return is_same_student and self._written.scored(now).answer != self.scored.answer
+
+    @property
     def waiting(self) -> set[int]:
         """The indices of the answers that need a mark."""
         return self._written.waiting

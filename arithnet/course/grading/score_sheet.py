@@ -26,7 +26,7 @@ class ScoredLessons:
     """The lessons to score.
 
     One that at most half as many have begun as the commonest is optional, unless the teacher chose
-    it. It is in the totals only of those who did it, so racing ahead lowers nobody's percentage.
+    it. Until a student has tried most of its steps, only those count, so racing ahead is safe.
     """
 
     def __init__(self, library: Library, chosen: Sequence[str], hand_ins: Sequence[HandIn]) -> None:
@@ -42,10 +42,11 @@ class ScoredLessons:
         skipped = {each.id for each in self.optional if not hand_in.has_worked_at(each.id)}
         return [each for each in self.every if each.id not in skipped]
 
-    def is_in_total(self, lesson: Lesson, scored: Sequence[Scored]) -> bool:
-        tried = sum(bool(each.record.all_tries or each.record.runs) for each in scored)
-        was_done = 2 * tried > len(scored) or any(each.feedback for each in scored)
-        return was_done or lesson not in self.optional
+    def in_total(self, lesson: Lesson, scored: Sequence[Scored]) -> Sequence[Scored]:
+        """The steps that count towards a student's total."""
+        tried = [each for each in scored if each.record.all_tries or each.record.runs]
+        is_only_begun = lesson in self.optional and 2 * len(tried) <= len(scored)
+        return tried if is_only_begun else scored
 
 
 def score_sheet(
@@ -65,7 +66,7 @@ def score_sheet(
 
 def _scores(hand_in: HandIn, scorer: Scorer, lessons: ScoredLessons) -> dict[str, object]:
     scored = [(each, scorer.lesson(hand_in, each)) for each in lessons.for_student(hand_in)]
-    totals = [total(steps) for lesson, steps in scored if lessons.is_in_total(lesson, steps)]
+    totals = [total(lessons.in_total(*each)) for each in scored]
     points, possible = (sum(each[part] for each in totals) for part in (0, 1))
     return {
         **{f"score_{lesson.id}": None for lesson in lessons.every},

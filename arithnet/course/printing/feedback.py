@@ -70,7 +70,7 @@ def _digest(text: str) -> str:
 
 def _page(hand_in: HandIn, scorer: Scorer, lessons: Sequence[Lesson]) -> str:
     title = f"Feedback for {hand_in.name}"
-    parts = [tag("p", f"This is for the work in {hand_in.file}.", "small")]
+    parts = [tag("p", f"This is for the work in {hand_in.folder or hand_in.file}.", "small")]
     for lesson in lessons:
         scored = scorer.lesson(hand_in, lesson)
         points, possible = total(scored)
