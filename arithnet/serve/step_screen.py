@@ -96,6 +96,8 @@ class StepScreen(Screen[None]):
             with errors_notified(self.app):
                 controls.note_reveal((lesson, self._index), self._here)
                 self._is_revealed, tally = True, f"{tally} Later answers earn no point."
+        elif step.kind is StepKind.QUESTION and given and waiting:
+            tally += " A reveal ends the others' chance of a point."
         texts = {
             "where": f"{controls.library.heading(lesson)} · {self._index + 1}. {step.heading}",
             "asked": _asked(step, self._is_revealed and bool(given)),

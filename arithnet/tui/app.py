@@ -202,8 +202,9 @@ class ArithnetApp(ThemedApp):
         pacing, was_typing, why = classroom.pacing, self._is_typing, ""
         is_brought = pacing.brought_when != self._brought_when
         has_closed = self._close_or_open_panes()
-        if self.pane_name != "lessons" and (has_closed or (is_brought and classroom.brought_to)):
-            why = PANES_CLOSED if has_closed else BROUGHT
+        must_leave = self._are_panes_closed or (is_brought and classroom.brought_to)
+        if self.pane_name != "lessons" and must_leave:
+            why = PANES_CLOSED if self._are_panes_closed else BROUGHT
             await self.action_show_pane("lessons")
         if "lessons" in self.panes:
             why = self.panes["lessons"].teacher_changed(is_brought) or why
@@ -348,6 +349,8 @@ class ArithnetApp(ThemedApp):
             await self._mount_pane(name)
         except ArithnetError as error:  # a shipped model is missing or damaged
             self.notify(str(error), markup=False, severity="error")
+            return
+        if not self.screen_stack:  # the app has closed in the meantime
             return
         if self.pane_name:
             self.pane.display = False

@@ -193,7 +193,7 @@ async def test_the_projector_shows_no_spread_or_name_until_it_is_asked(registry,
         words = await after("s", "left", "left")
         assert "a) Wrong b) Right 2 of 3 have answered." in words
         assert not {"✓", "█", "Al", "Sam"} & set(words.split())
-        assert "Waiting for Sam" in await after("n")
+        assert "Waiting for Sam. A reveal ends" in await after("n")
         words = await after("r")
         assert "✓ b) Right 1 █" in words
         assert "Al" not in words
@@ -272,3 +272,13 @@ async def test_no_point_is_earned_after_the_projector_shows_the_answer(registry,
     async with sams_app(registry) as student:
         await student.press("right")
         await student.sees("tries since then earn no point")
+
+
+async def test_a_pane_that_was_opening_as_the_hold_began_is_closed(registry, controls):
+    async with sams_app(registry) as student:
+        opening = asyncio.create_task(student.app.action_show_pane("playground"))
+        await asyncio.sleep(0)
+        controls.switch_hold((controls.library.find("ours"), 0))
+        await student.app._follow_the_teacher()
+        await opening
+        await student.until(lambda: student.app.pane_name == "lessons")

@@ -155,7 +155,7 @@ class LessonSession:
 
     def answer(self, typed: str) -> None:
         """Record a choice's text, or what was typed. A prediction or a right answer is final."""
-        step, is_late = self.step, self._class_was_shown(self.step)
+        step, is_late = self.step, self.class_was_shown(self.step)
         if not step.options:
             step.check_readable(typed)
 
@@ -188,7 +188,7 @@ class LessonSession:
         step = step or self.step
         met = step.goal is None or step.goal.holds(metrics)
         shown = {name: metrics.get(name) for name in step.result_names or metrics.keys() & {"loss"}}
-        is_late = self._class_was_shown(step)
+        is_late = self.class_was_shown(step)
 
         def add(record: Record) -> None:
             if is_late and not record.done:
@@ -216,5 +216,5 @@ class LessonSession:
 
         self.progress.update(self.lesson, self.step, mark)
 
-    def _class_was_shown(self, step: Step) -> bool:
+    def class_was_shown(self, step: Step) -> bool:
         return self.classroom is not None and self.classroom.was_shown(self.lesson, step)

@@ -124,7 +124,7 @@ def _feedback(session: LessonSession, remark: str) -> Iterator[str]:
     if record.revealed:
         is_code = step.kind is not StepKind.QUESTION
         yield f"Solution: {session.solution if is_code else unmarked_field(session.solution)}"
-    elif record.was_shown:
+    elif record.was_shown or (not record.done and session.class_was_shown(step)):
         yield "The class has been shown the answer, so tries since then earn no point."
     last = record.first_try if step.kind is StepKind.PREDICT else record.last_try
     last = last if step.options else printable(last)
