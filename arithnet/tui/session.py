@@ -7,11 +7,11 @@ from itertools import count
 from typing import Any, TypeVar
 
 from arithnet.checkpoint import Checkpoint
-from arithnet.errors import ArithnetError
+from arithnet.errors import ArithnetError, shorten
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.own.unit import own_unit_in
 from arithnet.experiments.comparison import KeptRun
-from arithnet.experiments.fit.own_table import changed_table
+from arithnet.experiments.fit.own_table import changed_table, own_table_in
 from arithnet.figures.scores import PINNED_COLOURS
 from arithnet.hand_changes import OFF, ON, Value
 from arithnet.neurons.drawable import Drawable
@@ -271,7 +271,10 @@ class Session:
 
     def _forget_run(self, recipe: Recipe) -> None:
         if self.has_work and (saved := self.checkpoint()):
-            changes = (f"{k}={v}" for k, v in catalogue.changed_settings(self.recipe).items())
+            changed = dict(catalogue.changed_settings(self.recipe))
+            if table := own_table_in(self.recipe.settings):
+                changed["table"] = shorten("/".join(each.heading for each in table.numeric), 40)
+            changes = (f"{k}={v}" for k, v in changed.items())
             name = f"{self.recipe.experiment} at step {saved.steps:,}, seed {self.recipe.seed}"
             self.replaced.keep(", ".join([name, *changes]), "train", partial(self.open, saved))
         if self.started and own_unit_in(self.recipe.settings) and not (self.frame or self.problem):

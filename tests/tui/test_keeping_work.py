@@ -174,3 +174,9 @@ async def test_quitting_asks_again_only_if_there_is_work(key, work, monkeypatch)
             assert exits == [True] * (not work)
             await student.send(key)
             assert exits
+
+
+async def test_quitting_asks_about_a_card_drawn_by_hand():
+    async with at_the_app() as student:
+        await student.send("3 q")
+        assert "card that you drew" in [*student.app._notifications][-1].message

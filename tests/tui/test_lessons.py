@@ -313,7 +313,8 @@ async def test_an_arena_goes_on_behind_other_steps_and_its_result_stays(monkeypa
         arena = student.app.pane.panel.driver
         await student.send(" \x1b[C")
         assert "Onward." in student.words
-        await student.until(lambda: not arena._running.busy)
+        await student.until(lambda: course.progress.record(course.asked_for, arena.step).done)
+        assert "In all" not in student.words
         for keys in (["left"], ["space"], ["right", "left"]):
             await student.press(*keys)
             assert "In all, 6 of 6" in student.words
@@ -385,3 +386,10 @@ async def test_a_small_arena_leaves_the_apps_worker_to_a_run_that_is_playing(mon
         student.session.toggle()
         await student.press("space")
         await student.sees("A pool was asked for.")
+
+
+async def test_next_asks_for_a_dial_to_be_turned():
+    async with at_the_app(course=own_lesson("## Run: Turn\nOpen: dials w1=0 w2=0\n")) as student:
+        await student.press("enter")
+        await student.sees("Turn a dial with")
+        assert "turn w₁" in student.words

@@ -133,6 +133,10 @@ class CardsPane(QNetPane):
         editor.card[cell], self._is_drawn_by_hand = not editor.card[cell], True
         self.redraw()
 
+    @property
+    def loss_on_quitting(self) -> str:
+        return "The card that you drew is lost." if self._is_drawn_by_hand else ""
+
     def _keep_drawing(self) -> None:
         """Put a card that was drawn by hand under Undo, as another is about to replace it."""
         editor = self.query_one(CardEditor)

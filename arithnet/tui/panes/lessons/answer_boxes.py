@@ -19,10 +19,6 @@ class ShortAnswerBox(TextField):
     def __init__(self) -> None:
         super().__init__(placeholder="Type here", select_on_focus=False)
 
-    @property
-    def is_empty(self) -> bool:
-        return not self.value
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return bool(self.value) or action not in ("cursor_left", "cursor_right")
 
@@ -44,10 +40,6 @@ class WritingBox(TextBox):
         self._owner: tuple[LessonSession, Step] | None = None
         self._saved = ""
         self._timer: Timer | None = None
-
-    @property
-    def is_empty(self) -> bool:
-        return not self.text
 
     def write_for(self, session: LessonSession | None) -> None:
         """Save what is here, and start on the session's step, if there is one."""

@@ -23,6 +23,7 @@ class Driver(Generic[ActivityT]):
     status = "Press Space."
     scrolls = False  # which of the panel's two views it is given
     needs_ticks = has_dials = takes_tables = takes_questions = False
+    is_in_view = False
     outlasts_step = False  # whether it goes on, and keeps its results, while another is shown
 
     @dataclass
@@ -57,7 +58,8 @@ class Driver(Generic[ActivityT]):
     def close(self) -> None: ...
 
     def show(self, figures: list[Figure]) -> None:
-        self.view.show(figures.copy)
+        if self.is_in_view:
+            self.view.show(figures.copy)
 
     def report(self, what: Mapping[str, object], metrics: Mapping[str, float]) -> None:
         # Textual stops a message at its sender, which would otherwise be the panel.

@@ -99,6 +99,7 @@ class LessonsPane(Pane):
         self._arrive()
         self.watch(self.panel, "run_verb", self._say_what_now, init=False)
         self.set_interval(RETRY_SECONDS, self._retry_saving)
+        self.set_interval(1, lambda: self.panel.update_kept(self.lesson_session.lesson.steps))
         for line in self.library.notes[:3]:
             self.notify(line, markup=False, timeout=15)
 
@@ -321,6 +322,8 @@ class LessonsPane(Pane):
             self._attempt(self.lesson_session.answer_with_ticked)
         elif step.options:
             self.show_message("Press the letter of your choice.")
+        elif self.panel.driver and self.panel.driver.has_dials and not self.page.box:
+            self.show_message("Turn a dial with + or -, or press → to skip this step.")
         elif self.panel.is_training and not self.page.box:
             self.show_message("Wait for the run to finish, or press → to skip it.")
         else:

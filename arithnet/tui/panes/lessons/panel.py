@@ -96,11 +96,18 @@ class ActivityPanel(Vertical):
         self._views[False].display = not driver.scrolls
         self.query_one(Scroller).display = driver.scrolls
 
+    def update_kept(self, steps: Sequence[Step]) -> None:
+        """Let what goes on behind these steps finish, and so count."""
+        for step in self._kept.keys() & steps:
+            if (driver := self._kept[step]) is not self.driver:
+                driver.update()
+
     def _start(self, kind: type[Driver[Any]], activity: object, step: Step) -> None:
         view = self._views[kind.scrolls]
         self.driver = self._kept.get(step) or kind(activity, step, self._state, view)
         if kind.outlasts_step:
             self._kept[step] = self.driver
+        self.driver.is_in_view = True
         self.driver.open()
 
     def forget_changes(self, steps: Sequence[Step]) -> None:
@@ -112,7 +119,7 @@ class ActivityPanel(Vertical):
     def close(self) -> None:
         self._ticks.pause()
         if self.driver:
-            self._changed[self.driver.step] = self.driver.activity
+            self._changed[self.driver.step], self.driver.is_in_view = self.driver.activity, False
             if not self.driver.outlasts_step:
                 self.driver.close()
         self.driver = None
