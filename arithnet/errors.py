@@ -33,6 +33,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c in _JOINERS else ascii(c)[1:-1] for c in text)
 
 
+def cause_of(error: Exception) -> str:
+    """An error's first line. Any later ones give the fix, for someone at a command line."""
+    return str(error).splitlines()[0]
+
+
 def one_line(message: object) -> str:
     """An error's cause and its fix, for a place that has room for only one line."""
     return " ".join(str(message).splitlines())

@@ -9,7 +9,7 @@ from threading import Event
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from arithnet.checkpoint import Checkpoint
-from arithnet.errors import ArithnetError, shorten
+from arithnet.errors import ArithnetError, cause_of, shorten
 from arithnet.experiments.fizzbuzz_players import make_player
 from arithnet.figures.data import Figure, Preformatted, Table, message_table
 from arithnet.inference.adder.calculator import AdderCalculator, operands_of
@@ -94,7 +94,7 @@ class FizzBuzzQuestion(Question[Played]):
         try:
             played = make_player(model, self.numbers, own_rules).play(self.numbers)
         except ArithnetError as error:
-            return str(error).splitlines()[0]
+            return cause_of(error)
         return played._replace(is_changed_by_hand=model.is_changed_by_hand)
 
     def compare(self, answers: Mapping[str, Played | str]) -> Measurement:
@@ -151,7 +151,7 @@ class ExpressionQuestion(Question[Calculations]):
             try:
                 return {WRITING: AdderCalculator(model).calculate(self.text, explain=True)}
             except ArithnetError as error:
-                return {WRITING: str(error).splitlines()[0]}
+                return {WRITING: cause_of(error)}
         results: Calculations = {}
         for method in METHODS:
             try:
@@ -161,7 +161,7 @@ class ExpressionQuestion(Question[Calculations]):
             except ExpressionError as error:  # it has a value, so this is a limit of the method
                 results[method] = f"does not apply: {error.cause.partition('. ')[0]}"
             except ArithnetError as error:
-                results[method] = str(error).splitlines()[0]
+                results[method] = cause_of(error)
         return results
 
     def compare(self, answers: Mapping[str, Calculations | str]) -> Measurement:

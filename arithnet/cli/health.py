@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from arithnet import __version__
 from arithnet.checkpoint import load
-from arithnet.errors import ArithnetError, one_line
+from arithnet.errors import ArithnetError, cause_of, one_line
 from arithnet.inference.shipped import SHIPPED_MODELS, shipped_path
 from arithnet.storage.atomic import check_writable
 from arithnet.storage.paths import data_folder, exists
@@ -87,7 +87,7 @@ def _checkpoints() -> Check:
         for name in names:
             load(shipped_path(name))
     except ArithnetError as error:
-        return Check("problem", "checkpoints", str(error).splitlines()[0], "Run: arithnet rebuild")
+        return Check("problem", "checkpoints", cause_of(error), "Run: arithnet rebuild")
     return Check("ok", "checkpoints", ", ".join(names))
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from arithnet.checkpoint import Checkpoint, damaged
-from arithnet.errors import ArithnetError
+from arithnet.errors import ArithnetError, cause_of
 from arithnet.experiments.arithmetic.own.unit import OwnUnit, own_unit_in
 from arithnet.experiments.experiment import DEFAULT_PRESET, Experiment
 from arithnet.experiments.settings import LEARNING_RATE, SEED, STEPS, Int, Setting, Settings
@@ -111,7 +111,7 @@ def stored_recipe(checkpoint: Checkpoint) -> Recipe:
     try:
         return replan(stored, settings)
     except ArithnetError as error:
-        cause = str(error).splitlines()[0].rstrip(".")
+        cause = cause_of(error).rstrip(".")
         raise damaged(f"its settings are not valid ({cause})") from error
 
 

@@ -32,7 +32,7 @@ def snap_reader(checkpoint: Checkpoint, divisor: int) -> StateTable:
         listed = f"{have[0]} to {have[-1]}" if unbroken else ", ".join(map(str, have)) or "nothing"
         raise ArithnetError(
             f"This model has readers for {listed}, but none for {divisor}.\nChoose others with "
-            f"--rule, or attempt one and pass it as --model:\narithnet train fizzbuzz-digits "
+            f"--rule, or attempt one and pass it as --model: arithnet train fizzbuzz-digits "
             f"--set divisors={divisor} --out reader-{divisor}.safetensors"
         )
     return Reader.from_checkpoint(checkpoint, divisor).snap()

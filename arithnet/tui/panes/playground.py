@@ -2,7 +2,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from arithnet.checkpoint import Checkpoint
-from arithnet.errors import ArithnetError
+from arithnet.errors import ArithnetError, cause_of
 from arithnet.figures.data import Figure, Table, message_table
 from arithnet.inference.fizzbuzz.rules import CLASSIC, parse_rules
 from arithnet.inference.shipped import SHIPPED_MODELS, experiments_of, open_model
@@ -151,7 +151,7 @@ class PlaygroundPane(Pane):
             try:
                 self._rules = parse_rules([typed]) if typed else CLASSIC
             except ArithnetError as error:  # its later lines are for the command line
-                raise ArithnetError(str(error).splitlines()[0]) from error
+                raise ArithnetError(cause_of(error)) from error
             self._ask_again()
 
         prompt = "Divisors from 2 to 20 and their words, as in 3=Fizz, 5=Buzz, 7=Bazz:"
