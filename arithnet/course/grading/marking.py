@@ -55,6 +55,8 @@ class WrittenWork:
 
     def take(self, marks: Marks) -> None:
         """Use newer marks. Only students whose marks differ are scored again, for speed."""
+        if marks is self.scorer.marks:
+            return
         changed = {each.student for each in set(marks.marks) ^ set(self.scorer.marks.marks)}
         self.scorer.marks = marks
         self._rescore(changed)

@@ -17,7 +17,7 @@ from arithnet.course.students.registry import STUDENT_FILE
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.documents import Format
-from arithnet.storage.paths import exists
+from arithnet.storage.watched import stamp
 
 MARKS = Format("marks", 1, indent=None)  # it is written at every key, and indenting is slow
 MARKS_FILE, MARKS_LOCK = "arithnet-marks.json", "arithnet-marks.lock"
@@ -107,13 +107,18 @@ def marks_path(work: Path) -> Path:
     return work / MARKS_FILE if work.is_dir() else work.with_name(f"{work.stem}-{MARKS_FILE}")
 
 
+_last_seen: dict[Path, tuple[object, Marks]] = {}  # a marker asks again at every key
+
+
 def read_marks(path: Path) -> Marks:
-    try:
-        return (
-            MARKS.read(path.read_text("utf-8-sig", "replace"), Marks) if exists(path) else Marks()
-        )
-    except (ArithnetError, OSError) as error:
-        raise ArithnetError(f"The marks in {quote(path)} cannot be used. {error}") from error
+    if (now := stamp(path)) is None:
+        return Marks()
+    if path not in _last_seen or _last_seen[path][0] != now:
+        try:
+            _last_seen[path] = now, MARKS.read(path.read_text("utf-8-sig", "replace"), Marks)
+        except (ArithnetError, OSError) as error:
+            raise ArithnetError(f"The marks in {quote(path)} cannot be used. {error}") from error
+    return _last_seen[path][1]
 
 
 def change_marks(path: Path, change: Callable[[Marks], Marks]) -> Marks:
@@ -122,6 +127,7 @@ def change_marks(path: Path, change: Callable[[Marks], Marks]) -> Marks:
         with FileLock(path.with_name(MARKS_LOCK), timeout=LOCK_SECONDS):
             changed = change(read_marks(path))
             atomic_write(path, MARKS.write(msgspec.to_builtins(changed)))
+            _last_seen[path] = stamp(path), changed
     except OSError as error:
         raise ArithnetError(f"Cannot write {quote(path)}: {error.strerror or error}.") from error
     return changed
