@@ -7,32 +7,32 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from arithnet import checkpoint
-from arithnet.arena.plan import MAX_SEEDS, plan_arena, read_arena_unit
-from arithnet.arena.results import Cell, arena_figures
-from arithnet.arena.runner import ArenaRunner
+from arithnet.compare.arena.plan import MAX_SEEDS, plan_arena, read_arena_unit
+from arithnet.compare.arena.results import Cell, arena_figures
+from arithnet.compare.arena.runner import ArenaRunner
+from arithnet.compare.sweeps import MAX_RUNS, Sweep, plan_sweep, split_values
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.own.unit import read_unit
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.settings import RANGE
+from arithnet.experiments.calculators import open_calculator
 from arithnet.experiments.experiment import DEFAULT_PRESET
 from arithnet.experiments.fit.own_table import read_own_table
 from arithnet.experiments.fit.result import Fit
+from arithnet.experiments.fizzbuzz_answers import numbers_between
 from arithnet.experiments.fizzbuzz_players import make_player
+from arithnet.experiments.fizzbuzz_rules import parse_rules
 from arithnet.experiments.own_files import read_own_files
 from arithnet.experiments.settings import SEED, STEPS, Int, Setting
 from arithnet.figures.data import Figure, Preformatted, Table
 from arithnet.figures.export import figures_file, picture_path, save_figures
 from arithnet.figures.printing import print_figures
-from arithnet.inference.calculators import open_calculator
-from arithnet.inference.fizzbuzz.player import numbers_between
-from arithnet.inference.fizzbuzz.rules import parse_rules
-from arithnet.inference.shipped import FIZZBUZZ_MODELS, open_model
-from arithnet.parsing import choose, parse_int
-from arithnet.sweeps import MAX_RUNS, Sweep, plan_sweep, split_values
+from arithnet.runs import checkpoint
+from arithnet.runs.shipped import FIZZBUZZ_MODELS, open_model
+from arithnet.runs.snapshot import Snapshot
+from arithnet.text.parsing import choose, parse_int
 from arithnet.training.device import DEVICES
-from arithnet.training.snapshot import Snapshot
 from arithnet.workers.pool import InlinePool
 
 if TYPE_CHECKING:

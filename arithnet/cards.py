@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from arithnet.errors import ArithnetError
-from arithnet.parsing import parse_int
+from arithnet.text.parsing import parse_int
 
 SIDE = 10
 CELLS = SIDE * SIDE

@@ -10,8 +10,8 @@ from functools import partial
 
 import torch
 
-from arithnet.arena.plan import plan_arena
-from arithnet.arena.shard_task import ShardTask
+from arithnet.compare.arena.plan import plan_arena
+from arithnet.compare.arena.shard_task import ShardTask
 from arithnet.experiments import catalogue
 from benchmarks.measuring import command, paired, prepare, report, seconds
 from benchmarks.trees import FROM_TREE

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import arithnet
-from arithnet.training.snapshot import Snapshot
+from arithnet.runs.snapshot import Snapshot
 from benchmarks.measuring import ARITHNET, command, paired, peak_megabytes, prepare, report
 
 SEEDS = range(10)

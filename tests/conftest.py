@@ -6,17 +6,17 @@ import sys
 import time
 from typing import NamedTuple
 
-from arithnet.inference.shipped import shipped_path
+from arithnet.runs.shipped import shipped_path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import pytest
 from hypothesis import settings
 
-from arithnet import checkpoint
 from arithnet.cli import main
 from arithnet.course.lessons import library
 from arithnet.course.lessons.parser import read_lesson
+from arithnet.runs import checkpoint
 from arithnet.storage.paths import shipped_folder
 from tests.thread_worker import ThreadWorker
 

@@ -3,11 +3,13 @@ import sys
 import time
 from contextlib import contextmanager
 
+import click
 import psutil
 
-from arithnet import checkpoint
+from arithnet.cli import arithnet as command_line
 from arithnet.experiments import catalogue
-from arithnet.inference.shipped import shipped_path
+from arithnet.runs import checkpoint
+from arithnet.runs.shipped import shipped_path
 
 ARITHNET = [sys.executable, "-m", "arithnet"]
 
@@ -63,3 +65,12 @@ def is_gone(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def commands(group=command_line):
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        yield command
+        if isinstance(command, click.Group):
+            yield from commands(command)

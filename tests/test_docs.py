@@ -15,8 +15,7 @@ from arithnet.course.lessons.library import Library
 from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.progress import Progress
 from arithnet.course.students.registry import StudentRegistry
-from tests.helpers import small_options
-from tests.test_public_names import commands
+from tests.helpers import commands, small_options
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -82,7 +81,7 @@ def test_the_commands_on_a_page_run_in_order(cli, monkeypatch, page):
 
 
 def test_the_examples_in_help_and_in_the_prose_are_understood():
-    examples = [each for _, c in commands() for each in typed_commands(c.epilog)]
+    examples = [each for c in commands() for each in typed_commands(c.epilog)]
     for page in PAGES:
         quoted = re.findall(r"`(arithnet [^`]*)`", page.read_text("utf-8"))
         quoted += re.findall(r"(?m)^\$ (.*)", page.read_text("utf-8"))  # too slow to run

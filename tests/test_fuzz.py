@@ -14,7 +14,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from safetensors import safe_open
 
-from arithnet.inference.shipped import shipped_path
+from arithnet.runs.shipped import shipped_path
 from arithnet.storage.paths import shipped_folder
 
 FIXTURES = Path(__file__).parent / "fixtures" / "v1"

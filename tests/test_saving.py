@@ -9,14 +9,14 @@ from pathlib import Path
 
 import pytest
 
-from arithnet import checkpoint
 from arithnet.course.students.progress import Progress
 from arithnet.experiments import catalogue
 from arithnet.experiments.own_files import read_own_files
+from arithnet.runs import checkpoint
 from arithnet.storage.atomic import atomic_write
-from arithnet.storage.tables import cell
+from arithnet.tables.writing import cell
 from tests.course.classwork import OURS, hand_in, our_library
-from tests.test_public_names import commands
+from tests.helpers import commands
 from tests.tui.driving import at_the_app
 
 LAB = "Student ID,Height,Weight,Span\n" + "".join(
@@ -72,9 +72,9 @@ def test_long_work_is_refused_before_it_starts(cli, line):
 
 
 def test_every_command_that_writes_has_force():
-    for name, command in commands():
+    for command in commands():
         flags = {flag for each in command.params for flag in each.opts}
-        assert "--force" in flags or not flags & {"--out", "--plot", "--folder"}, name
+        assert "--force" in flags or not flags & {"--out", "--plot", "--folder"}, command.name
 
 
 @pytest.mark.usefixtures("files")

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import arithnet
-from arithnet.arena.plan import plan_arena
-from arithnet.arena.store import load_row
+from arithnet.compare.arena.plan import plan_arena
+from arithnet.compare.arena.store import load_row
 from arithnet.course.grading.gradebook import Gradebook
 from arithnet.course.grading.hand_in import collect
 from arithnet.course.grading.scoring import Scorer

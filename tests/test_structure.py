@@ -19,17 +19,16 @@ LAYERS = [
     {"serve"},
     {"tui", "api"},
     {"course"},
-    {"arena", "reproduction", "playground", "explorer", "sweeps"},
+    {"compare"},
     {"workers"},
     {"experiments"},
-    {"inference", "training"},
-    {"nn", "neurons"},
-    {"figures", "checkpoint"},
-    {"datasets"},
+    {"training", "calculator"},
+    {"nn", "inside"},
+    {"runs"},
+    {"figures"},
+    {"tables"},
     {"cards", "storage"},
-    {"results"},
-    {"hand_changes"},
-    {"parsing"},
+    {"text"},
     {"errors", "importing"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
@@ -95,7 +94,7 @@ def test_the_tests_do_not_import_the_benchmarks():
         ("aiohttp", {"serve"}),
         ("textual_serve", {"serve"}),
         ("click", {"cli"}),
-        ("torch", {"nn", "training", "experiments", "arena"}),
+        ("torch", {"nn", "training", "experiments", "compare"}),
     ],
 )
 def test_a_library_is_used_only_where_it_belongs(library, users):

@@ -17,7 +17,7 @@ from arithnet.cli.output import BAD_INPUT, INTERRUPTED
 from arithnet.cli.streams import discard, prepare_streams
 from arithnet.errors import QUOTE_LIMIT, ArithnetError, printable
 from arithnet.importing import collector_paused
-from arithnet.parsing import choose
+from arithnet.text.parsing import choose
 
 GROUPS = {
     "For students": ("tui", "fit", "calc", "fizzbuzz", "cards", "latent"),

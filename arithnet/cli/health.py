@@ -8,9 +8,9 @@ from importlib import metadata
 from typing import NamedTuple
 
 from arithnet import __version__
-from arithnet.checkpoint import load
 from arithnet.errors import ArithnetError, cause_of, one_line
-from arithnet.inference.shipped import SHIPPED_MODELS, shipped_path
+from arithnet.runs.checkpoint import load
+from arithnet.runs.shipped import SHIPPED_MODELS, shipped_path
 from arithnet.storage.atomic import check_writable
 from arithnet.storage.paths import data_folder, exists
 from arithnet.training.device import available_devices, cuda_advice, passed_over, torch_advice

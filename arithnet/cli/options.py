@@ -8,8 +8,8 @@ import click
 from click.shell_completion import CompletionItem
 
 from arithnet.errors import ArithnetError, quote
-from arithnet.parsing import ascii_forms, choose, parse_int
-from arithnet.results import MAX_SEED
+from arithnet.runs.recipe import MAX_SEED
+from arithnet.text.parsing import ascii_forms, choose, parse_int
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 

@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Iterable, Mapping
 
-from arithnet.results import json_ready
+from arithnet.text.json_values import json_ready
 
 CHECK_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130  # exit codes
 
@@ -32,6 +32,6 @@ def print_records(form: str, records: Iterable[Mapping[str, object]]) -> None:
         print("[]" if opening == "[\n" else "\n]")
         return
 
-    from arithnet.storage.tables import write_records
+    from arithnet.tables.writing import write_records
 
     write_records(sys.stdout, records)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from arithnet.figures.formatting import number
+from arithnet.text.formatting import number
 
 if TYPE_CHECKING:
     from arithnet.training.run import Run

@@ -2,11 +2,11 @@
 
 import click
 
-from arithnet.checkpoint import Checkpoint
 from arithnet.cli.output import print_json, print_records
-from arithnet.figures.formatting import number
-from arithnet.inference.adder.model import SavedAdder
-from arithnet.inference.adder.proof import Proof, prove
+from arithnet.experiments.adder.model import SavedAdder
+from arithnet.experiments.adder.proof import Proof, prove
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.text.formatting import number
 
 
 def prove_adder(checkpoint: Checkpoint, form: str) -> bool:

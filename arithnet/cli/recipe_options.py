@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from arithnet.checkpoint import holds_run
 from arithnet.cli.options import (
     choice_option,
     key_and_value,
@@ -20,8 +19,9 @@ from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
 from arithnet.experiments.experiment import DEFAULT_PRESET
 from arithnet.experiments.own_files import own_files, read_own_files
-from arithnet.hand_changes import rounds
-from arithnet.results import Recipe
+from arithnet.runs.checkpoint import holds_run
+from arithnet.runs.hand_changes import rounds
+from arithnet.runs.recipe import Recipe
 from arithnet.storage.paths import user_path
 from arithnet.training.device import DEVICES
 

@@ -7,8 +7,9 @@ from arithnet.cli.progress import progress_bar
 from arithnet.cli.saving import save_plot
 from arithnet.experiments.settings import SEED
 from arithnet.figures.printing import print_figures
-from arithnet.figures.scores import spread_table
-from arithnet.results import Recipe, Spread, Status
+from arithnet.runs.recipe import Recipe
+from arithnet.runs.results import Spread, Status
+from arithnet.runs.score_figures import spread_table
 from arithnet.workers.pool import WorkerPool
 
 

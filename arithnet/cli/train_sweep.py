@@ -6,9 +6,10 @@ from arithnet.cli.options import key_and_value
 from arithnet.cli.output import note, print_records
 from arithnet.cli.progress import progress_bar
 from arithnet.cli.saving import save_plot
+from arithnet.compare.sweeps import plan_sweep, split_values
 from arithnet.figures.printing import print_figures
-from arithnet.results import Recipe, Status
-from arithnet.sweeps import plan_sweep, split_values
+from arithnet.runs.recipe import Recipe
+from arithnet.runs.results import Status
 from arithnet.workers.pool import WorkerPool
 
 

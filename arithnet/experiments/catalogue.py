@@ -10,15 +10,15 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from arithnet.checkpoint import Checkpoint, damaged
 from arithnet.errors import ArithnetError, cause_of
 from arithnet.experiments.arithmetic.own.unit import OwnUnit, own_unit_in
 from arithnet.experiments.experiment import DEFAULT_PRESET, Experiment
 from arithnet.experiments.settings import LEARNING_RATE, SEED, STEPS, Int, Setting, Settings
-from arithnet.hand_changes import parse_hand_changes
-from arithnet.inference.shipped import SHIPPED_MODELS
-from arithnet.parsing import choose
-from arithnet.results import Recipe
+from arithnet.runs.checkpoint import Checkpoint, damaged
+from arithnet.runs.hand_changes import parse_hand_changes
+from arithnet.runs.recipe import Recipe
+from arithnet.runs.shipped import SHIPPED_MODELS
+from arithnet.text.parsing import choose
 from arithnet.training.device import (
     DEVICES,
     check_fits,
@@ -28,7 +28,7 @@ from arithnet.training.device import (
 )
 
 if TYPE_CHECKING:
-    from arithnet.neurons.drawable import Drawable
+    from arithnet.inside.drawable import Drawable
     from arithnet.training.run import Run
     from arithnet.training.task import Task
 

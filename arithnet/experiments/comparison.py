@@ -2,15 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from arithnet.errors import printable, shorten
 from arithnet.experiments.catalogue import settings_of
-from arithnet.figures.formatting import measured
-from arithnet.results import Recipe, Score, Status
-from arithnet.storage.tables import curve_records
-from arithnet.training.snapshot import Snapshot
+from arithnet.runs.recipe import Recipe
+from arithnet.runs.results import Curve, Score, Status
+from arithnet.runs.snapshot import Snapshot
+from arithnet.text.formatting import measured
 
 THIS_RUN = "this run"
 TOO_CLOSE = 0.02  # errors within this share of each other are a tie
@@ -61,7 +61,7 @@ class Comparison:
         """The points of every run's curves. If there are several runs, each names its own."""
         runs = {THIS_RUN: self.now, **self.shown}
         for key, name in self.names().items():
-            for record in curve_records(runs[key].snapshot.curves):
+            for record in _curve_records(runs[key].snapshot.curves):
                 yield record | {"run": name} if self.shown else record
 
     def sentence(self) -> str:
@@ -134,3 +134,15 @@ def _winner(scores: Mapping[str, Score]) -> str:
 
 def _capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def _curve_records(curves: Iterable[Curve]) -> Iterator[dict[str, object]]:
+    for network, measure, *columns in curves:
+        for step, seen, unseen in zip(*columns, strict=True):
+            yield {
+                "step": step,
+                "network": network,
+                "measure": measure,
+                "seen": seen,
+                "unseen": unseen,
+            }

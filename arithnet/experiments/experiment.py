@@ -7,7 +7,7 @@ from typing import Any
 
 from arithnet.experiments.settings import Setting, Settings
 from arithnet.figures.data import Table
-from arithnet.parsing import choose
+from arithnet.text.parsing import choose
 
 DEFAULT_PRESET = "class"
 MAIN_FIGURE = "main"  # the first of a report's own

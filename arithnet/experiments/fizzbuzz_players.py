@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError
-from arithnet.inference.fizzbuzz.digits import DigitPlayer
-from arithnet.inference.fizzbuzz.player import Player
-from arithnet.inference.fizzbuzz.rules import CLASSIC, Rule
-from arithnet.inference.shipped import needs_torch
+from arithnet.experiments.fizzbuzz_answers import Player
+from arithnet.experiments.fizzbuzz_digits.player import DigitPlayer
+from arithnet.experiments.fizzbuzz_rules import CLASSIC, Rule
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.runs.shipped import needs_torch
 
 
 def make_player(checkpoint: Checkpoint, numbers: range, rules: Sequence[Rule] = ()) -> Player:

@@ -9,8 +9,8 @@ from fractions import Fraction
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from arithnet.errors import ArithnetError, quote
-from arithnet.parsing import ascii_forms, choose, parse_float, parse_int, parse_quantity
-from arithnet.results import MAX_SEED, RATE_LIMITS
+from arithnet.runs.recipe import MAX_SEED, RATE_LIMITS
+from arithnet.text.parsing import ascii_forms, choose, parse_float, parse_int, parse_quantity
 
 T = TypeVar("T")
 

@@ -9,10 +9,10 @@ from rich.segment import Segment
 from arithnet.figures.canvas import Array, Canvas
 from arithnet.figures.data import Column, Diagram, InputSweep, Node
 from arithnet.figures.diagram_layout import NOTE_LINES, Box, is_answer, lay_out, links_between
-from arithnet.figures.formatting import short_number
 from arithnet.figures.grids import card_rows
 from arithnet.figures.layout import Block, paragraph
 from arithnet.figures.style import ChartStyle, Line
+from arithnet.text.formatting import short_number
 
 STRONG, WEAK = 0.66, 0.2  # shares of the largest weight between two columns
 MIN_GAP_FOR_THICK = 6

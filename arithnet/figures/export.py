@@ -20,7 +20,7 @@ from arithnet.figures.data import (
 )
 from arithnet.storage.atomic import atomic_write, check_writable
 from arithnet.storage.paths import user_path
-from arithnet.storage.tables import csv_file
+from arithnet.tables.writing import csv_file
 
 FORMATS = ("png", "svg", "pdf", "csv")
 

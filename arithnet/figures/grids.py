@@ -10,9 +10,9 @@ from rich.segment import Segment
 from arithnet.cards import SIDE
 from arithnet.figures.canvas import BRAILLE, DOT_BITS
 from arithnet.figures.data import CardGrid, HeatMap, MarkGrid, MarkSection, SumTable
-from arithnet.figures.formatting import number
 from arithnet.figures.layout import Block, flow, paragraph
 from arithnet.figures.style import ChartStyle, Line
+from arithnet.text.formatting import number
 
 CARD_WIDTH, SMALL_CARD_WIDTH = 2 * SIDE + 1, SIDE  # within the frame
 _HEAT_GLYPHS = "==--·++##"  # from most negative to most positive

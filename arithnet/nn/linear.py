@@ -6,9 +6,9 @@ import torch
 from torch import Generator, Tensor, nn
 from torch.types import Device
 
-from arithnet.figures.formatting import weighted_terms
 from arithnet.nn.init import uniform_
 from arithnet.nn.layer import Unit, initialise, layer_forward, terms
+from arithnet.text.formatting import weighted_terms
 
 
 class Linear(Unit):

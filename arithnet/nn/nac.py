@@ -6,9 +6,9 @@ import torch
 from torch import Generator, Tensor, nn
 from torch.types import Device
 
-from arithnet.figures.formatting import powers, weighted_terms
 from arithnet.nn.init import nac_bound, normal_, uniform_
 from arithnet.nn.layer import Unit, initialise, layer_forward, terms
+from arithnet.text.formatting import powers, weighted_terms
 
 
 class NAC(Unit):

@@ -6,10 +6,10 @@ import torch
 from torch import Generator, Tensor, nn
 from torch.types import Device
 
-from arithnet.figures.formatting import powers, weighted_terms
 from arithnet.nn.init import normal_, xavier_
 from arithnet.nn.layer import Unit, initialise, layer_forward, terms
 from arithnet.nn.nac import blank_nac
+from arithnet.text.formatting import powers, weighted_terms
 
 
 class NALU(Unit):

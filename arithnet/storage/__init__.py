@@ -1,1 +1,1 @@
-"""Files: where they live, how they are written safely, and the JSON, text and CSV in them."""
+"""Files: where they live, how they are written safely, and their JSON and text."""

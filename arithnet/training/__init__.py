@@ -1,1 +1,1 @@
-"""The one training loop, and what it needs. `snapshot` and `device` import without torch."""
+"""The one training loop, and what it needs. `device` imports without torch."""

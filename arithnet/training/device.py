@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from arithnet.errors import ArithnetError, quote
 from arithnet.importing import collector_paused
-from arithnet.parsing import choose
+from arithnet.text.parsing import choose
 
 if TYPE_CHECKING:
     import torch

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from arithnet.results import Curve, Score
+from arithnet.runs.results import Curve, Score
 
 MAX_POINTS = 256
 

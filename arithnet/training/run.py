@@ -12,16 +12,17 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from arithnet.checkpoint import CANNOT_CONTINUE, Checkpoint, damaged
 from arithnet.errors import ArithnetError, CheckpointError
 from arithnet.figures.data import Diagram, Figure
-from arithnet.hand_changes import TRAIN_ON, HandChange, hand_change, last_changed, rounds
-from arithnet.neurons.drawable import Drawable
-from arithnet.parsing import parse_float, parse_int
-from arithnet.results import RATE_LIMITS, Recipe, Score, Status, as_metrics, finite_mean
+from arithnet.inside.drawable import Drawable
+from arithnet.runs.checkpoint import CANNOT_CONTINUE, Checkpoint, damaged
+from arithnet.runs.hand_changes import TRAIN_ON, HandChange, hand_change, last_changed, rounds
+from arithnet.runs.recipe import RATE_LIMITS, Recipe
+from arithnet.runs.results import Score, Status, as_metrics, finite_mean
+from arithnet.runs.snapshot import Snapshot
+from arithnet.text.parsing import parse_float, parse_int
 from arithnet.training.history import History
 from arithnet.training.modes import evaluating, keeping_global_rng, seed_global_rng
-from arithnet.training.snapshot import Snapshot
 from arithnet.training.stage import Stage
 from arithnet.training.state import State, flatten, unflatten
 from arithnet.training.task import Task, to_numpy

@@ -10,10 +10,10 @@ import torch
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor, nn
 
-from arithnet.checkpoint import Checkpoint
 from arithnet.figures.data import Figure
-from arithnet.results import Score
-from arithnet.training.snapshot import Report
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.runs.results import Score
+from arithnet.runs.snapshot import Report
 from arithnet.training.stage import Stage
 
 SettingsT = TypeVar("SettingsT")

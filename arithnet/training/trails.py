@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from torch import Tensor, nn
 
-from arithnet.hand_changes import parse_weight
-from arithnet.neurons.drawable import Drawable
-from arithnet.neurons.layered import LayeredModel
-from arithnet.results import Trail
+from arithnet.inside.drawable import Drawable
+from arithnet.inside.layered import LayeredModel
+from arithnet.runs.hand_changes import parse_weight
+from arithnet.runs.results import Trail
 
 EVERY_STEP_UNTIL = 64  # so that the first zigzags show
 LATER_POINTS = 128

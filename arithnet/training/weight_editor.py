@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from torch import Tensor, nn
 
 from arithnet.errors import ArithnetError, quote
-from arithnet.hand_changes import MAX_CHANGES, OFF, ON, HandChange, held_at_zero, parse_weight
-from arithnet.neurons.drawable import Drawable
-from arithnet.neurons.layered import LayeredModel
+from arithnet.inside.drawable import Drawable
+from arithnet.inside.layered import LayeredModel
+from arithnet.runs.hand_changes import MAX_CHANGES, OFF, ON, HandChange, held_at_zero, parse_weight
 
 
 class WeightEditor:

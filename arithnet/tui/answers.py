@@ -7,10 +7,10 @@ from typing import Any
 
 from textual.timer import Timer
 
-from arithnet.checkpoint import Checkpoint
+from arithnet.compare.playground import Question, stages_of
 from arithnet.figures.data import Figure, message_table
-from arithnet.inference.shipped import needs_torch
-from arithnet.playground import Question, stages_of
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.runs.shipped import needs_torch
 from arithnet.tui.session import Session
 from arithnet.tui.widgets.controls import Scroller
 from arithnet.tui.widgets.figure_view import FigureView

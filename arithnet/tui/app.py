@@ -24,7 +24,7 @@ from arithnet.course.students.context import CourseContext
 from arithnet.errors import ArithnetError, shorten
 from arithnet.experiments.own_files import own_files
 from arithnet.figures.axes import load_plotext
-from arithnet.results import Recipe
+from arithnet.runs.recipe import Recipe
 from arithnet.tui import MIN_SIZE
 from arithnet.tui.exporting import export_figures
 from arithnet.tui.host import Host

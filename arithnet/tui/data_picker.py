@@ -8,16 +8,16 @@ from textual import events
 from textual.app import App, ComposeResult
 from textual.binding import Binding
 
-from arithnet.datasets.columns import usual_columns
-from arithnet.datasets.dataset import Dataset
-from arithnet.datasets.reading import read_file, read_pasted
-from arithnet.datasets.shipped import SHIPPED_TABLES, shipped_table
 from arithnet.errors import ArithnetError, printable, shorten
 from arithnet.experiments import catalogue
 from arithnet.experiments.fit.own_table import own_table_in
 from arithnet.experiments.fit.rows import table_rows
 from arithnet.experiments.fit.settings import FOR_FORMULAS, FitSettings, with_data
-from arithnet.results import Recipe
+from arithnet.runs.recipe import Recipe
+from arithnet.tables.columns import usual_columns
+from arithnet.tables.dataset import Dataset
+from arithnet.tables.reading import read_file, read_pasted
+from arithnet.tables.shipped import SHIPPED_TABLES, shipped_table
 from arithnet.tui.keyboard import is_table
 from arithnet.tui.panes.train.settings_form import SettingsForm
 from arithnet.tui.session import Session

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from arithnet.checkpoint import SUFFIX, Checkpoint, load
 from arithnet.errors import ArithnetError, printable, quote
-from arithnet.inference.shipped import SHIPPED_MODELS, open_model
+from arithnet.runs.checkpoint import SUFFIX, Checkpoint, load
+from arithnet.runs.shipped import SHIPPED_MODELS, open_model
 from arithnet.storage.paths import data_folder, user_path
 from arithnet.tui.pane import Pane
 from arithnet.tui.widgets.dialogs import ChoiceDialog, InputDialog

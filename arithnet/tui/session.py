@@ -6,18 +6,19 @@ from functools import partial
 from itertools import count
 from typing import Any, TypeVar
 
-from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError, shorten
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.own.unit import own_unit_in
 from arithnet.experiments.comparison import KeptRun
 from arithnet.experiments.fit.own_table import changed_table, own_table_in
-from arithnet.figures.scores import PINNED_COLOURS
-from arithnet.hand_changes import OFF, ON, Value
-from arithnet.neurons.drawable import Drawable
-from arithnet.results import Recipe, Status
+from arithnet.inside.drawable import Drawable
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.runs.hand_changes import OFF, ON, Value
+from arithnet.runs.recipe import Recipe
+from arithnet.runs.results import Status
+from arithnet.runs.score_figures import PINNED_COLOURS
+from arithnet.runs.snapshot import Snapshot
 from arithnet.training.history import most_redundant
-from arithnet.training.snapshot import Snapshot
 from arithnet.tui.replaced_work import ReplacedWork
 from arithnet.workers.calls import yield_result
 from arithnet.workers.client import Connect, WorkerConnection

@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from arithnet.checkpoint import Checkpoint
 from arithnet.experiments import catalogue
-from arithnet.results import Recipe
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.runs.recipe import Recipe
+from arithnet.runs.snapshot import Snapshot
 from arithnet.training.device import pick_device
-from arithnet.training.snapshot import Snapshot
 
 T = TypeVar("T")
 

@@ -6,9 +6,10 @@ from collections import deque
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from arithnet.checkpoint import Checkpoint
 from arithnet.experiments import catalogue
-from arithnet.results import Recipe, Status
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.runs.recipe import Recipe
+from arithnet.runs.results import Status
 from arithnet.workers.messages import Control, Frame
 
 if TYPE_CHECKING:

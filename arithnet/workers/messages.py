@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError, quote
 from arithnet.figures.data import Figure
-from arithnet.results import Recipe
-from arithnet.training.snapshot import Snapshot
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.runs.recipe import Recipe
+from arithnet.runs.snapshot import Snapshot
 
 Action = Literal["resume", "pause", "step", "rate", "pace", "inside", "hand", "train-on"]
 

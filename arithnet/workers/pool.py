@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Self, TypeVar
 
-from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError
-from arithnet.results import Recipe
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.runs.recipe import Recipe
+from arithnet.runs.snapshot import Snapshot
 from arithnet.training.device import free_memory
-from arithnet.training.snapshot import Snapshot
 from arithnet.workers.calls import device_type, train_to_end, yield_result
 from arithnet.workers.client import Connect, WorkerProcess
 from arithnet.workers.messages import Call, Done, Failed, Item, Reply

@@ -7,10 +7,10 @@ import shlex
 import numpy as np
 import pytest
 
-from arithnet import checkpoint
 from arithnet.cli import COMMANDS
 from arithnet.experiments import catalogue
-from arithnet.inference.shipped import shipped_path
+from arithnet.runs import checkpoint
+from arithnet.runs.shipped import shipped_path
 from tests.helpers import small_options, small_recipe, small_run
 
 
@@ -234,7 +234,7 @@ def test_experiments_lists_every_setting(cli):
 
 def test_doctor_finds_a_missing_checkpoint(cli, monkeypatch, tmp_path):
     assert cli("doctor").code == 0
-    monkeypatch.setattr("arithnet.inference.shipped.shipped_folder", lambda folder: tmp_path)
+    monkeypatch.setattr("arithnet.runs.shipped.shipped_folder", lambda folder: tmp_path)
     code, out, _ = cli("doctor")
     assert code == 1
     assert "arithnet rebuild" in out

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from arithnet import checkpoint
+from arithnet.runs import checkpoint
 from tests.helpers import ARITHNET, eventually, is_gone, spawn
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")

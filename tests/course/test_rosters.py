@@ -124,7 +124,7 @@ def test_a_workbook_is_read_a_sheet_at_a_time():
 
 def test_a_damaged_or_huge_workbook_is_refused(monkeypatch):
     save_workbook(Blue=[["Name"], *[["Ada King"]] * 20])
-    monkeypatch.setattr("arithnet.storage.workbooks.MAX_CELLS", 10)
+    monkeypatch.setattr("arithnet.tables.workbooks.MAX_CELLS", 10)
     with pytest.raises(ArithnetError, match="limit of 10 cells"):
         keys()
     ROSTER.write_bytes(ROSTER.read_bytes()[:900])

@@ -1,9 +1,9 @@
 import numpy as np
 
 import arithnet
+from arithnet.experiments.clock.codes import ClockCodes
 from arithnet.figures.data import SumTable
 from arithnet.figures.draw import draw
-from arithnet.inference.clock import ClockCodes
 
 
 def test_it_memorises_first_and_finds_the_rule_later_but_only_with_decay():

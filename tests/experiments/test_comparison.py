@@ -6,9 +6,9 @@ import pytest
 import arithnet
 from arithnet.experiments import catalogue
 from arithnet.experiments.comparison import Comparison, KeptRun
-from arithnet.figures.formatting import measured
-from arithnet.inference.shipped import shipped_path
-from arithnet.results import Score
+from arithnet.runs.results import Score
+from arithnet.runs.shipped import shipped_path
+from arithnet.text.formatting import measured
 from tests.helpers import small_run
 
 

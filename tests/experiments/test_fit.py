@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 
 import arithnet
-from arithnet import checkpoint
 from arithnet.errors import ArithnetError, CheckpointError
 from arithnet.experiments import catalogue
 from arithnet.figures.export import figures_file
-from tests.datasets.test_reading import LENGTHS, PERIODS, TABLES
+from arithnet.runs import checkpoint
+from tests.tables.test_reading import LENGTHS, PERIODS, TABLES
 
 LAB = {"length": LENGTHS, "period": PERIODS}
 

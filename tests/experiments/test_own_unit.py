@@ -12,10 +12,10 @@ import pytest
 import torch
 
 import arithnet
-from arithnet import checkpoint
 from arithnet.course.lessons.parser import read_lesson
 from arithnet.errors import ArithnetError, CheckpointError, UnitError
 from arithnet.experiments import catalogue
+from arithnet.runs import checkpoint
 from tests.training.test_resume import assert_same_end
 
 UNITS_FILE = Path(__file__).parent.parent / "fixtures" / "own_units.py"

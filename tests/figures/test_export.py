@@ -13,14 +13,14 @@ from matplotlib.figure import Figure
 from matplotlib.image import imread
 
 import arithnet
+from arithnet.compare.playground import read_question
 from arithnet.experiments import catalogue
 from arithnet.figures.data import Chart, Preformatted, Series, Table
 from arithnet.figures.export import figures_file
 from arithnet.figures.pictures import fonts
 from arithnet.figures.pictures.charts import draw_chart
 from arithnet.figures.pictures.text import text_sheet
-from arithnet.inference.shipped import SHIPPED_MODELS, open_model
-from arithnet.playground import read_question
+from arithnet.runs.shipped import SHIPPED_MODELS, open_model
 from tests.helpers import small_options, small_run
 
 STARTS = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF"}

@@ -10,9 +10,9 @@ from arithnet.experiments import catalogue
 from arithnet.figures.canvas import thin
 from arithnet.figures.data import Chart, HeatMap, Series, Table
 from arithnet.figures.draw import draw
-from arithnet.figures.formatting import percent
 from arithnet.figures.style import ChartStyle
-from arithnet.storage.tables import cell
+from arithnet.tables.writing import cell
+from arithnet.text.formatting import percent
 from tests.helpers import small_run
 
 

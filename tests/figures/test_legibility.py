@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from arithnet import run_arena
-from arithnet.arena.results import rate_charts
+from arithnet.compare.arena.results import rate_charts
 from arithnet.course.lessons.library import Library
 from arithnet.experiments import catalogue
+from arithnet.experiments.qnet.latent import share_text
 from arithnet.figures.data import Chart, HeatMap, Series, SumTable
 from arithnet.figures.draw import draw
-from arithnet.figures.scores import loss_chart
 from arithnet.figures.style import ChartStyle
-from arithnet.inference.latent import share_text
+from arithnet.runs.score_figures import loss_chart
 from tests.helpers import small_run
 
 

@@ -11,7 +11,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import sync_playwright
 
-from arithnet import checkpoint
+from arithnet.runs import checkpoint
 from tests.course.classwork import OURS, our_library
 from tests.helpers import eventually
 from tests.serve.tabs import CODE, Screen, Terminal, served

@@ -11,12 +11,12 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 
-from arithnet.arena.plan import plan_arena
-from arithnet.arena.runner import ArenaRunner
+from arithnet.compare.arena.plan import plan_arena
+from arithnet.compare.arena.runner import ArenaRunner
 from arithnet.course.lessons.activities import TrainActivity
 from arithnet.course.lessons.library import Library
 from arithnet.experiments import catalogue
-from arithnet.results import Status
+from arithnet.runs.results import Status
 from arithnet.serve.shared_training import recordings
 from arithnet.serve.shared_training.hub import Hub, check_size
 from arithnet.serve.shared_training.viewers import RunViewer

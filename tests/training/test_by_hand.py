@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import arithnet
-from arithnet import checkpoint
+from arithnet.compare.playground import read_question
 from arithnet.experiments import catalogue
-from arithnet.playground import read_question
-from arithnet.results import json_ready
+from arithnet.runs import checkpoint
+from arithnet.text.json_values import json_ready
 from tests.helpers import small_recipe, small_run
 
 OUT_OF_A_NEURON = "mlps.layers.1.weight[0,:,2]"

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 import arithnet
-from arithnet import checkpoint
 from arithnet.errors import CheckpointError
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS
-from arithnet.results import Status
+from arithnet.runs import checkpoint
+from arithnet.runs.results import Status
 from arithnet.training.stage import Stage
 from tests.helpers import small_run
 

@@ -7,7 +7,7 @@ import torch
 import arithnet
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
-from arithnet.results import Score, Spread, Status
+from arithnet.runs.results import Score, Spread, Status
 from arithnet.training.batches import Batches
 from arithnet.training.epochs import EpochTrainer
 from arithnet.training.history import MAX_POINTS, History

@@ -5,9 +5,9 @@ from textual import events
 
 from arithnet.course.students.context import CourseContext
 from arithnet.tui.host import Host
-from tests.datasets.test_reading import TABLES
 from tests.experiments.test_fit import save_lab
 from tests.helpers import small_recipe
+from tests.tables.test_reading import TABLES
 from tests.tui.driving import ESCAPE, at_the_app, click_at, ctrl, pasted
 
 pytestmark = pytest.mark.usefixtures("thread_worker")

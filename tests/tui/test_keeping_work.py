@@ -2,7 +2,7 @@
 
 import pytest
 
-from arithnet.arena.plan import plan_arena
+from arithnet.compare.arena.plan import plan_arena
 from arithnet.tui.app import PANES
 from arithnet.tui.panes.cards import CardEditor
 from arithnet.tui.panes.seed_grid import SeedGrid

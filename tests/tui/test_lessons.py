@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from arithnet.arena.plan import plan_arena
+from arithnet.compare.arena.plan import plan_arena
 from arithnet.course.lessons.activities import ACTIVITIES
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.students.context import CourseContext

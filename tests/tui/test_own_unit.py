@@ -5,7 +5,7 @@ import pytest
 
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.own.unit import read_unit
-from arithnet.inference.shipped import SHIPPED_MODELS
+from arithnet.runs.shipped import SHIPPED_MODELS
 from arithnet.serve.host import ServedHost
 from arithnet.workers.pool import InlinePool
 from tests.experiments.test_own_unit import BROKEN, TRAP, UNITS_FILE

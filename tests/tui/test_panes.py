@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from textual import events
 
-from arithnet.arena.plan import plan_arena
-from arithnet.inference.calculator.long_arithmetic import LongArithmetic
-from arithnet.inference.qnet import SavedQNet
+from arithnet.calculator.long_arithmetic import LongArithmetic
+from arithnet.compare.arena.plan import plan_arena
+from arithnet.experiments.qnet.model import SavedQNet
 from arithnet.tui.app import PANES, ArithnetApp
 from arithnet.tui.panes.cards import CardEditor
 from arithnet.tui.panes.seed_grid import SeedGrid
@@ -282,7 +282,7 @@ async def test_a_small_terminal_gets_a_note():
 
 @pytest.mark.parametrize("key", "345")
 async def test_a_missing_shipped_model_is_a_message(monkeypatch, key):
-    monkeypatch.setattr("arithnet.inference.shipped.shipped_folder", Path)
+    monkeypatch.setattr("arithnet.runs.shipped.shipped_folder", Path)
     async with at_the_app() as student:
         await student.press(key)
         await student.sees("There is no file")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from arithnet import checkpoint
 from arithnet.course.students.context import CourseContext
+from arithnet.runs import checkpoint
 from arithnet.serve.host import ServedHost
 from arithnet.tui.app import ArithnetApp
 from tests.helpers import small_recipe

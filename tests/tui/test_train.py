@@ -7,10 +7,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from arithnet import checkpoint
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.task import ArithmeticTask
-from arithnet.training.snapshot import Report
+from arithnet.runs import checkpoint
+from arithnet.runs.snapshot import Report
 from arithnet.tui import session
 from arithnet.tui.panes.train.status import status_line
 from arithnet.tui.widgets.slider import Slider

@@ -2,12 +2,6 @@ from pathlib import Path
 
 import click
 
-from arithnet.arena.plan import MAX_SEEDS, plan_arena, read_arena_unit
-from arithnet.arena.results import (
-    all_cells,
-    arena_figures,
-)
-from arithnet.arena.runner import ArenaRunner
 from arithnet.cli.options import (
     Parsed,
     command,
@@ -20,14 +14,20 @@ from arithnet.cli.output import note, print_records
 from arithnet.cli.progress import progress_bar
 from arithnet.cli.recipe_options import device_option
 from arithnet.cli.saving import check_plot, plot_option, save_plot
+from arithnet.compare.arena.plan import MAX_SEEDS, plan_arena, read_arena_unit
+from arithnet.compare.arena.results import (
+    all_cells,
+    arena_figures,
+)
+from arithnet.compare.arena.runner import ArenaRunner
 from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, Interval
 from arithnet.experiments.arithmetic.settings import RANGE
 from arithnet.experiments.arithmetic.units import UNITS
 from arithnet.experiments.own_files import own_files
 from arithnet.experiments.settings import STEPS
-from arithnet.figures.formatting import duration
 from arithnet.figures.printing import print_figures
+from arithnet.text.formatting import duration
 from arithnet.workers.pool import WorkerPool
 
 _RANGE = Parsed("LO,HI", RANGE.parse)

@@ -3,14 +3,15 @@ from collections.abc import Iterable, Iterator
 
 import click
 
+from arithnet.calculator.calculation import Calculation
 from arithnet.cli.options import choice_option, command, format_option, int_option, seed_option
 from arithnet.cli.output import BAD_INPUT, CHECK_FAILED, note, print_json, print_records
 from arithnet.cli.streams import input_lines
 from arithnet.errors import ArithnetError, quote
-from arithnet.inference.calculator.calculator import METHODS, Calculation
-from arithnet.inference.calculator.syntax import MAX_LENGTH
-from arithnet.inference.calculators import AnyCalculator, open_calculator
-from arithnet.parsing import MAX_DIGITS
+from arithnet.experiments.calculators import AnyCalculator, open_calculator
+from arithnet.experiments.qnet.calculator import METHODS
+from arithnet.text.expressions import MAX_LENGTH
+from arithnet.text.parsing import MAX_DIGITS
 
 
 @command(

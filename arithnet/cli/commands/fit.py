@@ -10,14 +10,14 @@ from arithnet.cli.output import CHECK_FAILED, note, print_json, print_records
 from arithnet.cli.progress import train_with_bar
 from arithnet.cli.recipe_options import check_outputs, device_option, read_changes
 from arithnet.cli.saving import plot_option, save_plot
-from arithnet.datasets.shipped import SHIPPED_TABLES
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.experiments import catalogue
 from arithnet.experiments.fit.own_table import STANDARD_INPUT, read_own_table
 from arithnet.experiments.fit.result import Fit, Point, read_point
 from arithnet.experiments.fit.settings import FitSettings
 from arithnet.figures.printing import print_figures
-from arithnet.results import Status
+from arithnet.runs.results import Status
+from arithnet.tables.shipped import SHIPPED_TABLES
 
 
 @command(

@@ -13,11 +13,11 @@ from arithnet.cli.options import (
 from arithnet.cli.output import BAD_INPUT, CHECK_FAILED, note, print_records
 from arithnet.cli.streams import input_lines
 from arithnet.errors import ArithnetError, quote
+from arithnet.experiments.fizzbuzz_answers import Marked, Player, Tally, numbers_between
 from arithnet.experiments.fizzbuzz_players import make_player
-from arithnet.inference.fizzbuzz.player import Marked, Player, Tally, numbers_between
-from arithnet.inference.fizzbuzz.rules import parse_rules
-from arithnet.inference.shipped import FIZZBUZZ_MODELS, open_model
-from arithnet.parsing import MAX_DIGITS, parse_int
+from arithnet.experiments.fizzbuzz_rules import parse_rules
+from arithnet.runs.shipped import FIZZBUZZ_MODELS, open_model
+from arithnet.text.parsing import MAX_DIGITS, parse_int
 
 rule_option = repeatable_option(
     "--rule",

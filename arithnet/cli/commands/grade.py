@@ -26,11 +26,11 @@ from arithnet.course.students.lesson_session import MAX_EXPLANATION_LENGTH
 from arithnet.course.students.marks import marks_path, read_marks
 from arithnet.errors import ArithnetError, printable, quote, shorten
 from arithnet.figures.data import Table
-from arithnet.figures.formatting import fill
 from arithnet.figures.printing import print_figures
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import user_path
-from arithnet.storage.tables import csv_file
+from arithnet.tables.writing import csv_file
+from arithnet.text.formatting import fill
 
 KEY = (
     "Out of {} questions, in every lesson unless you give --lesson: first and final count right "

@@ -2,7 +2,6 @@ from pathlib import Path
 
 import click
 
-from arithnet.checkpoint import CANNOT_CONTINUE, FORMAT_VERSION, load
 from arithnet.cli.options import command, output_options, repeatable_option
 from arithnet.cli.output import note, print_json, print_records
 from arithnet.cli.recipe_options import read_stored_unit
@@ -11,10 +10,11 @@ from arithnet.experiments import catalogue
 from arithnet.experiments.own_files import own_files
 from arithnet.figures.data import Figure, Table
 from arithnet.figures.printing import print_figures
-from arithnet.figures.scores import curve_charts, scores_table, weights_table
-from arithnet.inference.shipped import SHIPPED_MODELS, is_model_name, shipped_path
-from arithnet.parsing import choose
+from arithnet.runs.checkpoint import CANNOT_CONTINUE, FORMAT_VERSION, load
+from arithnet.runs.score_figures import curve_charts, scores_table, weights_table
+from arithnet.runs.shipped import SHIPPED_MODELS, is_model_name, shipped_path
 from arithnet.storage.paths import exists, user_path
+from arithnet.text.parsing import choose
 
 
 @command("inspect nalu", "inspect my-run.safetensors --inside")

@@ -5,9 +5,9 @@ import click
 from arithnet.cli.options import choice_option, command, output_options, seed_option
 from arithnet.cli.output import print_json, print_records
 from arithnet.cli.saving import check_plot, plot_option, save_plot
+from arithnet.experiments.qnet.latent import project_model, scatter
+from arithnet.experiments.qnet.model import SavedQNet
 from arithnet.figures.printing import print_figures
-from arithnet.inference.latent import project_model, scatter
-from arithnet.inference.qnet import SavedQNet
 from arithnet.storage.paths import user_path
 
 

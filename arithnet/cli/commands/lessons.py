@@ -27,9 +27,9 @@ from arithnet.course.students.drafts import Drafts
 from arithnet.errors import ArithnetError, quote
 from arithnet.figures.data import Table
 from arithnet.figures.printing import print_figures
-from arithnet.parsing import choose
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import make_folder, user_path
+from arithnet.text.parsing import choose
 
 
 class _Group(click.Group):

@@ -7,12 +7,12 @@ from arithnet.cli.options import command, output_options
 from arithnet.cli.output import CHECK_FAILED, print_json, print_records
 from arithnet.cli.prove_adder import prove_adder
 from arithnet.errors import ArithnetError
+from arithnet.experiments.fizzbuzz_digits.player import snap_reader, trained_divisors
+from arithnet.experiments.fizzbuzz_digits.proof import smallest_counterexample
+from arithnet.experiments.fizzbuzz_digits.views import states_figure
+from arithnet.experiments.fizzbuzz_rules import CLASSIC, parse_rules
 from arithnet.figures.printing import print_figures
-from arithnet.inference.fizzbuzz.digits import snap_reader, trained_divisors
-from arithnet.inference.fizzbuzz.proof import smallest_counterexample
-from arithnet.inference.fizzbuzz.rules import CLASSIC, parse_rules
-from arithnet.inference.fizzbuzz.views import states_figure
-from arithnet.inference.shipped import ADDER, ADDER_MODELS, FIZZBUZZ_MODELS, needs_torch, open_model
+from arithnet.runs.shipped import ADDER, ADDER_MODELS, FIZZBUZZ_MODELS, needs_torch, open_model
 
 
 @command("prove", "prove --rule 7=Bazz --states", "prove --model gpt-columns")

@@ -3,7 +3,6 @@ from pathlib import Path
 
 import click
 
-from arithnet.checkpoint import holds_run
 from arithnet.cli.options import command, one_of
 from arithnet.cli.output import note
 from arithnet.cli.progress import train_with_bar
@@ -11,8 +10,9 @@ from arithnet.cli.saving import check_output, force_option
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.experiments.catalogue import shipped_recipes
-from arithnet.inference.shipped import shipped_path
-from arithnet.results import Status
+from arithnet.runs.checkpoint import holds_run
+from arithnet.runs.results import Status
+from arithnet.runs.shipped import shipped_path
 from arithnet.storage.paths import user_path
 
 

@@ -11,10 +11,10 @@ from arithnet.cli.output import note, print_records
 from arithnet.cli.progress import progress_bar
 from arithnet.cli.recipe_options import device_option
 from arithnet.cli.saving import check_plot, plot_option, save_plot
-from arithnet.figures.formatting import duration
+from arithnet.compare.reproduction.claims import choose_claims
+from arithnet.compare.reproduction.study import Study
 from arithnet.figures.printing import print_figures
-from arithnet.reproduction.claims import choose_claims
-from arithnet.reproduction.study import Study
+from arithnet.text.formatting import duration
 from arithnet.workers.pool import WorkerPool
 
 

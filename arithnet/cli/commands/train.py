@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from arithnet.checkpoint import CANNOT_CONTINUE, load
 from arithnet.cli.options import command, int_option, output_options
 from arithnet.cli.output import CHECK_FAILED, INTERRUPTED, note, print_json, print_records
 from arithnet.cli.progress import on_interrupt, train_with_bar
@@ -24,10 +23,12 @@ from arithnet.cli.train_sweep import train_sweep
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
 from arithnet.figures.printing import print_figures
-from arithnet.results import Recipe, Status
+from arithnet.runs.checkpoint import CANNOT_CONTINUE, load
+from arithnet.runs.recipe import Recipe
+from arithnet.runs.results import Status
+from arithnet.runs.snapshot import Snapshot
 from arithnet.storage.paths import exists, user_path
 from arithnet.training.device import passed_over
-from arithnet.training.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from arithnet.training.run import Run

@@ -13,7 +13,7 @@ from arithnet.course.grading.score_sheet import ScoredLessons, plain_number
 from arithnet.course.grading.scoring import Scorer, total
 from arithnet.course.lessons.lesson import Lesson
 from arithnet.errors import quote
-from arithnet.storage.tables import csv_file
+from arithnet.tables.writing import csv_file
 
 
 class GradebookImport:

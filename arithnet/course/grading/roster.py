@@ -16,8 +16,8 @@ from arithnet.course.grading.roster_columns import (
 )
 from arithnet.course.students.names import NameKey, exact_key
 from arithnet.errors import ArithnetError, printable, quote, shorten
-from arithnet.storage.cells import Row
-from arithnet.storage.table_reader import Section, read_table
+from arithnet.tables.cells import Row
+from arithnet.tables.table_reader import Section, read_table
 
 MAX_COMPARED = 20  # of those who share a value, as a whole school may
 

@@ -14,8 +14,8 @@ from arithnet.course.lessons.prose import unmarked_field
 from arithnet.course.lessons.typed_answers import read_quantity
 from arithnet.errors import printable, shorten
 from arithnet.figures.data import Chart, Figure, Series, Table
-from arithnet.figures.formatting import number
-from arithnet.results import Spread, median
+from arithnet.runs.results import Spread, median
+from arithnet.text.formatting import number
 
 BAR_WIDTH = 20
 DOT_COLUMNS = 60

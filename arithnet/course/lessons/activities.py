@@ -8,34 +8,35 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, Self
 
-from arithnet.arena.plan import ArenaPlan, plan_arena
-from arithnet.arena.results import Cell
-from arithnet.arena.runner import ArenaRunner
 from arithnet.cards import MAX_NUMBER, cards_for
-from arithnet.checkpoint import Checkpoint
+from arithnet.compare.arena.plan import ArenaPlan, plan_arena
+from arithnet.compare.arena.results import Cell
+from arithnet.compare.arena.runner import ArenaRunner
+from arithnet.compare.playground import Measurement, read_question
 from arithnet.course.lessons.dials import LIMIT, Dials
 from arithnet.course.lessons.views import MAP_FIGURE, run_views
-from arithnet.datasets.dataset import Dataset
-from arithnet.datasets.reading import read_lesson_file
-from arithnet.datasets.shipped import SHIPPED_TABLES
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.units import UNITS
 from arithnet.experiments.fit.settings import DATA_SETTINGS, with_data
+from arithnet.experiments.qnet.latent import CODE_KINDS, project_kind, scatter
+from arithnet.experiments.qnet.model import SavedQNet
 from arithnet.experiments.settings import Float
 from arithnet.figures.data import CardGrid, Figure, Table
-from arithnet.inference.latent import CODE_KINDS, project_kind, scatter
-from arithnet.inference.qnet import SavedQNet
-from arithnet.inference.shipped import (
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.runs.recipe import Recipe
+from arithnet.runs.results import Status
+from arithnet.runs.shipped import (
     CALCULATOR_MODELS,
     FIZZBUZZ_MODELS,
     SHIPPED_MODELS,
     open_model,
 )
-from arithnet.parsing import ascii_forms, choose, parse_int
-from arithnet.playground import Measurement, read_question
-from arithnet.results import Recipe, Status
+from arithnet.tables.dataset import Dataset
+from arithnet.tables.reading import read_lesson_file
+from arithnet.tables.shipped import SHIPPED_TABLES
+from arithnet.text.parsing import ascii_forms, choose, parse_int
 
 Metrics = Mapping[str, float]
 

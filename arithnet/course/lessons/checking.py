@@ -14,7 +14,7 @@ from arithnet.course.lessons.exercise_runner import first_failure
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.lesson import Lesson, Step
 from arithnet.course.lessons.sections import LessonError
-from arithnet.results import MAX_SEED
+from arithnet.runs.recipe import MAX_SEED
 from arithnet.workers.pool import WorkerPool
 
 

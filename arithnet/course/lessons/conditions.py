@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from arithnet.errors import ArithnetError, quote
-from arithnet.figures.formatting import number
-from arithnet.parsing import ascii_forms, parse_quantity
+from arithnet.text.formatting import number
+from arithnet.text.parsing import ascii_forms, parse_quantity
 
 _COMPARISONS = {
     "<=": operator.le,

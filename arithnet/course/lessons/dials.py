@@ -6,13 +6,14 @@ from typing import Self
 
 import numpy as np
 
-from arithnet.checkpoint import Checkpoint
 from arithnet.experiments import catalogue
 from arithnet.figures.data import Figure
-from arithnet.figures.formatting import number
-from arithnet.neurons.hill import Hill, loss_map, reach_for
-from arithnet.neurons.layered import LayeredModel
-from arithnet.results import Recipe, Status
+from arithnet.inside.hill import Hill, loss_map, reach_for
+from arithnet.inside.layered import LayeredModel
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.runs.recipe import Recipe
+from arithnet.runs.results import Status
+from arithnet.text.formatting import number
 
 NAMES = "w₁", "w₂"
 NOTCH, LIMIT = 0.25, 3.0

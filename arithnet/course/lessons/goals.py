@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from arithnet.course.lessons.conditions import Comparison, Condition
-from arithnet.figures.formatting import number, percent
+from arithnet.text.formatting import number, percent
 
 _BOUNDS = {"<": "under", "<=": "at most", ">": "over", ">=": "at least", "=": "exactly"}
 

@@ -6,7 +6,7 @@ import textwrap
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.lesson import LETTERS, Lesson, Step, StepKind
 from arithnet.course.lessons.prose import BULLET, parse_prose, unmarked
-from arithnet.figures.formatting import fill
+from arithnet.text.formatting import fill
 
 
 def handout(lesson: Lesson, answers: bool = False) -> str:

@@ -9,11 +9,11 @@ from arithnet.course.lessons.lesson import Lesson
 from arithnet.course.lessons.parser import read_lesson
 from arithnet.course.lessons.routes import ROUTES
 from arithnet.course.lessons.sections import LessonError
-from arithnet.datasets.dataset import Dataset
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments.fit.own_table import own_table_in
-from arithnet.parsing import choose
 from arithnet.storage.paths import shipped_folder
+from arithnet.tables.dataset import Dataset
+from arithnet.text.parsing import choose
 
 NOT_LESSONS = ("glossary", "readme")
 # These have letters, and ids that no file's name can give, so that a teacher's keep theirs.

@@ -29,8 +29,8 @@ from arithnet.course.lessons.typed_answers import normalise_text, read_tolerance
 from arithnet.course.lessons.version_1 import version_1_sections
 from arithnet.errors import ArithnetError, printable
 from arithnet.experiments.settings import Bool
-from arithnet.parsing import choose, parse_int
 from arithnet.storage.text import decode, read_bytes
+from arithnet.text.parsing import choose, parse_int
 
 T = TypeVar("T")
 

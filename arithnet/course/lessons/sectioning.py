@@ -11,7 +11,7 @@ from arithnet.course.lessons.markdown import SourceLine
 from arithnet.course.lessons.prose import BULLET
 from arithnet.course.lessons.sections import FIELDS, Entry, LessonError, Section
 from arithnet.errors import ArithnetError
-from arithnet.parsing import choose
+from arithnet.text.parsing import choose
 
 Warn = Callable[[int, str], None]  # a line's number, and the cause
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from arithnet.course.lessons.prose import unmarked
 from arithnet.errors import ArithnetError, quote
-from arithnet.parsing import ascii_forms
+from arithnet.text.parsing import ascii_forms
 
 _STRAIGHT = str.maketrans("“”‘’–—−", "\"\"''---")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")

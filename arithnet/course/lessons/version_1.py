@@ -8,7 +8,7 @@ import re
 from arithnet.course.lessons.lesson import StepKind
 from arithnet.course.lessons.sections import Entry, Section
 from arithnet.errors import ArithnetError
-from arithnet.parsing import choose
+from arithnet.text.parsing import choose
 
 _LIVE = "open controls try figure result expect"
 _FIELDS = {

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
-from arithnet.checkpoint import Checkpoint
 from arithnet.figures.data import Figure
-from arithnet.neurons.drawable import Drawable
-from arithnet.neurons.hill import loss_map
-from arithnet.neurons.layered import LayeredModel
+from arithnet.inside.drawable import Drawable
+from arithnet.inside.hill import loss_map
+from arithnet.inside.layered import LayeredModel
+from arithnet.runs.checkpoint import Checkpoint
 
 NETWORK_FIGURE, MAP_FIGURE = "network", "map"
 

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from arithnet.course.lessons.lesson import Step
-from arithnet.datasets.dataset import Dataset
-from arithnet.datasets.reading import exact_text, read_content
-from arithnet.datasets.shipped import SHIPPED_TABLES
 from arithnet.errors import ArithnetError
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import make_folder
-from arithnet.storage.tables import csv_file
 from arithnet.storage.text import read_bytes
+from arithnet.tables.dataset import Dataset
+from arithnet.tables.reading import exact_text, read_content
+from arithnet.tables.shipped import SHIPPED_TABLES
+from arithnet.tables.writing import csv_file
 
 
 def keep_table(folder: Path, step: Step, table: Dataset) -> None:

@@ -9,7 +9,7 @@ from arithnet.course.students.classroom import Classroom
 from arithnet.course.students.progress import Progress
 from arithnet.course.students.records import Record
 from arithnet.errors import ArithnetError
-from arithnet.results import json_ready
+from arithnet.text.json_values import json_ready
 
 MAX_KEPT = 20  # tries and runs for one step: the first, and the latest
 MAX_EXPLANATION_LENGTH = 10_000

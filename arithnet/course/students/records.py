@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 
 from arithnet.course.lessons.lesson import Wording
-from arithnet.results import json_ready
 from arithnet.storage.documents import Format
+from arithnet.text.json_values import json_ready
 
 PROGRESS, HAND_IN = Format("progress", 1), Format("hand-in", 1)
 

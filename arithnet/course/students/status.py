@@ -11,7 +11,7 @@ from arithnet.course.students.record_lookup import find_record
 from arithnet.course.students.records import Records
 from arithnet.course.students.registry import MAX_STUDENTS, Student
 from arithnet.errors import ArithnetError, printable
-from arithnet.figures.formatting import duration
+from arithnet.text.formatting import duration
 
 HEADER = ("name", "lesson", "step", "done", "idle")
 

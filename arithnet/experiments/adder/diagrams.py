@@ -5,16 +5,16 @@ from itertools import islice
 
 import numpy as np
 
-from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError
+from arithnet.experiments.adder.calculator import ONLY_SUMS, operands_of
+from arithnet.experiments.adder.model import Prediction, SavedAdder
 from arithnet.experiments.adder.settings import AdderSettings
+from arithnet.experiments.adder.text import MAX_LEARNED_DIGITS, VOCABULARY, digits_of, true_sum
+from arithnet.experiments.adder.working import MIN_ATTENTION_SHOWN
 from arithnet.figures.data import Column, Diagram, Node
-from arithnet.figures.formatting import percent
-from arithnet.inference.adder.calculator import ONLY_SUMS, operands_of
-from arithnet.inference.adder.model import Prediction, SavedAdder
-from arithnet.inference.adder.text import MAX_LEARNED_DIGITS, VOCABULARY, digits_of, true_sum
-from arithnet.inference.adder.working import MIN_ATTENTION_SHOWN
-from arithnet.neurons.drawable import PASSES_ON, Drawable, Focus, Input
+from arithnet.inside.drawable import PASSES_ON, Drawable, Focus, Input
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.text.formatting import percent
 
 _LARGEST = 10**MAX_LEARNED_DIGITS - 1
 

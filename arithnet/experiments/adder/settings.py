@@ -1,6 +1,8 @@
 from dataclasses import dataclass
 
 from arithnet.errors import ArithnetError
+from arithnet.experiments.adder.model import DIGITS, MAX_EXAMPLES
+from arithnet.experiments.adder.text import DIRECTIONS, LAST_FIRST, LEARNED, POSITIONS, Layout
 from arithnet.experiments.experiment import MAIN_FIGURE, Experiment
 from arithnet.experiments.settings import (
     Choice,
@@ -11,8 +13,6 @@ from arithnet.experiments.settings import (
     setting,
     steps_setting,
 )
-from arithnet.inference.adder.model import DIGITS, MAX_EXAMPLES
-from arithnet.inference.adder.text import DIRECTIONS, LAST_FIRST, LEARNED, POSITIONS, Layout
 
 
 @dataclass(frozen=True)

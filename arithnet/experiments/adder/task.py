@@ -9,15 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from arithnet.checkpoint import Checkpoint
+from arithnet.experiments.adder.model import SavedAdder
+from arithnet.experiments.adder.proof import Proof, check_windows
 from arithnet.experiments.adder.settings import AdderSettings
-from arithnet.experiments.weight_matrices import parameter_matrices
-from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table
-from arithnet.figures.formatting import percent
-from arithnet.inference.adder.model import SavedAdder
-from arithnet.inference.adder.proof import Proof, check_windows
-from arithnet.inference.adder.sums import as_digits, draw_sums, random_digits
-from arithnet.inference.adder.text import (
+from arithnet.experiments.adder.sums import as_digits, draw_sums, random_digits
+from arithnet.experiments.adder.text import (
     CONTEXT,
     MAX_LEARNED_DIGITS,
     VOCABULARY,
@@ -25,12 +21,17 @@ from arithnet.inference.adder.text import (
     numeral_of,
     true_sum,
 )
+from arithnet.experiments.weight_matrices import parameter_matrices
+from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table
 from arithnet.nn import GPT, ColumnGPT
-from arithnet.results import Recipe, Score, Status
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.runs.recipe import Recipe
+from arithnet.runs.results import Score, Status
+from arithnet.runs.snapshot import Report
+from arithnet.text.formatting import percent
 from arithnet.training.batches import Batches
 from arithnet.training.fast_layers import use_fast_forwards
 from arithnet.training.optimisers import make_optimiser
-from arithnet.training.snapshot import Report
 from arithnet.training.stage import Stage
 from arithnet.training.task import Task, to_numpy
 

@@ -3,17 +3,17 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from arithnet.checkpoint import Checkpoint
 from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.figures.data import Column, Diagram, Node
-from arithnet.neurons.drawable import PASSES_ON, Drawable, Focus, Input, real_input
-from arithnet.neurons.kinds import ComplexPower, FixedGate, Power, Product, SignedPower, Sum
-from arithnet.neurons.layered import LayeredModel
-from arithnet.neurons.matrices import Matrix, NACMatrix
-from arithnet.neurons.network import Network, answer_layer, mlp_layers, nalu_layers, nalu_paths
-from arithnet.neurons.problems import Regression
+from arithnet.inside.drawable import PASSES_ON, Drawable, Focus, Input, real_input
+from arithnet.inside.kinds import ComplexPower, FixedGate, Power, Product, SignedPower, Sum
+from arithnet.inside.layered import LayeredModel
+from arithnet.inside.matrices import Matrix, NACMatrix
+from arithnet.inside.network import Network, answer_layer, mlp_layers, nalu_layers, nalu_paths
+from arithnet.inside.problems import Regression
+from arithnet.runs.checkpoint import Checkpoint
 
 _LOG_PHI = math.log((1 + math.sqrt(5)) / 2)
 _LAYERS = {

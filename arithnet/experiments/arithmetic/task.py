@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import nn
 
-from arithnet.checkpoint import Checkpoint, damaged
 from arithnet.errors import CheckpointError, printable, quote
 from arithnet.experiments.arithmetic.own.plain_state import PlainState
 from arithnet.experiments.arithmetic.own.stack import carried_state
@@ -18,12 +17,13 @@ from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.experiments.arithmetic.stacked_runs import StackedRuns
 from arithnet.experiments.weight_matrices import layer_matrices, parameter_matrices, unit_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table
-from arithnet.figures.formatting import number
 from arithnet.nn import MLP, NALU, GoldenNALU, NACMul
 from arithnet.nn.layer import Unit
-from arithnet.results import Score
+from arithnet.runs.checkpoint import Checkpoint, damaged
+from arithnet.runs.results import Score
+from arithnet.runs.snapshot import Report
+from arithnet.text.formatting import number
 from arithnet.training.modes import evaluating, keeping_global_rng, seed_global_rng
-from arithnet.training.snapshot import Report
 from arithnet.training.stage import Stage
 from arithnet.training.task import Task, to_numpy
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from arithnet.checkpoint import Checkpoint
 from arithnet.experiments.clock.settings import ClockSettings
 from arithnet.figures.data import Column, Diagram, Node
-from arithnet.neurons.drawable import PASSES_ON, Drawable, Focus, Input
+from arithnet.inside.drawable import PASSES_ON, Drawable, Focus, Input
+from arithnet.runs.checkpoint import Checkpoint
 
 
 def models(settings: ClockSettings, seed: int) -> Iterator[Drawable]:

@@ -6,14 +6,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from arithnet.experiments.clock.codes import ClockCodes
 from arithnet.experiments.clock.settings import ClockSettings
 from arithnet.figures.data import Figure, HeatMap, SumTable
-from arithnet.figures.formatting import percent
-from arithnet.inference.clock import ClockCodes
 from arithnet.nn import ClockNet
-from arithnet.results import Score
+from arithnet.runs.results import Score
+from arithnet.runs.snapshot import Report
+from arithnet.text.formatting import percent
 from arithnet.training.optimisers import make_optimiser
-from arithnet.training.snapshot import Report
 from arithnet.training.stage import SCHEDULES, Stage
 from arithnet.training.task import Task, to_numpy
 

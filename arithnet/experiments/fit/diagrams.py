@@ -7,13 +7,13 @@ import numpy as np
 
 from arithnet.experiments.fit.examples import Examples, Scale
 from arithnet.experiments.fit.settings import FitSettings
-from arithnet.figures.formatting import short_number
-from arithnet.neurons.drawable import Drawable, real_input
-from arithnet.neurons.kinds import Kind, Sum
-from arithnet.neurons.layered import LayeredModel
-from arithnet.neurons.matrices import EVERY_ROW, Array, Matrix, RowIndex, Tensors
-from arithnet.neurons.network import Layer, Network, answer_layer, mlp_layers
-from arithnet.neurons.problems import Regression, evenly_spaced
+from arithnet.inside.drawable import Drawable, real_input
+from arithnet.inside.kinds import Kind, Sum
+from arithnet.inside.layered import LayeredModel
+from arithnet.inside.matrices import EVERY_ROW, Array, Matrix, RowIndex, Tensors
+from arithnet.inside.network import Layer, Network, answer_layer, mlp_layers
+from arithnet.inside.problems import Regression, evenly_spaced
+from arithnet.text.formatting import short_number
 
 MAX_LABEL = 10
 ROWS_DRAWN = 60

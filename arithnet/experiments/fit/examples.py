@@ -9,7 +9,7 @@ import numpy as np
 
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments.fit.rows import Rows
-from arithnet.neurons.matrices import Array
+from arithnet.inside.matrices import Array
 
 SAME, NEARLY_SAME = 1e-10, 0.002  # the least variance of the scaled inputs, in any direction
 

@@ -9,8 +9,8 @@ import numpy as np
 from arithnet.experiments.fit.examples import Examples
 from arithnet.experiments.fit.laws import Law
 from arithnet.figures.data import Table
-from arithnet.figures.formatting import number, percent
-from arithnet.neurons.matrices import Array
+from arithnet.inside.matrices import Array
+from arithnet.text.formatting import number, percent
 
 # Errors are judged against that of always answering with the mean of the seen rows.
 LEARNED, CLOSE, EXACT = 0.8, 0.1, 0.002

@@ -7,8 +7,8 @@ import numpy as np
 
 from arithnet.experiments.fit.examples import Scales
 from arithnet.experiments.fit.rows import Rows
-from arithnet.figures.formatting import signed_sum
-from arithnet.neurons.matrices import Array
+from arithnet.inside.matrices import Array
+from arithnet.text.formatting import signed_sum
 
 DIGITS = 4
 NEGLIGIBLE = 1e-5  # of y's spread: float32's rounding, and no intercept

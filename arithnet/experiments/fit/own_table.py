@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast
 
-from arithnet.datasets.dataset import TABLE_FILE_PLACEHOLDER, Dataset
-from arithnet.datasets.reading import file_and_sheet, read_content, read_file, read_mapping
-from arithnet.datasets.shipped import SHIPPED_TABLES
 from arithnet.errors import ArithnetError, quote
-from arithnet.storage.cells import check_no_sheet
 from arithnet.storage.paths import exists, user_path
 from arithnet.storage.text import MAX_FILE_BYTES
+from arithnet.tables.cells import check_no_sheet
+from arithnet.tables.dataset import TABLE_FILE_PLACEHOLDER, Dataset
+from arithnet.tables.reading import file_and_sheet, read_content, read_file, read_mapping
+from arithnet.tables.shipped import SHIPPED_TABLES
 
 STANDARD_INPUT = "-"
 

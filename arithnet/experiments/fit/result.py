@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from arithnet.datasets.dataset import MAX_VALUE
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments.fit.findings import remarks
 from arithnet.experiments.fit.rows import Rows
 from arithnet.figures.data import Figure, Table
 from arithnet.figures.export import figures_file
-from arithnet.parsing import parse_float, split_numbers
-from arithnet.training.snapshot import Snapshot
+from arithnet.runs.snapshot import Snapshot
+from arithnet.tables.dataset import MAX_VALUE
+from arithnet.text.parsing import parse_float, split_numbers
 
 if TYPE_CHECKING:
     from arithnet.experiments.fit.task import FitTask

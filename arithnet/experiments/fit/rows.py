@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arithnet.datasets.columns import choose_columns
-from arithnet.datasets.dataset import MAX_VALUE, Column, Dataset
-from arithnet.datasets.formula import Formula, parse_formula
 from arithnet.errors import ArithnetError, quote, shorten
-from arithnet.neurons.matrices import Array
-from arithnet.parsing import choose
+from arithnet.inside.matrices import Array
+from arithnet.tables.columns import choose_columns
+from arithnet.tables.dataset import MAX_VALUE, Column, Dataset
+from arithnet.tables.formula import Formula, parse_formula
+from arithnet.text.parsing import choose
 
 MAX_INPUTS = 10
 DEFAULT_RANGE = 1.0, 10.0

@@ -3,8 +3,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from arithnet.datasets.dataset import MAX_ROWS, Dataset
-from arithnet.datasets.shipped import shipped_table
 from arithnet.errors import ArithnetError
 from arithnet.experiments.experiment import MAIN_FIGURE, Experiment
 from arithnet.experiments.fit.examples import Examples, split
@@ -29,6 +27,8 @@ from arithnet.experiments.settings import (
     setting,
     steps_setting,
 )
+from arithnet.tables.dataset import MAX_ROWS, Dataset
+from arithnet.tables.shipped import shipped_table
 
 DEFAULT_TABLE, DEFAULT_POINTS = "planets", 30
 FOR_TABLES, FOR_FORMULAS = ("table", "x", "y"), ("formula", "ranges", "points", "noise")

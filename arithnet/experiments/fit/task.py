@@ -13,11 +13,11 @@ from arithnet.experiments.fit.laws import Law, line_law, mlp_law, power_law
 from arithnet.experiments.fit.settings import FitSettings
 from arithnet.experiments.weight_matrices import layer_matrices
 from arithnet.figures.data import Figure, HeatMap
-from arithnet.neurons.matrices import Array
+from arithnet.inside.matrices import Array
 from arithnet.nn import MLP, Linear
-from arithnet.results import Score
+from arithnet.runs.results import Score
+from arithnet.runs.snapshot import Report
 from arithnet.training.optimisers import make_optimiser
-from arithnet.training.snapshot import Report
 from arithnet.training.stage import SCHEDULES, Stage
 from arithnet.training.task import Task, to_numpy
 

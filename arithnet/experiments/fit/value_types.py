@@ -6,12 +6,12 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from arithnet.datasets.dataset import Dataset
-from arithnet.datasets.formula import parse_formula
-from arithnet.datasets.shipped import SHIPPED_TABLES
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments.settings import FloatRange, ValueType
-from arithnet.parsing import ascii_forms, choose
+from arithnet.tables.dataset import Dataset
+from arithnet.tables.formula import parse_formula
+from arithnet.tables.shipped import SHIPPED_TABLES
+from arithnet.text.parsing import ascii_forms, choose
 
 Ranges = tuple[tuple[str, tuple[float, float]], ...]  # by variable; an empty name is for any
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from arithnet.checkpoint import Checkpoint
+from arithnet.experiments.fizzbuzz_digits.reader import Reader, StateTable, state_name
 from arithnet.experiments.fizzbuzz_digits.settings import FizzBuzzDigitsSettings
 from arithnet.figures.data import Column, Diagram, Node, page_around
-from arithnet.inference.fizzbuzz.reader import Reader, StateTable, state_name
-from arithnet.neurons.drawable import MAX_LISTED, Drawable, Focus, Input
+from arithnet.inside.drawable import MAX_LISTED, Drawable, Focus, Input
+from arithnet.runs.checkpoint import Checkpoint
 
 OFF_THE_WALK = 0.1  # the strength of a link that this number does not take
 

@@ -7,8 +7,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from arithnet.experiments.fizzbuzz_digits.reader import YES_ABOVE, Reader, StateTable
 from arithnet.experiments.fizzbuzz_digits.settings import FizzBuzzDigitsSettings
-from arithnet.inference.fizzbuzz.reader import YES_ABOVE, Reader, StateTable
 from arithnet.nn import DigitReader
 from arithnet.training.fast_layers import read_all
 from arithnet.training.stacking import stack

@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 
 from arithnet.experiments.experiment import Experiment
+from arithnet.experiments.fizzbuzz_rules import MAX_DIVISOR
 from arithnet.experiments.settings import (
     Float,
     Int,
@@ -11,7 +12,6 @@ from arithnet.experiments.settings import (
     setting,
     steps_setting,
 )
-from arithnet.inference.fizzbuzz.rules import MAX_DIVISOR
 
 
 @dataclass(frozen=True)

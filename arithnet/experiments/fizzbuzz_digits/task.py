@@ -7,17 +7,17 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
-from arithnet.checkpoint import Checkpoint
 from arithnet.experiments.fizzbuzz_digits.divisor import MAX_TEST_DIGITS, Candidates
+from arithnet.experiments.fizzbuzz_digits.proof import smallest_counterexample
+from arithnet.experiments.fizzbuzz_digits.reader import Reader, StateTable
 from arithnet.experiments.fizzbuzz_digits.settings import FizzBuzzDigitsSettings
+from arithnet.experiments.fizzbuzz_digits.views import states_figure
 from arithnet.figures.data import Chart, Figure, HeatMap, MarkGrid, MarkSection, Series
-from arithnet.figures.formatting import percent
-from arithnet.inference.fizzbuzz.proof import smallest_counterexample
-from arithnet.inference.fizzbuzz.reader import Reader, StateTable
-from arithnet.inference.fizzbuzz.views import states_figure
-from arithnet.results import Score, mean_score
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.runs.results import Score, mean_score
+from arithnet.runs.snapshot import Report
+from arithnet.text.formatting import percent
 from arithnet.training.optimisers import make_optimiser
-from arithnet.training.snapshot import Report
 from arithnet.training.stage import SCHEDULES, Stage
 from arithnet.training.task import Task
 

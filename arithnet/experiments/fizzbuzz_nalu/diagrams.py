@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from arithnet.experiments.fizzbuzz_nalu.settings import CLASSES, FizzBuzzNaluSettings, true_class
-from arithnet.neurons.drawable import Drawable, Input
-from arithnet.neurons.kinds import Blend
-from arithnet.neurons.layered import LayeredModel
-from arithnet.neurons.network import Layer, Network, nalu_paths
-from arithnet.neurons.problems import Classification
+from arithnet.inside.drawable import Drawable, Input
+from arithnet.inside.kinds import Blend
+from arithnet.inside.layered import LayeredModel
+from arithnet.inside.network import Layer, Network, nalu_paths
+from arithnet.inside.problems import Classification
 
 
 def models(settings: FizzBuzzNaluSettings, seed: int) -> Iterator[Drawable]:

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from arithnet.checkpoint import Checkpoint
 from arithnet.experiments.catalogue import stored_recipe
+from arithnet.experiments.fizzbuzz_answers import Player
 from arithnet.experiments.fizzbuzz_nalu.network import (
     NO_ANSWER,
     THE_NUMBER,
@@ -21,9 +21,9 @@ from arithnet.experiments.fizzbuzz_nalu.settings import (
     FizzBuzzNaluSettings,
     check_float32,
 )
-from arithnet.figures.formatting import percent
-from arithnet.inference.fizzbuzz.player import Player
-from arithnet.inference.fizzbuzz.rules import CLASSIC
+from arithnet.experiments.fizzbuzz_rules import CLASSIC
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.text.formatting import percent
 from arithnet.training.task import load_weights, to_numpy
 
 

@@ -17,10 +17,10 @@ from arithnet.experiments.fizzbuzz_nalu.network import (
 from arithnet.experiments.fizzbuzz_nalu.settings import ROWS_AT_ONCE, FizzBuzzNaluSettings
 from arithnet.experiments.weight_matrices import unit_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, MarkGrid, MarkSection, Series
-from arithnet.figures.formatting import percent
-from arithnet.results import Score
+from arithnet.runs.results import Score
+from arithnet.runs.snapshot import Report
+from arithnet.text.formatting import percent
 from arithnet.training.optimisers import make_optimiser
-from arithnet.training.snapshot import Report
 from arithnet.training.stage import SCHEDULES, Stage
 from arithnet.training.task import Task, to_numpy
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from arithnet.experiments.identity.settings import ACTIVATIONS, IdentitySettings
-from arithnet.neurons.drawable import Drawable, real_input
-from arithnet.neurons.kinds import Sum
-from arithnet.neurons.layered import LayeredModel
-from arithnet.neurons.matrices import NACMatrix
-from arithnet.neurons.network import Network, answer_layer, mlp_layers, nalu_layers, nalu_paths
-from arithnet.neurons.problems import Regression
+from arithnet.inside.drawable import Drawable, real_input
+from arithnet.inside.kinds import Sum
+from arithnet.inside.layered import LayeredModel
+from arithnet.inside.matrices import NACMatrix
+from arithnet.inside.network import Network, answer_layer, mlp_layers, nalu_layers, nalu_paths
+from arithnet.inside.problems import Regression
 
 
 def models(settings: IdentitySettings, seed: int) -> Iterator[Drawable]:

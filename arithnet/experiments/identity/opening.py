@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from arithnet.checkpoint import Checkpoint
 from arithnet.experiments.identity.settings import EXPERIMENT, OPENING_PRESET
 from arithnet.figures.data import Figure
-from arithnet.figures.formatting import short_number
-from arithnet.neurons.drawable import Drawable
-from arithnet.neurons.layered import LayeredModel
-from arithnet.results import Recipe
+from arithnet.inside.drawable import Drawable
+from arithnet.inside.layered import LayeredModel
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.runs.recipe import Recipe
+from arithnet.text.formatting import short_number
 
 TITLES = "An ordinary network (MLP)", "One built for arithmetic (NALU)"
 CLOSE = 0.05  # of the number asked about

@@ -10,15 +10,15 @@ from torch import Tensor, nn
 from arithnet.experiments.identity.settings import ACTIVATIONS, IdentitySettings
 from arithnet.experiments.weight_matrices import layer_matrices, unit_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table
-from arithnet.figures.formatting import number, weighted_terms
-from arithnet.neurons.layered import EXAMPLES_SHOWN
-from arithnet.neurons.problems import evenly_spaced
+from arithnet.inside.layered import EXAMPLES_SHOWN
+from arithnet.inside.problems import evenly_spaced
 from arithnet.nn import MLP, NAC, NALU
 from arithnet.nn.layer import Unit
-from arithnet.results import Score, finite_mean, mean_score
+from arithnet.runs.results import Score, finite_mean, mean_score
+from arithnet.runs.snapshot import Report
+from arithnet.text.formatting import number, weighted_terms
 from arithnet.training.fast_layers import use_fast_forwards
 from arithnet.training.optimisers import make_optimiser
-from arithnet.training.snapshot import Report
 from arithnet.training.stacking import OnePerRun, stack
 from arithnet.training.stage import SCHEDULES, Stage
 from arithnet.training.task import Task, to_numpy

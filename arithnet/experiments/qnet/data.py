@@ -8,9 +8,9 @@ import torch
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
+from arithnet.calculator.operations import OPERATIONS, Pairs
 from arithnet.cards import CELLS, MAX_NUMBER, deal_cards
 from arithnet.experiments.qnet.settings import PAPER_CARDS
-from arithnet.inference.operations import OPERATIONS, Pairs
 from arithnet.nn import AModule
 
 # Shares of `cards`. The paper splits 7:3; stopping early gets cards of its own, not the test's.

@@ -4,19 +4,19 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from arithnet.calculator.operations import OPERATIONS
 from arithnet.cards import MAX_NUMBER, deal_cards
-from arithnet.checkpoint import Checkpoint
+from arithnet.experiments.qnet.model import SavedQNet
 from arithnet.experiments.qnet.settings import QNetSettings
 from arithnet.figures.data import Column, Diagram, Node
-from arithnet.figures.formatting import short_number
-from arithnet.inference.operations import OPERATIONS
-from arithnet.inference.qnet import SavedQNet
-from arithnet.neurons.drawable import PASSES_ON, Drawable, Focus, Input
-from arithnet.neurons.kinds import Sum
-from arithnet.neurons.layered import LayeredModel
-from arithnet.neurons.matrices import Matrix
-from arithnet.neurons.network import Layer, Network, answer_layer, mlp_layers
-from arithnet.neurons.problems import Regression
+from arithnet.inside.drawable import PASSES_ON, Drawable, Focus, Input
+from arithnet.inside.kinds import Sum
+from arithnet.inside.layered import LayeredModel
+from arithnet.inside.matrices import Matrix
+from arithnet.inside.network import Layer, Network, answer_layer, mlp_layers
+from arithnet.inside.problems import Regression
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.text.formatting import short_number
 
 
 def models(settings: QNetSettings, seed: int) -> Iterator[Drawable]:

@@ -8,15 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from arithnet.calculator.operations import OPERATIONS
 from arithnet.cards import MAX_NUMBER
+from arithnet.experiments.pca import Projection, project
 from arithnet.experiments.qnet.data import QNetData
+from arithnet.experiments.qnet.latent import CARDS_PER_NUMBER, scatter
 from arithnet.figures.data import Chart, Figure, Series
-from arithnet.figures.formatting import number, percent
-from arithnet.inference.latent import CARDS_PER_NUMBER, Projection, project, scatter
-from arithnet.inference.operations import OPERATIONS
 from arithnet.nn import QNet
-from arithnet.results import Score
-from arithnet.training.snapshot import Report
+from arithnet.runs.results import Score
+from arithnet.runs.snapshot import Report
+from arithnet.text.formatting import number, percent
 from arithnet.training.task import to_numpy
 
 A_MODULE, COMPOSED = "A-module", "a·b + c"

@@ -1,12 +1,12 @@
 """The paper's Q-Net, beside its two baselines."""
 
+from arithnet.calculator.operations import OPERATIONS
 from arithnet.experiments.qnet.data import ProblemSpec
 from arithnet.experiments.qnet.evaluator import Baselines
 from arithnet.experiments.qnet.settings import QNetSettings
 from arithnet.experiments.qnet.training import QNetTask
 from arithnet.experiments.weight_matrices import layer_matrices
 from arithnet.figures.data import Figure, HeatMap, Table
-from arithnet.inference.operations import OPERATIONS
 from arithnet.nn import MLP, AModule, CModule, Linear, QNet
 
 

@@ -8,20 +8,20 @@ from typing import TypeVar
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
-from arithnet.checkpoint import Checkpoint
+from arithnet.calculator.operations import OPERATIONS
 from arithnet.experiments.qnet.data import ProblemSpec, QNetData
 from arithnet.experiments.qnet.evaluator import A_MODULE, Baselines, QNetEvaluator, c_module_name
 from arithnet.experiments.qnet.settings import QNetSettings
 from arithnet.experiments.weight_matrices import layer_matrices, parameter_matrices
 from arithnet.figures.data import Figure, HeatMap
-from arithnet.inference.operations import OPERATIONS
 from arithnet.nn import QNet
-from arithnet.results import Score
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.runs.results import Score
+from arithnet.runs.snapshot import Report
 from arithnet.training.batches import Batches
 from arithnet.training.epochs import EpochTrainer, joint_stage
 from arithnet.training.fast_layers import use_fast_forwards
 from arithnet.training.modes import evaluating
-from arithnet.training.snapshot import Report
 from arithnet.training.stage import SCHEDULES, Stage
 from arithnet.training.task import Task
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from arithnet.experiments.qnet.diagrams import QNetModel
 from arithnet.experiments.qnet_product.settings import QNetProductSettings
-from arithnet.neurons.drawable import Drawable
+from arithnet.inside.drawable import Drawable
 
 
 def models(settings: QNetProductSettings, seed: int) -> Iterator[Drawable]:

@@ -5,14 +5,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
+from arithnet.calculator.operations import OPERATIONS
 from arithnet.cards import CELLS, MAX_NUMBER
 from arithnet.experiments.qnet.data import ProblemSpec
 from arithnet.experiments.qnet.training import QNetTask
 from arithnet.experiments.qnet_product.settings import QNetProductSettings
 from arithnet.figures.data import Figure, Table
-from arithnet.figures.formatting import weighted_terms
-from arithnet.inference.operations import OPERATIONS
 from arithnet.nn import AModule, CModule, ProductCModule, QNet
+from arithnet.text.formatting import weighted_terms
 from arithnet.training.task import to_numpy
 
 

@@ -10,8 +10,8 @@ from matplotlib.patches import Rectangle
 from arithnet.cards import SIDE
 from arithnet.figures.data import Diagram, Node
 from arithnet.figures.diagram_layout import Box, is_answer, lay_out, links_between
-from arithnet.figures.formatting import short_number
 from arithnet.figures.pictures.charts import COLOURS
+from arithnet.text.formatting import short_number
 
 WIDTH, HEIGHT = 110, 36  # in cells
 

@@ -12,7 +12,7 @@ from multiprocessing.connection import Client, Listener
 
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
-from arithnet.results import Recipe
+from arithnet.runs.recipe import Recipe
 from arithnet.serve.shared_training.address import HubAddress
 from arithnet.serve.shared_training.dispatcher import Dispatcher
 from arithnet.serve.shared_training.recordings import RecordingCache

@@ -8,7 +8,7 @@ import pickle
 from bisect import bisect_right
 
 from arithnet.experiments.fit.own_table import own_table_in
-from arithnet.results import Recipe
+from arithnet.runs.recipe import Recipe
 from arithnet.serve.shared_training.dispatcher import Dispatcher
 from arithnet.training.history import most_redundant
 from arithnet.workers.messages import Action, Call, Done, Failed, Frame, Item, Reply, StartRun

@@ -4,7 +4,8 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from arithnet.results import Recipe, Status
+from arithnet.runs.recipe import Recipe
+from arithnet.runs.results import Status
 from arithnet.serve.shared_training.recordings import MIN_REPLAY_SECONDS, RecordingCache
 from arithnet.workers.messages import Call, Control, Failed, Frame, Item, Reply, StartRun
 

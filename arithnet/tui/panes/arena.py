@@ -4,17 +4,23 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 
-from arithnet.arena.background import BackgroundArena
-from arithnet.arena.plan import QUICK_UNITS, ArenaPlan, interval_text, operations_of, plan_arena
-from arithnet.arena.results import all_cells, detail_tables, rate_charts
-from arithnet.arena.runner import ArenaRunner
+from arithnet.compare.arena.background import BackgroundArena
+from arithnet.compare.arena.plan import (
+    QUICK_UNITS,
+    ArenaPlan,
+    interval_text,
+    operations_of,
+    plan_arena,
+)
+from arithnet.compare.arena.results import all_cells, detail_tables, rate_charts
+from arithnet.compare.arena.runner import ArenaRunner
 from arithnet.errors import ArithnetError
 from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.units import UNITS
 from arithnet.figures.data import Figure, Preformatted, message_table
-from arithnet.figures.formatting import number
-from arithnet.storage.tables import csv_file
+from arithnet.tables.writing import csv_file
+from arithnet.text.formatting import number
 from arithnet.tui.pane import Pane, hidden
 from arithnet.tui.panes.seed_grid import SeedGrid
 from arithnet.tui.state import AppState

@@ -9,10 +9,10 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from arithnet.cards import CELLS, MAX_NUMBER, SIDE, cards_for, cards_up_to_full
+from arithnet.experiments.qnet.latent import code_chart
 from arithnet.figures.data import CardGrid
 from arithnet.figures.grids import CARD_WIDTH, SMALL_CARD_WIDTH, card_block
-from arithnet.inference.latent import code_chart
-from arithnet.parsing import parse_int
+from arithnet.text.parsing import parse_int
 from arithnet.tui.pane import hidden
 from arithnet.tui.panes.with_qnet import QNetPane
 from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton, set_texts

@@ -8,11 +8,11 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from arithnet.checkpoint import Checkpoint
 from arithnet.errors import ArithnetError, shorten, split_traceback
-from arithnet.explorer import Edit, Explorer
 from arithnet.figures.data import message_table
 from arithnet.figures.diagram_layout import box_at
+from arithnet.inside.explorer import Edit, Explorer
+from arithnet.runs.checkpoint import Checkpoint
 from arithnet.tui.pane import PLAY, Pane, hidden
 from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Scroller, Toolbar, ToolbarButton, set_texts

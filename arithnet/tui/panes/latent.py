@@ -3,12 +3,13 @@ from textual.binding import Binding
 from textual.reactive import var
 
 from arithnet.cards import MAX_NUMBER
+from arithnet.experiments.clock.codes import ClockCodes
+from arithnet.experiments.pca import Projection
+from arithnet.experiments.qnet.latent import meaning, project_model, scatter
+from arithnet.experiments.qnet.on_codes import trace
 from arithnet.figures.data import Figure, message_table
-from arithnet.inference.calculator.on_codes import trace
-from arithnet.inference.calculator.syntax import ExpressionError
-from arithnet.inference.clock import ClockCodes
-from arithnet.inference.latent import Projection, meaning, project_model, scatter
-from arithnet.parsing import parse_int
+from arithnet.text.expressions import ExpressionError
+from arithnet.text.parsing import parse_int
 from arithnet.tui.models import THIS_RUN
 from arithnet.tui.pane import PLAY, hidden
 from arithnet.tui.panes.with_qnet import QNetPane

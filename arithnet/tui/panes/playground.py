@@ -1,12 +1,12 @@
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from arithnet.checkpoint import Checkpoint
+from arithnet.compare.playground import read_question
 from arithnet.errors import ArithnetError, cause_of
+from arithnet.experiments.fizzbuzz_rules import CLASSIC, parse_rules
 from arithnet.figures.data import Figure, Table, message_table
-from arithnet.inference.fizzbuzz.rules import CLASSIC, parse_rules
-from arithnet.inference.shipped import SHIPPED_MODELS, experiments_of, open_model
-from arithnet.playground import read_question
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.runs.shipped import SHIPPED_MODELS, experiments_of, open_model
 from arithnet.tui.answers import AnswerCollector
 from arithnet.tui.models import THIS_RUN, choose_model
 from arithnet.tui.pane import Pane, hidden

@@ -10,11 +10,11 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from arithnet.arena.plan import Row, interval_text
-from arithnet.arena.results import summarise
-from arithnet.arena.runner import ArenaRunner
+from arithnet.compare.arena.plan import Row, interval_text
+from arithnet.compare.arena.results import summarise
+from arithnet.compare.arena.runner import ArenaRunner
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, Outcome
-from arithnet.figures.formatting import number
+from arithnet.text.formatting import number
 from arithnet.tui.widgets.figure_view import on_background, style_of
 
 LABEL_WIDTH = 21

@@ -2,9 +2,9 @@
 
 from textual.binding import Binding
 
-from arithnet.checkpoint import Checkpoint
-from arithnet.inference.qnet import SavedQNet
-from arithnet.inference.shipped import QNET_MODELS, experiments_of
+from arithnet.experiments.qnet.model import SavedQNet
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.runs.shipped import QNET_MODELS, experiments_of
 from arithnet.tui.models import THIS_RUN, choose_model
 from arithnet.tui.pane import Pane
 from arithnet.tui.state import AppState

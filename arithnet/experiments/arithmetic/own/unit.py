@@ -17,7 +17,7 @@ from typing import Any
 from arithnet.errors import ArithnetError, UnitError, quote
 from arithnet.experiments.arithmetic.own.imports import import_from, sources_of
 from arithnet.experiments.settings import Choice
-from arithnet.results import UNIT_FILE_PLACEHOLDER
+from arithnet.runs.recipe import UNIT_FILE_PLACEHOLDER
 from arithnet.storage.paths import exists, user_path
 
 EXAMPLE = "my_unit.py:MyUnit"

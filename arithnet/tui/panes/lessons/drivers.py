@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from arithnet.arena.background import BackgroundArena
-from arithnet.arena.results import Cell, all_cells
-from arithnet.arena.runner import ArenaRunner
 from arithnet.cards import MAX_NUMBER
+from arithnet.compare.arena.background import BackgroundArena
+from arithnet.compare.arena.results import Cell, all_cells
+from arithnet.compare.arena.runner import ArenaRunner
+from arithnet.compare.playground import read_question
 from arithnet.course.lessons import activities
 from arithnet.course.lessons.dials import NAMES
 from arithnet.course.lessons.views import MAP_FIGURE, NETWORK_FIGURE, run_views
@@ -18,10 +19,9 @@ from arithnet.experiments import catalogue
 from arithnet.experiments.fit.own_table import own_table_in
 from arithnet.figures.data import Diagram, Figure, message_table
 from arithnet.figures.grids import CARD_WIDTH
-from arithnet.inference.shipped import ADDER_MODELS
-from arithnet.parsing import parse_int
-from arithnet.playground import read_question
-from arithnet.results import Status
+from arithnet.runs.results import Status
+from arithnet.runs.shipped import ADDER_MODELS
+from arithnet.text.parsing import parse_int
 from arithnet.tui.answers import AnswerCollector
 from arithnet.tui.data_picker import DataPicker
 from arithnet.tui.panes.lessons.base_driver import Driver

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from arithnet.checkpoint import Checkpoint
 from arithnet.experiments.catalogue import changed_settings, find
 from arithnet.experiments.comparison import THIS_RUN, Comparison
 from arithnet.experiments.experiment import DEFAULT_PRESET, MAIN_FIGURE
 from arithnet.figures.data import Figure, Table
-from arithnet.figures.scores import loss_chart
-from arithnet.neurons.drawable import Drawable
-from arithnet.results import Recipe
+from arithnet.inside.drawable import Drawable
+from arithnet.runs.checkpoint import Checkpoint
+from arithnet.runs.recipe import Recipe
+from arithnet.runs.score_figures import loss_chart
 
 MIN_TABLE_WIDTH = 60
 

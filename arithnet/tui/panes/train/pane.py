@@ -12,8 +12,8 @@ from arithnet.experiments import catalogue
 from arithnet.experiments.identity.opening import is_opening, opening_charts
 from arithnet.experiments.settings import LEARNING_RATE
 from arithnet.figures.data import Preformatted
-from arithnet.results import MAX_SEED
-from arithnet.training.snapshot import Snapshot
+from arithnet.runs.recipe import MAX_SEED
+from arithnet.runs.snapshot import Snapshot
 from arithnet.tui.pane import PLAY, Pane, hidden
 from arithnet.tui.panes.train import run_files
 from arithnet.tui.panes.train.pages import Grid, Page, all_pages, describe, run_figures

@@ -1,9 +1,9 @@
 """Saving, opening and exporting the current run."""
 
-from arithnet.checkpoint import SUFFIX, Checkpoint
 from arithnet.experiments.catalogue import all_experiments
-from arithnet.results import Status
-from arithnet.storage.tables import csv_file
+from arithnet.runs.checkpoint import SUFFIX, Checkpoint
+from arithnet.runs.results import Status
+from arithnet.tables.writing import csv_file
 from arithnet.tui.models import choose_model, runs_folder
 from arithnet.tui.pane import Pane
 from arithnet.tui.panes.train.status import comparison_of

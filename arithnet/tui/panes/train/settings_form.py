@@ -12,12 +12,12 @@ from textual.containers import HorizontalGroup, VerticalScroll
 from textual.widgets import Select
 from textual.widgets.select import InvalidSelectValueError
 
-from arithnet.datasets.dataset import Dataset
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.experiments.fit.own_table import own_table_in
 from arithnet.experiments.settings import SEED, Choice, Setting
-from arithnet.results import Recipe
+from arithnet.runs.recipe import Recipe
+from arithnet.tables.dataset import Dataset
 from arithnet.training.device import DEVICES
 from arithnet.tui.widgets.controls import Label, TextField, ToolbarButton
 from arithnet.tui.widgets.dialogs import Dialog, Field

@@ -1,14 +1,14 @@
 """The Train pane's line of facts, and its sentence."""
 
-from arithnet.checkpoint import CANNOT_CONTINUE
 from arithnet.errors import one_line, split_traceback
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.own.unit import own_unit_in
 from arithnet.experiments.comparison import Comparison, KeptRun
 from arithnet.experiments.identity.opening import is_opening, opening_sentence
-from arithnet.figures.formatting import duration, number
-from arithnet.results import Status
-from arithnet.training.snapshot import Snapshot
+from arithnet.runs.checkpoint import CANNOT_CONTINUE
+from arithnet.runs.results import Status
+from arithnet.runs.snapshot import Snapshot
+from arithnet.text.formatting import duration, number
 from arithnet.tui.session import Session
 
 

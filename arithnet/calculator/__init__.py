@@ -1,0 +1,1 @@
+"""Long arithmetic over a model's answers for single digits."""

@@ -1,0 +1,108 @@
+"""The digit reader's forward pass in numpy, and how it is snapped to a table of states."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arithnet.runs.checkpoint import Checkpoint
+
+YES_ABOVE = 0.5  # trained towards 1 for divisible and 0 for not
+MAX_STATES = 200  # a good reader needs no more than its divisor; a bad one has no bound
+
+
+def state_name(state: int) -> str:
+    """A, B, … Z, AA: letters, since a state is not a remainder until someone shows that it is."""
+    laps, letter = divmod(state, 26)
+    return (state_name(laps - 1) if laps else "") + chr(ord("A") + letter)
+
+
+class StateTable(NamedTuple):
+    """A finite machine that starts in state 0."""
+
+    after: list[list[int]]  # [state][digit] -> state
+    says_yes: list[bool]  # [state]
+
+    def read(self, digits: str) -> int:
+        state = 0
+        for digit in digits:
+            state = self.after[state][int(digit)]
+        return state
+
+    def path(self, digits: str) -> list[int]:
+        """Every state on the way, the start included."""
+        states = [0]
+        for digit in digits:
+            states.append(self.after[states[-1]][int(digit)])
+        return states
+
+    def after_endings(self, length: int) -> NDArray[np.intp]:
+        """(states, 10^length): where each state goes on each string of this many digits."""
+        after = np.array(self.after)
+        reached = np.arange(len(after))[:, None]
+        for _ in range(length):
+            reached = after[reached].reshape(len(after), -1)
+        return reached
+
+
+class Reader(NamedTuple):
+    """The weights of `nn.DigitReader`."""
+
+    start: NDArray[np.float32]  # (size,)
+    matrices: NDArray[np.float32]  # (10, size, size)
+    readout: NDArray[np.float32]  # (size,)
+
+    @classmethod
+    def from_checkpoint(cls, checkpoint: Checkpoint, divisor: int) -> Reader:
+        start = checkpoint.weight(f"{divisor}.start", None)
+        size = len(start)
+        return cls(
+            start,
+            checkpoint.weight(f"{divisor}.matrices", 10, size, size),
+            checkpoint.weight(f"{divisor}.readout", size),
+        )
+
+    @np.errstate(all="ignore")
+    def outputs(self, digits: NDArray[np.integer]) -> NDArray[np.float32]:
+        """Run freely: (batch, length) digits -> (batch, length), the output after each digit."""
+        states = np.tile(self.start, (len(digits), 1))
+        outputs = []
+        for column in digits.T:
+            states = (states[:, None] @ self.matrices[column])[:, 0]
+            outputs.append(states @ self.readout)
+        return np.stack(outputs, axis=1)
+
+    @np.errstate(all="ignore")
+    def snap(self) -> StateTable:
+        """Merge the states whose rounded answers agree on every ending of up to two digits.
+
+        Run freely, small errors add up digit by digit. Going back to the first state found with
+        the same answers sheds them. Only the weights are used: the divisor is not known here.
+        """
+        after_one = self.matrices @ self.readout  # (10, size)
+        after_two = after_one @ self.matrices.mT  # (10, 10, size)
+        endings = np.vstack([self.readout, after_one, *after_two])  # (111, size)
+
+        def answers(states: NDArray[np.float32]) -> NDArray[np.bool_]:
+            return states @ endings.T > YES_ABOVE
+
+        vectors = [self.start]
+        known = np.zeros((MAX_STATES, len(endings)), dtype=bool)
+        known[0] = answers(self.start)
+        index = {known[0].tobytes(): 0}
+        after = []
+        for vector in vectors:  # which grows as states are found
+            successors = vector @ self.matrices  # (10, size)
+            row = []
+            for successor, said in zip(successors, answers(successors), strict=True):
+                key = said.tobytes()
+                if key not in index and len(vectors) < MAX_STATES:
+                    index[key], known[len(vectors)] = len(vectors), said
+                    vectors.append(successor)
+                elif key not in index:  # the table is full, so take the closest state
+                    index[key] = int(np.count_nonzero(known != said, axis=1).argmin())
+                row.append(index[key])
+            after.append(row)
+        return StateTable(after, known[: len(vectors), 0].tolist())

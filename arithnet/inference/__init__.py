@@ -1,1 +1,0 @@
-"""Answers from saved weights, with numpy alone."""

@@ -1,0 +1,1 @@
+"""Networks neuron by neuron, for the Inside pane. It needs no torch."""

@@ -1,0 +1,37 @@
+"""What a run is asked to do."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from arithnet.runs.hand_changes import HandChange
+from arithnet.text.json_values import json_ready
+
+MAX_SEED = 2**32 - 1
+UNIT_FILE_PLACEHOLDER = "YOUR_FILE.py"  # stands for the file of a user's unit, and is never opened
+RATE_LIMITS = (1e-9, 1000)  # of a learning rate
+
+
+class Recipe(NamedTuple):
+    """Everything that decides a run's numbers. `catalogue.plan` makes a checked one."""
+
+    experiment: str
+    preset: str
+    settings: Mapping[str, Any]
+    seed: int
+    device: str
+    rate_changes: tuple[tuple[int, float], ...] = ()  # (steps done, new learning rate)
+    hand_changes: tuple[HandChange, ...] = ()
+
+    def as_record(self) -> dict[str, Any]:
+        return self._asdict() | {"hand_changes": [*map(str, self.hand_changes)]}
+
+    @property
+    def key(self) -> str:
+        """A cache key, equal for two recipes only if they give the same run."""
+        # A table is known by its contents, as its file may change.
+        settings = {
+            name: getattr(each, "fingerprint", each) for name, each in self.settings.items()
+        }
+        fields = *self._replace(settings=settings)[:-1], *self.hand_changes
+        return json.dumps(json_ready(fields), sort_keys=True)

@@ -1,0 +1,1 @@
+"""Tables: read from users' files, shipped, made by a formula, or written as CSV."""

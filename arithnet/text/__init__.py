@@ -1,0 +1,1 @@
+"""Numbers, names and expressions, as people type them and as they are written out."""
