@@ -1,9 +1,13 @@
-"""What there is to show, with no word on size or colour."""
+"""What there is to show, with no word on size or colour.
+
+A figure of a run has a `name`, by which lessons pick it. Titles may be reworded, but names stay.
+"""
 
 from __future__ import annotations
 
 import math
 import pkgutil
+import re
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -58,6 +62,7 @@ class Chart(NamedTuple):
     against_truth: bool = False  # exact answers lie on its diagonal
     x_names: Sequence[str] = ()  # for x = 0, 1, 2, …, where those stand for choices
     y_label: str = ""  # for pictures, where the title does not give it
+    name: str = ""
 
 
 class MarkSection(NamedTuple):
@@ -74,6 +79,7 @@ class MarkGrid(NamedTuple):
 
     title: str
     sections: Sequence[MarkSection]
+    name: str = ""
 
 
 @_displayed
@@ -83,6 +89,7 @@ class SumTable(NamedTuple):
     title: str
     is_right: NDArray[Any]
     is_seen: NDArray[Any]
+    name: str = ""
 
 
 @_displayed
@@ -92,6 +99,7 @@ class HeatMap(NamedTuple):
     title: str
     matrices: Sequence[tuple[str, NDArray[Any]]]  # (label, signed values)
     note: str = ""
+    name: str = ""
 
 
 @_displayed
@@ -112,6 +120,7 @@ class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     note: str = ""
+    name: str = ""
 
 
 @_displayed
@@ -188,6 +197,11 @@ def page_around(index: int, total: int, size: int) -> range:
 
 
 Figure = Diagram | Chart | MarkGrid | SumTable | HeatMap | CardGrid | Table | Preformatted
+
+
+def figure_name(kind: str, network: str) -> str:
+    """The name of a figure that a run has for each of its networks, such as heat-map-relu."""
+    return "-".join([kind, *re.findall(r"\w+", network.lower())])
 
 
 def message_table(title: str, text: str = "") -> Table:

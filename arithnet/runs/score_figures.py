@@ -21,7 +21,7 @@ def scores_table(scores: Sequence[Score]) -> Table:
     networks = dict.fromkeys(score.network for score in scores)
     measures = dict.fromkeys(score.measure for score in scores)
     rows = [[name, *(cells.get((name, each), "") for each in measures)] for name in networks]
-    return Table("Scores: seen / unseen", ["network", *measures], rows)
+    return Table("Scores: seen / unseen", ["network", *measures], rows, name="scores")
 
 
 def spread_table(runs: Sequence[Sequence[Score]]) -> Table:
@@ -101,7 +101,8 @@ def curve_charts(curves: Sequence[Curve], log: bool = True, steps: int = 0) -> l
         if len(ours) > 1:
             for side in SIDES:
                 series = [_series(curve.network, curve, side) for curve in ours]
-                charts.append(_by_step(f"{title} on {side} numbers", series, log, steps, measure))
+                chart = _by_step(f"{title} on {side} numbers", series, log, steps, measure)
+                charts.append(chart._replace(name=f"{measure}-{side}"))
         elif measure != "loss":
             series = [_series(side, ours[0], side)._replace(colour=side) for side in SIDES]
             charts.append(_by_step(title, series, log, steps, measure))
@@ -117,7 +118,9 @@ def _by_step(
     title: str, series: Sequence[Series], log: bool, steps: int, measure: str = "loss"
 ) -> Chart:
     last_step = max((float(np.max(each.x, initial=0)) for each in series), default=0)
-    chart = Chart(f"{title} by step", series, x_range=(0, max(last_step or steps, 10)))
+    chart = Chart(
+        f"{title} by step", series, x_range=(0, max(last_step or steps, 10)), name=measure
+    )
     if measure == "accuracy":
         return chart._replace(y_range=(0, 100))
     return chart._replace(title=f"{chart.title} (log)", log_y=True) if log else chart

@@ -14,7 +14,7 @@ from arithnet.compare.arena.results import Cell
 from arithnet.compare.arena.runner import ArenaRunner
 from arithnet.compare.playground import Measurement, read_question
 from arithnet.course.lessons.dials import LIMIT, Dials
-from arithnet.course.lessons.views import MAP_FIGURE, run_views
+from arithnet.course.lessons.views import MAP_FIGURE, run_views, shown
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
@@ -114,7 +114,7 @@ class TrainActivity(Activity):
         run, model = catalogue.start(self.recipe), catalogue.models_of(self.recipe)[0]
         snapshot = run.finish() if is_trained else run.snapshot()
         every = [*snapshot.all_figures(), *run.inside()]
-        return run_views(every, model, run.checkpoint(snapshot), wanted)[0]()
+        return shown(wanted, run_views(every, model, run.checkpoint(snapshot))).figures()
 
     def command(self) -> str:
         return catalogue.command_line(self.recipe)

@@ -1,6 +1,7 @@
 """The figures that a lesson can show of a run, and which of them a step names."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from arithnet.figures.data import Figure
 from arithnet.inside.drawable import Drawable
@@ -10,18 +11,34 @@ from arithnet.runs.checkpoint import Checkpoint
 
 NETWORK_FIGURE, MAP_FIGURE = "network", "map"
 
-View = Callable[[], list[Figure]]  # made only when it is drawn
+
+class View(NamedTuple):
+    """A figure that a step can name. It is made only when it is drawn."""
+
+    name: str
+    title: str = ""
+    figures: Callable[[], list[Figure]] = list
 
 
-def run_views(
-    figures: Sequence[Figure], model: Drawable, saved: Checkpoint, wanted: str
-) -> list[View]:
-    """All of them, starting at the one whose title has `wanted` in it."""
-    views: dict[str, View] = {each.title.lower(): [each].copy for each in figures}
-    views[NETWORK_FIGURE] = lambda: [model.overview(saved)]
+def run_views(figures: Sequence[Figure], model: Drawable, saved: Checkpoint) -> list[View]:
+    by_title = {each.title: each for each in figures}  # a report may repeat a view of the weights
+    views = [
+        View(getattr(each, "name", ""), title, [each].copy) for title, each in by_title.items()
+    ]
+    views.append(View(NETWORK_FIGURE, NETWORK_FIGURE, lambda: [model.overview(saved)]))
     if isinstance(model, LayeredModel) and model.two_weights:
-        views[MAP_FIGURE] = lambda: [loss_map(model, saved)]
-    titles, wanted = list(views), wanted.lower()
-    named = [wanted] if wanted in views else [each for each in titles if wanted in each]
-    first = titles.index(named[0]) if named else 0
-    return [views[each] for each in titles[first:] + titles[:first]]
+        views.append(View(MAP_FIGURE, MAP_FIGURE, lambda: [loss_map(model, saved)]))
+    return views
+
+
+def place_of(wanted: str, views: Sequence[View]) -> int | None:
+    """Which view has this name, or failing that, has this in its title."""
+    wanted = wanted.lower()
+    named = [at for at, view in enumerate(views) if wanted and wanted == view.name]
+    titled = [at for at, view in enumerate(views) if wanted in view.title.lower()]
+    return next(iter(named + titled), None)
+
+
+def shown(wanted: str, views: Sequence[View], offset: int = 0) -> View:
+    """The wanted view, or one so many after it. The first stands in for one yet to be made."""
+    return views[((place_of(wanted, views) or 0) + offset) % len(views)]

@@ -174,14 +174,16 @@ class AdderTask(Task[AdderSettings]):
                 rows.append(
                     [f"{first}+{second}", f"{'✓' if answer == truth else '✗'} {answer}", truth]
                 )
-        return Table("Its answers to some unseen sums", ["sum", "answer", "truth"], rows)
+        return Table(
+            "Its answers to some unseen sums", ["sum", "answer", "truth"], rows, name="answers"
+        )
 
     def inside(self) -> list[Figure]:
         matrices = [
             (name, each) for name, each in parameter_matrices(self.model) if "." not in name
         ]
         note = f"The rows of tokens are the characters {' '.join(VOCABULARY)}."
-        return [HeatMap(f"{NAME}: its vectors", matrices, note)]
+        return [HeatMap(f"{NAME}: its vectors", matrices, note, name="heat-map")]
 
 
 def _proof_note(proof: Proof | None) -> str:
@@ -208,4 +210,5 @@ def _length_chart(seen: float, right: dict[int, float]) -> Chart:
         "digits in each number",
         y_range=(0, 100),
         x_names=[*map(str, right)],
+        name="by-length",
     )

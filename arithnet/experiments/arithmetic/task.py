@@ -108,7 +108,9 @@ class ArithmeticTask(Task[ArithmeticSettings]):
         ends = [truths.min(), truths.max()]
         series = [Series("perfect", ends, ends, "guide")]
         series += [Series(side, x, y, side, joined=False) for side, (x, y) in shown.items()]
-        return Chart("Answer against truth", series, "true result", against_truth=True)
+        return Chart(
+            "Answer against truth", series, "true result", against_truth=True, name="answer"
+        )
 
     def _error_along_a(self) -> Chart:
         train, test = self.settings.ranges
@@ -120,23 +122,26 @@ class ArithmeticTask(Task[ArithmeticSettings]):
             [Series("", a, np.abs(given - true), "unseen", name="error")],
             "a; it trained between the lines",
             x_marks=train,
+            name="error",
         )
 
     def _formula(self) -> list[Figure]:
         unit: Any = self.runs.first_unit()
         if not _writes_own_formula(unit):
             return []
-        return [Table("Formula read off the weights", [""], [[str(unit.formula("ab"))]])]
+        return [
+            Table("Formula read off the weights", [""], [[str(unit.formula("ab"))]], name="formula")
+        ]
 
     def inside(self) -> list[Figure]:
         unit = self.runs.first_unit()
         if type(unit) is MLP:
-            return [HeatMap("MLP: weights", layer_matrices(unit))]
+            return [HeatMap("MLP: weights", layer_matrices(unit), name="heat-map")]
         if isinstance(unit, Unit) and _is_ours(type(unit)):
             matrices = unit_matrices(unit)
         else:
             matrices = parameter_matrices(unit)
-        return [*self._formula(), HeatMap(f"{self.name}: weights", matrices)]
+        return [*self._formula(), HeatMap(f"{self.name}: weights", matrices, name="heat-map")]
 
     def attributes(self) -> dict[str, NDArray[Any]]:
         return self._plain_state.to_arrays() if self._plain_state else {}

@@ -46,6 +46,7 @@ class ClockCodes:
             f"each number × {crests}, on the clock",
             integer_x=True,
             y_label="PC1",
+            name="wave",
         )
 
     def spectrum(self) -> Chart:
@@ -60,6 +61,7 @@ class ClockCodes:
             note=f"The {STRONGEST} strongest hold {percent(round(self.wave_share, 2))}.",
             integer_x=True,
             y_label="% of their variance",
+            name="spectrum",
         )
 
     def ring(self, highlight: int | None = None) -> Chart:
@@ -85,6 +87,7 @@ class ClockCodes:
             y_range=(-reach, reach),
             note=f"{shape} Radii vary by {percent(round(self.ring_spread, 2))}.",
             y_label="PC2",
+            name="ring",
         )
 
 

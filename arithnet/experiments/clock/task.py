@@ -68,7 +68,9 @@ class ClockTask(Task[ClockSettings]):
         _, _, seen, unseen = tracked[-1]
         every_pair = self.tensor(np.indices(self.is_seen.shape).T.copy(), torch.long)
         title = f"Its table of a + b, modulo {self.settings.modulus}"
-        table = SumTable(title, to_numpy(self._is_right(every_pair)) > 0, self.is_seen)
+        table = SumTable(
+            title, to_numpy(self._is_right(every_pair)) > 0, self.is_seen, name="right-wrong"
+        )
         codes = ClockCodes(to_numpy(self.network.codes))
         if not seen >= NEARLY_ALL:
             meaning = "even the examples are not learned yet"
@@ -89,4 +91,11 @@ class ClockTask(Task[ClockSettings]):
 
     def inside(self) -> list[Figure]:
         codes = [("codes", to_numpy(self.network.codes).T)]
-        return [HeatMap(f"{NAME}: weights", codes, "Each column is a number's code, from 0 up.")]
+        return [
+            HeatMap(
+                f"{NAME}: weights",
+                codes,
+                "Each column is a number's code, from 0 up.",
+                name="heat-map",
+            )
+        ]

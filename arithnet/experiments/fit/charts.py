@@ -36,7 +36,10 @@ def mlp_chart(examples: Examples, predict: Predict) -> Chart:
     chart = fit_chart(examples, lambda x: {"mlp": predict(x)["mlp"]}, "", FEW_ROWS_DRAWN)
     heights = np.concatenate([np.ravel(each.y) for each in chart.series])
     return chart._replace(
-        title=f"The MLP alone: {chart.title}", x_label="", y_range=(heights.min(), heights.max())
+        title=f"The MLP alone: {chart.title}",
+        name="mlp-alone",
+        x_label="",
+        y_range=(heights.min(), heights.max()),
     )
 
 
@@ -64,6 +67,7 @@ def _curves(examples: Examples, predict: Predict, sides: Mapping[str, Array]) ->
         rows.x_names[0] + ("; seen up to the line" if edge < x[-1] else ""),
         x_marks=[edge] if edge < x[-1] else [],
         y_label=rows.y_name,
+        name="answer",
     )
 
 
@@ -87,6 +91,7 @@ def _answers_against_truth(
         note=f"Answers off the chart: {left_off:,}." if left_off else "",
         against_truth=True,
         y_label="answer",
+        name="answer",
     )
 
 
@@ -100,4 +105,5 @@ def validation_chart(history: Array, best_step: float) -> Chart:
         x_marks=[best_step],
         note=f"It ends with its weights of step {best_step:,.0f}.",
         y_label="loss",
+        name="early-stopping",
     )

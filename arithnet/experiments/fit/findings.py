@@ -115,7 +115,7 @@ def laws_table(
     if errors and any(each.relative for each in errors.values()):
         notes.append("Errors are means; percentages are medians.")
     note = " ".join([*notes, *remarks(examples)])
-    return Table(f"Formulas for {examples.rows.source}", header, rows, note)
+    return Table(f"Formulas for {examples.rows.source}", header, rows, note, name="formula")
 
 
 def remarks(examples: Examples) -> list[str]:

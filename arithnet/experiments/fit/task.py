@@ -157,5 +157,5 @@ class FitTask(Task[FitSettings]):
     def inside(self) -> list[Figure]:
         return [
             findings.laws_table(self.examples, self.laws()),
-            HeatMap("mlp: weights", layer_matrices(self.mlp)),
+            HeatMap("mlp: weights", layer_matrices(self.mlp), name="heat-map"),
         ]

@@ -84,7 +84,16 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
             ]
             label = "digits; it trained left of the line"
             title = f"Reader for {divisor}: % right by length"
-            charts.append(Chart(title, series, label, x_marks=[group.digits], y_range=(0, 100)))
+            charts.append(
+                Chart(
+                    title,
+                    series,
+                    label,
+                    x_marks=[group.digits],
+                    y_range=(0, 100),
+                    name=f"by-length-{divisor}",
+                )
+            )
         figures: list[Figure] = [charts[0], self._marks(tables), *charts[1:]]
         return Report(
             self._verdict(tables, mistakes),
@@ -111,6 +120,7 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
         return MarkGrid(
             "Right and wrong, snapped",
             [marks("seen", seen), marks("unseen", range(unseen, unseen + MARKS_SHOWN))],
+            name="right-wrong",
         )
 
     @staticmethod
@@ -132,7 +142,13 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
         figures: list[Figure] = [states_figure(each.snap(), n) for n, each in readers.items()]
         for divisor, reader in readers.items():
             matrices = [(f"digit {digit}", each) for digit, each in enumerate(reader.matrices)]
-            figures.append(HeatMap(f"Reader for {divisor}: a matrix for each digit", matrices))
+            figures.append(
+                HeatMap(
+                    f"Reader for {divisor}: a matrix for each digit",
+                    matrices,
+                    name=f"heat-map-{divisor}",
+                )
+            )
         return figures
 
     def weights(self) -> dict[str, NDArray[np.float32]]:

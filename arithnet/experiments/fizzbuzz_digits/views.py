@@ -13,4 +13,5 @@ def states_figure(table: StateTable, divisor: int) -> Table:
             for state, row in enumerate(table.after)
         ],
         note="Start at A. Each digit's column gives the next state.",
+        name=f"states-{divisor}",
     )

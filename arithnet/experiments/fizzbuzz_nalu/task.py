@@ -80,7 +80,7 @@ class FizzBuzzNaluTask(Task[FizzBuzzNaluSettings]):
         sections = [
             MarkSection(side, self.ranges[side].start, self.right[side]) for side in self.ranges
         ]
-        figures: list[Figure] = [MarkGrid("Right and wrong", sections)]
+        figures: list[Figure] = [MarkGrid("Right and wrong", sections, name="right-wrong")]
         return Report(
             summary, [baseline], figures, main_score=accuracy, tested_on=self.settings.unseen
         )
@@ -97,12 +97,18 @@ class FizzBuzzNaluTask(Task[FizzBuzzNaluSettings]):
         signed = 2 * to_numpy(gates["hidden layer"][:, None, :shown]) - 1
         some_gates = [(f"n = {numbers[row]}", signed[row]) for row in (0, 1, 5, -1)]
         return [
-            HeatMap("Hidden layer: rows n, 3, 5", into, note),
-            HeatMap("Output layer: rows FizzBuzz, Fizz, Buzz, the number", out_of, note),
+            HeatMap("Hidden layer: rows n, 3, 5", into, note, name="heat-map-hidden"),
+            HeatMap(
+                "Output layer: rows FizzBuzz, Fizz, Buzz, the number",
+                out_of,
+                note,
+                name="heat-map-output",
+            ),
             HeatMap(
                 "Gates of the hidden layer: + adds, − multiplies",
                 some_gates,
                 f"Each is 2g − 1. {note}",
+                name="gates",
             ),
             Chart(
                 "Mean gate: 1 adds, 0 multiplies",
@@ -110,5 +116,6 @@ class FizzBuzzNaluTask(Task[FizzBuzzNaluSettings]):
                 "n; it trained left of the line",
                 x_marks=[self.settings.examples - 1],
                 y_range=(0, 1),
+                name="mean-gate",
             ),
         ]

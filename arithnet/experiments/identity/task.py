@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from arithnet.experiments.identity.settings import ACTIVATIONS, IdentitySettings
 from arithnet.experiments.weight_matrices import layer_matrices, unit_matrices
-from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table
+from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table, figure_name
 from arithnet.inside.layered import EXAMPLES_SHOWN
 from arithnet.inside.problems import evenly_spaced
 from arithnet.nn import MLP, NAC, NALU
@@ -96,8 +96,12 @@ class IdentityTask(Task[IdentitySettings]):
         shown = evenly_spaced(to_numpy(self.seen)[:, 0], EXAMPLES_SHOWN)
         examples = Series("examples", shown, shown, "text", joined=False, marker="+")
         figures: list[Figure] = [
-            chart("Error against x", misses),
-            chart("Answer against x", [Series("truth", x, x, "guide"), *curves, examples]),
+            chart("Error against x", misses, name="error"),
+            chart(
+                "Answer against x",
+                [Series("truth", x, x, "guide"), *curves, examples],
+                name="answer",
+            ),
         ]
         overall = {"error_unseen": finite_mean(score.unseen for score in errors)}
         first = [score for score in errors if score.network in self.mlp_names] or errors[:1]
@@ -135,11 +139,18 @@ class IdentityTask(Task[IdentitySettings]):
     def inside(self) -> list[Figure]:
         formulas = [(name, unit.formula("x")) for name, unit in self.units.items()]
         figures: list[Figure] = [
-            HeatMap(f"{name}: weights", unit_matrices(unit)) for name, unit in self.units.items()
+            HeatMap(f"{name}: weights", unit_matrices(unit), name=figure_name("heat-map", name))
+            for name, unit in self.units.items()
         ]
         for run, name in enumerate(self.mlp_names):
             layers = layer_matrices(self.mlps, run)
-            figures.append(HeatMap(f"{self.settings.title_of(name)}: weights", layers))
+            figures.append(
+                HeatMap(
+                    f"{self.settings.title_of(name)}: weights",
+                    layers,
+                    name=figure_name("heat-map", name),
+                )
+            )
             if self.settings.layers == 0:
                 weight, bias = (float(matrix[0, 0]) for _, matrix in layers)
                 formulas.append(
@@ -151,9 +162,18 @@ class IdentityTask(Task[IdentitySettings]):
                 Series(name, z, to_numpy(getattr(nn, name)()(self.tensor(z))))
                 for name in self.mlp_names
             ]
-            figures.insert(len(self.units), Chart("The activations' shapes", bends, "what goes in"))
+            figures.insert(
+                len(self.units),
+                Chart("The activations' shapes", bends, "what goes in", name="shapes"),
+            )
         if formulas:
             figures.insert(
-                0, Table("Formulas read off the weights", ["network", "formula"], formulas)
+                0,
+                Table(
+                    "Formulas read off the weights",
+                    ["network", "formula"],
+                    formulas,
+                    name="formula",
+                ),
             )
         return figures

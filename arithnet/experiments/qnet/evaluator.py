@@ -13,7 +13,7 @@ from arithnet.cards import MAX_NUMBER
 from arithnet.experiments.pca import Projection, project
 from arithnet.experiments.qnet.data import QNetData
 from arithnet.experiments.qnet.latent import CARDS_PER_NUMBER, scatter
-from arithnet.figures.data import Chart, Figure, Series
+from arithnet.figures.data import Chart, Figure, Series, figure_name
 from arithnet.nn import QNet
 from arithnet.runs.results import Score
 from arithnet.runs.snapshot import Report
@@ -69,7 +69,13 @@ class SplitPredictions(NamedTuple):
             self.seen.series("seen"),
             self.unseen.series("unseen"),
         ]
-        return Chart(f"{network}: answer against truth", series, "true result", against_truth=True)
+        return Chart(
+            f"{network}: answer against truth",
+            series,
+            "true result",
+            against_truth=True,
+            name=figure_name("answer", network),
+        )
 
 
 class QNetEvaluator:

@@ -162,4 +162,5 @@ def scatter(
         note="Variance: " + ", ".join(described),
         framed=dims == 2,
         y_label="PC2",
+        name="codes",
     )

@@ -36,7 +36,7 @@ class PaperQNetTask(QNetTask[QNetSettings]):
     def inside(self) -> list[Figure]:
         rows = [["linear sums", self.linear.formula("ab")]]
         return [
-            Table("Formula read off the weights", ["network", "formula"], rows),
+            Table("Formula read off the weights", ["network", "formula"], rows, name="formula"),
             *super().inside(),
-            HeatMap("MLP for products", layer_matrices(self.mlp)),
+            HeatMap("MLP for products", layer_matrices(self.mlp), name="heat-map-mlp"),
         ]

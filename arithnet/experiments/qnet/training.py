@@ -120,12 +120,18 @@ class QNetTask(Task[SettingsT]):
     def inside(self) -> list[Figure]:
         a_module = self.qnet.a_module
         figures: list[Figure] = [
-            HeatMap("A-module: decoder", layer_matrices(a_module.decoder)),
-            HeatMap("A-module: encoder", layer_matrices(a_module.encoder)),
+            HeatMap("A-module: decoder", layer_matrices(a_module.decoder), name="heat-map-decoder"),
+            HeatMap("A-module: encoder", layer_matrices(a_module.encoder), name="heat-map-encoder"),
         ]
         for operation, c_module in self.qnet.c_modules.items():
             matrices = [(k.removeprefix("mlp.layers."), v) for k, v in parameter_matrices(c_module)]
-            figures.append(HeatMap(f"C-module for {OPERATIONS[operation].plural}", matrices))
+            figures.append(
+                HeatMap(
+                    f"C-module for {OPERATIONS[operation].plural}",
+                    matrices,
+                    name=f"heat-map-{operation}",
+                )
+            )
         return figures
 
     def restore(self, checkpoint: Checkpoint) -> None:

@@ -80,6 +80,6 @@ class ProductQNetTask(QNetTask[QNetProductSettings]):
             ]
             rows.append([OPERATIONS[operation].plural, f"y ≈ {weighted_terms(terms)}"])
         return [
-            Table("Formulas that the C-modules compute", ["for", "formula"], rows),
+            Table("Formulas that the C-modules compute", ["for", "formula"], rows, name="formula"),
             *super().inside(),
         ]

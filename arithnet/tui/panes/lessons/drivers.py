@@ -12,7 +12,7 @@ from arithnet.compare.arena.runner import ArenaRunner
 from arithnet.compare.playground import read_question
 from arithnet.course.lessons import activities
 from arithnet.course.lessons.dials import NAMES
-from arithnet.course.lessons.views import MAP_FIGURE, NETWORK_FIGURE, run_views
+from arithnet.course.lessons.views import MAP_FIGURE, NETWORK_FIGURE, run_views, shown
 from arithnet.course.students.kept_tables import keep_table
 from arithnet.errors import quote
 from arithnet.experiments import catalogue
@@ -144,8 +144,8 @@ class TrainDriver(Driver[activities.TrainActivity]):
     def _show_figure(self, frame: Frame) -> None:
         """The figure that the step names, or a later one. The network's come after the rest."""
         figures = [*frame.snapshot.all_figures(), *(frame.inside or [])]
-        views = run_views(figures, self.session.models[0], frame.checkpoint, self.step.figure)
-        self.view.show(views[self._figure_offset % len(views)])
+        views = run_views(figures, self.session.models[0], frame.checkpoint)
+        self.view.show(shown(self.step.figure, views, self._figure_offset).figures)
 
     def _outcome(self, frame: Frame) -> str:
         """The last status. The run's own summary could give away what a later step asks."""

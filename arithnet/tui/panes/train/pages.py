@@ -49,7 +49,7 @@ def run_figures(comparison: Comparison, log: bool) -> list[Figure]:
             loss = loss_chart(all_curves, log, snapshot.total_steps, names)
             compared.append(loss)
         compared += _pinned_figures(comparison, names)
-    shares = [each for each in curves if each.title.startswith("%")]
+    shares = [each for each in curves if each.name.startswith("accuracy")]
     named: dict[str, Sequence[Figure]] = {"loss": [loss], "accuracy": shares[:1], MAIN_FIGURE: main}
     first = [figure for name in find(recipe.experiment).first_page for figure in named[name]]
     every = [*first, *compared, *main, *others, loss, *curves, snapshot.scores_table()]
