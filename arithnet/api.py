@@ -240,7 +240,7 @@ def fizzbuzz(
         raise ArithnetError('The rules map divisors to words, as in {7: "Bazz"}.')
     parsed = parse_rules(f"{divisor}={word}" for divisor, word in (rules or {}).items())
     saved = open_model(os.fspath(model), FIZZBUZZ_MODELS)
-    return list(make_player(saved, numbers, parsed).answers(numbers))
+    return list(make_player(saved, parsed).answers(numbers))
 
 
 def calc(

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, mse_loss
 
-from arithnet.experiments.identity.settings import ACTIVATIONS
+from arithnet.networks.operations import ACTIVATIONS
 
 Step = Callable[[], None]
 

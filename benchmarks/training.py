@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 import arithnet
-from arithnet.experiments.identity.settings import ACTIVATIONS
+from arithnet.networks.operations import ACTIVATIONS
 from benchmarks import plain_loops
 from benchmarks.measuring import prepare, report, seconds
 

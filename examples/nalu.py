@@ -23,9 +23,9 @@ seen = problems(1, 5, count=1000)
 unseen = problems(5, 20, count=1000)  # only ever used to score
 
 nalu = NALU(2, 1)
-mlp = MLP([2, 16, 1])
+models: dict[str, nn.Module] = {"NALU": nalu, "MLP": MLP([2, 16, 1])}
 
-for name, model in [("NALU", nalu), ("MLP", mlp)]:
+for name, model in models.items():
     optimiser = torch.optim.Adam(model.parameters(), lr=0.05, betas=(0.9, 0.9))
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, T_max=2000)
 

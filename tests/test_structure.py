@@ -94,7 +94,7 @@ def test_the_tests_do_not_import_the_benchmarks():
         ("aiohttp", {"serve"}),
         ("textual_serve", {"serve"}),
         ("click", {"cli"}),
-        ("torch", {"nn", "training", "experiments", "compare"}),
+        ("torch", {"networks", "nn", "training", "experiments", "compare"}),
     ],
 )
 def test_a_library_is_used_only_where_it_belongs(library, users):

@@ -93,7 +93,7 @@ class FizzBuzzQuestion(Question[Played]):
     def ask(self, model: Checkpoint) -> Played | str:
         own_rules = () if self.rules == CLASSIC else self.rules
         try:
-            played = make_player(model, self.numbers, own_rules).play(self.numbers)
+            played = make_player(model, own_rules).play(self.numbers)
         except ArithnetError as error:
             return cause_of(error)
         return played._replace(is_changed_by_hand=model.is_changed_by_hand)

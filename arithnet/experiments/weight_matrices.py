@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from arithnet.networks.unit import Unit
 from arithnet.nn import MLP
-from arithnet.nn.layer import Unit
 from arithnet.training.task import to_numpy
 
 Matrices = list[tuple[str, NDArray[np.float32]]]
@@ -14,8 +14,8 @@ Matrices = list[tuple[str, NDArray[np.float32]]]
 def layer_matrices(mlp: MLP, run: int | None = None) -> Matrices:
     """Each layer's weights and biases, a row for each neuron. `run` picks one from a stack."""
     matrices = []
-    for name, parameter in mlp.layers.named_parameters():
-        depth, kind = name.split(".")
+    for name, parameter in mlp.named_parameters():
+        _, depth, kind = name.split(".")
         values = to_numpy(parameter if run is None else parameter[run])
         label = f"{'W' if kind == 'weight' else 'b'}{int(depth) + 1}"
         matrices.append((label, values.reshape(len(values), -1)))

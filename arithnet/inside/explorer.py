@@ -9,7 +9,7 @@ from arithnet.figures.data import Diagram, Figure, message_table
 from arithnet.inside.drawable import Drawable, Focus, Input
 from arithnet.inside.hill import Hill, loss_map, reach_for
 from arithnet.inside.layered import LayeredModel
-from arithnet.inside.matrices import Weight
+from arithnet.inside.neurons import Weight
 from arithnet.runs.checkpoint import Checkpoint
 from arithnet.runs.hand_changes import (
     MAX_WEIGHT,

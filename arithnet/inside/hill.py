@@ -7,8 +7,8 @@ import numpy as np
 
 from arithnet.figures.data import Chart, Series
 from arithnet.inside.layered import LayeredModel
-from arithnet.inside.matrices import Array, Weight
-from arithnet.inside.problems import evenly_spaced
+from arithnet.inside.neurons import Weight
+from arithnet.inside.problems import Array, evenly_spaced
 from arithnet.runs.checkpoint import Checkpoint
 from arithnet.text.formatting import number
 
@@ -108,18 +108,17 @@ def loss_map(model: LayeredModel, saved: Checkpoint) -> Chart:
 
 @np.errstate(all="ignore")
 def loss_grid(model: LayeredModel, reach: float) -> Array:
-    """The loss at each cell of the map, with the top row first. Each cell is one neuron."""
+    """The loss at each cell of the map, with the top row first. The cells run as one stack."""
     rows, columns = MAP_SHAPE
     grids = np.meshgrid(np.linspace(-reach, reach, columns), np.linspace(reach, -reach, rows))
-    tensors = {
-        weight.tensor: np.zeros((rows * columns, *(at + 1 for at in weight.place[1:])))
-        for weight in model.two_weights
-    }
+    shapes = {name: (1, 1, *shape)[-2:] for name, shape in model.network.shapes.items()}
+    tensors = {name: np.zeros((rows * columns, *shape)) for name, shape in shapes.items()}
     for weight, grid in zip(model.two_weights, grids, strict=True):
-        tensors[weight.tensor].T[weight.place[1:]] = grid.ravel()
+        *_, row, column = 0, *weight.place
+        tensors[weight.tensor][:, row, column] = grid.ravel()
     x = evenly_spaced(model.problem.seen, MAP_EXAMPLES)
-    misses = model.network.outputs(tensors, x)[-1] - model.problem.truth(x)[:, None]
-    losses: Array = np.square(misses).mean(axis=0).reshape(MAP_SHAPE)
+    misses = model.network.outputs(tensors, x)[..., 0] - model.problem.truth(x)  # (cells, points)
+    losses: Array = np.square(misses).mean(axis=1).reshape(MAP_SHAPE)
     return losses
 
 

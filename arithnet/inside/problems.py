@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arithnet.inside.drawable import Input
-from arithnet.inside.matrices import Array
+
+Array = NDArray[Any]
 
 CURVE_POINTS = 65
 

@@ -1,40 +1,81 @@
-"""The networks, as ordinary torch modules. Start with `mlp`, `nac` and `nalu`.
+"""The networks as ordinary torch modules. Their formulas are in `arithnet/networks/`."""
 
-Each `forward` here is the plain formula. The experiments train with equal but faster ones, from
-`training/fast_layers.py`. To try a change there, subclass a unit and name it as a unit of your own.
-"""
+from collections.abc import Mapping
+from typing import Any
 
-from arithnet.nn.clock import ClockNet
-from arithnet.nn.digit_reader import DigitReader
-from arithnet.nn.golden_nalu import GoldenNALU
-from arithnet.nn.gpt import GPT, ColumnGPT
-from arithnet.nn.inalu import INALU
-from arithnet.nn.linear import Linear
-from arithnet.nn.mlp import MLP
-from arithnet.nn.nac import NAC, NACMul
-from arithnet.nn.nalu import NALU
-from arithnet.nn.nau import NAU, NMU
-from arithnet.nn.npu import NPU, RealNPU
-from arithnet.nn.qnet import AModule, CModule, ProductCModule, QNet
+from torch import nn
 
-__all__ = [
-    "GPT",
-    "INALU",
-    "MLP",
-    "NAC",
-    "NALU",
-    "NAU",
-    "NMU",
-    "NPU",
-    "AModule",
-    "CModule",
-    "ClockNet",
-    "ColumnGPT",
-    "DigitReader",
-    "GoldenNALU",
-    "Linear",
-    "NACMul",
-    "ProductCModule",
-    "QNet",
-    "RealNPU",
-]
+from arithnet.networks import (
+    clock,
+    digit_reader,
+    golden_nalu,
+    gpt,
+    inalu,
+    linear,
+    mlp,
+    nac,
+    nalu,
+    nau,
+    npu,
+    qnet,
+)
+from arithnet.nn.module import InTorch, adopt
+
+
+class Linear(InTorch, linear.Linear, nn.Module): ...
+
+
+class MLP(InTorch, mlp.MLP, nn.Module): ...
+
+
+class NAC(InTorch, nac.NAC, nn.Module): ...
+
+
+class NACMul(InTorch, nac.NACMul, nn.Module): ...
+
+
+class NALU(InTorch, nalu.NALU, nn.Module): ...
+
+
+class GoldenNALU(InTorch, golden_nalu.GoldenNALU, nn.Module): ...
+
+
+class INALU(InTorch, inalu.INALU, nn.Module): ...
+
+
+class NAU(InTorch, nau.NAU, nn.Module): ...
+
+
+class NMU(InTorch, nau.NMU, nn.Module): ...
+
+
+class RealNPU(InTorch, npu.RealNPU, nn.Module): ...
+
+
+class NPU(InTorch, npu.NPU, nn.Module): ...
+
+
+class DigitReader(InTorch, digit_reader.DigitReader, nn.Module): ...
+
+
+class AModule(InTorch, qnet.AModule, nn.Module): ...
+
+
+class CModule(InTorch, qnet.CModule, nn.Module): ...
+
+
+class ProductCModule(InTorch, qnet.ProductCModule, nn.Module): ...
+
+
+class ClockNet(InTorch, clock.ClockNet, nn.Module): ...
+
+
+class GPT(InTorch, gpt.GPT, nn.Module): ...
+
+
+class ColumnGPT(InTorch, gpt.ColumnGPT, nn.Module): ...
+
+
+class QNet(InTorch, qnet.QNet, nn.Module):
+    def __init__(self, a_module: qnet.AModule, c_modules: Mapping[str, Any]) -> None:
+        adopt(self, qnet.QNet(a_module, c_modules))  # the modules keep the weights that they have

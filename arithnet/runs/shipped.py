@@ -11,12 +11,11 @@ from arithnet.text.parsing import choose
 
 
 class ShippedModel(NamedTuple):
-    """How a shipped checkpoint is trained, from seed 0, and whether its answers need torch."""
+    """How a shipped checkpoint is trained, from seed 0."""
 
     experiment: str
     preset: str = "class"
     changes: Mapping[str, object] | None = None
-    needs_torch: bool = False
     own_file: str = ""  # where one experiment gives several models
 
     @property
@@ -27,12 +26,12 @@ class ShippedModel(NamedTuple):
 
 Models = Mapping[str, ShippedModel]  # by the name that --model takes
 
+NALU, ADDER = "fizzbuzz-nalu", "adder"
 FIZZBUZZ_MODELS = {
     "digits": ShippedModel("fizzbuzz-digits", changes={"divisors": range(2, 21)}),
-    "nalu": ShippedModel("fizzbuzz-nalu", "source", needs_torch=True),
+    "nalu": ShippedModel(NALU, "source"),
 }
 QNET_MODELS = {"product": ShippedModel("qnet-product"), "paper": ShippedModel("qnet", "source")}
-ADDER = "adder"
 ADDER_MODELS = {
     "gpt": ShippedModel(ADDER, own_file="gpt"),
     "gpt-columns": ShippedModel(ADDER, changes={"positions": "columns"}, own_file="gpt-columns"),
@@ -43,13 +42,6 @@ SHIPPED_MODELS = FIZZBUZZ_MODELS | CALCULATOR_MODELS
 
 def experiments_of(models: Models = SHIPPED_MODELS) -> list[str]:
     return list(dict.fromkeys(model.experiment for model in models.values()))
-
-
-def needs_torch(checkpoint: Checkpoint) -> bool:
-    experiment = checkpoint.recipe.experiment
-    return any(
-        each.needs_torch for each in SHIPPED_MODELS.values() if each.experiment == experiment
-    )
 
 
 def shipped_path(file: str) -> Path:

@@ -78,11 +78,6 @@ def weighted_terms(terms: Iterable[tuple[float, str]]) -> str:
     )
 
 
-def powers(terms: Iterable[tuple[float, str]]) -> str:
-    """[(1, "a"), (-1, "b")] reads |a|^1.00·|b|^-1.00."""
-    return "·".join(f"|{name}|^{power:.2f}" for power, name in terms)
-
-
 def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{seconds:.0f} s"

@@ -1,15 +1,18 @@
 """Many runs as one model. These networks are so small that a call costs more than its sums."""
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
 from torch.func import functional_call, vmap
 
-from arithnet.training.fast_layers import FAST_FORWARDS, ModuleT, use_fast_forwards
+from arithnet.networks.linear import Linear
+from arithnet.networks.unit import Unit
+
+ModuleT = TypeVar("ModuleT", bound=nn.Module)
 
 
 def stack(networks: Sequence[ModuleT]) -> ModuleT:
@@ -18,10 +21,16 @@ def stack(networks: Sequence[ModuleT]) -> ModuleT:
     It takes one (batch, inputs) for all runs, or (runs, batch, inputs). Adam treats every weight
     on its own, so each run follows the path that it would alone.
     """
-    with_weights = (each for each in networks[0].modules() if _own_tensors(each))
-    if all(isinstance(each, tuple(FAST_FORWARDS)) for each in with_weights):
-        return use_fast_forwards(_stack_tensors(networks))
+    if all(map(_takes_runs, networks[0].modules())):
+        return _stack_tensors(networks)
     return stack_with_vmap(networks)
+
+
+def _takes_runs(module: nn.Module) -> bool:
+    """Whether its own weights can gain an axis of runs, and still line up with its inputs."""
+    tensors = _own_tensors(module).values()
+    has_only_matrices = isinstance(module, Unit) and all(each.dim() == 2 for each in tensors)
+    return not tensors or has_only_matrices or isinstance(module, Linear)
 
 
 def stack_with_vmap(networks: Sequence[ModuleT]) -> ModuleT:
@@ -76,9 +85,9 @@ def call_per_run(stacked: nn.Module, method: str, *inputs: Any, **named: Any) ->
 class OnePerRun(nn.Module):
     """Gives each run of a stack its own activation."""
 
-    def __init__(self, activations: Iterable[nn.Module]) -> None:
+    def __init__(self, activations: Iterable[Callable[[Tensor], Tensor]]) -> None:
         super().__init__()
-        self.activations = nn.ModuleList(activations)
+        self.activations = list(activations)
 
     def forward(self, x: Tensor) -> Tensor:
         runs = x.mT.unbind()  # each (features, batch), which is how `weighted_sum` lays them out

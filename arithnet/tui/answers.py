@@ -10,8 +10,6 @@ from textual.timer import Timer
 from arithnet.compare.playground import Question, stages_of
 from arithnet.figures.data import Figure, message_table
 from arithnet.runs.checkpoint import Checkpoint
-from arithnet.runs.shipped import needs_torch
-from arithnet.tui.session import Session
 from arithnet.tui.widgets.controls import Scroller
 from arithnet.tui.widgets.figure_view import FigureView
 
@@ -21,10 +19,10 @@ WORKING = message_table("Working…", "This is a long one. Asking something else
 
 
 class AnswerCollector:
-    """Shows the answers to the latest question in a view, as they come."""
+    """Shows the answers to the latest question in a view."""
 
-    def __init__(self, session: Session, view: FigureView) -> None:
-        self._session, self._view = session, view
+    def __init__(self, view: FigureView) -> None:
+        self._view = view
         self._latest: Question[Any] | None = None
         self._next_stage: Timer | None = None
         self._one_at_a_time = asyncio.Lock()
@@ -62,40 +60,26 @@ class AnswerCollector:
         models: Mapping[str, Checkpoint],
         on_complete: Callable[[Mapping[str, float]], None] = lambda metrics: None,
     ) -> None:
-        """Ask each model once: in the worker if it needs torch, and otherwise on a thread here."""
+        """Ask each model once, on a thread."""
         self.cancel()
         self._latest, models = question, question.suitable(models)
-        local = {name: model for name, model in models.items() if not needs_torch(model)}
-        answers: dict[str, Any] = {}
-
-        def show() -> None:
-            if question is self._latest:
-                so_far = dict.fromkeys(models, "waiting for the trainer…") | answers
-                figures, metrics = question.compare(so_far)
-                self._stop_revealing()
-                self._reveal(stages_of(figures))
-                if len(answers) == len(models):
-                    on_complete(metrics)
-
-        def add(name: str, answer: object) -> None:
-            answers[name] = answer
-            show()
 
         async def collect() -> None:
             async with self._one_at_a_time:
                 if question is not self._latest:
                     return
-                asking = asyncio.create_task(asyncio.to_thread(question.ask_each, local))
+                asking = asyncio.create_task(asyncio.to_thread(question.ask_each, models))
                 try:
                     await asyncio.wait([asking], timeout=SECONDS_UNANNOUNCED)
                     if not asking.done() and question is self._latest:
                         self._view.show([WORKING].copy)
-                    answers.update(await asking)
+                    answers = await asking
                 except asyncio.CancelledError:  # the app is closing, and would wait for the thread
                     question.drop()
                     raise
-            show()
-            for name in models.keys() - local.keys():
-                self._session.call(partial(question.ask, models[name]), partial(add, name))
+            if question is self._latest:
+                figures, metrics = question.compare(answers)
+                self._reveal(stages_of(figures))
+                on_complete(metrics)
 
         self._view.run_worker(collect())

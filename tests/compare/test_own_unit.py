@@ -200,10 +200,10 @@ def test_the_example_and_a_subclass_of_ours_are_saved():
 
 def test_a_row_is_trained_again_once_a_built_in_unit_is_edited(monkeypatch, tmp_path):
     assert all(folder.is_dir() for folder in store.TRAINING_CODE)
-    shutil.copytree(store.TRAINING_CODE[0], "nn")
-    monkeypatch.setattr(store, "TRAINING_CODE", [tmp_path / "nn"])
+    shutil.copytree(store.TRAINING_CODE[0], "networks")
+    monkeypatch.setattr(store, "TRAINING_CODE", [tmp_path / "networks"])
     plan = small_plan("nau")
     ArenaRunner(plan).finish(in_this_process=True)
     assert ArenaRunner(plan).runs_left == 0
-    Path("nn/nau.py").write_text("edited")
+    Path("networks/nau.py").write_text("edited")
     assert ArenaRunner(plan).runs_left == 4

@@ -7,8 +7,8 @@ from arithnet.compare.reproduction import study
 from arithnet.compare.reproduction.claims import CLAIMS, choose_claims
 from arithnet.compare.reproduction.latent_measures import latent_measures
 from arithnet.experiments import catalogue
-from arithnet.experiments.identity.settings import ACTIVATIONS
 from arithnet.experiments.pca import project
+from arithnet.networks.operations import ACTIVATIONS
 from tests.helpers import SMALL, shipped
 
 BY_ID = {claim.id: claim for claim in CLAIMS}

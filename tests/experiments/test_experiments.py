@@ -7,7 +7,7 @@ import arithnet
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.experiments.catalogue import shipped_recipes
-from arithnet.experiments.identity.settings import ACTIVATIONS
+from arithnet.networks.operations import ACTIVATIONS
 from arithnet.runs.shipped import shipped_path
 from tests.helpers import shipped, small_run
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from arithnet.experiments.fizzbuzz_digits.player import DigitPlayer, snap_reader
 from arithnet.experiments.fizzbuzz_digits.proof import smallest_counterexample
-from arithnet.experiments.fizzbuzz_digits.reader import Reader, StateTable
+from arithnet.experiments.fizzbuzz_digits.reader import StateTable
 from arithnet.experiments.fizzbuzz_rules import CLASSIC, Rule, parse_rules
 from arithnet.nn import DigitReader
 from arithnet.runs import checkpoint
@@ -53,10 +53,9 @@ def test_the_counterexample_is_the_smallest(data):
 
 def test_the_numpy_reader_equals_the_torch_one():
     module = DigitReader(8, generator=torch.Generator().manual_seed(0))
-    reader = Reader(**{name: tensor.numpy() for name, tensor in module.state_dict().items()})
     digits = np.random.default_rng(0).integers(0, 10, (50, 6))
     expected = module(torch.tensor(digits)).detach().numpy()
-    np.testing.assert_allclose(reader.outputs(digits)[:, -1], expected, atol=1e-6)
+    np.testing.assert_allclose(module.in_numpy()(digits), expected, atol=1e-6)
 
 
 def test_answers_follow_the_weights_and_not_the_divisors_name():

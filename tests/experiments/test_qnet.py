@@ -9,7 +9,6 @@ from arithnet.errors import ArithnetError
 from arithnet.experiments.pca import project
 from arithnet.experiments.qnet.latent import project_model, scatter
 from arithnet.experiments.qnet.model import SavedQNet
-from arithnet.nn import MLP
 from tests.helpers import small_run
 
 
@@ -46,17 +45,6 @@ def test_the_numpy_qnet_equals_the_torch_one(experiment, changes):
         expected = run.task.qnet(operation, torch.tensor(a), torch.tensor(b)).detach().numpy()
         ours = model.decode(model.operate(operation, model.encode(a), model.encode(b)))
         np.testing.assert_allclose(ours, expected, rtol=1e-3, atol=1e-2)
-
-
-def test_the_numpy_qnet_takes_its_sizes_from_the_weights():
-    run = small_run("qnet")
-    a_module = run.task.qnet.a_module
-    a_module.encoder, a_module.decoder = MLP([100, 7, 16]), MLP([16, 3, 5, 2, 1])
-    model, cards = SavedQNet(run.checkpoint()), deal_cards([3, 70], np.random.default_rng(0))
-    expected = a_module.encode(torch.tensor(cards)), a_module(torch.tensor(cards))
-    codes = model.encode(cards)
-    for ours, torchs in zip((codes, model.decode(codes)), expected, strict=True):
-        np.testing.assert_allclose(ours, torchs.detach().numpy(), atol=1e-5)
 
 
 @pytest.mark.parametrize(("name", "largest"), [("mul", 9), ("add", 99), ("sub", 99)])

@@ -34,7 +34,7 @@ def torch_outputs(run, at, x):
         return task.predict(x)[at][:, None]
     if run.recipe.experiment == "arithmetic":
         return task.model(x[None])[0]
-    return task.network.output(task.network.hidden(x))
+    return task.network(x)
 
 
 @pytest.mark.parametrize(("experiment", "settings"), RUNS)
@@ -63,7 +63,7 @@ def test_every_weight_can_be_reached_and_its_slope_is_autograds(experiment, sett
             loss = torch.nn.functional.cross_entropy(outputs, truth)
         run.task.model.zero_grad()
         loss.backward()
-        for column, size in enumerate(model.network.sizes):
+        for column, size in enumerate(model.network.wiring.sizes):
             for weight in (
                 w for row in range(size) for w in model.network.weights_into(column, row)
             ):

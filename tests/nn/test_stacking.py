@@ -1,4 +1,4 @@
-"""The fast forwards and the stacks, against the plain formulas."""
+"""Stacks, against their members."""
 
 import copy
 import pickle
@@ -7,9 +7,8 @@ import pytest
 import torch
 
 from arithnet import nn
-from arithnet.training.fast_layers import FAST_FORWARDS, read_all, use_fast_forwards
 from arithnet.training.stacking import stack
-from tests.nn.test_units import UNITS, every_size, every_unit, randomised
+from tests.nn.test_units import every_size, every_unit, randomised
 
 
 def assert_equal_with_gradients(stacked, members, x):
@@ -27,10 +26,6 @@ def assert_equal_with_gradients(stacked, members, x):
     )
 
 
-def test_every_fast_forward_is_compared():
-    assert set(FAST_FORWARDS) <= {type(randomised(name, 2, 1)[0]) for name in UNITS}
-
-
 @every_unit
 @every_size
 def test_a_stack_computes_what_its_members_do(name, inputs, outputs):
@@ -39,13 +34,6 @@ def test_a_stack_computes_what_its_members_do(name, inputs, outputs):
     assert type(stacked) is type(units[0])
     for x in (torch.stack(xs), xs[0]):
         assert_equal_with_gradients(stacked, units, x)
-
-
-@every_unit
-@every_size
-def test_a_fast_forward_equals_the_plain_one(name, inputs, outputs):
-    unit, x = randomised(name, inputs, outputs)
-    torch.testing.assert_close(use_fast_forwards(copy.deepcopy(unit))(x), unit(x))
 
 
 class HalfOpen(nn.NALU):
@@ -71,6 +59,15 @@ def test_a_module_of_our_layers_runs_its_own_python_once_on_the_whole_stack():
     assert not torch.equal(first, second)
 
 
+class Shifted(nn.NAU):
+    def __init__(self, inputs, outputs):
+        super().__init__(inputs, outputs)
+        self.bias = torch.nn.Parameter(torch.rand(outputs))
+
+    def forward(self, x):
+        return super().forward(x) + self.bias
+
+
 class Doubled(nn.NMU):
     def forward(self, x):
         return 2 * super().forward(x)
@@ -81,6 +78,7 @@ class Doubled(nn.NMU):
     [
         lambda: Doubled(2, 1),
         lambda: HalfOpen(2, 2),
+        lambda: Shifted(2, 2),
         lambda: torch.nn.Sequential(*[nn.NAC(2, 2)] * 2),
         lambda: torch.nn.Sequential(*[torch.nn.Linear(2, 2)] * 2),
         lambda: torch.nn.Sequential(nn.NALU(2, 4), nn.NMU(4, 1)),
@@ -107,7 +105,7 @@ def test_reading_all_strings_at_once_equals_reading_each():
     generator = torch.Generator().manual_seed(0)
     readers = [nn.DigitReader(4, generator=generator).double() for _ in range(2)]
     stacked = stack(readers)
-    for length, outputs in enumerate(read_all(stacked, 4)[1:], start=1):
+    for length, outputs in enumerate(stacked.every_output(4)[1:], start=1):
         strings = torch.tensor([[*map(int, f"{n:0{length}}")] for n in range(10**length)])
         torch.testing.assert_close(outputs, torch.stack([each(strings) for each in readers]))
         torch.testing.assert_close(outputs, stacked(strings))

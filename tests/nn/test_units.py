@@ -2,17 +2,20 @@
 
 import cmath
 import math
+import pickle
 from functools import partial
 
+import numpy as np
 import pytest
 import torch
 from torch.func import functional_call
 
 from arithnet import nn
-from arithnet.nn.init import nac_bound
+from arithnet.networks.init import nac_bound
 from arithnet.training.stacking import stack
 
 PHI = (1 + 5**0.5) / 2
+BLEND = "gate·(0.29·a + 0.29·b) + (1 − gate)·|a|^0.29·|b|^0.29"
 
 
 def sigmoid(z, base=math.e):
@@ -112,6 +115,7 @@ def test_output_follows_the_formula(name, inputs, outputs):
         [UNITS[name][1](unit, row, point) for row in range(outputs)] for point in x.tolist()
     ]
     torch.testing.assert_close(unit(x), torch.tensor(expected, dtype=torch.double))
+    np.testing.assert_allclose(unit.in_numpy()(x.numpy()), expected)
 
 
 @every_unit
@@ -151,6 +155,9 @@ MODULES = {name: partial(make, 3, 2) for name, (make, _) in UNITS.items()} | {
     "a-module": nn.AModule,
     "c-module": partial(nn.CModule, 1),
     "product c-module": nn.ProductCModule,
+    "clock": partial(nn.ClockNet, 5),
+    "gpt": partial(nn.GPT, 12, 10, 8),
+    "column gpt": partial(nn.ColumnGPT, 12, 10),
 }
 
 
@@ -168,6 +175,20 @@ def test_a_reset_gives_what_a_new_module_starts_with(name):
 def test_device_and_dtype(name):
     tensors = MODULES[name](device="meta", dtype=torch.double).state_dict().values()
     assert {(each.device.type, each.dtype) for each in tensors} == {("meta", torch.double)}
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_a_whole_module_can_be_pickled(name):
+    module = MODULES[name]()
+    again = pickle.loads(pickle.dumps(module))
+    assert [*map(type, again.modules())] == [*map(type, module.modules())]
+    torch.testing.assert_close(again.state_dict(), module.state_dict())
+
+
+def test_a_qnet_keeps_the_weights_of_the_modules_that_it_is_given():
+    a_module = nn.AModule()
+    before = a_module(torch.ones(100))
+    assert nn.QNet(a_module, {"add": nn.CModule(0)}).a_module(torch.ones(100)) == before
 
 
 def test_a_subclass_may_choose_its_own_start_as_in_torch():
@@ -211,8 +232,8 @@ def test_clamp_and_penalty(unit, clamped, penalty):
         (nn.Linear, "0.50·a + 0.50·b + 0.50"),
         (nn.NAC, "0.29·a + 0.29·b"),
         (nn.NACMul, "|a|^0.29·|b|^0.29"),
-        (nn.NALU, "g·(0.29·a + 0.29·b) + (1 − g)·|a|^0.29·|b|^0.29, with g = σ(0.50·a + 0.50·b)"),
-        (nn.INALU, "g·(0.29·a + 0.29·b) + (1 − g)·|a|^0.29·|b|^0.29·sign, with g = σ(0.50)"),
+        (nn.NALU, f"{BLEND}, with gate = σ(0.50·a + 0.50·b)"),
+        (nn.INALU, f"{BLEND}·(0.29·sign(a) + 0.71)·(0.29·sign(b) + 0.71), with gate = σ(0.50)"),
         (nn.NMU, "(0.50·a + 0.50)·(0.50·b + 0.50)"),
         (nn.NPU, "a^(0.50+0.50i)·b^(0.50+0.50i), gates 0.50, 0.50"),
     ],

@@ -137,11 +137,11 @@ def test_a_change_that_cannot_be_made_is_refused_before_training(cli, experiment
     assert (result.code, cause in result.err) == (2, True)
 
 
-def test_a_recipe_keeps_its_six_fields_but_differs_by_its_hand_changes():
+def test_a_recipe_differs_by_its_hand_changes():
     plain = small_recipe("arithmetic")
     run = catalogue.start(plain)
     run.change_by_hand({"gate_weight[0,0,0]": 1})
     changed = run.recipe._replace(seed=0)
-    assert (len(changed), changed != plain, changed.key != plain.key) == (6, True, True)
+    assert (changed != plain, changed.key != plain.key) == (True, True)
     run.checkpoint().save("run")
     assert checkpoint.load("run").recipe.hand_changes == changed.hand_changes

@@ -61,11 +61,11 @@ def fizzbuzz(
     if start is None:
         if end is not None:
             raise ArithnetError("With -, the numbers come from standard input. Leave out the end.")
-        player = make_player(saved, range(1), parsed)
+        player = make_player(saved, parsed)
         marked = _answer_lines(player, bad_lines)
     else:
         numbers = numbers_between(1, start) if end is None else numbers_between(start, end)
-        player = make_player(saved, numbers, parsed)
+        player = make_player(saved, parsed)
         if form == "text" and not check and not explain:
             for lines in player.text(numbers):
                 sys.stdout.write(lines)

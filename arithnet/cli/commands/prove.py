@@ -12,7 +12,7 @@ from arithnet.experiments.fizzbuzz_digits.proof import smallest_counterexample
 from arithnet.experiments.fizzbuzz_digits.views import states_figure
 from arithnet.experiments.fizzbuzz_rules import CLASSIC, parse_rules
 from arithnet.figures.printing import print_figures
-from arithnet.runs.shipped import ADDER, ADDER_MODELS, FIZZBUZZ_MODELS, needs_torch, open_model
+from arithnet.runs.shipped import ADDER, ADDER_MODELS, FIZZBUZZ_MODELS, NALU, open_model
 
 
 @command("prove", "prove --rule 7=Bazz --states", "prove --model gpt-columns")
@@ -36,7 +36,7 @@ def prove(
         if rules or states:
             raise ArithnetError("--rule and --states are for a digit model. Leave them out.")
         sys.exit(0 if prove_adder(checkpoint, form) else CHECK_FAILED)
-    if needs_torch(checkpoint):
+    if checkpoint.recipe.experiment == NALU:
         raise ArithnetError(
             "Only a digit model has states to prove things about.\n"
             "Score the NALU with: arithnet fizzbuzz 100 999 --model nalu --check"

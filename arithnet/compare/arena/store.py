@@ -23,7 +23,8 @@ ARENA = Format("arena", 1)
 
 # Within the package: the code that decides how a run goes.
 TRAINING_CODE = [
-    Path(__file__).parents[2] / each for each in ("nn", "training", "experiments/arithmetic")
+    Path(__file__).parents[2] / each
+    for each in ("networks", "nn", "training", "experiments/arithmetic")
 ]
 
 RowOutcomes = dict[int, list[Outcome]]  # seed -> an outcome for each range

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arithnet.experiments.identity.settings import ACTIVATIONS
+from arithnet.networks.operations import ACTIVATIONS
 from arithnet.text.formatting import number, percent
 from arithnet.text.parsing import choose
 

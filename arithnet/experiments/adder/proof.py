@@ -21,7 +21,7 @@ from arithnet.experiments.adder.text import (
 )
 
 MIN_MARGIN = 1e-6  # far above float64's rounding
-WINDOWS_AT_ONCE, SUMS_TRIED = 2500, 1000
+WINDOWS_AT_ONCE, SUMS_TRIED = 500, 1000
 
 
 class WrongSum(NamedTuple):

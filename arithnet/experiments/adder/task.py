@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from arithnet.experiments.adder.model import SavedAdder
+from arithnet.experiments.adder.model import SavedAdder, build_gpt
 from arithnet.experiments.adder.proof import Proof, check_windows
 from arithnet.experiments.adder.settings import AdderSettings
 from arithnet.experiments.adder.sums import as_digits, draw_sums, random_digits
 from arithnet.experiments.adder.text import (
-    CONTEXT,
     MAX_LEARNED_DIGITS,
     VOCABULARY,
     Array,
@@ -23,14 +22,13 @@ from arithnet.experiments.adder.text import (
 )
 from arithnet.experiments.weight_matrices import parameter_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table
-from arithnet.nn import GPT, ColumnGPT
+from arithnet.nn.module import trainable
 from arithnet.runs.checkpoint import Checkpoint
 from arithnet.runs.recipe import Recipe
 from arithnet.runs.results import Score, Status
 from arithnet.runs.snapshot import Report
 from arithnet.text.formatting import percent
 from arithnet.training.batches import Batches
-from arithnet.training.fast_layers import use_fast_forwards
 from arithnet.training.optimisers import make_optimiser
 from arithnet.training.stage import Stage
 from arithnet.training.task import Task, to_numpy
@@ -53,7 +51,7 @@ class Batch(NamedTuple):
 class AdderTask(Task[AdderSettings]):
     """The loss is on the answer's digits only."""
 
-    def build(self) -> nn.Module:
+    def build(self) -> Any:
         settings, digits = self.settings, self.settings.digits
         sums = draw_sums(digits, settings.examples, self.seed)
         self.examples = self._batch(*as_digits(sums.seen, digits))
@@ -66,10 +64,7 @@ class AdderTask(Task[AdderSettings]):
         }
         self.unseen = {length: self._batch(*each) for length, each in self.operands.items()}
         self.columns = {n: self.tensor(settings.layout.columns(n), torch.long) for n in self.unseen}
-        sizes, generator = (settings.width, settings.heads), self.generator
-        if settings.layout.has_columns:
-            return use_fast_forwards(ColumnGPT(len(VOCABULARY), 10, *sizes, generator=generator))
-        return use_fast_forwards(GPT(len(VOCABULARY), 10, CONTEXT, *sizes, generator=generator))
+        return trainable(build_gpt(settings.layout, settings.width, settings.heads), self.generator)
 
     def _batch(self, a: Array, b: Array) -> Batch:
         text, answer = self.settings.layout.example(a, b)

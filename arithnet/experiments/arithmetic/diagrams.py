@@ -1,6 +1,5 @@
 """The arithmetic experiment's unit, as it is drawn."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 from arithnet.experiments.arithmetic.own.unit import OwnUnit
@@ -8,38 +7,15 @@ from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.figures.data import Column, Diagram, Node
 from arithnet.inside.drawable import PASSES_ON, Drawable, Focus, Input, real_input
-from arithnet.inside.kinds import ComplexPower, FixedGate, Power, Product, SignedPower, Sum
 from arithnet.inside.layered import LayeredModel
-from arithnet.inside.matrices import Matrix, NACMatrix
-from arithnet.inside.network import Network, answer_layer, mlp_layers, nalu_layers, nalu_paths
+from arithnet.inside.network import DrawnNetwork
 from arithnet.inside.problems import Regression
 from arithnet.runs.checkpoint import Checkpoint
 
-_LOG_PHI = math.log((1 + math.sqrt(5)) / 2)
-_LAYERS = {
-    "nac": answer_layer(Sum(NACMatrix(""))),
-    "nac-mul": answer_layer(Power(NACMatrix(""))),
-    "nalu": nalu_layers(nalu_paths("", 1e-7)),
-    "g-nalu": nalu_layers(nalu_paths("", 1e-7, steepness=_LOG_PHI)),
-    "inalu": nalu_layers(
-        [
-            Sum(NACMatrix("adder."), label="sum"),
-            SignedPower(NACMatrix("multiplier.")),
-            FixedGate("gate_weight"),
-        ]
-    ),
-    "nau": answer_layer(Sum(Matrix("weight"))),
-    "nmu": answer_layer(Product(Matrix("weight"))),
-    "real-npu": answer_layer(ComplexPower(Matrix("weight"), "gate_weight")),
-    "npu": answer_layer(ComplexPower(Matrix("weight"), "gate_weight", Matrix("imaginary_weight"))),
-    "linear": answer_layer(Sum(Matrix("weight"))),
-}
-
 
 def models(settings: ArithmeticSettings, seed: int) -> Iterator[Drawable]:
-    layers = _LAYERS | {"mlp": mlp_layers("", [settings.width], "ReLU")}
-    if isinstance(settings.unit, OwnUnit) or settings.unit not in layers:
-        yield ClosedBox(getattr(settings.unit, "name", str(settings.unit)))
+    if isinstance(settings.unit, OwnUnit):
+        yield ClosedBox(settings.unit.name)
         return
     train, test = settings.ranges
     low, high = min(train[0], test[0]), max(train[1], test[1])
@@ -50,12 +26,12 @@ def models(settings: ArithmeticSettings, seed: int) -> Iterator[Drawable]:
     result = OPERATIONS[settings.op].result
     seen, unseen = settings.ranges.points(settings.points).astype(float)
     problem = Regression(inputs, lambda x: result(*x.T), seen.T, unseen.T)
-    network = Network("ab", layers[settings.unit], run=0)
+    network = DrawnNetwork(settings.built_in_unit(), "ab", run=0)
     yield LayeredModel(settings.unit, settings.unit, network, problem)
 
 
 class ClosedBox(Drawable):
-    """A unit such as a user's own, where only its code knows what its weights mean."""
+    """A user's own unit, where only its code knows what its weights mean."""
 
     inputs: Sequence[Input] = ()
 

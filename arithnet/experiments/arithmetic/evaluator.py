@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from arithnet.experiments.arithmetic.protocol import OPERATIONS, Outcome, Ranges
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
-from arithnet.nn.layer import Unit
+from arithnet.networks.unit import Unit
 from arithnet.training.state import State
 from arithnet.training.task import to_numpy
 
@@ -67,8 +67,7 @@ class Evaluator:
         seen, unseen = self.errors()
         better = seen <= self.best_seen
         self.best_seen[better], self.unseen_at_best[better] = seen[better], unseen[better]
-        if isinstance(self.unit, Unit):
-            weights = self.unit.effective_weights().values()
+        if isinstance(self.unit, Unit) and (weights := self.unit.effective_weights().values()):
             sizes = np.abs(to_numpy(torch.cat([each.flatten(1) for each in weights], dim=1)))
             self.sparsity_at_best[better] = np.minimum(sizes, np.abs(1 - sizes)).max(axis=1)[better]
         self.solved_at[(self.solved_at == 0) & (unseen < self.thresholds)] = step

@@ -1,3 +1,4 @@
+import pkgutil
 from dataclasses import dataclass
 
 from arithnet.errors import ArithnetError
@@ -15,6 +16,7 @@ from arithnet.experiments.settings import (
     setting,
     steps_setting,
 )
+from arithnet.networks.network import Layer
 
 RANGE = FloatRange(-1e6, 1e6)
 
@@ -42,6 +44,17 @@ class ArithmeticSettings(Settings):
     @property
     def ranges(self) -> protocol.Ranges:
         return protocol.Ranges(self.train_range, self.test_range)
+
+    def built_in_unit(self) -> Layer:
+        config = TRAIN_CONFIGS[str(self.unit)]
+        options = {
+            k: v for k, v in config.options.items() if not (k == "wide" and self.small_start)
+        }
+        sizes = [[2, self.width, 1]] if self.unit == "mlp" else [2, 1]
+        unit: Layer = pkgutil.resolve_name(f"arithnet.networks.{config.unit_class}")(
+            *sizes, **options
+        )
+        return unit
 
     def check(self) -> None:
         if not self.ranges.unseen_parts:

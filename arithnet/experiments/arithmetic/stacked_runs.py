@@ -1,8 +1,7 @@
 """Ranges × seeds runs of one unit, trained as one stacked model."""
 
 import math
-import pkgutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, cast
 
@@ -18,6 +17,7 @@ from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import BATCH, OPERATIONS, SCORINGS, STEPS, Ranges
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS, TrainConfig
+from arithnet.nn.module import trainable
 from arithnet.training.cuda_graphs import CudaGraphStage
 from arithnet.training.modes import evaluating
 from arithnet.training.optimisers import make_optimiser
@@ -98,7 +98,7 @@ class StackedRuns:
         """The first run's unit as it stands, with no axis of runs."""
         if isinstance(self.unit, OwnStack):
             return self.unit.units[0]
-        unit = self._build(torch.Generator())
+        unit: nn.Module = self._build(torch.Generator())
         unit.load_state_dict({name: each[0] for name, each in self.unit.state_dict().items()})
         return unit
 
@@ -129,13 +129,8 @@ class StackedRuns:
         self._best_since_restart = state["best_since_restart"]
         self._scorings_stalled = state["scorings_stalled"]
 
-    def _build(self, generator: torch.Generator) -> nn.Module:
-        unit_class, options = f"arithnet.nn.{self.config.unit_class}", dict(self.config.options)
-        if self.settings.small_start:
-            options.pop("wide", None)
-        make: Callable[..., nn.Module] = pkgutil.resolve_name(unit_class)
-        sizes = [[2, self.settings.width, 1]] if self.settings.unit == "mlp" else [2, 1]
-        return make(*sizes, generator=generator, **options)
+    def _build(self, generator: torch.Generator) -> Any:
+        return trainable(self.settings.built_in_unit(), generator)
 
     def _draw_block(self, block: int) -> None:
         """Draw the inputs of some steps, as shares of the way along a range."""

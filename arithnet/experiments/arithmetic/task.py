@@ -17,8 +17,8 @@ from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.experiments.arithmetic.stacked_runs import StackedRuns
 from arithnet.experiments.weight_matrices import layer_matrices, parameter_matrices, unit_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table
+from arithnet.networks.unit import Unit
 from arithnet.nn import MLP, NALU, GoldenNALU, NACMul
-from arithnet.nn.layer import Unit
 from arithnet.runs.checkpoint import Checkpoint, damaged
 from arithnet.runs.results import Score
 from arithnet.runs.snapshot import Report
@@ -137,7 +137,7 @@ class ArithmeticTask(Task[ArithmeticSettings]):
         unit = self.runs.first_unit()
         if type(unit) is MLP:
             return [HeatMap("MLP: weights", layer_matrices(unit), name="heat-map")]
-        if isinstance(unit, Unit) and _is_ours(type(unit)):
+        if isinstance(unit, Unit) and _is_ours(type(unit)) and unit.effective_weights():
             matrices = unit_matrices(unit)
         else:
             matrices = parameter_matrices(unit)
@@ -193,7 +193,7 @@ class ArithmeticTask(Task[ArithmeticSettings]):
 
 
 def _is_ours(definition: object) -> bool:
-    return str(getattr(definition, "__module__", "")).startswith("arithnet.nn.")
+    return str(getattr(definition, "__module__", "")).startswith("arithnet.")
 
 
 def _writes_own_formula(unit: nn.Module) -> bool:

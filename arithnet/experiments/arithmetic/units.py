@@ -12,7 +12,7 @@ PenaltyWeight = Callable[[float, str], float]  # by the step, of 50,000, and the
 class TrainConfig(NamedTuple):
     """How one unit is built and trained. A unit's own `clamp_weights` is called if it has one."""
 
-    unit_class: str = ""  # as "module:Class", within arithnet.nn
+    unit_class: str = ""  # as "module:Class", within arithnet.networks
     operations: tuple[str, ...] = ALL  # those that the arena gives it
     options: Mapping[str, Any] = {}  # for its constructor, which also gets a generator
     rate_factor: float = 1.0

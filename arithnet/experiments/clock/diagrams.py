@@ -7,6 +7,7 @@ import numpy as np
 from arithnet.experiments.clock.settings import ClockSettings
 from arithnet.figures.data import Column, Diagram, Node
 from arithnet.inside.drawable import PASSES_ON, Drawable, Focus, Input
+from arithnet.networks.network import watch
 from arithnet.runs.checkpoint import Checkpoint
 
 
@@ -21,6 +22,7 @@ class ClockModel(Drawable):
 
     def __init__(self, settings: ClockSettings, seed: int) -> None:
         self._is_seen, self._modulus = settings.seen_sums(seed), settings.modulus
+        self._network = settings.network()
         last = settings.modulus - 1
         self.inputs = Input("a", last * 2 // 3, 0, last, 1), Input("b", last // 2, 0, last, 1)
 
@@ -30,13 +32,13 @@ class ClockModel(Drawable):
     @np.errstate(all="ignore")
     def diagram(self, saved: Checkpoint, given: Sequence[float], focus: Focus) -> Diagram:
         a, b = map(int, given)
-        codes = saved.weights["codes"][[a, b]]
-        hidden = np.maximum(codes.sum(axis=0) @ saved.weights["hidden"], 0)
-        scores = hidden @ saved.weights["readout"]
+        network = self._network.loaded(saved.weight)
+        scores, (inside,) = watch(network, np.array([a, b]))
+        codes, hidden = network.codes[[a, b]], inside["neurons"]
         answer = int(scores.argmax())
         columns = [
             Column("codes", [Node("a", a, codes[0]), Node("b", b, codes[1])], "bars"),
-            Column("", [Node("added", plot=codes.sum(axis=0), links=[PASSES_ON] * 2)], "bars"),
+            Column("", [Node("added", plot=inside["both"], links=[PASSES_ON] * 2)], "bars"),
             Column("ReLU", [Node("neurons", plot=hidden, links=[PASSES_ON])], "bars"),
             Column("answer", [Node("scores", answer, scores, [PASSES_ON])], "bars"),
         ]

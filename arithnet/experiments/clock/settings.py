@@ -13,6 +13,7 @@ from arithnet.experiments.settings import (
     setting,
     steps_setting,
 )
+from arithnet.networks.clock import ClockNet
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,9 @@ class ClockSettings(Settings):
     decay: float = setting(1.0, Float(0, 100), "Weight decay: how fast every weight shrinks")
     size: int = setting(32, Int(3, 256), "Numbers in each code")
     width: int = setting(96, Int(1, 2048), "Hidden neurons")
+
+    def network(self) -> ClockNet:
+        return ClockNet(self.modulus, self.size, self.width)
 
     def seen_sums(self, seed: int) -> NDArray[np.bool_]:
         """(a, b): whether a + b is seen. b + a is always on the same side."""

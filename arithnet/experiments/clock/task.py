@@ -1,6 +1,7 @@
 """Train on part of the table of sums, for long after it is memorised."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,7 +10,7 @@ from torch import Tensor, nn
 from arithnet.experiments.clock.codes import ClockCodes
 from arithnet.experiments.clock.settings import ClockSettings
 from arithnet.figures.data import Figure, HeatMap, SumTable
-from arithnet.nn import ClockNet
+from arithnet.nn.module import trainable
 from arithnet.runs.results import Score
 from arithnet.runs.snapshot import Report
 from arithnet.text.formatting import percent
@@ -24,16 +25,14 @@ NEARLY_ALL, HARDLY_ANY = 0.99, 0.1
 class ClockTask(Task[ClockSettings]):
     """Trains the clock's network, on all of the seen sums at every step."""
 
-    def build(self) -> nn.Module:
+    def build(self) -> Any:
         settings = self.settings
         self.is_seen = settings.seen_sums(self.seed)
         self.seen, self.unseen = (
             self.tensor(np.argwhere(np.triu(each)), torch.long)
             for each in (self.is_seen, ~self.is_seen)
         )
-        self.network = ClockNet(
-            settings.modulus, settings.size, settings.width, generator=self.generator
-        )
+        self.network = trainable(settings.network(), self.generator)
         return self.network
 
     def _truth(self, pairs: Tensor) -> Tensor:

@@ -6,8 +6,7 @@ import numpy as np
 
 from arithnet.experiments.fit.examples import Examples
 from arithnet.figures.data import Chart, Series
-from arithnet.inside.matrices import Array
-from arithnet.inside.problems import evenly_spaced
+from arithnet.inside.problems import Array, evenly_spaced
 
 CURVE_POINTS = 161
 MAX_ROWS_DRAWN, FEW_ROWS_DRAWN = 500, 18  # of each side

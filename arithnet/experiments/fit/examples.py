@@ -3,13 +3,14 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments.fit.rows import Rows
-from arithnet.inside.matrices import Array
+from arithnet.inside.problems import Array
+from arithnet.networks.operations import exp, log
 
 SAME, NEARLY_SAME = 1e-10, 0.002  # the least variance of the scaled inputs, in any direction
 
@@ -27,16 +28,19 @@ class Scale(NamedTuple):
         spread = values.std(axis=0)
         return cls(values.mean(axis=0), np.where(spread > 0, spread, 1), is_log)
 
-    @np.errstate(all="ignore")
-    def apply(self, values: Array) -> Array:
-        logs = np.log(np.where(values > 0, values, np.nan)) if self.is_log else values
-        scaled: Array = (logs - self.mean) / self.spread
-        return scaled
+    def standardise(self, values: Any) -> Any:
+        return ((log(values) if self.is_log else values) - self.mean) / self.spread
 
     @np.errstate(all="ignore")
-    def undo(self, scaled: Array) -> Array:
-        values: Array = scaled * self.spread + self.mean
-        return np.exp(values) if self.is_log else values
+    def apply(self, values: Array) -> Array:
+        """As `standardise`, but 0 has no logarithm either."""
+        usable = np.where(values > 0, values, np.nan) if self.is_log else values
+        return np.asarray(self.standardise(usable))
+
+    @np.errstate(all="ignore")
+    def undo(self, scaled: Any) -> Any:
+        values = scaled * self.spread + self.mean
+        return exp(values) if self.is_log else values
 
 
 class Scales(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 from arithnet.experiments.fit.examples import Examples
 from arithnet.experiments.fit.laws import Law
 from arithnet.figures.data import Table
-from arithnet.inside.matrices import Array
+from arithnet.inside.problems import Array
 from arithnet.text.formatting import number, percent
 
 # Errors are judged against that of always answering with the mean of the seen rows.

@@ -7,7 +7,7 @@ import numpy as np
 
 from arithnet.experiments.fit.examples import Scales
 from arithnet.experiments.fit.rows import Rows
-from arithnet.inside.matrices import Array
+from arithnet.inside.problems import Array
 from arithnet.text.formatting import signed_sum
 
 DIGITS = 4

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arithnet.errors import ArithnetError, quote, shorten
-from arithnet.inside.matrices import Array
+from arithnet.inside.problems import Array
 from arithnet.tables.columns import choose_columns
 from arithnet.tables.dataset import MAX_VALUE, Column, Dataset
 from arithnet.tables.formula import Formula, parse_formula

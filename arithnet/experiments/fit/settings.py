@@ -15,7 +15,6 @@ from arithnet.experiments.fit.value_types import (
     TableChoice,
     VariableRanges,
 )
-from arithnet.experiments.identity.settings import ACTIVATIONS
 from arithnet.experiments.settings import (
     Choice,
     Float,
@@ -27,6 +26,10 @@ from arithnet.experiments.settings import (
     setting,
     steps_setting,
 )
+from arithnet.networks.linear import Linear
+from arithnet.networks.mlp import MLP
+from arithnet.networks.network import Layer
+from arithnet.networks.operations import ACTIVATIONS
 from arithnet.tables.dataset import MAX_ROWS, Dataset
 from arithnet.tables.shipped import shipped_table
 
@@ -56,7 +59,7 @@ class FitSettings(Settings):
     unseen_share: float = setting(1 / 3, Share(0.01, 0.9), "How much of the table is unseen")
     layers: int = setting(2, Int(1, 16), "Hidden layers in the MLP")
     width: int = setting(16, Int(1, 1024), "Neurons in each hidden layer")
-    activation: str = setting("ReLU", Choice(ACTIVATIONS), "The bend after each hidden neuron")
+    activation: str = setting("ReLU", Choice([*ACTIVATIONS]), "The bend after each hidden neuron")
     decay: float = setting(0.0, Float(0, 100), "Weight decay: a cost on the MLP's large weights")
     validation: float = setting(
         0.0,
@@ -71,6 +74,10 @@ class FitSettings(Settings):
                 other = "a table, not a formula" if self.formula else "a formula, not a table"
                 raise ArithnetError(f"'{name}' is for {other}. Leave out one or the other.")
         self.examples(seed=0)
+
+    def networks(self, inputs: int) -> dict[str, Layer]:
+        mlp = MLP([inputs, *[self.width] * self.layers, 1], ACTIVATIONS[self.activation])
+        return {"line": Linear(inputs, 1), "power": Linear(inputs, 1), "mlp": mlp}
 
     def examples(self, seed: int) -> Examples:
         return _examples(self, seed)

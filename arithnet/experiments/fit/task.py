@@ -13,8 +13,8 @@ from arithnet.experiments.fit.laws import Law, line_law, mlp_law, power_law
 from arithnet.experiments.fit.settings import FitSettings
 from arithnet.experiments.weight_matrices import layer_matrices
 from arithnet.figures.data import Figure, HeatMap
-from arithnet.inside.matrices import Array
-from arithnet.nn import MLP, Linear
+from arithnet.inside.problems import Array
+from arithnet.nn.module import trainable
 from arithnet.runs.results import Score
 from arithnet.runs.snapshot import Report
 from arithnet.training.optimisers import make_optimiser
@@ -32,15 +32,12 @@ class FitTask(Task[FitSettings]):
     def build(self) -> nn.Module:
         settings = self.settings
         self.examples = examples = settings.examples(self.seed)
-        inputs, hidden = len(examples.rows.x_names), [settings.width] * settings.layers
-        self.lines = {
-            name: Linear(inputs, 1, generator=self.generator) for name in ("line", "power")
-        }
+        networks = settings.networks(len(examples.rows.x_names))
+        self.networks = {name: trainable(each, self.generator) for name, each in networks.items()}
         if examples.why_no_power:
-            del self.lines["power"]
-        activation = getattr(nn, settings.activation)()
-        self.mlp = MLP([inputs, *hidden, 1], activation, generator=self.generator)
-        self.networks: dict[str, nn.Module] = {**self.lines, "mlp": self.mlp}
+            del self.networks["power"]
+        self.lines = {name: each for name, each in self.networks.items() if name != "mlp"}
+        self.mlp = self.networks["mlp"]
         self.scales = {name: examples.scales(is_log=name == "power") for name in self.networks}
 
         self.whitening = {name: examples.whitening(is_log=name == "power") for name in self.lines}
@@ -125,7 +122,6 @@ class FitTask(Task[FitSettings]):
         """What each model's weights say, in the table's own names and units."""
         laws = {}
         for name, line in self.lines.items():
-            assert line.bias is not None
             weights, bias = self.whitening[name] @ to_numpy(line.weight)[0], to_numpy(line.bias)[0]
             read = power_law if name == "power" else line_law
             laws[name] = read(self.examples.rows, self.scales[name], weights, bias)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from arithnet.experiments.fizzbuzz_digits.reader import Reader, StateTable, state_name
+from arithnet.experiments.fizzbuzz_digits.reader import StateTable, saved_reader, snap, state_name
 from arithnet.experiments.fizzbuzz_digits.settings import FizzBuzzDigitsSettings
 from arithnet.figures.data import Column, Diagram, Node, page_around
 from arithnet.inside.drawable import MAX_LISTED, Drawable, Focus, Input
@@ -24,7 +24,7 @@ class ReaderModel(Drawable):
         self.name, self._divisor = f"reader for {divisor}", divisor
 
     def _table(self, saved: Checkpoint) -> StateTable:
-        return Reader.from_checkpoint(saved, self._divisor).snap()
+        return snap(saved_reader(saved, self._divisor))
 
     def sizes(self, given: Sequence[float]) -> list[int]:
         return [1] * (len(str(given[0])) + 1)  # only the states on the walk can be chosen

@@ -7,10 +7,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from arithnet.experiments.fizzbuzz_digits.reader import YES_ABOVE, Reader, StateTable
+from arithnet.experiments.fizzbuzz_digits.reader import YES_ABOVE, StateTable
 from arithnet.experiments.fizzbuzz_digits.settings import FizzBuzzDigitsSettings
-from arithnet.nn import DigitReader
-from arithnet.training.fast_layers import read_all
+from arithnet.networks.digit_reader import DigitReader
+from arithnet.nn.module import trainable
 from arithnet.training.stacking import stack
 from arithnet.training.task import to_numpy
 
@@ -38,7 +38,7 @@ class Candidates:
         generator = torch.Generator().manual_seed(int(rng.integers(2**32)))
         size = settings.size_for(divisor)
         self.readers = stack(
-            [DigitReader(size, generator=generator) for _ in range(settings.candidates)]
+            [trainable(DigitReader(size), generator) for _ in range(settings.candidates)]
         )
         self.labels = [
             (torch.arange(10**length, device=device) % divisor == 0).float()
@@ -58,33 +58,34 @@ class Candidates:
         by_length = [
             nn.functional.mse_loss(outputs, labels.expand_as(outputs), reduction="none").mean(-1)
             for outputs, labels in zip(
-                read_all(self.readers, self.digits), self.labels, strict=True
+                self.readers.every_output(self.digits), self.labels, strict=True
             )
         ]
         return torch.stack(by_length).mean(0)
 
     @torch.no_grad()
-    def best(self) -> tuple[Reader, float]:
+    def best(self) -> tuple[DigitReader, float]:
         """The candidate with the lowest training loss, and that loss."""
         losses = to_numpy(self.losses())
         index = int(np.nan_to_num(losses, nan=np.inf).argmin())
-        weights = {name: to_numpy(each[index]) for name, each in self.readers.state_dict().items()}
-        return Reader(**weights), float(losses[index])
+        stacked = self.readers.state_dict()
+        best = DigitReader(self.readers.size).with_weights(
+            lambda name, _: to_numpy(stacked[name][index])
+        )
+        return best, float(losses[index])
 
-    def unseen_loss(self, reader: Reader) -> float:
+    @np.errstate(all="ignore")
+    def unseen_loss(self, reader: DigitReader) -> float:
         """The loss on numbers one digit longer than any in training."""
-        outputs = reader.outputs(self.test_digits[:, : self.digits + 1])[:, -1]
+        outputs = reader(self.test_digits[:, : self.digits + 1])
         return float(np.square(outputs - self.test_labels[:, self.digits]).mean())
 
-    def run_freely(self, reader: Reader) -> Accuracies:
-        right = []
-        ends = reader.readout[None]  # (10^length, size), for all endings of a length
-        for length in range(1, self.digits + 1):
-            first_digit_outputs = (reader.start @ reader.matrices) @ ends.T  # (10, 10^(length-1))
-            right.append(self._right_when_written(first_digit_outputs.ravel() > YES_ABOVE))
-            if length < self.digits:
-                ends = (ends @ reader.matrices.mT).reshape(-1, len(reader.start))
-        return self._accuracies(right, reader.outputs(self.test_digits) > YES_ABOVE)
+    @np.errstate(all="ignore")
+    def run_freely(self, reader: DigitReader) -> Accuracies:
+        _, *by_length = reader.every_output(self.digits)
+        right = [self._right_when_written(outputs > YES_ABOVE) for outputs in by_length]
+        _, *after_each_digit = reader.outputs(self.test_digits)
+        return self._accuracies(right, np.stack(after_each_digit, axis=1) > YES_ABOVE)
 
     def snapped(self, table: StateTable) -> Accuracies:
         after, says_yes = np.array(table.after), np.array(table.says_yes)

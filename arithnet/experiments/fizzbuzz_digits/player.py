@@ -8,7 +8,7 @@ import numpy as np
 
 from arithnet.errors import ArithnetError
 from arithnet.experiments.fizzbuzz_answers import Player
-from arithnet.experiments.fizzbuzz_digits.reader import Reader, StateTable, state_name
+from arithnet.experiments.fizzbuzz_digits.reader import StateTable, saved_reader, snap, state_name
 from arithnet.experiments.fizzbuzz_rules import Rule
 from arithnet.runs.checkpoint import Checkpoint
 
@@ -35,7 +35,7 @@ def snap_reader(checkpoint: Checkpoint, divisor: int) -> StateTable:
             f"--rule, or attempt one and pass it as --model: arithnet train fizzbuzz-digits "
             f"--set divisors={divisor} --out reader-{divisor}.safetensors"
         )
-    return Reader.from_checkpoint(checkpoint, divisor).snap()
+    return snap(saved_reader(checkpoint, divisor))
 
 
 class DigitPlayer(Player):

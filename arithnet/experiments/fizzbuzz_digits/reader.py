@@ -1,4 +1,4 @@
-"""The digit reader's forward pass in numpy, and how it is snapped to a table of states."""
+"""A trained digit reader, snapped to a table of states."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from arithnet.networks.digit_reader import DigitReader, check_shortcuts
+from arithnet.networks.operations import Array
 from arithnet.runs.checkpoint import Checkpoint
 
 YES_ABOVE = 0.5  # trained towards 1 for divisible and 0 for not
@@ -47,62 +49,39 @@ class StateTable(NamedTuple):
         return reached
 
 
-class Reader(NamedTuple):
-    """The weights of `nn.DigitReader`."""
+def saved_reader(checkpoint: Checkpoint, divisor: int) -> DigitReader:
+    size = len(checkpoint.weight(f"{divisor}.start", None))
+    return DigitReader(size).loaded(checkpoint.weight, f"{divisor}.")
 
-    start: NDArray[np.float32]  # (size,)
-    matrices: NDArray[np.float32]  # (10, size, size)
-    readout: NDArray[np.float32]  # (size,)
 
-    @classmethod
-    def from_checkpoint(cls, checkpoint: Checkpoint, divisor: int) -> Reader:
-        start = checkpoint.weight(f"{divisor}.start", None)
-        size = len(start)
-        return cls(
-            start,
-            checkpoint.weight(f"{divisor}.matrices", 10, size, size),
-            checkpoint.weight(f"{divisor}.readout", size),
-        )
+@np.errstate(all="ignore")
+def snap(reader: DigitReader) -> StateTable:
+    """Merge the states whose rounded answers agree on every ending of up to two digits.
 
-    @np.errstate(all="ignore")
-    def outputs(self, digits: NDArray[np.integer]) -> NDArray[np.float32]:
-        """Run freely: (batch, length) digits -> (batch, length), the output after each digit."""
-        states = np.tile(self.start, (len(digits), 1))
-        outputs = []
-        for column in digits.T:
-            states = (states[:, None] @ self.matrices[column])[:, 0]
-            outputs.append(states @ self.readout)
-        return np.stack(outputs, axis=1)
+    Run freely, small errors add up digit by digit. Going back to the first state found with
+    the same answers sheds them. Only the weights are used: the divisor is not known here.
+    """
+    check_shortcuts()
+    endings = np.vstack(reader.endings(2))  # (111, size)
 
-    @np.errstate(all="ignore")
-    def snap(self) -> StateTable:
-        """Merge the states whose rounded answers agree on every ending of up to two digits.
+    def answers(states: Array) -> Array:
+        return states @ endings.T > YES_ABOVE
 
-        Run freely, small errors add up digit by digit. Going back to the first state found with
-        the same answers sheds them. Only the weights are used: the divisor is not known here.
-        """
-        after_one = self.matrices @ self.readout  # (10, size)
-        after_two = after_one @ self.matrices.mT  # (10, 10, size)
-        endings = np.vstack([self.readout, after_one, *after_two])  # (111, size)
-
-        def answers(states: NDArray[np.float32]) -> NDArray[np.bool_]:
-            return states @ endings.T > YES_ABOVE
-
-        vectors = [self.start]
-        known = np.zeros((MAX_STATES, len(endings)), dtype=bool)
-        known[0] = answers(self.start)
-        index = {known[0].tobytes(): 0}
-        after = []
-        for vector in vectors:  # which grows as states are found
-            successors = vector @ self.matrices  # (10, size)
-            row = []
-            for successor, said in zip(successors, answers(successors), strict=True):
-                key = said.tobytes()
-                if key not in index and len(vectors) < MAX_STATES:
-                    index[key], known[len(vectors)] = len(vectors), said
-                    vectors.append(successor)
-                elif key not in index:  # the table is full, so take the closest state
-                    index[key] = int(np.count_nonzero(known != said, axis=1).argmin())
-                row.append(index[key])
-            after.append(row)
-        return StateTable(after, known[: len(vectors), 0].tolist())
+    vectors = [reader.start]
+    known = np.zeros((MAX_STATES, len(endings)), dtype=bool)
+    known[0] = answers(reader.start)
+    index = {known[0].tobytes(): 0}
+    after = []
+    for vector in vectors:  # which grows as states are found
+        successors = vector @ reader.matrices  # (10, size)
+        row = []
+        for successor, said in zip(successors, answers(successors), strict=True):
+            key = said.tobytes()
+            if key not in index and len(vectors) < MAX_STATES:
+                index[key], known[len(vectors)] = len(vectors), said
+                vectors.append(successor)
+            elif key not in index:  # the table is full, so take the closest state
+                index[key] = int(np.count_nonzero(known != said, axis=1).argmin())
+            row.append(index[key])
+        after.append(row)
+    return StateTable(after, known[: len(vectors), 0].tolist())

@@ -9,7 +9,7 @@ from torch import nn
 
 from arithnet.experiments.fizzbuzz_digits.divisor import MAX_TEST_DIGITS, Candidates
 from arithnet.experiments.fizzbuzz_digits.proof import smallest_counterexample
-from arithnet.experiments.fizzbuzz_digits.reader import Reader, StateTable
+from arithnet.experiments.fizzbuzz_digits.reader import StateTable, snap
 from arithnet.experiments.fizzbuzz_digits.settings import FizzBuzzDigitsSettings
 from arithnet.experiments.fizzbuzz_digits.views import states_figure
 from arithnet.figures.data import Chart, Figure, HeatMap, MarkGrid, MarkSection, Series
@@ -65,7 +65,7 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
         lengths = np.arange(1, MAX_TEST_DIGITS + 1)
         for group in self.groups:
             divisor, (reader, _) = group.divisor, group.best()
-            table = tables[divisor] = reader.snap()
+            table = tables[divisor] = snap(reader)
             if (mistake := smallest_counterexample(table, divisor)) is not None:
                 mistakes[divisor] = mistake
             free, snapped = group.run_freely(reader), group.snapped(table)
@@ -139,7 +139,7 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
 
     def inside(self) -> list[Figure]:
         readers = {group.divisor: group.best()[0] for group in self.groups}
-        figures: list[Figure] = [states_figure(each.snap(), n) for n, each in readers.items()]
+        figures: list[Figure] = [states_figure(snap(each), n) for n, each in readers.items()]
         for divisor, reader in readers.items():
             matrices = [(f"digit {digit}", each) for digit, each in enumerate(reader.matrices)]
             figures.append(
@@ -156,12 +156,11 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
         return {
             f"{group.divisor}.{name}": values
             for group in self.groups
-            for name, values in group.best()[0]._asdict().items()
+            for name, values in group.best()[0].named_weights().items()
         }
 
     def restore(self, checkpoint: Checkpoint) -> None:
         for group in self.groups:
-            for name in Reader._fields:
-                stacked = group.readers.state_dict()[name]
+            for name, stacked in group.readers.state_dict().items():
                 saved = checkpoint.weight(f"{group.divisor}.{name}", *stacked.shape[1:])
                 stacked.copy_(torch.tensor(saved))

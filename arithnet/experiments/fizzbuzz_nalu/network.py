@@ -1,31 +1,29 @@
 """The FizzBuzz post's network, and what goes in and comes out of it."""
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Generator, Tensor, nn
 
 from arithnet.experiments.fizzbuzz_nalu.settings import CLASSES, FizzBuzzNaluSettings, true_class
-from arithnet.nn import NALU
-from arithnet.training.fast_layers import use_fast_forwards
+from arithnet.networks.nalu import NALU
+from arithnet.networks.network import Network, record
+from arithnet.networks.operations import Array
 
 THE_NUMBER = 3
 NO_ANSWER = -1
 
 
-class FizzBuzzNALU(nn.Module):
+class FizzBuzzNALU(Network):
     """Two NALU layers that classify (n, 3, 5)."""
 
-    def __init__(self, settings: FizzBuzzNaluSettings, generator: Generator | None = None) -> None:
-        super().__init__()
-        units, shared = settings.units, settings.shared
-        self.hidden = NALU(3, units, shared=shared, generator=generator)
-        self.output = NALU(units, len(CLASSES), shared=shared, generator=generator)
-        use_fast_forwards(self)
+    def __init__(self, settings: FizzBuzzNaluSettings) -> None:
+        self.hidden = NALU(3, settings.units, shared=settings.shared)
+        self.output = NALU(settings.units, len(CLASSES), shared=settings.shared)
 
-    def forward(self, x: Tensor) -> Tensor:
-        """(batch, 3) -> (batch, 4), the logarithm of each class's probability."""
-        return torch.log_softmax(self.output(self.hidden(x)), dim=-1)
+    def forward(self, x: Array) -> Array:
+        """(batch, 3) -> (batch, 4), a score for each class."""
+        hidden = self.hidden(x)
+        record(NALU=hidden)
+        return self.output(hidden)
 
 
 def inputs(numbers: range) -> NDArray[np.float32]:
@@ -37,7 +35,6 @@ def true_classes(numbers: range) -> NDArray[np.int64]:
     return np.array([*map(true_class, numbers)], dtype=np.int64)
 
 
-def chosen_classes(log_probabilities: NDArray[np.float32]) -> NDArray[np.intp]:
-    """The likeliest class, or `NO_ANSWER` where the network's sums overflowed."""
-    overflowed = np.isnan(log_probabilities).any(axis=1)
-    return np.where(overflowed, NO_ANSWER, log_probabilities.argmax(axis=1))
+def chosen_classes(scores: NDArray[np.float32]) -> NDArray[np.intp]:
+    """The class with the highest score, or `NO_ANSWER` where the network's sums overflowed."""
+    return np.where(np.isfinite(scores.max(axis=1)), scores.argmax(axis=1), NO_ANSWER)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from arithnet.experiments.catalogue import stored_recipe
@@ -22,9 +21,9 @@ from arithnet.experiments.fizzbuzz_nalu.settings import (
     check_float32,
 )
 from arithnet.experiments.fizzbuzz_rules import CLASSIC
+from arithnet.networks.operations import softmax
 from arithnet.runs.checkpoint import Checkpoint
 from arithnet.text.formatting import percent
-from arithnet.training.task import load_weights, to_numpy
 
 
 class NaluPlayer(Player):
@@ -34,8 +33,7 @@ class NaluPlayer(Player):
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.settings = FizzBuzzNaluSettings(**stored_recipe(checkpoint).settings)
-        self.network = FizzBuzzNALU(self.settings, torch.Generator())
-        load_weights(self.network, checkpoint)
+        self.network = FizzBuzzNALU(self.settings).loaded(checkpoint.weight)
 
     def saw(self, number: int) -> bool:
         return 0 <= number < self.settings.examples
@@ -49,8 +47,9 @@ class NaluPlayer(Player):
             for number, chosen in zip(each, chosen_classes(self._run(each)).tolist(), strict=True)
         )
 
+    @np.errstate(all="ignore")
     def explain(self, number: int) -> list[str]:
-        chances = np.exp(self._run(range(number, number + 1))[0]).tolist()
+        chances = softmax(self._run(range(number, number + 1))[0]).tolist()
         if np.isnan(chances).any():
             return ["the network's sums overflowed, so it has no answer"]
         odds = ", ".join(f"{name} {percent(p)}" for name, p in zip(CLASSES, chances, strict=True))
@@ -59,6 +58,6 @@ class NaluPlayer(Player):
             lines.append("its multiplying path takes log |x|, which drops the minus sign")
         return lines
 
-    @torch.no_grad()
+    @np.errstate(all="ignore")
     def _run(self, numbers: range) -> NDArray[np.float32]:
-        return to_numpy(self.network(torch.tensor(inputs(numbers))))
+        return np.asarray(self.network(inputs(numbers)))

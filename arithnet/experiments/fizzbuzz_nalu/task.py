@@ -1,6 +1,7 @@
 """Train the post's network, and score it on numbers that it has not seen as well."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,6 +18,7 @@ from arithnet.experiments.fizzbuzz_nalu.network import (
 from arithnet.experiments.fizzbuzz_nalu.settings import ROWS_AT_ONCE, FizzBuzzNaluSettings
 from arithnet.experiments.weight_matrices import unit_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, MarkGrid, MarkSection, Series
+from arithnet.nn.module import trainable
 from arithnet.runs.results import Score
 from arithnet.runs.snapshot import Report
 from arithnet.text.formatting import percent
@@ -30,12 +32,12 @@ UNITS_SHOWN = 64
 class FizzBuzzNaluTask(Task[FizzBuzzNaluSettings]):
     """A NALU network learning FizzBuzz."""
 
-    def build(self) -> nn.Module:
+    def build(self) -> Any:
         self.ranges = {"seen": range(self.settings.examples), "unseen": self.settings.unseen}
         self.inputs = {side: self.tensor(inputs(each)) for side, each in self.ranges.items()}
         self.classes = {side: true_classes(each) for side, each in self.ranges.items()}
         self.right: dict[str, NDArray[np.bool_]] = {}  # as of the last `track`
-        self.network = FizzBuzzNALU(self.settings, self.generator)
+        self.network = trainable(FizzBuzzNALU(self.settings), self.generator)
         return self.network
 
     def stages(self) -> Iterator[Stage]:
@@ -44,7 +46,9 @@ class FizzBuzzNaluTask(Task[FizzBuzzNaluSettings]):
             "FizzBuzz",
             self.settings.steps,
             ["NALU"],
-            losses=lambda: nn.functional.nll_loss(self.network(x), classes, reduction="sum")[None],
+            losses=lambda: nn.functional.cross_entropy(self.network(x), classes, reduction="sum")[
+                None
+            ],
             optimiser=make_optimiser(self.settings.optimiser, self.model.parameters()),
             schedule=SCHEDULES[self.settings.schedule],
         )
@@ -52,11 +56,10 @@ class FizzBuzzNaluTask(Task[FizzBuzzNaluSettings]):
     def track(self) -> list[Score]:
         losses = []
         for side, classes in self.classes.items():
-            outputs = to_numpy(
-                torch.cat([*map(self.network, torch.split(self.inputs[side], ROWS_AT_ONCE))])
-            )
-            losses.append(-float(outputs[np.arange(len(classes)), classes].mean()))
-            self.right[side] = chosen_classes(outputs) == classes
+            scores = torch.cat([*map(self.network, torch.split(self.inputs[side], ROWS_AT_ONCE))])
+            log_chances = to_numpy(scores.log_softmax(-1))
+            losses.append(-float(log_chances[np.arange(len(classes)), classes].mean()))
+            self.right[side] = chosen_classes(log_chances) == classes
         return [
             Score("NALU", "loss", *losses),
             Score("NALU", "accuracy", *(float(right.mean()) for right in self.right.values())),

@@ -17,8 +17,12 @@ from arithnet.experiments.settings import (
     setting,
     steps_setting,
 )
+from arithnet.networks.mlp import MLP
+from arithnet.networks.nac import NAC
+from arithnet.networks.nalu import NALU
+from arithnet.networks.network import Network
+from arithnet.networks.operations import ACTIVATIONS
 
-ACTIVATIONS = ("Sigmoid", "ReLU", "Tanh", "ReLU6", "CELU", "SELU", "ELU", "LeakyReLU")
 NETWORKS = (*ACTIVATIONS, "NAC", "NALU")
 TEST_POINTS = 1000
 OPENING_PRESET = "first"  # what the app opens on
@@ -50,6 +54,12 @@ class IdentitySettings(Settings):
         wide = np.linspace(-self.test_limit, self.test_limit, TEST_POINTS)
         seen = np.linspace(-self.train_limit, self.train_limit, self.points)
         return seen[:, None], wide[np.abs(wide) > self.train_limit, None]
+
+    def all_networks(self) -> dict[str, Network]:
+        """All ten, whichever of them are to train."""
+        sizes = [1, *[self.width] * self.layers, 1]
+        mlps = {name: MLP(sizes, activation) for name, activation in ACTIVATIONS.items()}
+        return {**mlps, "NAC": NAC(1, 1), "NALU": NALU(1, 1)}
 
     def title_of(self, network: str) -> str:
         """A network's name for students. With no hidden layer, no activation is ever applied."""

@@ -7,17 +7,16 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from arithnet.experiments.identity.settings import ACTIVATIONS, IdentitySettings
+from arithnet.experiments.identity.settings import IdentitySettings
 from arithnet.experiments.weight_matrices import layer_matrices, unit_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table, figure_name
 from arithnet.inside.layered import EXAMPLES_SHOWN
 from arithnet.inside.problems import evenly_spaced
-from arithnet.nn import MLP, NAC, NALU
-from arithnet.nn.layer import Unit
+from arithnet.networks.operations import ACTIVATIONS
+from arithnet.nn.module import trainable
 from arithnet.runs.results import Score, finite_mean, mean_score
 from arithnet.runs.snapshot import Report
 from arithnet.text.formatting import number, weighted_terms
-from arithnet.training.fast_layers import use_fast_forwards
 from arithnet.training.optimisers import make_optimiser
 from arithnet.training.stacking import OnePerRun, stack
 from arithnet.training.stage import SCHEDULES, Stage
@@ -34,24 +33,20 @@ class IdentityTask(Task[IdentitySettings]):
         self.seen, self.unseen = map(self.tensor, settings.examples())
 
         # All ten are drawn, so that each starts the same whichever others train beside it.
-        sizes = [1, *[settings.width] * settings.layers, 1]
-        mlps = {name: MLP(sizes, generator=self.generator) for name in ACTIVATIONS}
-        units: dict[str, Unit] = {
-            "NAC": NAC(1, 1, generator=self.generator),
-            "NALU": NALU(1, 1, generator=self.generator),
-        }
-        self.mlp_names = [name for name in mlps if name in settings.networks]
-        self.units = {name: unit for name, unit in units.items() if name in settings.networks}
+        drawn = {k: trainable(each, self.generator) for k, each in settings.all_networks().items()}
+        chosen = {name: each for name, each in drawn.items() if name in settings.networks}
+        self.mlp_names = [name for name in chosen if name in ACTIVATIONS]
+        self.units = {name: each for name, each in chosen.items() if name not in ACTIVATIONS}
         self.names = [*self.mlp_names, *self.units]
         self.titles = {name: settings.title_of(name).removesuffix(" MLP") for name in self.names}
 
         self.networks = nn.ModuleDict()
         if self.mlp_names:
-            self.mlps = stack([mlps[name] for name in self.mlp_names])
-            self.mlps.activation = OnePerRun(getattr(nn, name)() for name in self.mlp_names)
+            self.mlps = stack([chosen[name] for name in self.mlp_names])
+            self.mlps.activation = OnePerRun(ACTIVATIONS[name] for name in self.mlp_names)
             self.networks["mlps"] = self.mlps
         self.networks.update(self.units)
-        return use_fast_forwards(self.networks)
+        return self.networks
 
     def predict(self, x: Tensor) -> Tensor:
         """(points, 1) -> (networks, points)."""
@@ -159,7 +154,7 @@ class IdentityTask(Task[IdentitySettings]):
         if self.mlp_names and self.settings.layers:
             z = np.linspace(-8, 8, CHART_POINTS)
             bends = [
-                Series(name, z, to_numpy(getattr(nn, name)()(self.tensor(z))))
+                Series(name, z, to_numpy(ACTIVATIONS[name](self.tensor(z))))
                 for name in self.mlp_names
             ]
             figures.insert(

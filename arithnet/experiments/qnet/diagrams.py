@@ -7,14 +7,13 @@ import numpy as np
 from arithnet.calculator.operations import OPERATIONS
 from arithnet.cards import MAX_NUMBER, deal_cards
 from arithnet.experiments.qnet.model import SavedQNet
-from arithnet.experiments.qnet.settings import QNetSettings
+from arithnet.experiments.qnet.settings import QNetSettings, baselines
 from arithnet.figures.data import Column, Diagram, Node
 from arithnet.inside.drawable import PASSES_ON, Drawable, Focus, Input
-from arithnet.inside.kinds import Sum
 from arithnet.inside.layered import LayeredModel
-from arithnet.inside.matrices import Matrix
-from arithnet.inside.network import Layer, Network, answer_layer, mlp_layers
+from arithnet.inside.network import DrawnNetwork
 from arithnet.inside.problems import Regression
+from arithnet.networks.network import Network
 from arithnet.runs.checkpoint import Checkpoint
 from arithnet.text.formatting import short_number
 
@@ -22,13 +21,12 @@ from arithnet.text.formatting import short_number
 def models(settings: QNetSettings, seed: int) -> Iterator[Drawable]:
     for operation in ("mul", "add"):
         yield QNetModel(operation, settings.a_steps)
-    sums = answer_layer(Sum(Matrix("baselines.add.weight")))
+    sums, products = baselines()
     yield _baseline("linear sums", "add", sums, range(25, 50))
-    products = mlp_layers("baselines.mul.", [64, 32], "ReLU")
     yield _baseline("MLP products", "mul", products, range(6, 10))
 
 
-def _baseline(name: str, op: str, layers: Sequence[Layer], unseen: range) -> LayeredModel:
+def _baseline(name: str, op: str, network: Network, unseen: range) -> LayeredModel:
     operation = OPERATIONS[op]
     problem = Regression(
         [Input(each, default, 0, unseen[-1], 1) for each, default in (("a", 4), ("b", 3))],
@@ -36,7 +34,8 @@ def _baseline(name: str, op: str, layers: Sequence[Layer], unseen: range) -> Lay
         np.array(operation.pairs(operation.seen_operands), float),
         np.array(operation.pairs(unseen), float),
     )
-    return LayeredModel(name, name, Network("ab", layers), problem, is_editable=False)
+    drawn = DrawnNetwork(network, "ab", f"baselines.{op}.")
+    return LayeredModel(name, name, drawn, problem, is_editable=False)
 
 
 class QNetModel(Drawable):

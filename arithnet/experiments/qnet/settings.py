@@ -13,8 +13,15 @@ from arithnet.experiments.settings import (
     schedule_setting,
     setting,
 )
+from arithnet.networks.linear import Linear
+from arithnet.networks.mlp import MLP
 
 PAPER_CARDS = 1000
+
+
+def baselines() -> tuple[Linear, MLP]:
+    """For sums and for products, from plain numbers. The MLP's shape is our guess."""
+    return Linear(2, 1, bias=False), MLP([2, 64, 32, 1])
 
 
 def total_steps_setting(default: int) -> int:

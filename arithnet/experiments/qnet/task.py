@@ -3,11 +3,11 @@
 from arithnet.calculator.operations import OPERATIONS
 from arithnet.experiments.qnet.data import ProblemSpec
 from arithnet.experiments.qnet.evaluator import Baselines
-from arithnet.experiments.qnet.settings import QNetSettings
+from arithnet.experiments.qnet.settings import QNetSettings, baselines
 from arithnet.experiments.qnet.training import QNetTask
 from arithnet.experiments.weight_matrices import layer_matrices
 from arithnet.figures.data import Figure, HeatMap, Table
-from arithnet.nn import MLP, AModule, CModule, Linear, QNet
+from arithnet.nn.module import trainable
 
 
 class PaperQNetTask(QNetTask[QNetSettings]):
@@ -23,14 +23,8 @@ class PaperQNetTask(QNetTask[QNetSettings]):
             ),
         ]
 
-    def build_qnet(self) -> QNet:
-        a_module, generator = AModule(generator=self.generator), self.generator
-        add, mul = CModule(0, generator=generator), CModule(1, generator=generator)
-        return QNet(a_module, {"add": add, "mul": mul})
-
     def build_baselines(self) -> Baselines:
-        self.linear = Linear(2, 1, bias=False, generator=self.generator)
-        self.mlp = MLP([2, 64, 32, 1], generator=self.generator)  # the shape is our guess
+        self.linear, self.mlp = (trainable(each, self.generator) for each in baselines())
         return {"linear sums": ("add", self.linear), "MLP products": ("mul", self.mlp)}
 
     def inside(self) -> list[Figure]:

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
@@ -11,16 +11,16 @@ from torch.nn.functional import mse_loss
 from arithnet.calculator.operations import OPERATIONS
 from arithnet.experiments.qnet.data import ProblemSpec, QNetData
 from arithnet.experiments.qnet.evaluator import A_MODULE, Baselines, QNetEvaluator, c_module_name
+from arithnet.experiments.qnet.model import build_qnet
 from arithnet.experiments.qnet.settings import QNetSettings
 from arithnet.experiments.weight_matrices import layer_matrices, parameter_matrices
 from arithnet.figures.data import Figure, HeatMap
-from arithnet.nn import QNet
+from arithnet.nn.module import trainable
 from arithnet.runs.checkpoint import Checkpoint
 from arithnet.runs.results import Score
 from arithnet.runs.snapshot import Report
 from arithnet.training.batches import Batches
 from arithnet.training.epochs import EpochTrainer, joint_stage
-from arithnet.training.fast_layers import use_fast_forwards
 from arithnet.training.modes import evaluating
 from arithnet.training.stage import SCHEDULES, Stage
 from arithnet.training.task import Task
@@ -31,26 +31,23 @@ MAX_C_EPOCHS = 100  # the paper's limit; like its early stopping, it needs a pat
 
 
 class QNetTask(Task[SettingsT]):
-    """What the Q-Net experiments share. Each supplies its own networks and problems."""
+    """What the Q-Net experiments share. Each supplies its own problems."""
 
     @abstractmethod
     def problem_specs(self) -> list[ProblemSpec]: ...
-
-    @abstractmethod
-    def build_qnet(self) -> QNet: ...
 
     def build_baselines(self) -> Baselines:
         return {}
 
     def build(self) -> nn.Module:
-        self.qnet = self.build_qnet()
+        self.qnet: Any = trainable(build_qnet(vars(self.settings)), self.generator)
         if self.settings.safe_start:
             self.qnet.a_module.start_safely()
         self.baselines = self.build_baselines()
         self.data = QNetData(self.problem_specs(), self.settings.cards, self.rng, self.device)
         self.evaluator = QNetEvaluator(self.qnet, self.baselines, self.data)
         baselines = nn.ModuleDict(dict(self.baselines.values()))
-        return use_fast_forwards(nn.ModuleDict({"qnet": self.qnet, "baselines": baselines}))
+        return nn.ModuleDict({"qnet": self.qnet, "baselines": baselines})
 
     def stages(self) -> Iterator[Stage]:
         settings, a_module = self.settings, self.qnet.a_module

@@ -2,7 +2,7 @@
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import mse_loss
 
 from arithnet.calculator.operations import OPERATIONS
@@ -11,7 +11,7 @@ from arithnet.experiments.qnet.data import ProblemSpec
 from arithnet.experiments.qnet.training import QNetTask
 from arithnet.experiments.qnet_product.settings import QNetProductSettings
 from arithnet.figures.data import Figure, Table
-from arithnet.nn import AModule, CModule, ProductCModule, QNet
+from arithnet.nn import ProductCModule
 from arithnet.text.formatting import weighted_terms
 from arithnet.training.task import to_numpy
 
@@ -30,24 +30,13 @@ class ProductQNetTask(QNetTask[QNetProductSettings]):
             ProblemSpec("mul", unseen("mul", range(10)), repeats=200, unseen_repeats=50),
         ]
 
-    def build_qnet(self) -> QNet:
-        activation = nn.ReLU() if self.settings.activation == "relu" else nn.Identity()
-        return QNet(
-            AModule(activation, generator=self.generator),
-            {
-                operation: ProductCModule(generator=self.generator)
-                if self.settings.product_term
-                else CModule(index, generator=self.generator)
-                for index, operation in enumerate(OPERATIONS)
-            },
-        )
-
     def number_line(self) -> Tensor:
         """(100, 16): the code of each number's average card, which has n/100 in every cell."""
         average_cards = self.tensor(
             np.arange(MAX_NUMBER + 1)[:, None].repeat(CELLS, axis=1) / CELLS
         )
-        return self.qnet.a_module.encode(average_cards)
+        codes: Tensor = self.qnet.a_module.encode(average_cards)
+        return codes
 
     def freeze_codes(self) -> None:
         super().freeze_codes()

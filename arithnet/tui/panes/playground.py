@@ -86,7 +86,7 @@ class PlaygroundPane(Pane):
         yield Scroller(FigureView(scrolls=True))
 
     def on_mount(self) -> None:
-        self._answers = AnswerCollector(self.session, self.query_one(FigureView))
+        self._answers = AnswerCollector(self.query_one(FigureView))
 
     @property
     def box(self) -> TextField:

@@ -14,8 +14,8 @@ from arithnet.errors import UnitError
 from arithnet.experiments.arithmetic.own.noise import keeping_other_rngs, seed_other_rngs
 from arithnet.experiments.arithmetic.own.plain_state import PlainState, keeping_attributes
 from arithnet.experiments.arithmetic.own.unit import OwnUnit
+from arithnet.networks.nau import ClampedUnit
 from arithnet.nn import Linear
-from arithnet.nn.nau import ClampedUnit
 from arithnet.training.modes import evaluating, keeping_global_rng, seed_global_rng
 from arithnet.training.stacking import call_per_run, stack_with_vmap
 

@@ -198,7 +198,7 @@ class PlaygroundDriver(Driver[activities.PlaygroundActivity]):
 
     def open(self) -> None:
         super().open()
-        self._answers = AnswerCollector(self.session, self.view)
+        self._answers = AnswerCollector(self.view)
 
     def run(self) -> None:
         prompt = "A number, a range such as 1..20, or an expression:"

@@ -1,0 +1,35 @@
+"""A unit: a single layer whose weights can be read off as a formula."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+
+from arithnet.errors import ShapeError
+from arithnet.networks.network import Layer
+from arithnet.networks.operations import Array
+from arithnet.networks.terms import trace
+from arithnet.networks.writing import in_names
+
+
+class Unit(Layer):
+    """A subclass declares its weights, draws them in `reset_parameters`, and has a `forward`."""
+
+    def effective_weights(self) -> dict[str, Array]:
+        """The matrices that hold −1, 0 or 1 in an exact solution, by name."""
+        return {"W": self.weight} if hasattr(self, "weight") else {}
+
+    def formula(self, names: Sequence[str] | None = None, output: int = 0) -> str:
+        """What one output computes now, such as `y ≈ 1.00·a − 1.00·b` for the names "ab"."""
+        names = names or [f"x{n}" for n in range(1, self.in_features + 1)]
+        if len(names) != self.in_features:
+            raise ShapeError(f"Give a name for each of the {self.in_features} inputs.")
+        return f"y ≈ {self.in_numpy().expression(names, range(self.out_features)[output])}"
+
+    def in_numpy(self) -> Self:
+        """The unit itself, or a copy of one that is a torch module."""
+        return self
+
+    def expression(self, names: Sequence[str], output: int) -> str:
+        """The right-hand side of the formula, as `forward` computes it."""
+        return in_names(trace(self, np.ones((1, self.in_features))), names, output)

@@ -1,0 +1,117 @@
+"""How a network becomes a torch module: the same class, with parameters for its weights."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Generator, nn
+from torch.types import Device
+
+from arithnet.networks.network import Network
+from arithnet.nn import operations
+
+operations.register()
+
+
+class InTorch:
+    """The first base of a torch class, as in `class NALU(InTorch, nalu.NALU, nn.Module)`.
+
+    Its constructor takes the network's own arguments, and `generator`, `device` and `dtype`.
+    """
+
+    def __init__(
+        self: Any,
+        *arguments: Any,
+        generator: Generator | None = None,
+        device: Device = None,
+        dtype: torch.dtype | None = None,
+        **options: Any,
+    ) -> None:
+        network_class = _network_class(type(self))
+        adopt(self, network_class(*arguments, **options))
+        self.to(device=device, dtype=dtype)
+        network_class.reset_parameters(self, generator)
+        # As in torch, a subclass's own start applies. One with an `__init__` is not ready for it.
+        own = type(self)
+        has_own_start = own.reset_parameters is not network_class.reset_parameters
+        if has_own_start and own.__init__ is InTorch.__init__:
+            self.reset_parameters()
+
+    def __init_subclass__(cls) -> None:
+        cls.__doc__ = cls.__doc__ or _network_class(cls).__doc__
+
+    def __call__(self: Any, *inputs: Any, **options: Any) -> Any:
+        return nn.Module.__call__(self, *inputs, **options)
+
+    def in_numpy(self: Any) -> Any:
+        """A copy that is no torch module, with arrays for its weights."""
+        return _from_torch(self)
+
+
+def trainable(network: Network, generator: Generator | None = None) -> Any:
+    """A network as a torch module, with its starting weights drawn."""
+    module = _to_torch(network)
+    module.reset_parameters(generator)
+    return module
+
+
+@cache
+def _torch_class(network_class: type[Network]) -> Any:
+    """The class that `arithnet.nn` exports for this network, or else a new one."""
+    bases = InTorch, network_class, nn.Module
+    exported = (each for each in InTorch.__subclasses__() if each.__bases__ == bases)
+    picklable = {"__reduce__": lambda self: (_empty, (network_class,), vars(self))}
+    return next(exported, None) or type(network_class.__name__, bases, picklable)
+
+
+def _empty(network_class: Any) -> Any:
+    return object.__new__(_torch_class(network_class))
+
+
+def _network_class(torch_class: type) -> Any:
+    return next(
+        each
+        for each in torch_class.__mro__
+        if Network in each.__mro__ and InTorch not in each.__mro__
+    )
+
+
+def adopt(module: nn.Module, network: Network) -> None:
+    """Start a module with the attributes of a network. Its arrays become parameters."""
+    nn.Module.__init__(module)
+    for name, part in vars(network).items():
+        if name in network.untrained:
+            module.register_buffer(name, torch.zeros(part.shape))
+        else:
+            setattr(module, name, _to_torch(part))
+
+
+def _to_torch(part: Any) -> Any:
+    match part:
+        case np.ndarray():
+            return nn.Parameter(torch.zeros(part.shape))
+        case Network() if not isinstance(part, nn.Module):
+            module = _empty(type(part))
+            adopt(module, part)
+            return module
+        case list():
+            return nn.ModuleList(map(_to_torch, part))
+        case dict():
+            return nn.ModuleDict({key: _to_torch(each) for key, each in part.items()})
+    return part
+
+
+def _from_torch(part: Any) -> Any:
+    match part:
+        case torch.Tensor():
+            return part.detach().cpu().double().numpy()
+        case nn.ModuleList():
+            return [*map(_from_torch, part)]
+        case nn.Module() if isinstance(part, InTorch):
+            network = object.__new__(_network_class(type(part)))
+            plain = {name: each for name, each in vars(part).items() if name[0] != "_"}
+            parts = {**plain, **part._parameters, **part._buffers, **part._modules}
+            vars(network).update({name: _from_torch(each) for name, each in parts.items()})
+            return network
+    return part

@@ -1,0 +1,69 @@
+"""The operations of `networks/operations.py`, in torch. Every trick for speed is here.
+
+In a stack each weight has a first axis of runs, and so does the result: (runs, batch, outputs).
+"""
+
+from collections.abc import Callable, Iterator
+from functools import reduce
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from arithnet.networks.operations import OPERATIONS
+
+FEW_INPUTS = 3  # up to here, general matrix routines spend most of their time setting up
+
+
+def weighted_sum(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """Wx + b. Every branch works out the same sum; each is the fastest way for its shapes."""
+    few_inputs = weight.shape[-1] <= FEW_INPUTS
+    if weight.dim() == 2:
+        return nn.functional.linear(x, weight.T.contiguous().T if few_inputs else weight, bias)
+    total = None if bias is None else bias.unsqueeze(-1)
+    if few_inputs:
+        for w, column in _by_input(weight, x):
+            total = w * column if total is None else torch.addcmul(total, w, column)
+        assert total is not None
+        return total.mT
+    columns = x.mT.expand(len(weight), -1, -1)  # (runs, inputs, batch)
+    return (weight @ columns if total is None else torch.baddbmm(total, weight, columns)).mT
+
+
+def weighted_product(x: Tensor, weight: Tensor) -> Tensor:
+    """Π(Wx + 1 − W). In a stack, the gradient of `torch.prod` is several times slower."""
+    if weight.dim() == 2:
+        plain: Tensor = OPERATIONS["weighted_product"].dispatch(object)(x, weight)
+        return plain
+    factors = ((w * column).add_(1 - w) for w, column in _by_input(weight, x))
+    return reduce(torch.mul, factors).mT
+
+
+def _by_input(weight: Tensor, x: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
+    """For each input, its weights as (..., outputs, 1) and its values as (..., 1, batch).
+
+    With the long batch axis innermost, a CPU can fill its vector registers.
+    """
+    return zip(weight.unsqueeze(-2).unbind(-1), x.mT.unsqueeze(-3).unbind(-2), strict=True)
+
+
+_FORMS: dict[str, Callable[..., Any]] = {
+    "weighted_sum": weighted_sum,
+    "weighted_product": weighted_product,
+    "as_row": lambda column: column[:, 0] if column.dim() == 2 else column.mT,
+    "guard": torch.clip,
+    "is_negative": lambda x: (-x).sign().relu(),  # multiplies faster than a bool
+    "softmax": lambda scores: scores.softmax(-1),
+    "layer_norm": lambda x, gain, shift: nn.functional.layer_norm(x, gain.shape, gain, shift),
+    "concat": lambda *parts: torch.cat(parts, -1),
+    "embedding": nn.functional.embedding,
+    "positions_of": lambda tokens: torch.arange(tokens.shape[-1], device=tokens.device),
+    "visible_tokens": lambda bias: slice(None),  # finding them would make a GPU wait
+}
+
+
+def register() -> None:
+    """Give each operation its form for tensors. Most are torch's own, of the same name."""
+    for name, operation in OPERATIONS.items():
+        form = _FORMS.get(name) or getattr(torch, name, None) or getattr(nn.functional, name)
+        operation.register(Tensor, form)
