@@ -54,7 +54,7 @@ def test_editing_and_reordering_keeps_the_unchanged_steps():
         steps=(
             *rest,
             replace(question, hints=()),
-            replace(reading, title="New", text="New.", former_keys=()),
+            replace(reading, id="new", title="New", text="New.", former_keys=()),
         ),
     )
     assert [Progress().record(edited, step).done for step in edited.steps[-2:]] == [True, False]

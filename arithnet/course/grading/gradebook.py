@@ -80,12 +80,9 @@ class Gradebook:
 
         questions = self._work(hand_in, StepKind.QUESTION)
         unaided = [(step, tries) for step, each in questions if (tries := each.unaided_tries)]
-        known = {
-            (lesson.id, key) for lesson, step in self.steps for key in (step.key, *step.former_keys)
-        }
-        marked = {id for id, _ in known}
+        marked = {lesson.id: lesson for lesson, _ in self.steps}
         outdated = any(
-            record.tries and id in marked and (id, key) not in known
+            record.tries and id in marked and not marked[id].knows(key)
             for id, steps in hand_in.records.items()
             for key, record in steps.items()
         )

@@ -2,11 +2,12 @@
 
 import hashlib
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from arithnet.course.lessons.activities import Activity
 from arithnet.course.lessons.conditions import Condition
@@ -18,7 +19,8 @@ DEFAULT_MARKS, MAX_MARKS = 2, 9  # a mark is one key
 BETWEEN_CHOICES = " ¦ "  # in a stored answer that picks several
 
 
-def step_key(kind: str, title: str, text: str, choices: list[str]) -> str:
+def wording_key(kind: str, title: str, text: str, choices: list[str]) -> str:
+    """The key of a step that has no Id: a hash of what it asks."""
     asked = normalise_text(" ".join([kind, title, text, *sorted(choices)]))
     return hashlib.sha256(asked.encode()).hexdigest()[:12]
 
@@ -49,6 +51,14 @@ class Option(NamedTuple):
 
 
 @dataclass(frozen=True)
+class History:
+    """What stored work may know a step by, other than its present key and words."""
+
+    keys: tuple[str, ...] = ()
+    choices: tuple[tuple[str, ...], ...] = ()  # in order; each has its text, then any older ones
+
+
+@dataclass(frozen=True)
 class Step:
     """One screen of a lesson. Its kind decides which fields are used."""
 
@@ -56,6 +66,7 @@ class Step:
     title: str
     text: str
     line: int
+    id: str = ""
     options: tuple[Option, ...] = ()
     answers: tuple[str, ...] = ()  # for a question with no options: any of these is right
     wants_all: bool = False  # whether every right option must be picked, or any one will do
@@ -71,6 +82,7 @@ class Step:
     out_of: int = DEFAULT_MARKS  # for a written answer
     exercise: str = ""
     former_keys: tuple[str, ...] = ()  # which stored answers may still be under
+    former_choices: tuple[str, ...] = ()  # as they were when it got its Id
     is_retired: bool = False
 
     def __hash__(self) -> int:
@@ -78,8 +90,27 @@ class Step:
 
     @cached_property
     def key(self) -> str:
-        """The hash that answers are filed under: of what was asked, so a step can be moved."""
-        return step_key(self.kind, self.title, self.text, [each.text for each in self.options])
+        """What work is filed under. A step of another kind cannot use it, even with its Id."""
+        if self.id:
+            return f"{self.kind}-{self.id}"
+        return wording_key(self.kind, self.title, self.text, list(self.choices))
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return self.key, *self.former_keys
+
+    @cached_property
+    def choices(self) -> tuple[str, ...]:
+        return tuple(each.text for each in self.options)
+
+    def with_history(self, history: History) -> Self:
+        older = {texts[0]: texts[1:] for texts in history.choices if texts}
+        options = (
+            each._replace(former_texts=each.former_texts + older.get(each.text, ()))
+            for each in self.options
+        )
+        keys = (*history.keys, *self.former_keys)
+        return replace(self, options=tuple(options), former_keys=keys, former_choices=tuple(older))
 
     @property
     def heading(self) -> str:
@@ -150,6 +181,7 @@ class Lesson:
     warnings: tuple[str, ...] = ()  # for its author, each with the file and line
     encoding_doubts: tuple[str, ...] = ()  # for anyone who opens it
     retired: tuple[Step, ...] = ()  # no longer shown, but answers to them are still marked
+    read_version_1: Callable[[], Mapping[int, History]] = field(default=dict, compare=False)
 
     @property
     def all_steps(self) -> tuple[Step, ...]:
@@ -164,11 +196,26 @@ class Lesson:
     def _title_counts(self) -> Counter[tuple[StepKind, str]]:
         return Counter((step.kind, step.title) for step in self.steps)
 
+    @cached_property
+    def _with_version_1(self) -> dict[str, Step]:
+        by_line = self.read_version_1()
+        steps = (step for step in self.all_steps if not step.id and step.line in by_line)
+        return {step.key: step.with_history(by_line[step.line]) for step in steps}
+
+    def recall(self, step: Step, keys: Collection[str]) -> Step:
+        """The step. If any of these stored keys is no step's, it has version 1's key too."""
+        return step if self.keys.issuperset(keys) else self._with_version_1.get(step.key, step)
+
+    def is_key_of(self, step: Step, key: str) -> bool:
+        """Whether the step has this key, or once had it."""
+        return key == step.key or (key not in self.keys and key in self.recall(step, [key]).keys)
+
+    def knows(self, key: str) -> bool:
+        return key in self.keys or any(self.is_key_of(step, key) for step in self.all_steps)
+
     def index_of(self, key: str) -> int | None:
-        """Where the step with this key, or that once had it, now is."""
-        found = (at for at, step in enumerate(self.steps) if key in (step.key, *step.former_keys))
-        return next(found, None)
+        return next((at for at, step in enumerate(self.steps) if self.is_key_of(step, key)), None)
 
     def wording(self, step: Step) -> Wording:
         title = step.title if self._title_counts[step.kind, step.title] == 1 else ""
-        return Wording(step.kind.value, title, step.text, tuple(o.text for o in step.options))
+        return Wording(step.kind.value, title, step.text, step.choices)

@@ -6,25 +6,27 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from arithnet.course.lessons.activities import Activity, parse_activity
 from arithnet.course.lessons.conditions import Condition, parse_condition
 from arithnet.course.lessons.exercises import EXERCISES
+from arithnet.course.lessons.former_keys import FormerKeys
 from arithnet.course.lessons.lesson import (
     DEFAULT_MARKS,
     LETTERS,
     MAX_MARKS,
+    History,
     Lesson,
     Option,
     Step,
     StepKind,
-    step_key,
 )
 from arithnet.course.lessons.markdown import read_lines
 from arithnet.course.lessons.sectioning import read_sections
-from arithnet.course.lessons.sections import FIELDS, LessonError, Section, plain_lines
+from arithnet.course.lessons.sections import CHOICES, FIELDS, LessonError, Section, plain_lines
 from arithnet.course.lessons.typed_answers import normalise_text, read_tolerance
 from arithnet.course.lessons.version_1 import version_1_sections
 from arithnet.errors import ArithnetError, printable
@@ -34,6 +36,7 @@ from arithnet.text.parsing import choose, parse_int
 
 T = TypeVar("T")
 
+INTRODUCTION = "(introduction)"  # the Id of the prose under the title, which no one can type
 REQUIRED = {
     StepKind.RUN: ("open",),
     StepKind.CHALLENGE: ("open", "goal", "solution"),
@@ -48,17 +51,35 @@ def lesson_id(path: Path) -> str:
 
 
 def read_lesson(path: Path) -> Lesson:
-    reader = _Reader(path)
-    lesson, doubts = reader.lesson(), tuple(reader.encoding_doubts)
-    return replace(lesson, warnings=tuple(reader.warnings), encoding_doubts=doubts)
+    return _Reader(path).lesson()
+
+
+def _histories(lines: list[str], sections: list[Section]) -> dict[int, History]:
+    """By each step's line, the keys and choices that its present words have been stored as."""
+    version_1 = {section.line: section for section in version_1_sections(lines)}
+    histories = {}
+    for section in sections:
+        old = version_1.get(section.line, section)
+        then = {each.line: each.value for each in old.choices}
+        choices = ((each.value, then.get(each.line, each.value)) for each in section.choices)
+        histories[section.line] = History(
+            tuple(dict.fromkeys([*section.wording_keys, *old.wording_keys])),
+            tuple(tuple(dict.fromkeys(texts)) for texts in choices),
+        )
+    return histories
 
 
 class _Reader:
+    """Reads one file, and collects the warnings for its author."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.warnings: list[str] = []
-        self.encoding_doubts: list[str] = []
-        self.version_1: dict[int, Section] = {}  # by line
+        with self.at(1):
+            text, self.encoding_doubts = decode(read_bytes(path), path.name)
+        for warning in self.encoding_doubts:
+            self.warn(1, warning)
+        self.lines = plain_lines(text)
 
     def warn(self, line: int, cause: str) -> None:
         self.warnings.append(str(LessonError(self.path, line, f"Warning: {cause}")))
@@ -71,25 +92,17 @@ class _Reader:
             raise LessonError(self.path, line, str(error)) from error
 
     def lesson(self) -> Lesson:
-        with self.at(1):
-            text, self.encoding_doubts = decode(read_bytes(self.path), self.path.name)
-        for warning in self.encoding_doubts:
-            self.warn(1, warning)
-        lines = plain_lines(text)
-        old = version_1_sections(lines)
-        self.version_1 = {section.line: section for section in old}
         try:
-            sections = read_sections(read_lines(lines), self.path, self.warn)
-            return self._lesson(sections, self._step_either_way)
+            lesson = self._lesson(read_sections(read_lines(self.lines), self.path, self.warn))
         except LessonError as error:
-            return self._or_as_version_1(
-                error, lambda: self._lesson(old, self._step) if old else None
-            )
+            lesson = self._as_version_1(error, self._lesson)
+        doubts = tuple(self.encoding_doubts)
+        return replace(lesson, warnings=tuple(self.warnings), encoding_doubts=doubts)
 
-    def _or_as_version_1(self, error: LessonError, read: Callable[[], T | None]) -> T:
-        """What is wrong as Markdown but loads line by line is kept, as it may be in use."""
+    def _as_version_1(self, error: LessonError, read: Callable[[list[Section]], T | None]) -> T:
+        """What is wrong as Markdown but loaded in version 1 is kept, as it may be in use."""
         with suppress(LessonError):
-            if (result := read()) is not None:
+            if (old := version_1_sections(self.lines)) and (result := read(old)):
                 self.warn(
                     error.line,
                     f"{error.cause} Until it is mended, it is read as plain lines, and "
@@ -102,39 +115,65 @@ class _Reader:
         try:
             return self._step(section)
         except LessonError as error:
-            old = self.version_1.get(section.line)
-            return self._or_as_version_1(
-                error, lambda: self._step(old) if old and old.kind else None
+            return self._as_version_1(
+                error,
+                lambda old: next((self._step(s) for s in old[1:] if s.line == section.line), None),
             )
 
-    def _lesson(self, sections: list[Section], read_step: Callable[[Section], Step]) -> Lesson:
+    def _lesson(self, sections: list[Section]) -> Lesson:
         head, *sections = sections
         if not sections:
-            raise LessonError(
-                self.path, head.line, "There is no step. One starts '## Read: Title'."
-            )
+            cause = "There is no step. One starts '## Read: Title'."
+            raise LessonError(self.path, head.line, cause)
         if introduction := head.text.strip():
-            sections.insert(0, Section(StepKind.READ, head.title, head.line, [introduction]))
-        steps = [read_step(section) for section in sections]
+            first = Section(StepKind.READ, head.title, head.line, [introduction])
+            first.id = INTRODUCTION if any(each.id for each in sections) else ""
+            sections.insert(0, first)
+        steps = [*map(self._step_either_way, sections)]
         first_lines: dict[str, int] = {}
         for step in steps:
-            if (first := first_lines.setdefault(step.key, step.line)) != step.line:
-                raise LessonError(self.path, step.line, f"This repeats line {first}. Retitle one.")
-        notes = {name: head.value(name) for name in FIELDS[None] if head.named(name)}
-        shown = tuple(step for step in steps if not step.is_retired)
-        if not shown:
+            if (line := first_lines.setdefault(step.key, step.line)) != step.line:
+                remedy = "Give the newer step another Id" if step.id else "Retitle one"
+                what = "has the Id of the step at" if step.id else "repeats"
+                raise LessonError(self.path, step.line, f"This {what} line {line}. {remedy}.")
+        if all(step.is_retired for step in steps):
             raise LessonError(self.path, head.line, "Every step is retired. Keep at least one.")
-        retired = tuple(step for step in steps if step.is_retired)
-        return Lesson(lesson_id(self.path), head.title, self.path, shown, notes, retired=retired)
+        histories = partial(_histories, self.lines, sections)
+        if any(step.id for step in steps):
+            steps = self._with_former_keys(steps, histories)
+        return Lesson(
+            lesson_id(self.path),
+            head.title,
+            self.path,
+            tuple(step for step in steps if not step.is_retired),
+            {name: head.value(name) for name in FIELDS[None] if head.named(name)},
+            retired=tuple(step for step in steps if step.is_retired),
+            read_version_1=histories,
+        )
+
+    def _with_former_keys(
+        self, steps: list[Step], histories: Callable[[], dict[int, History]]
+    ) -> list[Step]:
+        """The steps, each with the keys that it had when its Id was first seen."""
+        with self.at(1):
+            table = FormerKeys(self.path.parent, lesson_id(self.path))
+        if new := [step for step in steps if step.id and step.key not in table.steps]:
+            by_line, added = histories(), {}
+            taken = {key for s in steps for key in table.steps.get(s.key, History()).keys}
+            for step in new:  # a copy of a step does not get the original's work
+                history = by_line[step.line]
+                added[step.key] = History() if history.keys[0] in taken else history
+                taken.update(history.keys)
+            table.add(added)
+        return [step.with_history(table.steps.get(step.key, History())) for step in steps]
 
     def _step(self, section: Section) -> Step:
         assert section.kind
         with self.at(section.line):
             for name in REQUIRED.get(section.kind, ()):
                 if not section.value(name):
-                    raise ArithnetError(
-                        f"A {section.kind} step needs a line '{name.title()}: ...'."
-                    )
+                    line = f"{name.title()}: ..."
+                    raise ArithnetError(f"A {section.kind} step needs a line '{line}'.")
         activity = self._activity(section)
         exercise = ""
         with self.at(section.line_of("exercise")):
@@ -157,6 +196,7 @@ class _Reader:
             section.title,
             section.text,
             section.line,
+            section.id,
             options=options,
             wants_all=bool(options) and how_many == "all",
             answers=tuple(entry.value for entry in section.named("answer")),
@@ -183,20 +223,12 @@ class _Reader:
 
     def _former_keys(self, section: Section) -> tuple[str, ...]:
         first_choice = next((each.line for each in section.choices), math.inf)
-        keys = []
-        for entry in section.named("formerly"):
-            if entry.line < first_choice:  # a later one is a choice's
-                if not re.fullmatch("[0-9a-f]{12}", entry.value):
-                    raise LessonError(
-                        self.path,
-                        entry.line,
-                        "A step's 'Formerly:' takes the key that 'lessons grade' prints.",
-                    )
-                keys.append(entry.value)
-        if old := self.version_1.get(section.line):
-            choices = [each.value for each in old.choices]
-            keys.append(step_key(old.kind or StepKind.READ, old.title, old.text, choices))
-        return tuple(keys)
+        entries = [each for each in section.named("formerly") if each.line < first_choice]
+        for entry in entries:  # a later one is a choice's
+            if not re.fullmatch(rf"[0-9a-f]{{12}}|{section.kind}-[^\s/\\]+", entry.value):
+                cause = "A step's 'Formerly:' takes the key that 'lessons grade' prints."
+                raise LessonError(self.path, entry.line, cause)
+        return tuple(entry.value for entry in entries)
 
     def _activity(self, section: Section) -> Activity | None:
         if not section.named("open"):
@@ -220,15 +252,9 @@ class _Reader:
 
     def _options(self, section: Section) -> tuple[Option, ...]:
         options: list[Option] = []
-        old = self.version_1.get(section.line)
-        former = {each.line: (each.value,) for each in old.choices} if old else {}
         for entry in section.entries:
-            if entry.name in ("option", "right option"):
-                options.append(
-                    Option(
-                        entry.value, entry.name == "right option", "", former.get(entry.line, ())
-                    )
-                )
+            if entry.name in CHOICES:
+                options.append(Option(entry.value, entry.name == "right option"))
             elif entry.name == "why" and options:
                 options[-1] = options[-1]._replace(why=entry.value)
             elif entry.name == "formerly" and options:

@@ -1,7 +1,7 @@
 """Telling which step, and which choice, an older wording has become."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher, get_close_matches
 from functools import lru_cache
 
@@ -43,17 +43,29 @@ def _arithmetic_in(text: str) -> list[str]:
     return _NUMBER_OR_OPERATOR.findall(normalise_text(text))
 
 
-def answer_now(step: Step, answer: str) -> str:
-    """An answer with each choice under its present text, where the lesson leaves no doubt."""
-    return guessed_answer(step, answer, choices_then=())
+def answer_now(step: Step, then: Wording, answer: str, was_right: bool | None) -> str:
+    """An old answer in the step's present words, if it has any.
 
+    A choice that is still there is marked afresh. A guess may not change the mark that the answer
+    had, if it had one, and if that is known.
+    """
+    parts = answer.split(BETWEEN_CHOICES)
 
-def guessed_answer(step: Step, answer: str, choices_then: Sequence[str]) -> str:
-    """As `answer_now`, but a choice that has gone becomes the new one that is most like it."""
-    return BETWEEN_CHOICES.join(
-        _same_choice(step, part) or _nearest_choice(step, part, choices_then) or part
-        for part in answer.split(BETWEEN_CHOICES)
-    )
+    def following(successor: Callable[[Step, str, Sequence[str]], str | None]) -> str:
+        return BETWEEN_CHOICES.join(
+            _same_choice(step, part) or successor(step, part, then.choices) or part
+            for part in parts
+        )
+
+    sure = following(lambda *_: None)
+    if not answer or step.picked(sure) or step.is_right(sure):
+        return sure
+    guesses = [following(_nearest_choice)]
+    if step.id:  # then it is the same question, in whatever words or language
+        guesses.append(following(_choice_in_its_place))
+        guesses += _new_right_answers(step, then, answer) if was_right else []
+    possible = (each for each in guesses if step.picked(each) or step.is_right(each))
+    return next((each for each in possible if was_right in (None, step.is_right(each))), sure)
 
 
 def _same_choice(step: Step, choice: str) -> str | None:
@@ -76,6 +88,35 @@ def _nearest_choice(step: Step, choice: str, choices_then: Sequence[str]) -> str
     nearest = get_close_matches(choice, new, n=1)
     is_mutual = nearest and get_close_matches(nearest[0], gone, n=1) == [choice]
     return nearest[0] if is_mutual else None
+
+
+def _choice_in_its_place(step: Step, choice: str, choices_then: Sequence[str]) -> str | None:
+    """The new choice with the same numbers, or else the one that stands where this one stood."""
+    kept = {text: _same_choice(step, text) for text in choices_then}
+    gone = [text for text in choices_then if not kept[text]]
+    new = [text for text in step.choices if text not in kept.values()]
+    numbers = _arithmetic_in(choice)
+    alike = [text for text in new if numbers and _arithmetic_in(text) == numbers]
+    in_place = dict(zip(gone, new, strict=True)).get(choice) if len(gone) == len(new) else None
+    found = alike[0] if len(alike) == 1 else in_place
+    return found if found and _may_be_translation(choice, found) else None
+
+
+def _new_right_answers(step: Step, then: Wording, answer: str) -> list[str]:
+    """What a right answer may have become. A key that was only corrected gives nothing."""
+    if step.options:
+        right = [each.text for each in step.options if each.right]
+        right = [BETWEEN_CHOICES.join(right)] if step.wants_all else right
+    else:
+        right = [*step.answers] if step.text != then.text else []
+    new = [each for each in right if not set(each.split(BETWEEN_CHOICES)) <= set(then.choices)]
+    return [each for each in new if _may_be_translation(answer, each)]
+
+
+def _may_be_translation(old: str, new: str) -> bool:
+    """Whether both have the same digits, in any script, or one has its numbers in words."""
+    before, after = (sorted(int(c) for c in text if c.isdecimal()) for text in (old, new))
+    return before == after or not (before and after)
 
 
 def _as_read(choice: str) -> str:

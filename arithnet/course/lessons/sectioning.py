@@ -9,7 +9,15 @@ from pathlib import Path
 from arithnet.course.lessons.lesson import StepKind
 from arithnet.course.lessons.markdown import SourceLine
 from arithnet.course.lessons.prose import BULLET
-from arithnet.course.lessons.sections import FIELDS, Entry, LessonError, Section
+from arithnet.course.lessons.sections import (
+    CHOICES,
+    FIELDS,
+    ID_LINE,
+    MAX_ID_LENGTH,
+    Entry,
+    LessonError,
+    Section,
+)
 from arithnet.errors import ArithnetError
 from arithnet.text.parsing import choose
 
@@ -37,7 +45,7 @@ _GIVEAWAY = re.compile(
 _NEVER_PROSE = ("answer", "solution", "rubric", "goal", "open")
 _ONE_LINE = ("choose", "formerly")
 _FREE_TEXT = ("hint", "result", "rubric", "aims", "mistakes", "takeaway")
-_CHOICES = ("option", "right option")
+_TAKES_CODE = (*CHOICES, "why", "hint", "result", "rubric")
 
 
 def read_sections(lines: list[SourceLine], path: Path, warn: Warn) -> list[Section]:
@@ -48,9 +56,7 @@ def read_sections(lines: list[SourceLine], path: Path, warn: Warn) -> list[Secti
         cause = "A lesson is plain text that starts with '# ' and its title."
         raise LessonError(path, lines[start].number, cause)
     _check_fences(lines, path)
-    bodies: list[tuple[Section, list[SourceLine]]] = [
-        (Section(None, title[1], lines[start].number), [])
-    ]
+    bodies = [(Section(None, title[1], lines[start].number), list[SourceLine]())]
     for line in lines[start + 1 :]:
         if line.heading is None:
             bodies[-1][1].append(line)
@@ -78,9 +84,8 @@ def _step_heading(heading: str, number: int, path: Path) -> Section:
         kind = StepKind(choose(name.strip("*_"), StepKind, "kind of step called"))
     except ArithnetError as error:
         raise LessonError(path, number, str(error)) from error
-    return Section(
-        kind, (title.strip("*_") if name[0] in "*_" else title).strip() or kind.title(), number
-    )
+    title = title.strip("*_") if name[0] in "*_" else title
+    return Section(kind, title.strip() or kind.title(), number)
 
 
 class _Sorter:
@@ -102,11 +107,21 @@ class _Sorter:
                 after_blank = True
                 continue
             for line in block:
-                if line.text:
-                    self._add(line, after_blank)
-                else:
+                if not line.text:
                     self.section.prose.append("")
+                elif not self._takes_id(line):
+                    self._add(line, after_blank)
                 after_blank = not line.text
+
+    def _takes_id(self, line: SourceLine) -> bool:
+        is_taken = self.section.take_id(line.text)
+        if not is_taken and ID_LINE.fullmatch(line.text):
+            self.warn(
+                line.number,
+                "This is read as text. An Id stands first under a step's heading, and is one "
+                f"word of up to {MAX_ID_LENGTH} letters, digits and hyphens.",
+            )
+        return is_taken
 
     def _field(self, line: SourceLine) -> Entry | None:
         """The field that a line starts, be its name plain, bold, quoted or bulleted."""
@@ -140,15 +155,10 @@ class _Sorter:
                 for line in items
                 if _has_box(line) or line.depth == 1
             }
-        plain = [[line for line in items if line.bullet in "-*+"] for items in lists]
-        has_answer = any(
-            (entry := self._field(line)) and entry.name == "answer" for line in self.lines
-        )
-        return (
-            set()
-            if has_answer
-            else {line.number for line in next(filter(None, reversed(plain)), [])}
-        )
+        if any((entry := self._field(line)) and entry.name == "answer" for line in self.lines):
+            return set()
+        plain = [{line.number for line in items if line.bullet in "-*+"} for items in lists]
+        return next(filter(None, reversed(plain)), set())
 
     def _lists(self) -> list[list[SourceLine]]:
         """The list items, in runs that no paragraph of prose comes between."""
@@ -168,11 +178,11 @@ class _Sorter:
 
     def _add(self, line: SourceLine, after_blank: bool) -> None:
         entries, entry = self.section.entries, self.entry
-        after_choice = entry is not None and entry.name in (*_CHOICES, "why")
+        after_choice = entry is not None and entry.name in (*CHOICES, "why")
         is_feedback = self.section.kind is StepKind.QUESTION and (line.quoted or line.depth > 1)
         is_indented = line.depth and not line.bullet
         if line.number in self.choice_lines and (item := _ITEM.fullmatch(line.text)):
-            self.entry = Entry(_CHOICES[bool(item["tick"])], [item["text"]], line.number)
+            self.entry = Entry(CHOICES[bool(item["tick"])], [item["text"]], line.number)
             entries.append(self.entry)
         elif field := self._field(line):
             self.entry = entry if field.name in _ONE_LINE else field
@@ -183,7 +193,7 @@ class _Sorter:
                 entries.append(entry)
             entry.parts.append(re.sub(r"^[ >]*([-*+] )?", "", line.text))
         elif entry and (not after_blank or not entry.value or (after_choice and is_indented)):
-            if after_blank and entry.value and entry.name in _CHOICES:
+            if after_blank and entry.value and entry.name in CHOICES:
                 self.warn(
                     line.number, "Students see this in the choice. Feedback starts with 'Why:'."
                 )
@@ -194,12 +204,8 @@ class _Sorter:
     def _add_code(self, block: list[SourceLine], after_blank: bool) -> None:
         entry, first = self.entry, block[0]
         code = textwrap.dedent("\n".join(line.text for line in block)).split("\n")[1:-1]
-        takes_code = (*_CHOICES, "why", "hint", "result", "rubric")
-        if (
-            entry
-            and entry.name in takes_code
-            and (first.depth or not after_blank or not entry.value)
-        ):
+        is_attached = first.depth or not after_blank or not (entry and entry.value)
+        if entry and entry.name in _TAKES_CODE and is_attached:
             entry.code += code
         else:
             self._add_prose(block)
@@ -210,15 +216,7 @@ class _Sorter:
             self.warn(first.number, "Students see this line, and it may give the answer away.")
         elif not first.fence and "<!--" in re.sub(r"`.*`", "", first.text):
             self.warn(first.number, "This comment is never closed by -->, so students see it.")
-        elif self.entry and self.entry.name in (
-            *_CHOICES,
-            "why",
-            "answer",
-            "solution",
-            "rubric",
-            "hint",
-            "result",
-        ):
+        elif self.entry and self.entry.name in (*_TAKES_CODE, "answer", "solution"):
             self.warn(first.number, "Students see this with the step's text, before they answer.")
         self.entry = None
         self.section.prose += [line.text for line in block]

@@ -1,12 +1,13 @@
 """The line-by-line reading of lessons that version 1 of the progress format took its keys from.
 
 It is frozen: stored answers are found by what it makes of a file, so it must not be improved.
+It runs only for work whose key is no step's, for a new Id, and for a file that nothing else reads.
 """
 
 import re
 
 from arithnet.course.lessons.lesson import StepKind
-from arithnet.course.lessons.sections import Entry, Section
+from arithnet.course.lessons.sections import CHOICES, Entry, Section
 from arithnet.errors import ArithnetError
 from arithnet.text.parsing import choose
 
@@ -50,7 +51,7 @@ def _sections(lines: list[str]) -> list[Section]:
             kind = StepKind(choose(heading[1], StepKind, "kind of step"))
             sections.append(Section(kind, heading[2].strip() or kind.title(), number))
             continuing = False
-        else:
+        elif not sections[-1].take_id(line):
             continuing = _add_line(sections[-1], line, number, continuing)
     return [] if fenced else sections
 
@@ -62,9 +63,7 @@ def _add_line(section: Section, line: str, number: int, continuing: bool) -> boo
     elif named and named[1].lower() in ("answer", "solution", "rubric", "goal", "open"):
         raise ArithnetError("A field is out of place.")
     elif option and section.kind and section.kind.takes_answer:
-        section.entries.append(
-            Entry("right option" if option[1] else "option", [option[2]], number)
-        )
+        section.entries.append(Entry(CHOICES[bool(option[1])], [option[2]], number))
     elif continuing:
         section.entries[-1].parts.append(line.strip())
     else:

@@ -58,7 +58,7 @@ class Classroom:
         return any(
             self._student in each.students or time.time() - each.when < PERIOD_SECONDS
             for each in self.pacing.reveals
-            if each.position in ((lesson.id, key) for key in (step.key, *step.former_keys))
+            if each.position[0] == lesson.id and lesson.is_key_of(step, each.position[1])
         )
 
     def allows(self, lesson: Lesson, index: int) -> bool:

@@ -24,8 +24,10 @@ class Draft:
     text: str
 
     def is_for(self, lesson: Lesson, step: Step) -> bool:
-        is_reworded = self.key not in lesson.keys and self.heading == step.heading
-        return self.lesson == lesson.id and (self.key == step.key or is_reworded)
+        if self.lesson != lesson.id:
+            return False
+        is_reworded = self.heading == step.heading and not lesson.knows(self.key)
+        return is_reworded or lesson.is_key_of(step, self.key)
 
 
 @dataclass

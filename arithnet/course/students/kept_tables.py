@@ -8,7 +8,7 @@ from typing import Any
 from arithnet.course.lessons.lesson import Step
 from arithnet.errors import ArithnetError
 from arithnet.storage.atomic import atomic_write
-from arithnet.storage.paths import make_folder
+from arithnet.storage.paths import exists, make_folder
 from arithnet.storage.text import read_bytes
 from arithnet.tables.dataset import Dataset
 from arithnet.tables.reading import exact_text, read_content
@@ -37,4 +37,5 @@ def with_kept_table(folder: Path, step: Step, run: Mapping[str, Any]) -> Mapping
 
 
 def _path(folder: Path, step: Step) -> Path:
-    return folder / f"table-{step.key}.csv"
+    paths = [folder / f"table-{key}.csv" for key in step.keys]
+    return next(filter(exists, paths), paths[0])

@@ -85,13 +85,14 @@ def find_feedback(
     record = find_record(lesson, step, stored)[1]
     if not (answer := record.last_try).strip():
         return None
-    here = [each for each in marks if each.step in (record.first_key, step.key, *step.former_keys)]
+    here = [m for m in marks if m.step == record.first_key or lesson.is_key_of(step, m.step)]
     same = [each for each in here if each.answer == answer]
     # Older marks are under the step's key on the day of marking, which may be lost by now. Those
     # go by the answer's words, unless the student gave the same words at another step.
     if not same and [each.last_try for each in stored.values()].count(answer) == 1:
-        taken = {*lesson.keys, *stored, *(each.first_key for each in stored.values())}
+        taken = {*stored, *(each.first_key for each in stored.values())}
         same = [each for each in marks if each.answer == answer and each.step not in taken]
+        same = [each for each in same if not lesson.knows(each.step)]
     found = next(reversed(same or here), None)
     if found is None or (found.points is None and not found.comment):
         return None

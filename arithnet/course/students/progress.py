@@ -134,6 +134,8 @@ class Progress:
                 had_a_miss = len(record.all_tries) > record.done
                 is_question = kind == StepKind.QUESTION if kind else had_a_miss
                 first = record.first_try if is_question else ""
+                if first and not record.try_before_reset:
+                    record.right_before_reset = not had_a_miss
                 record = replace(
                     record, done=False, tries=[], hints=0, runs=[], try_before_reset=first
                 )

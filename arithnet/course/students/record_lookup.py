@@ -10,8 +10,9 @@ from arithnet.course.lessons.lesson import (
     Option,
     Step,
     StepKind,
+    Wording,
 )
-from arithnet.course.lessons.rewording import answer_now, guessed_answer, step_now
+from arithnet.course.lessons.rewording import answer_now, step_now
 from arithnet.course.students.records import Record
 
 
@@ -22,18 +23,19 @@ def find_record(lesson: Lesson, step: Step, stored: Mapping[str, Record]) -> tup
     """
     own = stored.get(step.key)
     if own and own.all_tries:
-        return step.key, own
-    for key in step.former_keys:
-        if key in stored and key not in lesson.keys:
-            record = _reworded(step, key, stored[key])
-            if own and own.revealed:
-                record.note_answer_shown()
-                record.revealed = True
-            return key, record
+        return step.key, _reworded(step, step.key, own) if step.id else own
+    recalled = lesson.recall(step, stored)
+    if former := [key for key in recalled.former_keys if key in stored and key not in lesson.keys]:
+        key = max(former, key=lambda each: (bool(stored[each].all_tries), stored[each].done))
+        record = _reworded(recalled, key, stored[key])
+        if own and own.revealed:
+            record.note_answer_shown()
+            record.revealed = True
+        return key, record
     if own:
         return step.key, own
     for key, old in reversed([*stored.items()]):
-        if key not in lesson.keys and old.wording and step_now(lesson, old.wording) is step:
+        if old.wording and not lesson.knows(key) and step_now(lesson, old.wording) is step:
             record = _reworded(step, key, old)
             if _means_the_same(step, record):
                 return key, record
@@ -43,7 +45,6 @@ def find_record(lesson: Lesson, step: Step, stored: Mapping[str, Record]) -> tup
 
 def deleted_steps(lesson: Lesson, stored: Mapping[str, Record]) -> Iterator[Step]:
     """The steps that a student did and the lesson no longer has, rebuilt from their records."""
-    known = {key for step in lesson.all_steps for key in (step.key, *step.former_keys)}
     # One that was changed too much to follow, and then done again, is not counted twice.
     done_again = {
         (step.kind.value, step.title)
@@ -52,7 +53,7 @@ def deleted_steps(lesson: Lesson, stored: Mapping[str, Record]) -> Iterator[Step
     }
     for key, record in stored.items():
         then = record.wording
-        if key in known or not (record.done and then) or step_now(lesson, then):
+        if not (record.done and then) or lesson.knows(key) or step_now(lesson, then):
             continue
         right = record.last_try.split(BETWEEN_CHOICES)  # as a right try ends the tries
         if then.kind in tuple(StepKind) and (then.kind, then.title) not in done_again:
@@ -76,19 +77,23 @@ def _were_right(record: Record) -> list[bool]:
 
 
 def _reworded(step: Step, key: str, record: Record) -> Record:
-    """A copy with its tries in the step's present words. A guess may not change a mark."""
-    choices_then = record.wording.choices if record.wording else ()
-    tries = []
-    for answer, was_right in zip(record.tries, _were_right(record), strict=True):
-        guess = guessed_answer(step, answer, choices_then)
-        is_safe = step.kind is not StepKind.QUESTION or step.is_right(guess) == was_right
-        tries.append(guess if is_safe else answer_now(step, answer))
-    return replace(
-        record,
-        tries=tries,
-        first_key=record.first_key or key,
-        try_before_reset=answer_now(step, record.try_before_reset),
-    )
+    """The record with its tries in the step's present words. If they differ, it is a copy."""
+    if key != step.key:
+        record = replace(record, first_key=record.first_key or key)
+    then = record.wording or Wording(step.kind, step.title, step.text, step.former_choices)
+    is_unchanged = (then.text, then.choices) == (step.text, step.choices)
+    are_choices = not step.options or all(each in step.choices for each in record.all_tries)
+    if not step.kind.takes_answer or (is_unchanged and are_choices):
+        return record
+    is_marked = step.kind is StepKind.QUESTION
+    tries = [
+        answer_now(step, then, answer, was_right if is_marked else None)
+        for answer, was_right in zip(record.tries, _were_right(record), strict=True)
+    ]
+    # Where its mark was not stored, only an Id lets a guess make the very first try right.
+    was_right = record.right_before_reset if step.id else bool(record.right_before_reset)
+    first = answer_now(step, then, record.try_before_reset, was_right)
+    return replace(record, tries=tries, try_before_reset=first)
 
 
 def _means_the_same(step: Step, record: Record) -> bool:

@@ -17,6 +17,7 @@ _TABLES = {
     "wordings": "wording",
     "first_keys": "first_key",
     "tries_before_reset": "try_before_reset",
+    "right_before_reset": "right_before_reset",
     "tries_before_reveal": "tries_before_reveal",
 }
 
@@ -33,6 +34,7 @@ class Record:
     wording: Wording | None = None
     first_key: str = ""  # the step's key when the record began, if it has been reworded since
     try_before_reset: str = ""  # the very first, if the lesson has been reset since
+    right_before_reset: bool | None = None  # how that was marked; older files do not say
     tries_before_reveal: int | None = None  # how many, if they or the class were shown the answer
 
     @property
@@ -77,6 +79,7 @@ class StoredWork:
     wordings: dict[str, dict[str, Wording]] = field(default_factory=dict)
     first_keys: dict[str, dict[str, str]] = field(default_factory=dict)
     tries_before_reset: dict[str, dict[str, str]] = field(default_factory=dict)
+    right_before_reset: dict[str, dict[str, bool]] = field(default_factory=dict)
     tries_before_reveal: dict[str, dict[str, int]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

@@ -1,0 +1,242 @@
+"""A step with an Id keeps its work, however it is reworded."""
+
+import re
+import shutil
+from itertools import permutations
+from pathlib import Path
+
+import pytest
+
+from arithnet.course.grading.gradebook import Gradebook
+from arithnet.course.grading.hand_in import collect, hand_in_file
+from arithnet.course.grading.scoring import Scorer
+from arithnet.course.lessons import parser
+from arithnet.course.lessons.former_keys import FORMER_KEYS_FILE, FormerKeys
+from arithnet.course.lessons.library import Library
+from arithnet.course.lessons.parser import lesson_id, read_lesson
+from arithnet.course.lessons.sections import LessonError
+from arithnet.course.students.classroom import Classroom
+from arithnet.course.students.drafts import Drafts
+from arithnet.course.students.kept_tables import with_kept_table
+from arithnet.course.students.lesson_session import LessonSession
+from arithnet.course.students.marks import marks_path, read_marks
+from arithnet.course.students.progress import Progress
+
+FIXTURES = Path(__file__).parents[1] / "fixtures" / "v1"
+ENGLISH = ["[ ] It rises", "[x] It falls", "[ ] It stays"]
+GREEK = ["[ ] Ανεβαίνει", "[x] Πέφτει", "[ ] Μένει"]
+
+
+def lesson(text):
+    Path("mine.md").write_text(f"# Mine\n{text}", "utf-8")
+    return read_lesson(Path("mine.md"))
+
+
+def question(choices, text="And the loss?", id="Id: loss", more=""):
+    return f"## Question: {text}\n{id}\n\n{text}\n\n{more}\n" + "".join(f"- {c}\n" for c in choices)
+
+
+def answer(text, *tries):
+    session = LessonSession(lesson(text), Progress())
+    for each in tries:
+        session.answer(each)
+
+
+def now(text):
+    """The tries and their marks, which must be the same once the student has come back."""
+    after = lesson(text)
+    step = after.steps[0]
+    tries = Progress().record(after, step).all_tries
+    assert LessonSession(after, Progress(), index=0).record.all_tries == tries
+    return [(each, step.is_right(each)) for each in tries]
+
+
+def test_translated_choices_follow_by_their_places():
+    answer(question(ENGLISH), "It stays", "It rises", "It falls")
+    assert now(question(GREEK, "Και;")) == [
+        ("Μένει", False),
+        ("Ανεβαίνει", False),
+        ("Πέφτει", True),
+    ]
+
+
+@pytest.mark.parametrize("is_reset", [False, True])
+@pytest.mark.parametrize("tries", [["It falls"], ["It rises", "It falls"], ["It stays"]])
+@pytest.mark.parametrize("choices", [*permutations(GREEK), ENGLISH[::-1], GREEK[:2]])
+def test_no_translation_or_order_changes_a_mark(choices, tries, is_reset):
+    answer(question(ENGLISH), *tries)
+    if is_reset:
+        Progress().reset("mine")
+    marks = [each == "It falls" for each in (tries[:1] if is_reset else tries)]
+    assert [mark for _, mark in now(question(choices, "Και;"))] == marks
+
+
+def test_numbers_tell_reordered_predictions_apart():
+    answer("## Predict\nId: p\n- About 10\n- About 2,000", "About 10")
+    assert now("## Predict\nId: p\n- Περίπου 2.000\n- Περίπου 10") == [("Περίπου 10", False)]
+
+
+def test_all_that_apply_is_translated():
+    def ticking(choices):
+        return question([f"[x]{choices[0][3:]}", *choices[1:]], more="Choose: all\n")
+
+    answer(ticking(ENGLISH), "It rises ¦ It stays", "It rises ¦ It falls")
+    assert now(ticking(GREEK)) == [("Ανεβαίνει ¦ Μένει", False), ("Ανεβαίνει ¦ Πέφτει", True)]
+
+
+def test_a_typed_word_is_translated():
+    answer(question([], more="Answer: falls"), "rises", "falls")
+    assert now(question([], "Και;", more="Answer: πέφτει")) == [("rises", False), ("πέφτει", True)]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "tries"),
+    [
+        (question(["[ ] up", "[x] down"]), question(["[x] up", "[ ] down"], "So?"), ["up", "down"]),
+        (question(["[ ] 9", "[x] 8"]), question(["[x] 9", "[ ] 7"]), ["9", "8"]),
+        (question([], more="Answer: up"), question([], more="Answer: down"), ["down", "up"]),
+        (question([], more="Answer: 8"), question([], "So?", more="Answer: 9"), ["9", "8"]),
+    ],
+)
+def test_a_corrected_answer_is_marked_afresh(before, after, tries):
+    answer(before, *tries)
+    assert now(after) == [(tries[0], True), (tries[1], False)]
+
+
+def test_a_choice_that_cannot_be_followed_is_named_and_can_be_claimed_later():
+    answer(question(["[ ] 6", "[x] 8"]), "8")
+    after = question(["[ ] 6", "[x] 2 × 4"])
+    assert now(after) == [("8", False)]
+    Path("in").mkdir()
+    Path("in/a").write_bytes(hand_in_file(Progress(), "A"))
+    (line,) = Gradebook(Path("in"), [lesson(after)]).unclaimed()
+    assert "'8' is no longer a choice" in line
+    assert now(f"{after}  Formerly: 8") == [("2 × 4", True)]
+
+
+def test_a_step_of_another_kind_starts_afresh():
+    LessonSession(lesson("## Read\nId: loss\nIt falls."), Progress())
+    after = lesson(question(ENGLISH))
+    assert not Progress().record(after, after.steps[0]).done
+
+
+def test_a_changed_id_can_name_the_old_one():
+    answer(question(ENGLISH), "It falls")
+    assert now(question(GREEK, "Και;", "Id: new\nFormerly: question-loss")) == [("Πέφτει", True)]
+
+
+def test_the_prose_under_the_title_stays_read():
+    LessonSession(lesson(f"Welcome.\n{question(ENGLISH)}"), Progress())
+    assert Progress().steps_done(lesson(f"Καλώς.\n{question(GREEK)}")) == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "id"),
+    [
+        ("ID :  Loss ", "loss"),
+        ("\n<!-- keep -->\n**Id:** `loss_2`", "loss_2"),
+        ("Id: 1.2", "1.2"),
+        ("Id: हानि", "हानि"),
+        ("Id：Cafe\u0301", "café"),
+    ],
+)
+def test_an_id_as_teachers_type_it(line, id):
+    read = lesson(f"## Read\n{line}\nWords.")
+    assert (read.steps[0].id, read.steps[0].text, read.warnings) == (id, "Words.", ())
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Id: the oldest part of the mind", "ID: ______", "Id: ../up", "Id: " + "a" * 41, "Or\nID: 7"],
+)
+def test_what_is_no_id_stays_prose_with_a_warning(text):
+    read = lesson(f"## Read\n{text}")
+    assert (read.steps[0].id, read.steps[0].text) == ("", text)
+    assert "An Id stands first under a step's heading" in read.warnings[0]
+
+
+def test_prose_that_now_reads_as_an_id_keeps_its_work():
+    answer(question(ENGLISH, id="ID: 4711").replace("4711\n\n", "4711 "), "It falls")
+    assert now(question(ENGLISH, id="ID: 4711")) == [("It falls", True)]
+
+
+def test_a_copied_id_is_refused():
+    with pytest.raises(LessonError, match="mine.md:11: This has the Id of the step at line 2"):
+        lesson(question(ENGLISH) + question(GREEK, "Other", "Id: LOSS"))
+
+
+def test_a_copied_step_does_not_get_the_originals_work():
+    answer(question(ENGLISH, id=""), "It falls")
+    after = lesson(question(ENGLISH) + question(ENGLISH, id="Id: again"))
+    assert [Progress().record(after, step).done for step in after.steps] == [True, False]
+
+
+def test_a_draft_follows_a_translation():
+    before = lesson("## Explain: Why\nWhy?")
+    Drafts(Path()).keep(before, before.steps[0], "Because")
+    lesson("## Explain: Why\nId: why\nWhy?")
+    after = lesson("## Explain: Γιατί\nId: why\nΓιατί;")
+    assert Drafts(Path()).text(after, after.steps[0]) == "Because"
+
+
+def test_a_damaged_table_of_keys_is_named_and_left_alone():
+    Path(FORMER_KEYS_FILE).write_text("{")
+    with pytest.raises(LessonError, match=f"{FORMER_KEYS_FILE}' cannot be used"):
+        lesson(question(ENGLISH))
+    assert Path(FORMER_KEYS_FILE).read_text() == "{"
+
+
+def with_ids_and_then_translated(released):
+    """A released lesson that gets Ids, is opened once, and then has all of its words changed."""
+    path, count = Path(shutil.copy(released, ".")), iter(range(99))
+    text = re.sub(r"(?m)^## .*", lambda m: f"{m[0]}\nId: s{next(count)}", path.read_text("utf-8"))
+    path.write_text(text, "utf-8")
+    read_lesson(path)
+    greek = str.maketrans("abcdefghijklmnopqrstuvwxyz", "αβψδεφγηιξκλμνοπθρστθωςχυζ")
+    words = r"(?m)^(## \w+:|- \[.\]|(?=[A-Z][a-z]* ))(.*)"
+    path.write_text(re.sub(words, lambda m: m[1] + m[2].translate(greek), text), "utf-8")
+    return read_lesson(path)
+
+
+@pytest.mark.parametrize(
+    ("file", "work"),
+    [
+        ("markdown/loose.md", "markdown/hand-ins"),
+        *[
+            ("subtraction.md", each)
+            for each in ("hand-ins", "class", "namesakes", "after-a-reset/hand-ins")
+        ],
+    ],
+)
+def test_work_from_before_the_ids_is_graded_the_same_after_a_translation(file, work):
+    def graded(lesson):
+        hand_ins, _ = collect(FIXTURES / work)
+        scorer = Scorer(hand_ins, read_marks(marks_path(FIXTURES / work)))
+        points = [[(s.points, s.out_of) for s in scorer.lesson(h, lesson)] for h in hand_ins]
+        return points, Gradebook(FIXTURES / work, [lesson]).marks()
+
+    before, after = read_lesson(FIXTURES / file), with_ids_and_then_translated(FIXTURES / file)
+    assert not {step.text for step in before.steps} & {step.text for step in after.steps}
+    assert graded(after) == graded(before)
+
+
+def test_a_hold_and_a_kept_table_from_before_the_ids_outlast_a_translation():
+    after = with_ids_and_then_translated(FIXTURES / "subtraction.md")
+    classroom = Classroom(FIXTURES / "teacher/students/zo-2752b886", Library([after.path]))
+    assert classroom.hold == (after, 1)
+    stored = {"settings": {"table": "pasted table"}}
+    run = with_kept_table(FIXTURES / "after-a-reset/student", after.steps[2], stored)
+    assert run["settings"]["table"].find("area").values.tolist() == [1.125, 4, 9]
+
+
+def test_every_shipped_step_has_an_id_and_no_old_key_is_left_without_a_step():
+    for each in Library().lessons.values():
+        assert all(step.id for step in each.all_steps)
+        assert FormerKeys(each.path.parent, lesson_id(each.path)).steps.keys() <= each.keys
+
+
+def test_a_lesson_is_read_once_unless_work_matches_no_step(monkeypatch):
+    monkeypatch.delattr(parser, "version_1_sections")
+    assert Library().problems == []
+    answer(question(ENGLISH, id=""), "It rises")
+    assert now(question(ENGLISH, id="")) == [("It rises", False)]
