@@ -13,7 +13,7 @@ from bs4 import BeautifulSoup
 from arithnet.course.grading.hand_in import collect, hand_in_file
 from arithnet.course.grading.marking import MarkingSession
 from arithnet.course.lessons.library import Library
-from arithnet.course.printing.handout import for_paper, handout_html
+from arithnet.course.printing.worksheet import for_paper, worksheet_html
 from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.marks import MARKS_FILE, read_marks
 from arithnet.course.students.progress import Progress, folder_name
@@ -252,7 +252,7 @@ def test_a_handout_has_a_real_chart_after_the_predictions_page_and_no_answers(cl
 @pytest.mark.parametrize("answers", [False, True])
 def test_no_shipped_handout_speaks_of_keys(answers):
     for lesson in Library().lessons.values():
-        text = text_of(handout_html(lesson, answers, {}))
+        text = text_of(worksheet_html(lesson, answers, {}))
         assert [
             w for w in (" press m", " press v", "Press", " Space", "Page Down", "(key") if w in text
         ] == []

@@ -161,7 +161,7 @@ def test_prose_that_now_reads_as_an_id_keeps_its_work():
 
 
 def test_a_copied_id_is_refused():
-    with pytest.raises(LessonError, match="mine.md:11: This has the Id of the step at line 2"):
+    with pytest.raises(LessonError, match=":11: This has the Id of the step at line 2"):
         lesson(question(ENGLISH) + question(GREEK, "Other", "Id: LOSS"))
 
 

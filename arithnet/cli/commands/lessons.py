@@ -21,7 +21,7 @@ from arithnet.course.lessons.handout import handout
 from arithnet.course.lessons.library import Library
 from arithnet.course.lessons.routes import ROUTES
 from arithnet.course.lessons.terms import glossary
-from arithnet.course.printing.handout import draw_charts, handout_html
+from arithnet.course.printing.worksheet import draw_charts, worksheet_html
 from arithnet.course.students.context import CourseContext
 from arithnet.course.students.drafts import Drafts
 from arithnet.errors import ArithnetError, quote
@@ -143,7 +143,7 @@ def show(
             charts = (
                 {} if no_charts else draw_charts(found, answers, lambda n, of: update(n, of, ""))
             )
-        text = handout_html(found, answers, charts)
+        text = worksheet_html(found, answers, charts)
     else:
         text = handout(found, answers)
     if out:

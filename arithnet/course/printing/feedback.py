@@ -12,9 +12,9 @@ from arithnet.course.grading.hand_in import HandIn
 from arithnet.course.grading.score_sheet import ScoredLessons
 from arithnet.course.grading.scoring import RULE, Scored, Scorer, total
 from arithnet.course.lessons.lesson import Lesson, StepKind
-from arithnet.course.lessons.prose import prose_html, unmarked_field
-from arithnet.course.printing.handout import for_paper
-from arithnet.course.printing.html import document, tag, wrap
+from arithnet.course.lessons.prose import unmarked_field
+from arithnet.course.printing.html import render
+from arithnet.course.printing.worksheet import for_paper
 from arithnet.course.students.progress import folder_name
 from arithnet.errors import ArithnetError
 from arithnet.storage.atomic import atomic_write
@@ -69,40 +69,16 @@ def _digest(text: str) -> str:
 
 
 def _page(hand_in: HandIn, scorer: Scorer, lessons: Sequence[Lesson]) -> str:
-    title = f"Feedback for {hand_in.name}"
-    parts = [tag("p", f"This is for the work in {hand_in.folder or hand_in.file}.", "small")]
-    for lesson in lessons:
-        scored = scorer.lesson(hand_in, lesson)
-        points, possible = total(scored)
-        parts.append(tag("h2", f"{lesson.title} ({points:g} out of {possible})"))
-        parts += [wrap("section", _step(each, hand_in)) for each in scored]
-    return document(
-        title, [tag("h1", title), *parts, tag("h2", "The points"), tag("p", RULE, "small")]
+    return render(
+        "feedback.html",
+        title=f"Feedback for {hand_in.name}",
+        hand_in=hand_in,
+        lessons=[(lesson, scorer.lesson(hand_in, lesson)) for lesson in lessons],
+        rule=RULE,
+        for_paper=for_paper,
+        total=total,
+        tries=_tries,
     )
-
-
-def _step(scored: Scored, hand_in: HandIn) -> Iterator[str]:
-    step, record = scored.step, scored.record
-    has_points = not (scored.awaits_a_mark and scored.feedback is None)
-    out_of = f" out of {scored.out_of}" if scored.out_of else ", for a step that has been removed"
-    points = f"{scored.points:g}{out_of}" if has_points else "not marked yet"
-    yield tag("h3", f"{step.title}: {points}")
-    if step.kind is StepKind.CHALLENGE:
-        yield prose_html(for_paper(step.text))
-        yield tag("p", "Solved." if record.done else "Not solved.", "answer")
-    else:
-        yield prose_html(step.text)
-        yield tag("p", "\n".join(_tries(scored)) or "No answer.", "answer")
-    if record.was_shown:
-        to_whom = "" if record.revealed else " to the class"
-        yield tag("p", f"The solution was shown{to_whom}. Later tries earn nothing.", "small")
-    if given := scored.feedback:
-        # The oldest marks cannot tell a changed answer from a namesake's in a file of that name.
-        is_sure = hand_in.folder or given.mark.first_tries is not None or not given.is_outdated
-        if given.comment and is_sure:
-            yield tag("p", f"Your teacher: {given.comment}", "note")
-        if given.is_outdated:
-            yield tag("p", "Your teacher saw an earlier version of the answer.", "small")
 
 
 def _tries(scored: Scored) -> Iterator[str]:
