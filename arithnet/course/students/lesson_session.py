@@ -1,6 +1,7 @@
 """A student working through a lesson, with no screen attached."""
 
 from collections.abc import Mapping
+from typing import TypeVar
 
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.goals import goal_sentences
@@ -11,9 +12,17 @@ from arithnet.course.students.records import Record
 from arithnet.errors import ArithnetError
 from arithnet.text.json_values import json_ready
 
-MAX_KEPT = 20  # tries and runs for one step: the first, and the latest
+T = TypeVar("T")
+
+LATEST_KEPT = 19  # of a step's tries or runs, besides the first
 MAX_EXPLANATION_LENGTH = 10_000
 ABOUT_A_RUN = StepKind.QUESTION, StepKind.EXPLAIN  # the run before such a step stays in view
+
+
+def _first_and_latest(attempts: list[T]) -> list[T]:
+    """The first is the one that is marked. Those in the middle go, to keep the file small."""
+    first, *later = attempts
+    return [first, *later[-LATEST_KEPT:]]
 
 
 def is_held_at_question(classroom: Classroom | None) -> bool:
@@ -163,7 +172,7 @@ class LessonSession:
             if not record.done:
                 if is_late:
                     record.note_answer_shown()
-                record.tries = [*record.tries[:1], *record.tries[1:][2 - MAX_KEPT :], typed]
+                record.tries = _first_and_latest([*record.tries, typed])
                 record.done = step.kind is StepKind.PREDICT or step.is_right(typed)
 
         self.progress.update(self.lesson, step, add)
@@ -194,7 +203,7 @@ class LessonSession:
             if is_late and not record.done:
                 record.note_answer_shown()
             run = {**json_ready(what), "results": shown, "met": met}
-            record.runs = [*record.runs[:1], *record.runs[1:][2 - MAX_KEPT :], run]
+            record.runs = _first_and_latest([*record.runs, run])
             record.done |= met
 
         self.progress.update(self.lesson, step, add)
