@@ -138,6 +138,21 @@ def test_playing_passes_the_template_and_catches_what_is_not_so(cli):
     ]
 
 
+def test_a_figure_that_is_not_picked_by_its_name_is_a_warning_with_the_names(cli):
+    run = "Open: train arithmetic unit=linear steps=1"
+    picks = ["Formula", "against truth", "formular"]
+    steps = [f"## Run: {each}\n{run}\nFigure: {each}" for each in picks]
+    lesson = read("\n".join(["# Mine", *steps, "## Run\nOpen: dials\nFigure: mop"]))
+    code, out, _ = cli("lessons", "check", "--run", "--seeds=1", FILE)
+    titled, wrong, dials, _ = out.splitlines()
+    assert code == 0
+    assert "mine.md:5: Warning: No figure is named 'against truth'. It shows 'answer'" in titled
+    assert wrong.endswith("are: loss, answer, error, formula, scores, heat-map, network, map.")
+    assert dials.endswith("The names are: hill, map.")
+    shown = [step.activity.figures(step.figure)[0].name for step in lesson.steps[:3]]
+    assert shown == ["formula", "answer", "loss"]
+
+
 @pytest.mark.parametrize(
     ("expected", "typed", "right"),
     [

@@ -20,6 +20,7 @@ from arithnet.course.lessons.guessing import guessing_warnings
 from arithnet.course.lessons.handout import handout
 from arithnet.course.lessons.library import Library
 from arithnet.course.lessons.routes import ROUTES
+from arithnet.course.lessons.sections import WARNING
 from arithnet.course.lessons.terms import glossary
 from arithnet.course.printing.worksheet import draw_charts, worksheet_html
 from arithnet.course.students.context import CourseContext
@@ -225,14 +226,15 @@ def check(paths: tuple[str, ...], run: bool, seeds: int, folders: tuple[Path, ..
     problems = list(library.problems)
     if not library.lessons and not problems:
         raise ArithnetError("There is no lesson there. A lesson is a .md or .txt file.")
+    warnings = [warning for each in library.lessons.values() for warning in each.warnings]
     if run:
         with progress_bar("lessons") as update:
             played = play_lessons(
                 [*library.lessons.values()], seeds, lambda done, total: update(done, total, "")
             )
-            problems += map(str, played)
+            for each in played:
+                (warnings if each.cause.startswith(WARNING) else problems).append(str(each))
     verb, count = "played" if run else "read", len(library.lessons)
-    warnings = [warning for each in library.lessons.values() for warning in each.warnings]
     warnings += guessing_warnings([*library.lessons.values()])
     print(*warnings, *problems, f"Lessons {verb}: {count}. Problems: {len(problems)}.", sep="\n")
     if problems:

@@ -14,7 +14,7 @@ from arithnet.compare.arena.results import Cell
 from arithnet.compare.arena.runner import ArenaRunner
 from arithnet.compare.playground import Measurement, read_question
 from arithnet.course.lessons.dials import LIMIT, Dials
-from arithnet.course.lessons.views import MAP_FIGURE, run_views, shown
+from arithnet.course.lessons.views import MAP_FIGURE, View, run_views, shown
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.protocol import OPERATIONS
@@ -54,6 +54,10 @@ class Activity(ABC):
     @abstractmethod
     def measure(self) -> Metrics:
         """Do it with no student, for the results that `Expect:` and `Goal:` speak of."""
+
+    def play(self) -> tuple[Metrics, list[View]]:
+        """As `measure`, with the names and titles of any figures that a step can pick among."""
+        return self.measure(), []
 
     @abstractmethod
     def figures(self, wanted: str) -> list[Figure]:
@@ -107,14 +111,20 @@ class TrainActivity(Activity):
         )
 
     def measure(self) -> Metrics:
-        run = catalogue.start(self.recipe)
-        return self.metrics_of(run.checkpoint(run.finish()))
+        return self.play()[0]
+
+    def play(self) -> tuple[Metrics, list[View]]:
+        saved, views = self._train()
+        return self.metrics_of(saved), [View(each.name, each.title) for each in views]
 
     def figures(self, wanted: str, is_trained: bool = True) -> list[Figure]:
+        return shown(wanted, self._train(is_trained)[1]).figures()
+
+    def _train(self, to_the_end: bool = True) -> tuple[Checkpoint, list[View]]:
         run, model = catalogue.start(self.recipe), catalogue.models_of(self.recipe)[0]
-        snapshot = run.finish() if is_trained else run.snapshot()
-        every = [*snapshot.all_figures(), *run.inside()]
-        return shown(wanted, run_views(every, model, run.checkpoint(snapshot))).figures()
+        snapshot = run.finish() if to_the_end else run.snapshot()
+        saved = run.checkpoint(snapshot)
+        return saved, run_views([*snapshot.all_figures(), *run.inside()], model, saved)
 
     def command(self) -> str:
         return catalogue.command_line(self.recipe)
@@ -227,6 +237,9 @@ class DialsActivity(Activity):
     def measure(self) -> Metrics:
         return self.dials.metrics
 
+    def play(self) -> tuple[Metrics, list[View]]:
+        return self.measure(), [View("hill"), View(MAP_FIGURE)]
+
     def figures(self, wanted: str) -> list[Figure]:
         return [self.dials.figures(dial=0)[wanted.lower() == MAP_FIGURE]]
 
@@ -281,6 +294,9 @@ class LatentActivity(Activity):
 
     def measure(self) -> Metrics:
         return self.plot(magnified=False).metrics
+
+    def play(self) -> tuple[Metrics, list[View]]:
+        return self.measure(), [View("equal-axes"), View("magnified")]
 
     def figures(self, wanted: str) -> list[Figure]:
         return self.plot(magnified="magnified" in wanted.lower()).figures

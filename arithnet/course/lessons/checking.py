@@ -5,15 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from arithnet.course.lessons.activities import (
-    Activity,
-    Metrics,
-)
+from arithnet.course.lessons.activities import Activity, Metrics
 from arithnet.course.lessons.conditions import Condition
 from arithnet.course.lessons.exercise_runner import first_failure
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.lesson import Lesson, Step
-from arithnet.course.lessons.sections import LessonError
+from arithnet.course.lessons.sections import WARNING, LessonError
+from arithnet.course.lessons.views import View, place_of
+from arithnet.errors import quote
 from arithnet.runs.recipe import MAX_SEED
 from arithnet.workers.pool import WorkerPool
 
@@ -42,13 +41,14 @@ def play_lessons(
 ) -> Iterator[LessonError]:
     """Everything that the lessons say and that is not so, trying each run with `seeds` seeds."""
     steps = [(lesson, step, _trials(step, seeds)) for lesson in lessons for step in lesson.steps]
-    jobs = {trial.activity.key: trial.activity.measure for *_, trials in steps for trial in trials}
+    jobs = {trial.activity.key: trial.activity.play for *_, trials in steps for trial in trials}
     with WorkerPool(len(jobs)) as pool:
-        measured = dict(zip(jobs, pool.map([*jobs.values()], on_progress), strict=True))
+        played = dict(zip(jobs, pool.map([*jobs.values()], on_progress), strict=True))
     for lesson, step, trials in steps:
         faults = [
-            *(each.fault(measured[each.activity.key]) for each in trials),
+            *(each.fault(played[each.activity.key][0]) for each in trials),
             _exercise_fault(step),
+            _figure_warning(step, played[trials[0].activity.key][1]) if trials else "",
         ]
         yield from (LessonError(lesson.path, step.line, fault) for fault in faults if fault)
 
@@ -68,6 +68,18 @@ def _trials(step: Step, seeds: int) -> list[_Trial]:
         return trials
     tried = [(start.seed + offset) % (MAX_SEED + 1) for offset in range(seeds)]
     return [t._replace(activity=t.activity.with_seed(seed)) for t in trials for seed in tried]
+
+
+def _figure_warning(step: Step, views: Sequence[View]) -> str:
+    names = [each.name for each in views]
+    if not (step.figure and names) or step.figure.lower() in names:
+        return ""
+    at = place_of(step.figure, views)
+    meanwhile = "" if at is None else f" It shows {quote(names[at])} while the title has that."
+    return (
+        f"{WARNING}No figure is named {quote(step.figure)}.{meanwhile} "
+        f"The names are: {', '.join(names)}."
+    )
 
 
 def _exercise_fault(step: Step) -> str:

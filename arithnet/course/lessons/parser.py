@@ -26,7 +26,14 @@ from arithnet.course.lessons.lesson import (
 )
 from arithnet.course.lessons.markdown import read_lines
 from arithnet.course.lessons.sectioning import read_sections
-from arithnet.course.lessons.sections import CHOICES, FIELDS, LessonError, Section, plain_lines
+from arithnet.course.lessons.sections import (
+    CHOICES,
+    FIELDS,
+    WARNING,
+    LessonError,
+    Section,
+    plain_lines,
+)
 from arithnet.course.lessons.typed_answers import normalise_text, read_tolerance
 from arithnet.course.lessons.version_1 import version_1_sections
 from arithnet.errors import ArithnetError, printable
@@ -82,7 +89,7 @@ class _Reader:
         self.lines = plain_lines(text)
 
     def warn(self, line: int, cause: str) -> None:
-        self.warnings.append(str(LessonError(self.path, line, f"Warning: {cause}")))
+        self.warnings.append(str(LessonError(self.path, line, WARNING + cause)))
 
     @contextmanager
     def at(self, line: int) -> Iterator[None]:

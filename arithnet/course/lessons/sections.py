@@ -23,6 +23,8 @@ FIELDS: dict[StepKind | None, tuple[str, ...]] = {
 FIELDS |= {kind: (*FIELDS[kind], "formerly", "retired") for kind in StepKind}
 CHOICES = ("option", "right option")  # the names of their entries
 
+WARNING = "Warning: "  # starts the cause of a `LessonError` that stops nothing
+
 MAX_ID_LENGTH = 40
 ID_LINE = re.compile(r" *[*_]*id[*_]* ?[:：](.*)", re.IGNORECASE)
 
