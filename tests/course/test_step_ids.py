@@ -71,6 +71,14 @@ def test_no_translation_or_order_changes_a_mark(choices, tries, is_reset):
     assert [mark for _, mark in now(question(choices, "Και;"))] == marks
 
 
+def test_a_miss_from_before_a_reset_in_a_released_file_never_becomes_right():
+    answer(question(ENGLISH), "It rises")
+    Progress().reset("mine")
+    path = Progress().path
+    path.write_text(path.read_text().replace("right_before_reset", "unknown"))
+    assert now(question([GREEK[1], GREEK[0], GREEK[2]])) == [("It rises", False)]
+
+
 def test_numbers_tell_reordered_predictions_apart():
     answer("## Predict\nId: p\n- About 10\n- About 2,000", "About 10")
     assert now("## Predict\nId: p\n- Περίπου 2.000\n- Περίπου 10") == [("Περίπου 10", False)]

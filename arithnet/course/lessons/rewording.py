@@ -47,7 +47,7 @@ def answer_now(step: Step, then: Wording, answer: str, was_right: bool | None) -
     """An old answer in the step's present words, if it has any.
 
     A choice that is still there is marked afresh. A guess may not change the mark that the answer
-    had, if it had one, and if that is known.
+    had, which for a prediction is None.
     """
     parts = answer.split(BETWEEN_CHOICES)
 

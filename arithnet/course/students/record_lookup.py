@@ -90,9 +90,7 @@ def _reworded(step: Step, key: str, record: Record) -> Record:
         answer_now(step, then, answer, was_right if is_marked else None)
         for answer, was_right in zip(record.tries, _were_right(record), strict=True)
     ]
-    # Where its mark was not stored, only an Id lets a guess make the very first try right.
-    was_right = record.right_before_reset if step.id else bool(record.right_before_reset)
-    first = answer_now(step, then, record.try_before_reset, was_right)
+    first = answer_now(step, then, record.try_before_reset, bool(record.right_before_reset))
     return replace(record, tries=tries, try_before_reset=first)
 
 

@@ -34,7 +34,7 @@ class Record:
     wording: Wording | None = None
     first_key: str = ""  # the step's key when the record began, if it has been reworded since
     try_before_reset: str = ""  # the very first, if the lesson has been reset since
-    right_before_reset: bool | None = None  # how that was marked; older files do not say
+    right_before_reset: bool | None = None  # how that was marked; older files kept only misses
     tries_before_reveal: int | None = None  # how many, if they or the class were shown the answer
 
     @property
