@@ -33,11 +33,9 @@ class SourceLine:
 
 def read_lines(source: list[str]) -> list[SourceLine]:
     lines = _without_comments(source)
-    fenced = _fenced(_BLOCKS.parse("\n".join(line.text for line in lines)))
-    for at, line in enumerate(lines):
-        if at not in fenced:  # what a word processor makes of Markdown
-            line.text = _TIGHT_HEADING.sub(r"\1 ", _TYPED_BULLET.sub(r"\1-", line.text))
     tokens = _BLOCKS.parse("\n".join(line.text for line in lines))
+    if _mend_word_processing(lines, _fenced(tokens)):
+        tokens = _BLOCKS.parse("\n".join(line.text for line in lines))
     for at, token in enumerate(tokens):
         inside = lines[slice(*token.map)] if token.map else []
         if token.type == "heading_open" and token.markup == "##" and token.level == 0:
@@ -55,6 +53,15 @@ def read_lines(source: list[str]) -> list[SourceLine]:
         if not line.fence and (item := re.match(r" {4,}([-*+]) ", line.text)):
             line.bullet = item[1]
     return lines
+
+
+def _mend_word_processing(lines: list[SourceLine], fenced: set[int]) -> bool:
+    """Turn what a word processor makes of Markdown back into it. True if there was any."""
+    before = [line.text for line in lines]
+    for at, line in enumerate(lines):
+        if at not in fenced:
+            line.text = _TIGHT_HEADING.sub(r"\1 ", _TYPED_BULLET.sub(r"\1-", line.text))
+    return before != [line.text for line in lines]
 
 
 def _fenced(tokens: list[Token]) -> set[int]:
