@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from arithnet.course.lessons.lesson import History
+from arithnet.course.lessons.lesson import StepHistory
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.documents import Format
@@ -16,7 +16,7 @@ FORMER_KEYS, FORMER_KEYS_FILE = Format("former-keys", 1), "arithnet-former-keys.
 
 @dataclass
 class _Table:
-    lessons: dict[str, dict[str, History]] = field(default_factory=dict)  # then by a step's key
+    lessons: dict[str, dict[str, StepHistory]] = field(default_factory=dict)  # then by a step's key
 
 
 class FormerKeys:
@@ -32,7 +32,7 @@ class FormerKeys:
             raise ArithnetError(f"{quote(path)} cannot be used. {error} Or delete it.") from error
         self.steps = self._table.lessons.setdefault(lesson_id, {})
 
-    def add(self, steps: dict[str, History]) -> None:
+    def add(self, steps: dict[str, StepHistory]) -> None:
         """Keep these for when the steps are reworded. A student's copy may be read-only."""
         self.steps |= steps
         if not self._is_shipped:

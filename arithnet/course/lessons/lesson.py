@@ -51,7 +51,7 @@ class Option(NamedTuple):
 
 
 @dataclass(frozen=True)
-class History:
+class StepHistory:
     """What stored work may know a step by, other than its present key and words."""
 
     keys: tuple[str, ...] = ()
@@ -103,7 +103,7 @@ class Step:
     def choices(self) -> tuple[str, ...]:
         return tuple(each.text for each in self.options)
 
-    def with_history(self, history: History) -> Self:
+    def with_history(self, history: StepHistory) -> Self:
         older = {texts[0]: texts[1:] for texts in history.choices if texts}
         options = (
             each._replace(former_texts=each.former_texts + older.get(each.text, ()))
@@ -181,7 +181,7 @@ class Lesson:
     warnings: tuple[str, ...] = ()  # for its author, each with the file and line
     encoding_doubts: tuple[str, ...] = ()  # for anyone who opens it
     retired: tuple[Step, ...] = ()  # no longer shown, but answers to them are still marked
-    read_version_1: Callable[[], Mapping[int, History]] = field(default=dict, compare=False)
+    read_version_1: Callable[[], Mapping[int, StepHistory]] = field(default=dict, compare=False)
 
     @property
     def all_steps(self) -> tuple[Step, ...]:

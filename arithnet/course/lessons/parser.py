@@ -18,10 +18,10 @@ from arithnet.course.lessons.lesson import (
     DEFAULT_MARKS,
     LETTERS,
     MAX_MARKS,
-    History,
     Lesson,
     Option,
     Step,
+    StepHistory,
     StepKind,
 )
 from arithnet.course.lessons.markdown import read_lines
@@ -31,7 +31,7 @@ from arithnet.course.lessons.sections import (
     FIELDS,
     WARNING,
     LessonError,
-    Section,
+    LessonSection,
     plain_lines,
 )
 from arithnet.course.lessons.typed_answers import normalise_text, read_tolerance
@@ -61,7 +61,7 @@ def read_lesson(path: Path) -> Lesson:
     return _Reader(path).lesson()
 
 
-def _histories(lines: list[str], sections: list[Section]) -> dict[int, History]:
+def _histories(lines: list[str], sections: list[LessonSection]) -> dict[int, StepHistory]:
     """By each step's line, the keys and choices that its present words have been stored as."""
     version_1 = {section.line: section for section in version_1_sections(lines)}
     histories = {}
@@ -69,7 +69,7 @@ def _histories(lines: list[str], sections: list[Section]) -> dict[int, History]:
         old = version_1.get(section.line, section)
         then = {each.line: each.value for each in old.choices}
         choices = ((each.value, then.get(each.line, each.value)) for each in section.choices)
-        histories[section.line] = History(
+        histories[section.line] = StepHistory(
             tuple(dict.fromkeys([*section.wording_keys, *old.wording_keys])),
             tuple(tuple(dict.fromkeys(texts)) for texts in choices),
         )
@@ -106,7 +106,9 @@ class _Reader:
         doubts = tuple(self.encoding_doubts)
         return replace(lesson, warnings=tuple(self.warnings), encoding_doubts=doubts)
 
-    def _as_version_1(self, error: LessonError, read: Callable[[list[Section]], T | None]) -> T:
+    def _as_version_1(
+        self, error: LessonError, read: Callable[[list[LessonSection]], T | None]
+    ) -> T:
         """What is wrong as Markdown but loaded in version 1 is kept, as it may be in use."""
         with suppress(LessonError):
             if (old := version_1_sections(self.lines)) and (result := read(old)):
@@ -118,7 +120,7 @@ class _Reader:
                 return result
         raise error
 
-    def _step_either_way(self, section: Section) -> Step:
+    def _step_either_way(self, section: LessonSection) -> Step:
         try:
             return self._step(section)
         except LessonError as error:
@@ -127,13 +129,13 @@ class _Reader:
                 lambda old: next((self._step(s) for s in old[1:] if s.line == section.line), None),
             )
 
-    def _lesson(self, sections: list[Section]) -> Lesson:
+    def _lesson(self, sections: list[LessonSection]) -> Lesson:
         head, *sections = sections
         if not sections:
             cause = "There is no step. One starts '## Read: Title'."
             raise LessonError(self.path, head.line, cause)
         if introduction := head.text.strip():
-            first = Section(StepKind.READ, head.title, head.line, [introduction])
+            first = LessonSection(StepKind.READ, head.title, head.line, [introduction])
             first.id = INTRODUCTION if any(each.id for each in sections) else ""
             sections.insert(0, first)
         steps = [*map(self._step_either_way, sections)]
@@ -159,22 +161,22 @@ class _Reader:
         )
 
     def _with_former_keys(
-        self, steps: list[Step], histories: Callable[[], dict[int, History]]
+        self, steps: list[Step], histories: Callable[[], dict[int, StepHistory]]
     ) -> list[Step]:
         """The steps, each with the keys that it had when its Id was first seen."""
         with self.at(1):
             table = FormerKeys(self.path.parent, lesson_id(self.path))
         if new := [step for step in steps if step.id and step.key not in table.steps]:
             by_line, added = histories(), {}
-            taken = {key for s in steps for key in table.steps.get(s.key, History()).keys}
+            taken = {key for s in steps for key in table.steps.get(s.key, StepHistory()).keys}
             for step in new:  # a copy of a step does not get the original's work
                 history = by_line[step.line]
-                added[step.key] = History() if history.keys[0] in taken else history
+                added[step.key] = StepHistory() if history.keys[0] in taken else history
                 taken.update(history.keys)
             table.add(added)
-        return [step.with_history(table.steps.get(step.key, History())) for step in steps]
+        return [step.with_history(table.steps.get(step.key, StepHistory())) for step in steps]
 
-    def _step(self, section: Section) -> Step:
+    def _step(self, section: LessonSection) -> Step:
         assert section.kind
         with self.at(section.line):
             for name in REQUIRED.get(section.kind, ()):
@@ -228,7 +230,7 @@ class _Reader:
             self.warn(section.line_of("within"), "'Within:' is not used, as no number is typed.")
         return step
 
-    def _former_keys(self, section: Section) -> tuple[str, ...]:
+    def _former_keys(self, section: LessonSection) -> tuple[str, ...]:
         first_choice = next((each.line for each in section.choices), math.inf)
         entries = [each for each in section.named("formerly") if each.line < first_choice]
         for entry in entries:  # a later one is a choice's
@@ -237,7 +239,7 @@ class _Reader:
                 raise LessonError(self.path, entry.line, cause)
         return tuple(entry.value for entry in entries)
 
-    def _activity(self, section: Section) -> Activity | None:
+    def _activity(self, section: LessonSection) -> Activity | None:
         if not section.named("open"):
             return None
         with self.at(section.line_of("open")):
@@ -250,14 +252,14 @@ class _Reader:
                 activity.solved(section.value("solution"))
         return activity
 
-    def _condition(self, section: Section, name: str) -> Condition | None:
+    def _condition(self, section: LessonSection, name: str) -> Condition | None:
         for entry in section.named(name):
             with self.at(entry.line):
                 parse_condition(entry.value)
         texts = [entry.value for entry in section.named(name)]
         return parse_condition(" and ".join(texts)) if texts else None
 
-    def _options(self, section: Section) -> tuple[Option, ...]:
+    def _options(self, section: LessonSection) -> tuple[Option, ...]:
         options: list[Option] = []
         for entry in section.entries:
             if entry.name in CHOICES:

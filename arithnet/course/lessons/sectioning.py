@@ -14,9 +14,9 @@ from arithnet.course.lessons.sections import (
     FIELDS,
     ID_LINE,
     MAX_ID_LENGTH,
-    Entry,
+    LessonEntry,
     LessonError,
-    Section,
+    LessonSection,
 )
 from arithnet.errors import ArithnetError
 from arithnet.text.parsing import choose
@@ -48,7 +48,7 @@ _FREE_TEXT = ("hint", "result", "rubric", "aims", "mistakes", "takeaway")
 _TAKES_CODE = (*CHOICES, "why", "hint", "result", "rubric")
 
 
-def read_sections(lines: list[SourceLine], path: Path, warn: Warn) -> list[Section]:
+def read_sections(lines: list[SourceLine], path: Path, warn: Warn) -> list[LessonSection]:
     start = next((at for at, line in enumerate(lines) if line.text), None)
     if start is None:
         raise LessonError(path, 1, "The file is empty.")
@@ -56,7 +56,7 @@ def read_sections(lines: list[SourceLine], path: Path, warn: Warn) -> list[Secti
         cause = "A lesson is plain text that starts with '# ' and its title."
         raise LessonError(path, lines[start].number, cause)
     _check_fences(lines, path)
-    bodies = [(Section(None, title[1], lines[start].number), list[SourceLine]())]
+    bodies = [(LessonSection(None, title[1], lines[start].number), list[SourceLine]())]
     for line in lines[start + 1 :]:
         if line.heading is None:
             bodies[-1][1].append(line)
@@ -78,26 +78,28 @@ def _check_fences(lines: list[SourceLine], path: Path) -> None:
             raise LessonError(path, first.number, cause)
 
 
-def _step_heading(heading: str, number: int, path: Path) -> Section:
+def _step_heading(heading: str, number: int, path: Path) -> LessonSection:
     name, _, title = heading.partition(":")
     try:
         kind = StepKind(choose(name.strip("*_"), StepKind, "kind of step called"))
     except ArithnetError as error:
         raise LessonError(path, number, str(error)) from error
     title = title.strip("*_") if name[0] in "*_" else title
-    return Section(kind, title.strip() or kind.title(), number)
+    return LessonSection(kind, title.strip() or kind.title(), number)
 
 
 class _Sorter:
     """Files the lines under one heading."""
 
-    def __init__(self, section: Section, lines: list[SourceLine], path: Path, warn: Warn) -> None:
+    def __init__(
+        self, section: LessonSection, lines: list[SourceLine], path: Path, warn: Warn
+    ) -> None:
         self.section, self.lines, self.path, self.warn = section, lines, path, warn
         self.has_plain_answer = any(
             re.match(" *answer ?:", line.text, re.IGNORECASE) for line in lines if not line.fence
         )
         self.choice_lines = self._choice_lines()
-        self.entry: Entry | None = None  # the field or choice that a line may belong to
+        self.entry: LessonEntry | None = None  # the field or choice that a line may belong to
 
     def sort(self) -> None:
         after_blank = True
@@ -123,7 +125,7 @@ class _Sorter:
             )
         return is_taken
 
-    def _field(self, line: SourceLine) -> Entry | None:
+    def _field(self, line: SourceLine) -> LessonEntry | None:
         """The field that a line starts, be its name plain, bold, quoted or bulleted."""
         if line.fence or not (found := _FIELD.fullmatch(line.text)):
             return None
@@ -134,7 +136,7 @@ class _Sorter:
             return None  # part of the question, such as a classmate's answer to be judged
         if name in FIELDS[self.section.kind]:
             value = value if found["open"] is None else value.removesuffix(found["stress"])
-            return Entry(name, [value.strip()], line.number)
+            return LessonEntry(name, [value.strip()], line.number)
         if name in _NEVER_PROSE and not found["marks"]:
             kind = self.section.kind or "lesson"
             cause = f"A {kind} step has no '{found['name']}:', and students would see it."
@@ -182,14 +184,14 @@ class _Sorter:
         is_feedback = self.section.kind is StepKind.QUESTION and (line.quoted or line.depth > 1)
         is_indented = line.depth and not line.bullet
         if line.number in self.choice_lines and (item := _ITEM.fullmatch(line.text)):
-            self.entry = Entry(CHOICES[bool(item["tick"])], [item["text"]], line.number)
+            self.entry = LessonEntry(CHOICES[bool(item["tick"])], [item["text"]], line.number)
             entries.append(self.entry)
         elif field := self._field(line):
             self.entry = entry if field.name in _ONE_LINE else field
             entries.append(field)
         elif entry and after_choice and is_feedback:
             if entry.name != "why":
-                entry = self.entry = Entry("why", [], line.number)
+                entry = self.entry = LessonEntry("why", [], line.number)
                 entries.append(entry)
             entry.parts.append(re.sub(r"^[ >]*([-*+] )?", "", line.text))
         elif entry and (not after_blank or not entry.value or (after_choice and is_indented)):
@@ -222,7 +224,7 @@ class _Sorter:
         self.section.prose += [line.text for line in block]
 
 
-def _continuation(entry: Entry, line: SourceLine) -> str:
+def _continuation(entry: LessonEntry, line: SourceLine) -> str:
     """What a line adds to the field above it. A list item keeps a line of its own."""
     if entry.name in _FREE_TEXT and line.bullet in ("-", "*", "+") and not line.quoted:
         return f"\n{BULLET}{line.text.strip()[1:].strip()}"

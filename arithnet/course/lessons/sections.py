@@ -38,7 +38,7 @@ class LessonError(ArithnetError):
 
 
 @dataclass
-class Entry:
+class LessonEntry:
     """A `Name: value` line, or an option, with the lines that continue it."""
 
     name: str
@@ -52,14 +52,14 @@ class Entry:
 
 
 @dataclass
-class Section:
+class LessonSection:
     """A heading and what stands under it. The first is the title, and has no kind."""
 
     kind: StepKind | None
     title: str
     line: int
     prose: list[str] = field(default_factory=list)
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[LessonEntry] = field(default_factory=list)
     id: str = ""
     id_line: str = ""  # as it was typed
 
@@ -85,10 +85,10 @@ class Section:
         return "\n".join(self.prose).strip("\n")
 
     @property
-    def choices(self) -> list[Entry]:
+    def choices(self) -> list[LessonEntry]:
         return [entry for entry in self.entries if entry.name in CHOICES]
 
-    def named(self, name: str) -> list[Entry]:
+    def named(self, name: str) -> list[LessonEntry]:
         return [entry for entry in self.entries if entry.name == name]
 
     def value(self, name: str) -> str:

@@ -7,7 +7,7 @@ It runs only for work whose key is no step's, for a new Id, and for a file that 
 import re
 
 from arithnet.course.lessons.lesson import StepKind
-from arithnet.course.lessons.sections import CHOICES, Entry, Section
+from arithnet.course.lessons.sections import CHOICES, LessonEntry, LessonSection
 from arithnet.errors import ArithnetError
 from arithnet.text.parsing import choose
 
@@ -25,7 +25,7 @@ _HEADING = re.compile(r" ?##(?!#)\s*([^:]*):?(.*)")
 _OPTION = re.compile(r"\s*[-*+•–—·]\s+(?:\[\s*([xX✓]?)\s*\]\s*)?(.+)")
 
 
-def version_1_sections(lines: list[str]) -> list[Section]:
+def version_1_sections(lines: list[str]) -> list[LessonSection]:
     """The sections, or none if version 1 could not read the file."""
     try:
         return _sections(lines)
@@ -33,15 +33,15 @@ def version_1_sections(lines: list[str]) -> list[Section]:
         return []
 
 
-def _sections(lines: list[str]) -> list[Section]:
-    sections: list[Section] = []
+def _sections(lines: list[str]) -> list[LessonSection]:
+    sections: list[LessonSection] = []
     continuing = fenced = False
     for number, line in enumerate(lines, start=1):
         if line.count("```") == 1 and line.lstrip().startswith("```"):
             fenced = not fenced
         if not sections:
             if title := re.fullmatch(r"\s*#(?!#)\s*(.+)", line):
-                sections.append(Section(None, title[1], number))
+                sections.append(LessonSection(None, title[1], number))
             elif line:
                 return []
         elif fenced or not line:
@@ -49,21 +49,21 @@ def _sections(lines: list[str]) -> list[Section]:
             continuing = False
         elif heading := _HEADING.fullmatch(line):
             kind = StepKind(choose(heading[1], StepKind, "kind of step"))
-            sections.append(Section(kind, heading[2].strip() or kind.title(), number))
+            sections.append(LessonSection(kind, heading[2].strip() or kind.title(), number))
             continuing = False
         elif not sections[-1].take_id(line):
             continuing = _add_line(sections[-1], line, number, continuing)
     return [] if fenced else sections
 
 
-def _add_line(section: Section, line: str, number: int, continuing: bool) -> bool:
+def _add_line(section: LessonSection, line: str, number: int, continuing: bool) -> bool:
     named, option = _FIELD.fullmatch(line), _OPTION.fullmatch(line)
     if named and named[1].lower() in _FIELDS.get(section.kind, "").split():
-        section.entries.append(Entry(named[1].lower(), [named[2].strip()], number))
+        section.entries.append(LessonEntry(named[1].lower(), [named[2].strip()], number))
     elif named and named[1].lower() in ("answer", "solution", "rubric", "goal", "open"):
         raise ArithnetError("A field is out of place.")
     elif option and section.kind and section.kind.takes_answer:
-        section.entries.append(Entry(CHOICES[bool(option[1])], [option[2]], number))
+        section.entries.append(LessonEntry(CHOICES[bool(option[1])], [option[2]], number))
     elif continuing:
         section.entries[-1].parts.append(line.strip())
     else:
