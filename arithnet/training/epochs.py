@@ -24,8 +24,8 @@ class EpochTrainer:
 
     name: str
     network: nn.Module
-    loss: Callable[..., Tensor]
-    batches: Batches
+    loss: Callable[[Tensor, Tensor], Tensor]
+    batches: Batches  # the network's inputs, and then the truth
     validation: Sequence[Tensor]
     patience: int
     max_epochs: float = math.inf
@@ -34,17 +34,24 @@ class EpochTrainer:
     _best_epoch: int = 0
     _best_weights: dict[str, Tensor] = field(default_factory=dict)
 
-    def next_loss(self) -> Tensor:
-        if self.stopped:  # a constant has no gradient, so the optimiser passes the network by
+    def answer_next(self) -> tuple[Tensor, Tensor] | tuple[None, None]:
+        """Its answers for the next batch, and the true ones, unless it has stopped."""
+        return (None, None) if self.stopped else self._answer(next(self.batches))
+
+    def loss_of(self, answers: Tensor | None, truths: Tensor) -> Tensor:
+        if answers is None:  # a constant has no gradient, so the optimiser passes the network by
             return torch.zeros((), device=self.validation[0].device)
-        return self.loss(*next(self.batches))
+        return self.loss(answers, truths)
+
+    def _answer(self, batch: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+        return self.network(*batch[:-1]), batch[-1]
 
     def after_step(self, steps_done: int) -> None:
         epoch, into_epoch = divmod(steps_done, self.batches.per_epoch)
         if self.stopped or into_epoch or not self.patience:
             return
         with evaluating(self.network):
-            loss = self.loss(*self.validation).item()
+            loss = self.loss(*self._answer(self.validation)).item()
         if loss < self._best_loss:
             self._best_loss, self._best_epoch = loss, epoch
             self._best_weights = {k: v.clone() for k, v in self.network.state_dict().items()}
@@ -79,6 +86,10 @@ def joint_stage(
 ) -> Stage:
     """A stage that gives each trainer a batch per step, and ends when all have stopped."""
 
+    def forward() -> tuple[Sequence[Tensor | None], Sequence[Tensor | None]]:
+        answers, truths = zip(*(trainer.answer_next() for trainer in trainers), strict=True)
+        return answers, truths
+
     def all_stopped(steps_done: int) -> bool:
         for trainer in trainers:
             trainer.after_step(steps_done)
@@ -89,7 +100,8 @@ def joint_stage(
         name,
         steps,
         networks=[trainer.name for trainer in trainers],
-        losses=lambda: torch.stack([trainer.next_loss() for trainer in trainers]),
+        forward=forward,
+        loss=lambda *both: torch.stack([*map(EpochTrainer.loss_of, trainers, *both)]),
         optimiser=make_optimiser(optimiser, parameters, betas=(0.9, beta2)),
         schedule=schedule,
         after_step=all_stopped,

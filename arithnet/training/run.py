@@ -1,14 +1,12 @@
-"""The training loop."""
+"""A run: it starts and pauses the training loop, and scores, saves and continues what that does."""
 
 import copy
 import math
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
 
-import numpy as np
-import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
@@ -21,12 +19,14 @@ from arithnet.runs.recipe import RATE_LIMITS, Recipe
 from arithnet.runs.results import Score, Status, as_metrics, finite_mean
 from arithnet.runs.snapshot import Snapshot
 from arithnet.text.parsing import parse_float, parse_int
+from arithnet.training.divergence import Divergence
 from arithnet.training.history import History
+from arithnet.training.loop import train
 from arithnet.training.modes import evaluating, keeping_global_rng, seed_global_rng
 from arithnet.training.stage import Stage
 from arithnet.training.state import State, flatten, unflatten
-from arithnet.training.task import Task, to_numpy
-from arithnet.training.trails import TrailRecorder
+from arithnet.training.task import Task
+from arithnet.training.trails import TrailRecorder, trial_step
 from arithnet.training.weight_editor import WeightEditor
 
 POINTS_PER_RUN = 50  # on its curves, roughly; scoring one costs as much as several steps
@@ -47,12 +47,10 @@ class Run:
         self.status = Status.RUNNING
         self.steps_done = 0
         self.total_steps: int = recipe.settings["steps"] * rounds(recipe.hand_changes)
-        self.diverged: dict[str, int] = {}
+        self._divergence = Divergence()
         self._history = History()
         self._saved: Checkpoint | None = None  # of a reopened run, until it is continued
         self._stage_index = -1
-        self._first_failure: dict[str, int] = {}  # each network's step, or 0 for none so far
-        self._unchecked_losses: list[Tensor] = []
         self._tracked: list[Score] | None = None
         self._models = models
         self._trails = TrailRecorder(task.model, models, recipe.settings["steps"])
@@ -93,24 +91,21 @@ class Run:
 
     def step(self, count: int = 1) -> None:
         """Take `count` steps, even while paused, or fewer if the run ends first."""
-        count = parse_int(count)
+        last_step = self.steps_done + parse_int(count)
         self._continue_saved(Status.PAUSED)
-        with self._training():
-            for _ in range(count):
-                if self.status.over:
-                    return
-                self._take_step()
+        self._train(lambda: not self.status.over and self.steps_done < last_step)
 
     def advance(self, seconds: float, most_steps: float = math.inf) -> None:
         """Train for about this long, unless the run is paused or ends."""
         self._continue_saved(Status.RUNNING)
-        deadline = time.perf_counter() + seconds
-        last_step = self.steps_done + most_steps
-        with self._training():
-            while self.status is Status.RUNNING and self.steps_done < last_step:
-                self._take_step()
-                if time.perf_counter() >= deadline:
-                    return
+        deadline, first_step = time.perf_counter() + seconds, self.steps_done
+
+        def goes_on() -> bool:
+            taken = self.steps_done - first_step
+            has_time = not taken or time.perf_counter() < deadline
+            return self.status is Status.RUNNING and taken < most_steps and has_time
+
+        self._train(goes_on)
 
     def watch(self, seconds: float = 0.5) -> Iterator[Snapshot]:
         """Train, with a snapshot at about this interval, until the run is paused or ends."""
@@ -205,6 +200,11 @@ class Run:
         """The mean seen loss now, which is far cheaper than a snapshot."""
         return finite_mean(score.seen for score in self._track() if score.measure == "loss")
 
+    @property
+    def diverged(self) -> dict[str, int]:
+        """Each network whose loss is no longer a number, with the step at which that began."""
+        return self._divergence.found
+
     def snapshot(self) -> Snapshot:
         tracked = self._track()
         with self._looking():
@@ -268,22 +268,20 @@ class Run:
         count = sum(each.numel() for each in self.task.model.parameters())
         if self.status is Status.RUNNING and count > MAX_WEIGHTS_PREVIEWED:
             return {}
-        with self._isolated(), self._stage.trial_step(self._stage_steps, self.learning_rate):
+        with self._isolated(), trial_step(self._stage, self.learning_rate):
             self._editor.hold_at_zero()
             return self._trails.positions()
 
     # Stopping and going on
 
     def _state(self) -> State:
-        self._read_losses()
         return {
             "stage_index": self._stage_index,
-            "stage_steps": self._stage_steps,
+            "stage_steps": self._stage.steps_done,
             "total_steps": self.total_steps,
             "record_every": self._record_every,
             "recorded_at": self._recorded_at,
-            "first_failure": self._first_failure,
-            "diverged": {name: name in self.diverged for name in self._first_failure},
+            **self._divergence.state_dict(),
             "generator": self.task.generator.get_state(),
             "stage": self._stage.state_dict(),
         }
@@ -323,40 +321,50 @@ class Run:
             raise ValueError("no run is ever at such a step")
         self._stage.load_state_dict(state["stage"])
         self.task.generator.set_state(state["generator"])
-        self._stage_steps, self.total_steps = state["stage_steps"], state["total_steps"]
+        self._stage.steps_done, self.total_steps = state["stage_steps"], state["total_steps"]
         self._record_every, self._recorded_at = state["record_every"], state["recorded_at"]
-        self._first_failure = state["first_failure"]
-        self.diverged = {k: step for k, step in self._first_failure.items() if state["diverged"][k]}
+        self._divergence.load_state_dict(state)
         self._history.cut_back_to(self._recorded_at)  # a checkpoint's curves run on to its own step
         self._tracked = None
 
-    # The loop itself
+    # Around each step
 
-    def _take_step(self) -> None:
-        stage = self._stage
+    def _train(self, goes_on: Callable[[], bool]) -> None:
+        with self._isolated():
+            if not self.task.model.training:  # the caller has been trying it out
+                self.task.model.train()
+            while goes_on():  # from one stage to the next
+                for losses in train(self._stage, self._begin_step, self._editor.hold_at_zero):
+                    self._end_step(losses)
+                    if not goes_on():
+                        return
+
+    def _begin_step(self) -> float:
+        """Get ready for a step, and return its learning rate."""
         if self._editor.has_changes_at(self.steps_done):
             self._editor.keep()
             self._trails.record()
             self.task.forget_progress()
         # Noise such as dropout's depends on the step alone, not on what else has drawn numbers.
         seed_global_rng(self.steps_done + 1, self.task.device)
-        self._unchecked_losses.append(stage.take_step(self._stage_steps, self.learning_rate))
-        self._stage_steps += 1
+        return self.learning_rate
+
+    def _end_step(self, losses: Tensor) -> None:
+        stage = self._stage
         self.steps_done += 1
         self._tracked = None
-        self._editor.hold_at_zero()
         self._trails.after_step(self.steps_done)
-
-        stage_over = stage.after_step(self._stage_steps) or self._stage_steps == stage.steps
-        if stage_over or self._stage_steps % self._check_every == 0:
-            self._check_for_divergence()
-        if stage_over or self._stage_steps % self._record_every == 0:
+        self._divergence.add(self.steps_done, losses)
+        is_due = stage.is_over or stage.steps_done % self._check_every == 0
+        if is_due and self._divergence.check():
+            self.status = Status.DIVERGED
+        if stage.is_over or stage.steps_done % self._record_every == 0:
             self._record()
         if self._editor.has_changes_at(self.steps_done):
             self._editor.replay(self.steps_done)
             self._after_hand_change()
-        if stage_over and self.status is not Status.DIVERGED:
-            self.total_steps -= stage.steps - self._stage_steps
+        if stage.is_over and self.status is not Status.DIVERGED:
+            self.total_steps -= stage.steps - stage.steps_done
             self._begin_next_stage()
 
     def _plan_stages(self) -> Iterator[Stage]:
@@ -372,31 +380,14 @@ class Run:
             self.status = Status.FINISHED
 
     def _enter(self, stage: Stage) -> None:
-        self._stage, self._stage_steps = stage, 0
+        self._stage = stage
         self._stage_index += 1
         between_points = min(
             self.recipe.settings["steps"] // POINTS_PER_RUN, stage.steps // MIN_POINTS_PER_STAGE
         )
         self._check_every = min(max(between_points, 1), MAX_UNCHECKED_STEPS)
         self._record_every = self._check_every
-        self._first_failure = dict.fromkeys(stage.networks, 0) | self._first_failure
-
-    def _read_losses(self) -> None:
-        """Fetch the losses from the device, and note the first step at which each was no number."""
-        if not self._unchecked_losses:
-            return
-        failed = ~np.isfinite(to_numpy(torch.stack(self._unchecked_losses)))  # (steps, networks)
-        self._unchecked_losses.clear()
-        first_step = self.steps_done - len(failed) + 1
-        for network, failures in zip(self._stage.networks, failed.T, strict=True):
-            if failures.any() and not self._first_failure[network]:
-                self._first_failure[network] = first_step + int(failures.argmax())
-
-    def _check_for_divergence(self) -> None:
-        self._read_losses()
-        self.diverged = {name: step for name, step in self._first_failure.items() if step}
-        if all(network in self.diverged for network in self._stage.networks):
-            self.status = Status.DIVERGED
+        self._divergence.begin_stage(stage.networks)
 
     def _record(self) -> None:
         self._recorded_at = self.steps_done
@@ -413,13 +404,6 @@ class Run:
     def _isolated(self) -> Iterator[None]:
         """Surrounds every use of the networks, so that the caller's random numbers are unharmed."""
         with keeping_global_rng(self.task.device), self.task.reporting_errors():
-            yield
-
-    @contextmanager
-    def _training(self) -> Iterator[None]:
-        with self._isolated():
-            if not self.task.model.training:  # the caller has been trying it out
-                self.task.model.train()
             yield
 
     @contextmanager

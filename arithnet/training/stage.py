@@ -1,12 +1,10 @@
 """One stretch of training: which weights move, against which loss, for how long."""
 
-import copy
 import math
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-import torch
 from torch import Tensor
 
 from arithnet.training.optimisers import Optimiser
@@ -21,12 +19,13 @@ SCHEDULES: dict[str, Callable[[float], float]] = {
 
 @dataclass
 class Stage:
-    """Some networks, their losses and their optimiser, and the gradient step that trains them."""
+    """Some networks, their loss and their optimiser, and how far `loop.train` has taken them."""
 
     name: str
     steps: int
     networks: Sequence[str]
-    losses: Callable[[], Tensor]  # (networks,), on the next batch
+    forward: Callable[[], tuple[Any, Any]]  # the answers for the next batch, and the true ones
+    loss: Callable[[Any, Any], Tensor]  # of those two: (networks,)
     optimiser: Optimiser
     schedule: Callable[[float], float]
     # Both take the number of steps done. The first may return a name for the kind of step that
@@ -38,33 +37,12 @@ class Stage:
     after_move: Callable[[], object] = lambda: None
     # Whatever else changes as it trains, and so must be saved for it to be continued.
     stateful: Mapping[str, Stateful] = field(default_factory=dict)
+    steps_done: int = 0
+    is_over: bool = False
 
-    def take_step(self, steps_done: int, learning_rate: float) -> Tensor:
-        """Move every weight a little downhill, and return the losses from before the move."""
-        variant = self.before_step(steps_done)
-        return self._update(learning_rate * self.schedule(steps_done / self.steps), variant)
-
-    @contextmanager
-    def trial_step(self, steps_done: int, learning_rate: float) -> Iterator[None]:
-        """Within this, the weights have taken the next step. Afterwards it leaves no trace.
-
-        It asks for the next batch, so it suits only a stage whose batches depend on the step alone.
-        """
-        self.before_step(steps_done)
-        tensors = self.optimiser.tensors
-        with torch.enable_grad():
-            slopes = torch.autograd.grad(self.losses().sum(), tensors)
-        trial = copy.deepcopy(self.optimiser)  # with copies of the weights
-        for weights, slope in zip(trial.tensors, slopes, strict=True):
-            weights.grad = slope.contiguous()
-        trial.step(learning_rate * self.schedule(steps_done / self.steps))
-        before = [each.detach().clone() for each in tensors]
-        try:
-            _copy_into(tensors, trial.tensors)
-            self.after_move()
-            yield
-        finally:
-            _copy_into(tensors, before)
+    def run(self, step: "Step", rate: float, variant: Hashable) -> Tensor:
+        """Take a step. On a GPU, a subclass replays a recording of it."""
+        return step(self, rate)
 
     def state_dict(self) -> State:
         others = {name: each.state_dict() for name, each in self.stateful.items()}
@@ -75,18 +53,5 @@ class Stage:
         for name, each in self.stateful.items():
             each.load_state_dict(state[name])
 
-    def _update(self, rate: float, variant: Hashable) -> Tensor:
-        self.optimiser.zero_grad()
-        losses = self.losses()
-        # The networks share no weights, so in a sum each gets the gradient of its own loss.
-        torch.autograd.backward(losses.sum())
-        self.before_move()
-        self.optimiser.step(rate)
-        self.after_move()
-        return losses.detach()
 
-
-@torch.no_grad()
-def _copy_into(tensors: Sequence[Tensor], values: Sequence[Tensor]) -> None:
-    for tensor, value in zip(tensors, values, strict=True):
-        tensor.copy_(value)
+Step = Callable[[Stage, float], Tensor]  # with a learning rate, to the losses

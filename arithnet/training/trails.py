@@ -1,13 +1,18 @@
 """The paths that a run's two-weight models take over the loss."""
 
-from collections.abc import Mapping, Sequence
+import copy
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
+import torch
 from torch import Tensor, nn
 
 from arithnet.inside.drawable import Drawable
 from arithnet.inside.layered import LayeredModel
 from arithnet.runs.hand_changes import parse_weight
 from arithnet.runs.results import Trail
+from arithnet.training.loop import gradient_step
+from arithnet.training.stage import Stage
 
 EVERY_STEP_UNTIL = 64  # so that the first zigzags show
 LATER_POINTS = 128
@@ -54,3 +59,22 @@ class TrailRecorder:
             points = points if points[-1:] == [now] else [*points, now]
             trails[name] = Trail(tuple(points), next_positions.get(name))
         return trails
+
+
+@contextmanager
+def trial_step(stage: Stage, learning_rate: float) -> Iterator[None]:
+    """Within this, the weights have taken the next step. Afterwards it leaves no trace.
+
+    It asks for the next batch, so it suits only a stage whose batches depend on the step alone.
+    """
+    optimiser, weights = stage.optimiser, [each.detach() for each in stage.optimiser.tensors]
+    weights_before, state_before = copy.deepcopy((weights, optimiser.state_dict()))
+    try:
+        stage.before_step(stage.steps_done)
+        with torch.enable_grad():
+            gradient_step(stage, learning_rate * stage.schedule(stage.steps_done / stage.steps))
+        yield
+    finally:
+        optimiser.load_state_dict(state_before)
+        for each, before in zip(weights, weights_before, strict=True):
+            each.copy_(before)

@@ -1,5 +1,6 @@
 import json
 import math
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from arithnet.experiments.arithmetic.protocol import OPERATIONS, RANGES, Outcome
 from arithnet.experiments.arithmetic.settings import ArithmeticSettings
 from arithnet.experiments.arithmetic.stacked_runs import StackedRuns
 from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS, UNITS
+from arithnet.training.loop import train
 
 SOME_RANGES = (RANGES[1], RANGES[4], RANGES[6])
 
@@ -25,11 +27,7 @@ def stack_of(unit, ranges, seeds, steps=100):
 
 def path(runs, steps=100):
     """(steps, runs) losses."""
-    stage, losses = runs.stage([]), []
-    for step in range(steps):
-        losses.append(stage.take_step(step, 0.01))
-        stage.after_step(step + 1)
-    return torch.stack(losses)
+    return torch.stack([*islice(train(runs.stage([]), lambda: 0.01), steps)])
 
 
 @pytest.mark.parametrize("unit", UNITS)

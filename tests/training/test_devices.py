@@ -14,6 +14,7 @@ from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS
 from arithnet.training.cuda_graphs import CudaGraphStage
 from arithnet.training.device import available_devices, fault_of, pick_device
+from arithnet.training.loop import gradient_step, train
 from arithnet.training.optimisers import make_optimiser
 from arithnet.training.stage import Stage
 from tests.helpers import small_recipe
@@ -136,16 +137,16 @@ def test_a_replayed_stage_takes_each_step_exactly_once(monkeypatch, failure):
             self.stage, self.rate = stage, rate
 
         def replay(self):
-            self.stage._recorded_losses = Stage._update(self.stage, self.rate, None)
+            self.stage._recorded_losses = gradient_step(self.stage, self.rate)
 
-    def record(stage, rate, variant):
-        recordings.append((rate, variant))
+    def record(stage, step, rate):
+        recordings.append((rate, stage.steps_done >= 10))
         if failure:
             raise failure("no graphs here")
         return Graph(stage, rate)
 
     monkeypatch.setattr(CudaGraphStage, "_record", record)
-    monkeypatch.setattr(CudaGraphStage, "_warm_up", Stage._update)
+    monkeypatch.setattr(CudaGraphStage, "_warm_up", lambda stage, step, rate: step(stage, rate))
 
     def losses(stage_type):
         weight = torch.nn.Parameter(torch.ones(1))
@@ -153,12 +154,15 @@ def test_a_replayed_stage_takes_each_step_exactly_once(monkeypatch, failure):
             "",
             30,
             [""],
-            weight.square,
+            lambda: (weight, 0),
+            lambda answers, truths: (answers - truths).square(),
             make_optimiser("adam", [weight]),
             lambda _: 1,
             lambda step: step >= 10,
         )
-        return [stage.take_step(step, 0.01 if step < 20 else 0.02).item() for step in range(30)]
+        return [
+            each.item() for each in train(stage, lambda: 0.01 if stage.steps_done < 20 else 0.02)
+        ]
 
     with pytest.warns(UserWarning, match="No CUDA graph") if failure else nullcontext():
         assert losses(CudaGraphStage) == losses(Stage)

@@ -67,8 +67,8 @@ def test_stopping_within_epochs_and_between_scorings(experiment, changes):
 def test_earlier_steps_are_not_taken_again(monkeypatch):
     run = small_run("qnet")
     run.step(9)
-    run, taken, take_step = reopened(run), [], Stage.take_step
-    monkeypatch.setattr(Stage, "take_step", lambda *given: taken.append(1) or take_step(*given))
+    run, taken, take_step = reopened(run), [], Stage.run
+    monkeypatch.setattr(Stage, "run", lambda *given: taken.append(1) or take_step(*given))
     assert (run.status, run.steps_done) == (Status.STOPPED, 9)
     assert (run.finish().step, len(taken)) == (12, 3)
 

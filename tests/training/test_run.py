@@ -130,10 +130,10 @@ def test_history_is_bounded_and_keeps_a_spike():
 
 def test_early_stopping_goes_back_to_the_best_weights():
     network = torch.nn.Linear(1, 1, bias=False)
-    data = [torch.zeros(2)]
+    data = [torch.ones(2, 1), torch.zeros(2)]
     batches = Batches(data, 2, torch.Generator())
     trainer = EpochTrainer(
-        "net", network, lambda _: network.weight.sum(), batches, data, patience=3
+        "net", network, lambda answers, _: answers.mean(), batches, data, patience=3
     )
     for epoch, loss in enumerate([5, 2, 3, 4, 6], start=1):
         assert not trainer.stopped

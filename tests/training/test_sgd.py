@@ -14,7 +14,9 @@ NEURON = {"networks": "ReLU", "layers": 0, "schedule": "constant", "optimiser": 
 def test_a_step_is_the_rate_times_the_slope():
     run = small_run("identity", **NEURON, learning_rate=0.01)
     weights = list(run.task.model.parameters())
-    slopes = torch.autograd.grad(run.task.errors(run.task.seen).square().mean(), weights)
+    slopes = torch.autograd.grad(
+        (run.task.predict(run.task.seen) - run.task.seen.T).square().mean(), weights
+    )
     wanted = [(each - 0.01 * slope).item() for each, slope in zip(weights, slopes, strict=True)]
     run.step()
     assert [each.item() for each in weights] == pytest.approx(wanted)

@@ -14,6 +14,7 @@ from arithnet.figures.data import Figure
 from arithnet.runs.results import Score
 from arithnet.runs.snapshot import Report
 from arithnet.training.device import pick_device, prepare_process
+from arithnet.training.loop import train
 from arithnet.training.modes import keeping_global_rng
 from arithnet.training.run import Run
 from arithnet.training.stage import Stage
@@ -64,11 +65,14 @@ class ShardTask(Task[ArithmeticSettings]):
     def estimate_seconds(self) -> float:
         """How long training will take, from a few steps of its second half and one scoring."""
         stage, steps, rate = next(self.stages()), self.settings.steps, self.settings.learning_rate
+        stage.steps_done, stage.after_step = steps // 2, lambda steps_done: False
+        stage.steps += TIMED_STEPS  # so that even the shortest run has enough
+        taking = train(stage, lambda: rate)
         with self.reporting_errors(), keeping_global_rng(self.device):
-            stage.take_step(0, rate)  # the first is slow
+            next(taking)  # the first is slow
             began = time.perf_counter()
-            for step in range(TIMED_STEPS):
-                stage.take_step(steps // 2 + step, rate)
+            for _ in range(TIMED_STEPS):
+                next(taking)
             stepped = time.perf_counter()
             self.runs.evaluator.errors()
             scoring = time.perf_counter() - stepped

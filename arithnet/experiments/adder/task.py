@@ -76,11 +76,14 @@ class AdderTask(Task[AdderSettings]):
         scores: Tensor = self.model(text, *columns, written)
         return scores
 
+    def _answer(self, text: Tensor, answer: Tensor) -> tuple[Tensor, Tensor]:
+        return self.scores(text, answer.shape[1]), answer
+
     def _loss_and_accuracy(self, batch: Batch) -> Tensor:
         """It writes a whole answer rightly just when each digit is right given the true ones."""
-        scores = self.scores(batch.text, batch.answer.shape[1])
-        loss = nn.functional.cross_entropy(scores.flatten(0, 1), batch.answer.flatten())
-        return torch.stack([loss, (scores.argmax(-1) == batch.answer).all(-1).float().mean()])
+        scores, answer = self._answer(*batch)
+        accuracy = (scores.argmax(-1) == answer).all(-1).float().mean()
+        return torch.cat([_loss(scores, answer), accuracy[None]])
 
     def stages(self) -> Iterator[Stage]:
         settings = self.settings
@@ -94,7 +97,8 @@ class AdderTask(Task[AdderSettings]):
             "writing sums",
             settings.steps,
             [NAME],
-            losses=lambda: self._loss_and_accuracy(Batch(*next(batches)))[:1],
+            forward=lambda: self._answer(*next(batches)),
+            loss=_loss,
             optimiser=make_optimiser(settings.optimiser, tensors, (0.9, 0.98), settings.decay),
             schedule=schedule,
             before_move=lambda: nn.utils.clip_grad_norm_(tensors, 1.0),
@@ -179,6 +183,10 @@ class AdderTask(Task[AdderSettings]):
         ]
         note = f"The rows of tokens are the characters {' '.join(VOCABULARY)}."
         return [HeatMap(f"{NAME}: its vectors", matrices, note, name="heat-map")]
+
+
+def _loss(scores: Tensor, digits: Tensor) -> Tensor:
+    return nn.functional.cross_entropy(scores.flatten(0, 1), digits.flatten())[None]
 
 
 def _proof_note(proof: Proof | None) -> str:

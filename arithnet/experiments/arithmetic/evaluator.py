@@ -44,11 +44,9 @@ class Evaluator:
         self.solved_at = np.zeros(runs, dtype=int)  # 0 for not yet
         self.diverged = np.zeros(runs, dtype=bool)
 
-    def residuals(self, columns: Tensor) -> Tensor:
-        """Each answer less the true one: (runs, 2, points) of a and b -> (runs, points)."""
-        answers: Tensor = self.unit(columns.mT).squeeze(-1)
-        truths: Tensor = self.operation.result(*columns.unbind(1))
-        return answers - truths
+    def answer(self, columns: Tensor) -> tuple[Tensor, Tensor]:
+        """(runs, 2, points) of a and b -> the answers and the true ones, each (runs, points)."""
+        return self.unit(columns.mT).squeeze(-1), self.operation.result(*columns.unbind(1))
 
     @torch.no_grad()
     def errors(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
@@ -57,7 +55,7 @@ class Evaluator:
         chunk = max(VALUES_AT_ONCE // len(self.seeds), 1)
         for total, points in zip(totals, self.points, strict=True):
             for some in torch.split(points, chunk, dim=-1):
-                errors = self.residuals(some.repeat_interleave(self._per_range, dim=0))
+                errors = torch.sub(*self.answer(some.repeat_interleave(self._per_range, dim=0)))
                 total += torch.linalg.vecdot(errors, errors)
         seen, unseen = to_numpy(totals) / self.points.shape[-1]
         return seen, unseen

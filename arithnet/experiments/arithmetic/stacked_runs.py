@@ -76,7 +76,8 @@ class StackedRuns:
             f"a {OPERATIONS[self.settings.op].symbol} b",
             self.settings.steps,
             names,
-            losses=self._losses,
+            forward=lambda: self.evaluator.answer(self._columns.flatten(0, 1)),
+            loss=self._losses,
             optimiser=make_optimiser(self.settings.optimiser, self.unit.parameters()),
             schedule=lambda done: self.config.rate_factor,
             before_step=self._prepare,
@@ -161,8 +162,8 @@ class StackedRuns:
             torch.mul(self._penalised, weight, out=self._penalty_weights)
         return self._has_penalty
 
-    def _losses(self) -> Tensor:
-        errors = self.evaluator.residuals(self._columns.flatten(0, 1))
+    def _losses(self, answers: Tensor, truths: Tensor) -> Tensor:
+        errors = answers - truths
         losses: Tensor = torch.linalg.vecdot(errors, errors) / BATCH
         if self._has_penalty:
             losses = torch.addcmul(losses, self._penalty_weights, cast(Any, self.unit).penalty())

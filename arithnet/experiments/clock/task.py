@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
+from torch.nn.functional import cross_entropy
 
 from arithnet.experiments.clock.codes import ClockCodes
 from arithnet.experiments.clock.settings import ClockSettings
@@ -35,15 +36,13 @@ class ClockTask(Task[ClockSettings]):
         self.network = trainable(settings.network(), self.generator)
         return self.network
 
-    def _truth(self, pairs: Tensor) -> Tensor:
-        return pairs.sum(-1) % self.settings.modulus
-
-    def _loss(self, pairs: Tensor) -> Tensor:
-        return nn.functional.cross_entropy(self.network(pairs), self._truth(pairs))
+    def _answer(self, pairs: Tensor) -> tuple[Tensor, Tensor]:
+        """Its scores, and the true sums."""
+        return self.network(pairs), pairs.sum(-1) % self.settings.modulus
 
     def _is_right(self, pairs: Tensor) -> Tensor:
-        is_right: Tensor = self.network(pairs).argmax(-1) == self._truth(pairs)
-        return is_right.float()
+        scores, truths = self._answer(pairs)
+        return (scores.argmax(-1) == truths).float()
 
     def stages(self) -> Iterator[Stage]:
         settings, tensors = self.settings, self.network.parameters()
@@ -51,7 +50,8 @@ class ClockTask(Task[ClockSettings]):
             f"adding modulo {settings.modulus}",
             settings.steps,
             [NAME],
-            losses=lambda: self._loss(self.seen)[None],
+            forward=lambda: self._answer(self.seen),
+            loss=lambda scores, truths: cross_entropy(scores, truths)[None],
             optimiser=make_optimiser(settings.optimiser, tensors, (0.9, 0.98), settings.decay),
             schedule=SCHEDULES["constant"],
         )
@@ -59,7 +59,7 @@ class ClockTask(Task[ClockSettings]):
     def track(self) -> list[Score]:
         sides = self.seen, self.unseen
         return [
-            Score(NAME, "loss", *(self._loss(each).item() for each in sides)),
+            Score(NAME, "loss", *(cross_entropy(*self._answer(each)).item() for each in sides)),
             Score(NAME, "accuracy", *(self._is_right(each).mean().item() for each in sides)),
         ]
 

@@ -72,14 +72,19 @@ class FitTask(Task[FitSettings]):
             "fitting",
             self.settings.steps,
             list(self.networks),
-            losses=self._losses,
+            forward=self._forward,
+            loss=self._losses,
             optimiser=make_optimiser(self.settings.optimiser, self.model.parameters(), (0.9, 0.99)),
             schedule=SCHEDULES[self.settings.schedule],
             after_step=self._after_step,
         )
 
-    def _losses(self) -> Tensor:
-        losses = {name: self._loss(name, batch) for name, batch in self.training.items()}
+    def _forward(self) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
+        answers = {name: self.networks[name](x) for name, (x, _) in self.training.items()}
+        return answers, {name: y for name, (_, y) in self.training.items()}
+
+    def _losses(self, answers: dict[str, Tensor], truths: dict[str, Tensor]) -> Tensor:
+        losses = {name: nn.functional.mse_loss(answers[name], truths[name]) for name in answers}
         if decay := self.settings.decay:
             weights = (each for each in self.mlp.parameters() if each.dim() > 1)
             losses["mlp"] = losses["mlp"] + decay * sum(each.square().sum() for each in weights)

@@ -25,6 +25,15 @@ class Accuracies(NamedTuple):
     by_length: NDArray[np.float64]  # from 1 digit to MAX_TEST_DIGITS
 
 
+def squared_error(outputs: list[Tensor], labels: list[Tensor]) -> Tensor:
+    """(candidates,): the loss, with each length counting the same."""
+    by_length = [
+        nn.functional.mse_loss(said, true.expand_as(said), reduction="none").mean(-1)
+        for said, true in zip(outputs, labels, strict=True)
+    ]
+    return torch.stack(by_length).mean(0)
+
+
 class Candidates:
     """Several readers for one divisor, as a stack. Some seeds fail, so training loss picks one."""
 
@@ -53,20 +62,14 @@ class Candidates:
             remainders.append((10 * remainders[-1] + column) % divisor)
         self.test_labels = np.stack(remainders[1:], axis=1) == 0
 
-    def losses(self) -> Tensor:
-        """(candidates,): squared error, with each length counting the same."""
-        by_length = [
-            nn.functional.mse_loss(outputs, labels.expand_as(outputs), reduction="none").mean(-1)
-            for outputs, labels in zip(
-                self.readers.every_output(self.digits), self.labels, strict=True
-            )
-        ]
-        return torch.stack(by_length).mean(0)
+    def outputs(self) -> list[Tensor]:
+        """For each length, (candidates, strings): what they say of every string."""
+        return list(self.readers.every_output(self.digits))
 
     @torch.no_grad()
     def best(self) -> tuple[DigitReader, float]:
         """The candidate with the lowest training loss, and that loss."""
-        losses = to_numpy(self.losses())
+        losses = to_numpy(squared_error(self.outputs(), self.labels))
         index = int(np.nan_to_num(losses, nan=np.inf).argmin())
         stacked = self.readers.state_dict()
         best = DigitReader(self.readers.size).with_weights(

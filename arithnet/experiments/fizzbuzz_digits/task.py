@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
-from arithnet.experiments.fizzbuzz_digits.divisor import MAX_TEST_DIGITS, Candidates
+from arithnet.experiments.fizzbuzz_digits.divisor import MAX_TEST_DIGITS, Candidates, squared_error
 from arithnet.experiments.fizzbuzz_digits.proof import smallest_counterexample
 from arithnet.experiments.fizzbuzz_digits.reader import StateTable, snap
 from arithnet.experiments.fizzbuzz_digits.settings import FizzBuzzDigitsSettings
@@ -36,11 +36,13 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
 
     def stages(self) -> Iterator[Stage]:
         tries = range(1, self.settings.candidates + 1)
+        labels = [group.labels for group in self.groups]
         yield Stage(
             "reading digits",
             self.settings.steps,
             [f"candidate {n} for {group.divisor}" for group in self.groups for n in tries],
-            losses=lambda: torch.cat([group.losses() for group in self.groups]),
+            forward=lambda: ([group.outputs() for group in self.groups], labels),
+            loss=lambda outputs, labels: torch.cat([*map(squared_error, outputs, labels)]),
             optimiser=make_optimiser(
                 self.settings.optimiser,
                 self.model.parameters(),

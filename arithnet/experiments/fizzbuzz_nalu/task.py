@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import nn
+from torch.nn.functional import cross_entropy
 
 from arithnet.experiments.fizzbuzz_nalu.network import (
     THE_NUMBER,
@@ -46,9 +46,8 @@ class FizzBuzzNaluTask(Task[FizzBuzzNaluSettings]):
             "FizzBuzz",
             self.settings.steps,
             ["NALU"],
-            losses=lambda: nn.functional.cross_entropy(self.network(x), classes, reduction="sum")[
-                None
-            ],
+            forward=lambda: (self.network(x), classes),
+            loss=lambda scores, truths: cross_entropy(scores, truths, reduction="sum")[None],
             optimiser=make_optimiser(self.settings.optimiser, self.model.parameters()),
             schedule=SCHEDULES[self.settings.schedule],
         )

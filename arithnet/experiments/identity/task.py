@@ -52,15 +52,13 @@ class IdentityTask(Task[IdentitySettings]):
         """(points, 1) -> (networks, points)."""
         return torch.cat([network(x).reshape(-1, len(x)) for network in self.networks.values()])
 
-    def errors(self, x: Tensor) -> Tensor:
-        return self.predict(x) - x.T
-
     def stages(self) -> Iterator[Stage]:
         yield Stage(
             "copying",
             self.settings.steps,
             self.names,
-            losses=lambda: self.errors(self.seen).square().mean(1),
+            forward=lambda: (self.predict(self.seen), self.seen.T),
+            loss=lambda answers, truths: (answers - truths).square().mean(1),
             optimiser=make_optimiser(
                 self.settings.optimiser, self.model.parameters(), betas=(0.9, self.settings.beta2)
             ),
@@ -72,7 +70,7 @@ class IdentityTask(Task[IdentitySettings]):
 
     def _scores(self, measure: str, power: int) -> list[Score]:
         seen, unseen = (
-            to_numpy(self.errors(x).abs().pow(power).mean(1)).tolist()
+            to_numpy((self.predict(x) - x.T).abs().pow(power).mean(1)).tolist()
             for x in (self.seen, self.unseen)
         )
         return [

@@ -60,7 +60,7 @@ class QNetTask(Task[SettingsT]):
         counting = EpochTrainer(
             A_MODULE,
             a_module,
-            loss=lambda cards, numbers: mse_loss(a_module(cards), numbers),
+            loss=mse_loss,
             batches=Batches(self.data.decks["seen"], settings.a_batch, self.generator),
             validation=self.data.decks["validation"],
             patience=settings.patience,
@@ -75,15 +75,15 @@ class QNetTask(Task[SettingsT]):
         with evaluating(self.qnet):
             self.data.encode(self.qnet.a_module.requires_grad_(False))
 
-    def c_module_loss(self, operation: str, a: Tensor, b: Tensor, results: Tensor) -> Tensor:
-        return mse_loss(self.qnet.a_module.decode(self.qnet.c_modules[operation](a, b)), results)
+    def c_module_loss(self, codes: Tensor, results: Tensor) -> Tensor:
+        return mse_loss(self.qnet.a_module.decode(codes), results)
 
     def _c_module_trainers(self) -> Iterator[EpochTrainer]:
         for operation, c_module in self.qnet.c_modules.items():
             yield EpochTrainer(
                 c_module_name(operation),
                 c_module,
-                partial(self.c_module_loss, operation),
+                self.c_module_loss,
                 Batches(self.data.coded[operation, "seen"], self.settings.c_batch, self.generator),
                 self.data.coded[operation, "validation"],
                 self.settings.patience,
@@ -91,9 +91,6 @@ class QNetTask(Task[SettingsT]):
             )
 
     def _baseline_trainers(self) -> Iterator[EpochTrainer]:
-        def loss(network: nn.Module, operands: Tensor, results: Tensor) -> Tensor:
-            return mse_loss(network(operands).squeeze(-1), results)
-
         for name, (operation, network) in self.baselines.items():
             seen, validation = (
                 self.data.problems[operation][side] for side in ("seen", "validation")
@@ -101,7 +98,7 @@ class QNetTask(Task[SettingsT]):
             yield EpochTrainer(
                 name,
                 network,
-                partial(loss, network),
+                lambda answers, results: mse_loss(answers.squeeze(-1), results),
                 Batches((seen.operands, seen.results), self.settings.c_batch, self.generator),
                 (validation.operands, validation.results),
                 self.settings.patience,

@@ -46,12 +46,10 @@ class ProductQNetTask(QNetTask[QNetProductSettings]):
                 a, b, _ = self.data.coded[operation, "seen"]
                 c_module.calibrate(torch.cat([a, b]))
 
-    def c_module_loss(self, operation: str, a: Tensor, b: Tensor, results: Tensor) -> Tensor:
-        codes = self.qnet.c_modules[operation](a, b)
+    def c_module_loss(self, codes: Tensor, results: Tensor) -> Tensor:
         # Many codes decode to the right number, but the next module only knows the A-module's own.
         off_the_line = mse_loss(codes, self.true_codes[results.long()])
-        wrong_number = mse_loss(self.qnet.a_module.decode(codes), results)
-        return wrong_number + self.settings.code_loss * off_the_line
+        return super().c_module_loss(codes, results) + self.settings.code_loss * off_the_line
 
     def inside(self) -> list[Figure]:
         if not self.settings.product_term or self.settings.activation != "none":
