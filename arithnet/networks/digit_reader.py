@@ -1,7 +1,6 @@
 """A recurrent network that reads a number one decimal digit at a time."""
 
 from collections.abc import Iterator
-from functools import cache
 
 import numpy as np
 
@@ -72,7 +71,6 @@ class DigitReader(Network):
         return f"size={self.size}"
 
 
-@cache
 def check_shortcuts() -> None:
     """Refuse to go on if `outputs` has been edited, and the shortcuts no longer follow it."""
     reader = DigitReader(2).with_weights(

@@ -15,13 +15,13 @@ from arithnet.experiments.adder.text import (
     LAST_FIRST,
     MAX_LEARNED_DIGITS,
     Array,
-    Layout,
     numeral_of,
     true_sum,
 )
 
 MIN_MARGIN = 1e-6  # far above float64's rounding
 WINDOWS_AT_ONCE, SUMS_TRIED = 500, 1000
+DIGITS_WATCHED = 12
 
 
 class WrongSum(NamedTuple):
@@ -58,7 +58,7 @@ def prove(adder: SavedAdder) -> Proof:
 
 
 def check_windows(adder: SavedAdder) -> Proof:
-    if obstacle := _obstacle(adder.layout):
+    if obstacle := _obstacle(adder):
         return Proof(0, 0, None, None, obstacle)
     digits = adder.layout.digits
     batches = [(_windows(column, digits), column) for column in (0, 2)]
@@ -68,7 +68,8 @@ def check_windows(adder: SavedAdder) -> Proof:
     return Proof(len(margins), len(failed), float(margins.min()), wrong_sum)
 
 
-def _obstacle(layout: Layout) -> str:
+def _obstacle(adder: SavedAdder) -> str:
+    layout = adder.layout
     if not layout.has_columns:
         return (
             "Each digit that it writes can depend on every character before it, and on where that "
@@ -80,7 +81,20 @@ def _obstacle(layout: Layout) -> str:
             "It writes the first digit first, and that can depend on a carry from any distance. "
             "Two columns cannot show it, so some sums must be wrong."
         )
+    if _looks_further(adder):
+        return "It looks at more than two columns, so the windows do not cover all cases."
     return ""
+
+
+def _looks_further(adder: SavedAdder) -> bool:
+    """Whether its attention leaves the window, as it may once the formula has been edited."""
+    zeros, columns = np.zeros((1, DIGITS_WATCHED), int), adder.layout.columns(DIGITS_WATCHED)
+    for prediction in adder.write(zeros, zeros):
+        length = prediction.text.shape[1]
+        gaps = columns[:length] - columns[length - 1]
+        if (prediction.attention[..., (gaps < 0) | (gaps > 1)] > 0).any():
+            return True
+    return False
 
 
 def _windows(column: int, digits: int) -> Array:
