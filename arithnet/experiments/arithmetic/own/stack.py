@@ -15,7 +15,6 @@ from arithnet.experiments.arithmetic.own.noise import keeping_other_rngs, seed_o
 from arithnet.experiments.arithmetic.own.plain_state import PlainState, keeping_attributes
 from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.networks.nau import ClampedUnit
-from arithnet.nn import Linear
 from arithnet.training.modes import evaluating, keeping_global_rng, seed_global_rng
 from arithnet.training.stacking import call_per_run, stack_with_vmap
 
@@ -39,7 +38,7 @@ class OwnStack(nn.Module):
         self.method = method
         self.units = nn.ModuleList(units if method is Method.IN_TURN else [stack_with_vmap(units)])
         if method is Method.BATCH_INNERMOST:
-            for layer in (each for each in self.modules() if type(each) in (nn.Linear, Linear)):
+            for layer in (each for each in self.modules() if type(each) is nn.Linear):
                 layer.forward = partial(_batch_innermost_linear, layer)
 
     def forward(self, x: Tensor) -> Tensor:
@@ -107,7 +106,10 @@ def _contiguous_copy(x: Tensor) -> Tensor:
 
 
 def _batch_innermost_linear(layer: Any, x: Tensor) -> Tensor:
-    """Wx + b, worked out as (outputs, batch). Under `vmap` that fills a CPU's vector registers."""
+    """Wx + b, worked out as (outputs, batch). Under `vmap` that fills a CPU's vector registers.
+
+    Without it, a unit of two layers in `benchmarks.arena own` takes nearly twice as long.
+    """
     if x.dim() != 2:
         return nn.functional.linear(x, layer.weight, layer.bias)
     y: Tensor = layer.weight @ x.mT
