@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from arithnet.calculator.long_arithmetic import LongArithmetic
 from arithnet.calculator.numerals import is_smaller, shifted, trimmed, with_point
-from arithnet.text.expressions import NEGATE, NUMBER, Expression, Node
+from arithnet.text.expressions import NEGATE, NUMBER, Expression, ExpressionNode
 from arithnet.text.parsing import MAX_DIGITS
 
 # Fractions are not reduced, so their parts may outgrow the limit on results for a while.
@@ -52,7 +52,7 @@ class DecimalArithmetic:
         quotient, decimals, remainder = self.arithmetic.divide(value.digits, divisor, places)
         return with_point(value.negative, quotient, decimals), remainder != "0"
 
-    def _value_of(self, node: Node, operands: list[Value]) -> Value:
+    def _value_of(self, node: ExpressionNode, operands: list[Value]) -> Value:
         if node.kind == NUMBER:
             whole, _, decimals = node.numeral.partition(".")
             return Value(False, trimmed(whole + decimals), len(decimals)).tidy()
@@ -74,7 +74,7 @@ class DecimalArithmetic:
         self.arithmetic.working.add_note(f"so {left} {node.kind} {_bracketed(b)} = {value}")
         return value
 
-    def _within_limit(self, node: Node, value: Value) -> Value:
+    def _within_limit(self, node: ExpressionNode, value: Value) -> Value:
         value = value.tidy()
         limit = MAX_FRACTION_DIGITS if value.denominator else MAX_DIGITS
         if max(len(value.digits), value.places, len(value.denominator or "")) > limit:
@@ -89,7 +89,7 @@ class DecimalArithmetic:
         divisor = shifted(value.denominator or "1", value.places)
         return trimmed(self.arithmetic.divide(value.digits, divisor, 0)[0])
 
-    def _power(self, node: Node, base: Value, exponent: Value) -> Value:
+    def _power(self, node: ExpressionNode, base: Value, exponent: Value) -> Value:
         """Repeated products, by squaring. The exponent only counts them."""
         bits, one = f"{int(self._whole(exponent)):b}", Value(False, "1")
         value = base if bits != "0" else one

@@ -8,7 +8,7 @@ from arithnet.calculator.decimals import MAX_FRACTION_DIGITS, DecimalArithmetic,
 from arithnet.calculator.long_arithmetic import LongArithmetic
 from arithnet.calculator.numerals import with_point
 from arithnet.calculator.working import Working
-from arithnet.text.expressions import NEGATE, NUMBER, Expression, Node
+from arithnet.text.expressions import NEGATE, NUMBER, Expression, ExpressionNode
 from arithnet.text.parsing import MAX_DIGITS
 
 _EXACT = Context(prec=10 * MAX_DIGITS)
@@ -38,7 +38,7 @@ class ExactArithmetic(LongArithmetic):
 
 
 def true_values(expression: Expression) -> list[Fraction]:
-    def value_of(node: Node, operands: list[Fraction]) -> Fraction:
+    def value_of(node: ExpressionNode, operands: list[Fraction]) -> Fraction:
         if node.kind == NUMBER:
             return Fraction(node.numeral)
         if node.kind == NEGATE:

@@ -1,33 +1,44 @@
-"""From a typed expression to its tree, by the shunting-yard method, which needs no recursion."""
+"""From a typed expression to its tree, by the shunting-yard method, which needs no recursion.
+
+The calculator and formulas share this grammar. Only a formula has names, so only there is x not ×.
+"""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from decimal import Decimal
 from typing import NamedTuple, TypeVar
 
 from arithnet.errors import ArithnetError, printable
-from arithnet.text.parsing import MAX_DIGITS, ascii_forms
+from arithnet.text.parsing import MAX_DIGITS, SUPERSCRIPTS, ascii_forms, choose, lowered
 
 T = TypeVar("T")
 
 MAX_LENGTH = 10_000
 MAX_NESTING = 100
-NUMBER, NEGATE = "number", "negate"
+NUMBER, NAME, FUNCTION, NEGATE = "number", "name", "function", "negate"
+NAME_PATTERN = rf"[π√]|[^\W\d_{SUPERSCRIPTS}][^\Wπ{SUPERSCRIPTS}]*"
 
 _OPERATORS = {"+": "+", "-": "−"} | dict.fromkeys("*×xX·⋅∙✕∗", "×") | dict.fromkeys("/÷:∕", "÷")
 _OPERATORS |= {"%": "%", "^": "^", "**": "^"}
-_PRECEDENCE = {"+": 1, "−": 1, "×": 2, "÷": 2, "%": 2, NEGATE: 3, "^": 4}
-_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-_NOT_PER_CENT = "% gives a remainder, as in 17 % 5. For a percentage, divide by 100."
+_PRECEDENCE = {"+": 1, "−": 1, "×": 2, "÷": 2, "%": 2, NEGATE: 3, FUNCTION: 3, "^": 4}
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_TOKEN = re.compile(rf"[\d.,]+|[{_SUPERSCRIPTS}]+|\*\*|[^\s\ufeff\u200b]")
+_USUAL_NAMES = {"π": "pi", "pi": "pi", "√": "sqrt"}
+_TOKEN = rf"[\d.]+(?:[eE][+-]?\d+)?|[{SUPERSCRIPTS}]+|\*\*|[^\s\ufeff\u200b]"
+_NOT_PER_CENT = "% gives a remainder, as in 17 % 5. For a percentage, divide by 100."
+_STRAY = {
+    ",": "a comma is ambiguous. Use a point for decimals, and nothing between thousands.",
+    "=": "an = can only stand at the end. Leave out the result.",
+    "\ufffd": "this byte is not UTF-8 or UTF-16 text. Save the file as UTF-8.",
+}
 
 
-class Node(NamedTuple):
-    """A number or an operator in an expression's tree."""
+class ExpressionNode(NamedTuple):
+    """A number, a name, an operator or a function in an expression's tree."""
 
-    kind: str  # NUMBER, NEGATE, or one of + − × ÷ % ^
+    kind: str  # NUMBER, NAME, FUNCTION, NEGATE, or one of + − × ÷ % ^
     at: int  # its place in the text
-    numeral: str = ""
+    numeral: str = ""  # in ASCII digits, with no exponent
+    name: str = ""
     operands: tuple[int, ...] = ()  # indices of earlier nodes
 
 
@@ -45,140 +56,198 @@ class Expression(NamedTuple):
     """A parsed expression."""
 
     text: str
-    nodes: list[Node]  # operands come before their operator, so the root is last
+    nodes: list[ExpressionNode]  # operands come before their operator, so the root is last
 
-    def evaluate(self, value_of: Callable[[Node, list[T]], T]) -> list[T]:
+    def evaluate(self, value_of: Callable[[ExpressionNode, list[T]], T]) -> list[T]:
         """A value for every node, given how to get one from a node and its operands' values."""
         values: list[T] = []
         for node in self.nodes:
             values.append(value_of(node, [values[index] for index in node.operands]))
         return values
 
-    def error(self, node: Node, cause: str) -> ExpressionError:
+    def error(self, node: ExpressionNode, cause: str) -> ExpressionError:
         return ExpressionError(self.text, node.at, cause)
 
 
-def parse(text: str) -> Expression:
+def parse(text: str, functions: Mapping[str, int] | None = None, start: int = 0) -> Expression:
+    """Arithmetic; or a formula, given its `functions` and how many values each takes."""
     text = text.strip()
     if len(text) > MAX_LENGTH:
         raise ExpressionError(text, MAX_LENGTH, f"past the limit of {MAX_LENGTH:,} characters.")
-    return _Parser(text).parse()
+    return _ExpressionParser(text, functions or {}).parse(start)
 
 
-class _Parser:
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.nodes: list[Node] = []
+class _Waiting(NamedTuple):
+    """An operator or an open bracket, whose operands are still being read."""
+
+    kind: str
+    at: int
+    first_root: int  # where its operands start among the finished subtrees
+    function: str = ""
+
+
+class _ExpressionParser:
+    def __init__(self, text: str, functions: Mapping[str, int]) -> None:
+        self.text, self.functions, self.is_formula = text, functions, bool(functions)
+        self.plain = ascii_forms(text)
+        self.nodes: list[ExpressionNode] = []
         self.roots: list[int] = []  # finished subtrees that wait for an operator
-        self.waiting: list[Node] = []  # operators and open brackets
-        self.nesting = 0
+        self.waiting: list[_Waiting] = []
+        self.brackets: list[_Waiting] = []  # those among the waiting
+        self.last = ""  # the token before this one
 
-    def parse(self) -> Expression:
-        after_value = False  # whether a number or a closing bracket came last
-        last = ""
-        for token, at in self._tokens():
-            starts_value = token in _CLOSERS or token[0] in ".," or token[0].isdecimal()
-            if starts_value and after_value:
-                self._implied_product(token, at, after_bracket=last in _CLOSERS.values())
-            if token in _CLOSERS:
-                self._open(token, at)
-            elif starts_value:
-                self._finish(Node(NUMBER, at, self._numeral(token, at)))
-            elif token not in _OPERATORS and token not in _CLOSERS.values():
-                raise self._error(at, _stray(token))
-            elif last == "%":
-                raise self._error(at, _NOT_PER_CENT)
-            elif token == "-" and not after_value:
-                self.waiting.append(Node(NEGATE, at))
-            elif not after_value:
-                if token != "+":
-                    raise self._error(at, "a number is missing before this.")
-            elif token in _OPERATORS:
-                self._push(Node(_OPERATORS[token], at))
-            else:
-                self._close(token, at)
-            after_value, last = token not in _OPERATORS and token not in _CLOSERS, token
-
-        if not last:
-            raise ArithnetError("The expression is empty. Try one such as 7*8+5.")
+    def parse(self, start: int) -> Expression:
+        after_value = False
+        for token, at in self._tokens(start):
+            after_value = (self._after_value if after_value else self._before_value)(token, at)
+            self.last = token
+        if not self.last:
+            example = "x^2" if self.is_formula else "7*8+5"
+            raise ArithnetError(f"The expression is empty. Try one such as {example}.")
         if not after_value:
-            raise self._error(
-                at, _NOT_PER_CENT if last == "%" else "a number is missing after this."
-            )
+            cause = _NOT_PER_CENT if self.last == "%" else "a number is missing after this."
+            raise self._error(at, cause)
         self._finish_waiting(0)
-        if self.waiting:
-            raise self._error(self.waiting[-1].at, "this bracket is never closed.")
+        if self.brackets:
+            raise self._error(self.brackets[-1].at, "this bracket is never closed.")
         return Expression(self.text, self.nodes)
 
-    def _tokens(self) -> Iterator[tuple[str, int]]:
+    def _tokens(self, start: int) -> Iterator[tuple[str, int]]:
         """Each token and its place, less an = at either end, as on a calculator."""
-        matches = list(_TOKEN.finditer(ascii_forms(self.text)))
+        pattern = re.compile(f"{NAME_PATTERN}|{_TOKEN}" if self.is_formula else _TOKEN)
+        matches = list(pattern.finditer(self.plain, start))
         for index, match in enumerate(matches):
-            if match[0][0] in _SUPERSCRIPTS:
-                yield "^", match.start()
-                yield "".join(str(_SUPERSCRIPTS.index(each)) for each in match[0]), match.start()
-            elif match[0] != "=" or 0 < index < len(matches) - 1:
-                yield match[0], match.start()
+            token, at = match[0], match.start()
+            if token[0] in SUPERSCRIPTS:
+                yield from ((each, at) for each in re.findall(r"\d+|.", f"^({lowered(token)})"))
+            elif token != "=" or 0 < index < len(matches) - 1:
+                yield _USUAL_NAMES.get(token.lower(), token), at
+
+    def _before_value(self, token: str, at: int) -> bool:
+        """Take a token where a value is due. Return whether it completes one."""
+        if token[0] == "." or token[0].isdecimal():
+            self._add(ExpressionNode(NUMBER, at, self._numeral(token, at)))
+            return True
+        if token.lower() in self.functions:
+            self.waiting.append(_Waiting(FUNCTION, at, len(self.roots), token.lower()))
+        elif self._is_name(token):
+            self._add(ExpressionNode(NAME, at, name=token))
+            return True
+        elif self._is_opener(token):
+            self._open(token, at)
+        elif token in ("+", "-"):
+            if self.last == "%":
+                self._doubt(at, _NOT_PER_CENT)
+            if self.last in ("x", "X"):
+                raise self._error(at, "x before a sign is ambiguous. To multiply, write *.")
+            if token == "-":
+                self.waiting.append(_Waiting(NEGATE, at, len(self.roots)))
+        elif token in _OPERATORS or token in _CLOSERS.values():
+            cause = _NOT_PER_CENT if self.last == "%" else "a number is missing before this."
+            raise self._error(at, cause)
+        else:
+            stray = f"'{printable(token)}' is not a digit, a bracket or one of + - * / % ^."
+            raise self._error(at, _STRAY.get(token, stray))
+        return False
+
+    def _after_value(self, token: str, at: int) -> bool:
+        """Take a token that follows a value. Return whether it completes another."""
+        bracket = self.brackets[-1] if self.brackets else _Waiting("", at, 0)
+        if token in _CLOSERS.values() or token == bracket.kind == "|":
+            self._close(token, at, bracket)
+            return True
+        if token in _OPERATORS and not self._is_name(token):
+            self._push(_OPERATORS[token], at)
+            return False
+        if token == "," and self.functions.get(bracket.function, 1) > 1:
+            self._finish_waiting(0)
+            return False
+        if token[0] == "." or token[0].isdecimal():
+            if self.plain[:at].rstrip()[-1] not in _CLOSERS.values():
+                raise self._error(at, "a number here is ambiguous. Add a sign, or close the gap.")
+            self._implied_product(token, at)
+        elif self._is_opener(token) or self._is_name(token):
+            self._implied_product(token, at)
+        return self._before_value(token, at)
+
+    def _is_name(self, token: str) -> bool:
+        return self.is_formula and bool(re.fullmatch(NAME_PATTERN, token))
+
+    def _is_opener(self, token: str) -> bool:
+        return token in _CLOSERS or (token == "|" and self.is_formula)
 
     def _numeral(self, token: str, at: int) -> str:
-        if "," in token:
-            raise self._error(
-                at + token.index(","),
-                "a comma is ambiguous. Use a point for decimals, and nothing between thousands.",
-            )
-        if token.count(".") > 1 or token == ".":
-            raise self._error(at + token.rindex("."), "a number has digits and at most one point.")
-        if len(token.replace(".", "")) > MAX_DIGITS:
+        digits, _, exponent = token.lower().partition("e")
+        if digits.count(".") > 1 or digits == ".":
+            raise self._error(at + digits.rindex("."), "a number has digits and at most one point.")
+        if len(digits.replace(".", "")) + abs(float(exponent or 0)) > MAX_DIGITS:
             raise self._error(at, f"this number is past the limit of {MAX_DIGITS:,} digits.")
-        return "".join(c if c == "." else str(int(c)) for c in token)  # digits of any script
+        return f"{Decimal(token):f}"
 
-    def _implied_product(self, token: str, at: int, after_bracket: bool) -> None:
-        if token not in _CLOSERS and not after_bracket:
-            raise self._error(at, "two numbers in a row are ambiguous. Join them, or add a sign.")
-        self._finish_waiting(_PRECEDENCE[NEGATE])
+    def _implied_product(self, token: str, at: int) -> None:
+        """Multiply with no sign, as in 2x or 3(4 + 5)."""
+        if token in _CLOSERS and self._is_name(self.last) and self.last[1:] and self.last != "pi":
+            choose(self.last, self.functions, "function")  # sqr(x) is a slip, and not a product
+        for each in self._finish_waiting(_PRECEDENCE[NEGATE]):
+            if (name := each.function) and token.lower() not in self.functions:
+                raise self._error(at, f"put brackets around what {name} applies to: {name}(2x).")
         if self.waiting and (sign := self.waiting[-1].kind) in ("÷", "%"):
             cause = f"a {sign} b(c) is ambiguous. Write (a {sign} b) × c or a {sign} (b × c)."
-            raise self._error(at, cause)
-        self._push(Node("×", at))
+            if sign == "÷":
+                raise self._error(at, cause)
+            self._doubt(at, cause)
+        self._push("×", at)
 
-    def _open(self, bracket: str, at: int) -> None:
-        self.nesting += 1
-        if self.nesting > MAX_NESTING:
+    def _open(self, token: str, at: int) -> None:
+        if len(self.brackets) == MAX_NESTING and self.text[at] not in SUPERSCRIPTS:
             raise self._error(at, f"past the limit of {MAX_NESTING} levels of brackets.")
-        self.waiting.append(Node(bracket, at))
+        function = "abs" if token == "|" else ""
+        if not function and self.last.lower() in self.functions:
+            function = self.waiting.pop().function  # so that sin(x)^2 squares the sine
+        self.brackets.append(_Waiting(token, at, len(self.roots), function))
+        self.waiting.append(self.brackets[-1])
 
-    def _close(self, bracket: str, at: int) -> None:
+    def _close(self, token: str, at: int, bracket: _Waiting) -> None:
+        cause = "this bracket has no opening one to match."
+        if not bracket.kind or (bracket.kind == "|") != (token == "|"):
+            raise self._error(at, cause)
+        if token != _CLOSERS.get(bracket.kind, "|"):
+            self._doubt(at, cause)
         self._finish_waiting(0)
-        if not self.waiting or _CLOSERS[self.waiting.pop().kind] != bracket:
-            raise self._error(at, "this bracket has no opening one to match.")
-        self.nesting -= 1
+        del self.waiting[-1], self.brackets[-1]
+        if bracket.function:
+            self._finish(bracket._replace(kind=FUNCTION))
 
-    def _push(self, operator: Node) -> None:
-        before = next((each.kind for each in reversed(self.waiting) if each.kind != NEGATE), "")
-        if operator.kind == before == "^":  # calculators and spreadsheets disagree on it
-            raise self._error(operator.at, "a^b^c is ambiguous. Write (a^b)^c or a^(b^c).")
-        self._finish_waiting(_PRECEDENCE[operator.kind])
-        self.waiting.append(operator)
+    def _push(self, sign: str, at: int) -> None:
+        if sign != "^":
+            self._finish_waiting(_PRECEDENCE[sign])
+        elif next((each.kind for each in reversed(self.waiting) if each.kind != NEGATE), "") == "^":
+            self._doubt(at, "a^b^c is ambiguous. Write (a^b)^c or a^(b^c).")
+        self.waiting.append(_Waiting(sign, at, len(self.roots) - 1))
 
-    def _finish_waiting(self, precedence: int) -> None:
+    def _finish_waiting(self, precedence: int) -> list[_Waiting]:
         """Finish the operators, back to the last open bracket, that bind at least this tightly."""
+        finished = []
         while self.waiting and _PRECEDENCE.get(self.waiting[-1].kind, -1) >= precedence:
-            operator = self.waiting.pop()
-            count = 1 if operator.kind == NEGATE else 2
-            operands, self.roots[-count:] = tuple(self.roots[-count:]), []
-            self._finish(operator._replace(operands=operands))
+            finished.append(self.waiting.pop())
+            self._finish(finished[-1])
+        return finished
 
-    def _finish(self, node: Node) -> None:
+    def _finish(self, operator: _Waiting) -> None:
+        kind, at, first_root, name = operator
+        operands, self.roots[first_root:] = tuple(self.roots[first_root:]), []
+        if name and len(operands) != self.functions[name]:
+            raise self._error(at, f"{name} takes two values, as in {name}(x, 2).")
+        self._add(ExpressionNode(kind, at, name=name, operands=operands))
+
+    def _add(self, node: ExpressionNode) -> None:
         self.roots.append(len(self.nodes))
         self.nodes.append(node)
 
+    def _doubt(self, at: int, cause: str) -> None:
+        """Refuse what may be a slip, except in a formula: saved runs and lessons hold such ones."""
+        if not self.is_formula:
+            raise self._error(at, cause)
+
     def _error(self, at: int, cause: str) -> ExpressionError:
         return ExpressionError(self.text, at, cause)
-
-
-def _stray(token: str) -> str:
-    if token == "\ufffd":
-        return "this byte is not UTF-8 or UTF-16 text. Save the file as UTF-8."
-    if token == "=":
-        return "an = can only stand at the end. Leave out the result."
-    return f"'{printable(token)}' is not a digit, a bracket or one of + - * / % ^."

@@ -7,9 +7,11 @@ from decimal import Decimal, InvalidOperation
 from arithnet.errors import ArithnetError, quote
 
 MAX_DIGITS = 1000
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"
 
 # Not Unicode normalisation, which would also read 2² as 22.
 _PLAIN_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("−–", "--")
+_LOWERED = str.maketrans(SUPERSCRIPTS, "0123456789-+")
 _GROUPED = r"[+-]?[1-9]\d{0,2}([,\s_'])\d{3}(\1\d{3})*"
 _POINT_GROUPED = r"[+-]?[1-9]\d{0,2}(\.\d{3})+"
 
@@ -17,6 +19,10 @@ _POINT_GROUPED = r"[+-]?[1-9]\d{0,2}(\.\d{3})+"
 def ascii_forms(text: str) -> str:
     """Full-width characters and typographic minus signs as ASCII, one for one."""
     return text.translate(_PLAIN_FORMS)
+
+
+def lowered(superscripts: str) -> str:
+    return superscripts.translate(_LOWERED)
 
 
 def choose(typed: str, names: Iterable[str], kind: str) -> str:

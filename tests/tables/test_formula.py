@@ -1,12 +1,15 @@
 import math
+import random
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from arithnet.calculator.exact import true_values
 from arithnet.errors import ArithnetError
 from arithnet.tables.formula import parse_formula
+from arithnet.text.expressions import parse
 
 
 @pytest.mark.parametrize(
@@ -24,6 +27,13 @@ from arithnet.tables.formula import parse_formula
         ("1e-1x % 0.2", 0.1),
         ("12/x/2", 2),
         ("πr²", 9 * math.pi),
+        ("sin(x)^2 + sin x^2", math.sin(3) ** 2 + math.sin(9)),
+        ("sin x cos x", math.sin(3) * math.cos(3)),
+        ("2|x - |1 - x||", 2),
+        ("2x1", 6),
+        ("x^3^2", 3**9),
+        ("x % 2 pi", math.pi),
+        ("(x + 1]x⁻¹", 4 / 3),
     ],
 )
 def test_a_formula_as_it_is_typed(text, at_three):
@@ -38,18 +48,21 @@ def test_variables_come_in_order_and_the_left_side_names_the_result():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("1/2x", "could be"),
+        ("1/2x", "ambiguous"),
         ("e^2x", "could be"),
         ("sin 2x", "brackets"),
         ("sinx", r"sin\(x\)"),
         ("sqr(x)", "Did you mean 'sqrt'"),
         ("0,5*x", "point for decimals"),
-        ("(x + 1", "closing"),
-        ("x +", "ends too soon"),
+        ("(x + 1", "character 1: this bracket is never closed"),
+        ("y = x +", "character 7: a number is missing"),
         ("2 + 2", "no variable"),
         ("max(x)", "two values"),
-        ("__import__('os')", "cannot have"),
-        ("x.real", "cannot have"),
+        ("max(x, 1, 2)", "two values"),
+        ("sin(x, 2)", "comma"),
+        ("x²3", "ambiguous"),
+        ("__import__('os')", "'_' is not a digit"),
+        ("x.real", "character 2"),
         ("x" * 201, "200 characters"),
     ],
 )
@@ -66,3 +79,18 @@ def test_any_text_is_a_formula_or_a_message(tokens):
     except ArithnetError:
         return
     assert formula.at(np.ones((3, len(formula.variables)))).shape == (3,)
+
+
+def test_whatever_the_calculator_works_out_is_the_same_in_a_formula():
+    rng, compared = random.Random(0), 0
+    tokens = [*"22337+-*/%^()[] ²:·÷−", "**", "⁻¹", ".5", "1e1", "٣"]
+    for _ in range(10_000):
+        text = "".join(rng.choices(tokens, k=rng.randint(2, 6)))
+        try:
+            wanted = true_values(parse(text))[-1]
+        except ArithnetError:
+            continue
+        if abs(wanted) < 1e30:
+            compared += 1
+            assert parse_formula(f"{text} + t").at(np.zeros((1, 1))) == pytest.approx(float(wanted))
+    assert compared > 500

@@ -15,7 +15,7 @@ from arithnet.cards import MAX_NUMBER, deal_cards
 from arithnet.errors import ArithnetError
 from arithnet.experiments.qnet.latent import LabelledCode
 from arithnet.experiments.qnet.model import SavedQNet
-from arithnet.text.expressions import NEGATE, NUMBER, Expression, Node, parse
+from arithnet.text.expressions import NEGATE, NUMBER, Expression, ExpressionNode, parse
 from arithnet.text.formatting import number
 
 OPERATION_NAMES = {operation.symbol: name for name, operation in OPERATIONS.items()}
@@ -27,7 +27,7 @@ def node_codes(expression: Expression, model: SavedQNet, seed: int) -> NDArray[n
     """Each node's code, as (nodes, 16). Only codes are passed up the tree, never numbers."""
     rng = np.random.default_rng(seed)
 
-    def code_of(node: Node, operands: list[Any]) -> Any:
+    def code_of(node: ExpressionNode, operands: list[Any]) -> Any:
         if what := _ONLY_IN_COLUMNS.get(node.kind):
             raise expression.error(
                 node, f"the latent method has no {what}. The columns method does."
@@ -61,7 +61,7 @@ def rounded(value: float) -> str:
     return str(round(value)) if math.isfinite(value) else "?"
 
 
-def was_seen(node: Node, truths: Sequence[Fraction]) -> bool:
+def was_seen(node: ExpressionNode, truths: Sequence[Fraction]) -> bool:
     """Whether this step was a training example. The A-module saw every number that a card shows."""
     operands = (int(truths[index]) for index in node.operands)
     return node.kind == NUMBER or OPERATIONS[OPERATION_NAMES[node.kind]].saw(*operands)
