@@ -28,7 +28,7 @@ from arithnet.tables.dataset import (
     unique_headings,
 )
 from arithnet.tables.layout import Layout, find_table
-from arithnet.tables.numbers import is_blank, read_column, read_numeral
+from arithnet.tables.numbers import is_blank, own_mark, read_cell, read_column
 from arithnet.tables.separators import RowsByLine, split_text
 
 MAX_OTHER_ROWS = 1000  # titles, headings and notes
@@ -127,8 +127,8 @@ def _check_shape(rows: int, columns: int, name: str) -> None:
 def _dataset(layout: Layout, name: str, warnings: list[str]) -> Dataset:
     lines = list(layout.rows)
     headings, cells = _filled_columns(layout.headings, layout.rows, name)
-    numerals = [[*map(read_numeral, column)] for column in cells]
-    has_decimal_commas = any(n and n.decimal_mark == "," for column in numerals for n in column)
+    numerals = [[*map(read_cell, column)] for column in cells]
+    has_decimal_commas = any(n and own_mark(n) == "," for column in numerals for n in column)
     columns = []
     for heading, texts, numbers in zip(unique_headings(headings), cells, numerals, strict=True):
         count = len(numbers) - numbers.count(None)

@@ -9,7 +9,14 @@ from decimal import Decimal
 from typing import NamedTuple, TypeVar
 
 from arithnet.errors import ArithnetError, printable
-from arithnet.text.parsing import MAX_DIGITS, SUPERSCRIPTS, ascii_forms, choose, lowered
+from arithnet.text.parsing import (
+    COMMA_ADVICE,
+    MAX_DIGITS,
+    SUPERSCRIPTS,
+    ascii_forms,
+    choose,
+    lowered,
+)
 
 T = TypeVar("T")
 
@@ -26,7 +33,7 @@ _USUAL_NAMES = {"π": "pi", "pi": "pi", "√": "sqrt"}
 _TOKEN = rf"[\d.]+(?:[eE][+-]?\d+)?|[{SUPERSCRIPTS}]+|\*\*|[^\s\ufeff\u200b]"
 _NOT_PER_CENT = "% gives a remainder, as in 17 % 5. For a percentage, divide by 100."
 _STRAY = {
-    ",": "a comma is ambiguous. Use a point for decimals, and nothing between thousands.",
+    ",": f"a comma is ambiguous. {COMMA_ADVICE}",
     "=": "an = can only stand at the end. Leave out the result.",
     "\ufffd": "this byte is not UTF-8 or UTF-16 text. Save the file as UTF-8.",
 }

@@ -2,18 +2,59 @@
 
 import re
 from collections.abc import Iterable
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
+from typing import NamedTuple
 
 from arithnet.errors import ArithnetError, quote
 
 MAX_DIGITS = 1000
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"
+CURRENCY = "[$€£¥₹]"
+TIMES_TEN_TO = r"\s*[x×X*·]\s*10\s*(?:\^|\*\*)"
+COMMA_ADVICE = "Use a point for decimals, and nothing between thousands."
 
 # Not Unicode normalisation, which would also read 2² as 22.
 _PLAIN_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("−–", "--")
 _LOWERED = str.maketrans(SUPERSCRIPTS, "0123456789-+")
-_GROUPED = r"[+-]?[1-9]\d{0,2}([,\s_'])\d{3}(\1\d{3})*"
-_POINT_GROUPED = r"[+-]?[1-9]\d{0,2}(\.\d{3})+"
+_GAP = r"[\s'’_]"
+_DIGITS = rf"[.,]?\d(?:[\d.,]|{_GAP}\d{{3}}(?!\d))*"
+_NUMERAL = rf"""(?xs)
+    (?P<before>[+-]?\s*(?:{CURRENCY}\s*)?|{CURRENCY}\s*-)                        # -$
+    (?P<digits>{_DIGITS})                                                        # 1 200.5
+    (?:(?:[eE]|{TIMES_TEN_TO})\s*[({{]?(?P<exponent>[+-]?\d{{1,9}})[)}}]?)?      # × 10^8
+    (?:\s*/\s*(?P<divisor>-?{_DIGITS}(?:[eE][+-]?\d{{1,9}})?))?                  # / 3
+    (?P<rest>.*)"""
+# By decimal mark: a whole part, plain or in groups, and then any decimals.
+_WRITTEN_WITH = {
+    mark: rf"(\d*|[1-9]\d{{0,2}}(([{other}]\d{{2,3}})*[{other}]\d{{3}}|({_GAP}\d{{3}})+))"
+    rf"([{mark}](\d*|\d{{3}}({_GAP}\d{{3}})+))?"
+    for mark, other in (".,", ",.")
+}
+
+
+class Numeral(NamedTuple):
+    """A number as it was written. What a comma or a point means is for its user to choose."""
+
+    digits: str  # with their commas, points and gaps
+    readings: dict[str, str]  # in Python's notation, by each decimal mark that makes sense
+    exponent: int | None = None  # which the readings include
+    divisor: "Numeral | None" = None  # which they do not
+    currency: str = ""
+    rest: str = ""  # whatever follows, such as % or a unit
+
+    @property
+    def is_ambiguous(self) -> bool:
+        """Whether it is like 1,000 or 1.000, which are a thousand only in some countries."""
+        return len({*self.readings.values()}) > 1
+
+    @property
+    def has_doubtful_comma(self) -> bool:
+        return self.is_ambiguous and "," in self.digits
+
+    @property
+    def usual(self) -> str:
+        """Its reading with a decimal point, if it has one."""
+        return self.readings.get(".") or self.readings[","]
 
 
 def ascii_forms(text: str) -> str:
@@ -44,15 +85,43 @@ def choose(typed: str, names: Iterable[str], kind: str) -> str:
     )
 
 
+def read_numeral(typed: str, may_be_list: bool = True) -> Numeral | None:
+    """The number that a text starts with: -2.5, 0,5, 1 000, $2, 1/2, 3e8, 3 × 10⁸ or 10^8.
+
+    1,10,100 is a number in India, so it is read as one unless it `may_be_list`.
+    """
+    text = typed.strip()
+    if text.isdecimal():
+        return Numeral(text, {".": text, ",": text})
+    if not text.isascii():
+        text = re.sub(f"[{SUPERSCRIPTS}]+", lambda run: f"^{lowered(run[0])}", ascii_forms(text))
+    if "^" in text:
+        text = re.sub(r"^([+-]?)(?=10\s*\^)", r"\g<1>1×", text)
+    if not (found := re.fullmatch(_NUMERAL, text)):
+        return None
+    before, digits, exponent, below, rest = found.groups()
+    if may_be_list and re.search(r"[.,]\d\d[.,]", digits):
+        return None
+    sign, readings = "-" if "-" in before else "", {}
+    for mark, form in _WRITTEN_WITH.items():
+        if re.fullmatch(form, digits):
+            plain = re.sub(rf"[^\d{mark}]", "", digits).replace(",", ".")
+            readings[mark] = f"{sign}{plain}e{exponent or 0}"
+    divisor = read_numeral(below) if below else None
+    if not readings or (below and not (divisor and Decimal(divisor.usual))):
+        return None
+    currency = before.strip("+-").strip()
+    return Numeral(digits, readings, int(exponent) if exponent else None, divisor, currency, rest)
+
+
 def parse_int(given: object, within: tuple[int, int] | None = None) -> int:
     """Read 1000, 1,000, 1 000 or 1e3, of up to `MAX_DIGITS` digits, as text or as a number."""
     typed = str(Decimal(given) if type(given) is int else given)  # str refuses a very long int
-    text = ascii_forms(typed).strip()
-    if re.fullmatch(_POINT_GROUPED, text):
+    found = read_numeral(typed)
+    if found and "." in found.digits and "," in found.readings and found.exponent is None:
         raise ArithnetError(f"{quote(typed)} is ambiguous. Write a whole number without points.")
-    if grouped := re.fullmatch(_GROUPED, text):
-        text = text.replace(grouped[1], "")
-    value = _decimal(text)
+    is_alone = found and not (found.divisor or found.currency or found.rest)
+    value = Decimal(found.usual) if found and is_alone and "." in found.readings else None
     if value is None or value != value.to_integral_value():
         raise ArithnetError(f"{quote(typed)} is not a whole number. Write one such as 15.")
     if within and not within[0] <= value <= within[1]:
@@ -63,27 +132,23 @@ def parse_int(given: object, within: tuple[int, int] | None = None) -> int:
 
 
 def parse_float(typed: str) -> float:
-    """Read 0.5, .5, 0,5 or 5e-1."""
-    text = ascii_forms(typed).strip()
-    if "," in text and re.fullmatch(_GROUPED, text):
-        raise ArithnetError(
-            f"{quote(typed)} is ambiguous. Use a point for decimals, and nothing between thousands."
-        )
-    value = _decimal(text.replace(",", "."))
-    if value is None:
+    """Read 0.5, .5, 0,5, 5e-1 or 1/2."""
+    found = read_numeral(typed)
+    if not found or found.currency or found.rest:
         raise ArithnetError(f"{quote(typed)} is not a number. Write one such as 0.01.")
-    return float(value)
+
+    def value(part: Numeral) -> float:
+        if part.has_doubtful_comma and part.exponent is None:
+            raise ArithnetError(f"{quote(typed)} is ambiguous. {COMMA_ADVICE}")
+        return float(part.readings[","] if part.has_doubtful_comma else part.usual)
+
+    return value(found) / (value(found.divisor) if found.divisor else 1)
 
 
 def parse_quantity(typed: str) -> float:
-    """Read what `parse_float` does, and also 50 % and 1/2."""
+    """Read what `parse_float` does, and also 50 %."""
     text = ascii_forms(typed).strip()
-    if text.endswith("%"):
-        return parse_float(text[:-1]) / 100
-    above, slash, below = text.partition("/")
-    if slash and parse_float(below):
-        return parse_float(above) / parse_float(below)
-    return parse_float(typed)
+    return parse_float(text[:-1]) / 100 if text.endswith("%") else parse_float(typed)
 
 
 def split_numbers(typed: str, count: int) -> list[str]:
@@ -91,11 +156,3 @@ def split_numbers(typed: str, count: int) -> list[str]:
     text = ascii_forms(typed).strip()
     words = [text] if count == 1 else re.split(r"\s*;\s*|,?\s+", text)
     return text.split(",") if len(words) < count else words
-
-
-def _decimal(text: str) -> Decimal | None:
-    try:
-        value = Decimal(text)
-    except InvalidOperation:
-        return None
-    return value if value.is_finite() else None

@@ -2,33 +2,29 @@
 
 import re
 import unicodedata
-from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
 from arithnet.course.lessons.prose import unmarked
 from arithnet.errors import ArithnetError, quote
-from arithnet.text.parsing import ascii_forms
+from arithnet.text.parsing import (
+    COMMA_ADVICE,
+    SUPERSCRIPTS,
+    TIMES_TEN_TO,
+    ascii_forms,
+    read_numeral,
+)
+
+MAX_LENGTH, MAX_EXPONENT = 200, 999
 
 _STRAIGHT = str.maketrans("“”‘’–—−", "\"\"''---")
-_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
 _PLUS_OR_MINUS = re.compile(r"±|\+/?-")
-_GROUPED = r"[1-9]\d{0,2}(?P<gap>[,\s'_])\d{3}(?:(?P=gap)\d{3})*(?!\d)(?:\.\d+)?"
-_DECIMAL = r"\d*[.,]?\d+"
 _LETTER = r"[^\W\d]"
-_TIMES_TEN_TO = r"\s*[x×X*·]\s*10\s*(?:\^|\*\*)"
+_FULL_STOP = re.compile(r"(?<=\d)\.(?![\W_]*\d)")
+_LABELLED = re.compile(rf"(?:({_LETTER}[^\W{SUPERSCRIPTS}]*)\s*[=≈]|[=≈~])?(.*?)\.?")  # g = 9.8
 _EXPONENT = r"\^?-?(?<![\s/·*])\d"  # straight after a letter, so that 2 or 3 has none
-_QUANTITY = re.compile(
-    rf"""(?:(?P<label>{_LETTER}\w*)\s*[=≈]|[=≈~])?\s*                               # g =
-    (?P<sign>[+-]?)\s*(?P<currency>[$£€¥]?)\s*                                      # -$
-    (?P<digits>{_GROUPED}|{_DECIMAL})\.?                                            # 1 200.5
-    (?:(?:[eE]|{_TIMES_TEN_TO})\s*[({{]?(?P<power>[+-]?\d{{1,3}})[)}}]?)?           # × 10^8
-    (?:\s*/\s*(?P<divisor>{_DECIMAL}))?                                             # / 3
-    (?P<unit>\s*(?:%|(?:{_LETTER}|[°/€$£])(?:{_LETTER}|[\s/·*°]|{_EXPONENT})*))?\.? # m/s^2
-    """,
-    re.VERBOSE,
-)
+_UNIT = re.compile(rf"|%|(?:{_LETTER}|[°/€$£])(?:{_LETTER}|[\s/·*°]|{_EXPONENT})*")
 _SYMBOL = r"[nµμmckMGT]?(m|g|s|Hz|N|J|W|V|A|K|L|l|Pa|Ω|eV|B|C|F|mol|Wh)"
 _UNIT_WORD = r"min|h|hr|sec|second|hour|day|year|mph|ft|lb|rad|deg|dB|AU|per"
 _NUMBER_WORD = r"ten|hundred|thousand|\w+illion|dozen|halve|third|quarter|\w+th(?<!month)"
@@ -65,20 +61,20 @@ def _bare(unit: str) -> str:
 @lru_cache(maxsize=10_000)  # a class gives the same few answers
 def read_quantity(typed: str) -> Quantity | None:
     """Read -2.5, 0,5, 1/2, 1 000, 3e8, 3 × 10⁸, 50 % or g = 9.8 m/s². None for anything else."""
-    text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]+", r"^\g<0>", ascii_forms(typed)).translate(_SUPERSCRIPTS)
-    text = re.sub(r"^([+-]?)(?=10\s*\^)", r"\g<1>1×", " ".join(text.split()))
-    if len(text) > 200 or not (found := _QUANTITY.fullmatch(text)):
+    text = _FULL_STOP.sub("", " ".join(ascii_forms(typed).split()))
+    parts = _LABELLED.fullmatch(text) if len(text) <= MAX_LENGTH else None
+    if not (parts and (found := read_numeral(parts[2]))):
         return None
-    digits = found["digits"].replace(found["gap"], "") if found["gap"] else found["digits"]
-    above, below = (Decimal(each.replace(",", ".")) for each in (digits, found["divisor"] or "1"))
-    if not below:
+    unit, below = found.rest.strip(), found.divisor
+    if not _UNIT.fullmatch(unit) or (below or found).digits.endswith(","):
         return None
-    value = Fraction(above) / Fraction(below) * Fraction(10) ** int(found["power"] or 0)
+    if max(abs(each.exponent or 0) for each in (found, below) if each) > MAX_EXPONENT:
+        return None
     return Quantity(
-        -value if found["sign"] == "-" else value,
-        found["currency"] or (found["unit"] or "").strip(),
-        found["label"] or "",
-        bool(re.fullmatch(r"\d+,\d{3}", found["digits"]) and found["gap"]),
+        Fraction(found.usual) / Fraction(below.usual if below else 1),
+        found.currency or unit,
+        parts[1] or "",
+        any(each.has_doubtful_comma for each in (found, below) if each),
     )
 
 
@@ -103,7 +99,7 @@ class TypedAnswer:
             if within or re.match(r"\W*\d", self.text):
                 self._warn("is not one number, so only the same text is right")
             return
-        if re.search(_TIMES_TEN_TO, margin) and not re.search(_TIMES_TEN_TO, middle):
+        if re.search(TIMES_TEN_TO, margin) and not re.search(TIMES_TEN_TO, middle):
             self._warn("has its power of ten on the margin alone. For both, use brackets")
         if re.fullmatch(r"[\d.]+[a-z]", self.text):
             self._warn(f"is read as a number with the unit {self.number.unit}, not as algebra")
@@ -138,10 +134,7 @@ class TypedAnswer:
         if given is None:
             raise ArithnetError(f"{quote(typed)} is not a number. Write one such as 0.01.")
         if given.is_ambiguous:
-            raise ArithnetError(
-                f"{quote(typed)} is ambiguous. Use a point for decimals, and nothing between "
-                "thousands."
-            )
+            raise ArithnetError(f"{quote(typed)} is ambiguous. {COMMA_ADVICE}")
         if not self.readings(given):
             unit = f", in {self.number.unit}" if self.number.unit else ""
             raise ArithnetError(f"Type just the number{unit}.")
