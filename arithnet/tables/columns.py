@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from arithnet.errors import ArithnetError, quote
-from arithnet.tables.dataset import Column, Dataset
+from arithnet.tables.dataset import DataColumn, Dataset
 
 
-def usual_columns(table: Dataset) -> tuple[Column, Column]:
+def usual_columns(table: Dataset) -> tuple[DataColumn, DataColumn]:
     """x and y: the table's own choice, or else its first and last columns of numbers."""
     if table.usual_columns:
         return table.find(table.usual_columns[0]), table.find(table.usual_columns[-1])
@@ -17,7 +17,7 @@ def usual_columns(table: Dataset) -> tuple[Column, Column]:
     return table.numeric[0], table.numeric[-1]
 
 
-def choose_columns(table: Dataset, x: Sequence[str], y: str) -> list[Column]:
+def choose_columns(table: Dataset, x: Sequence[str], y: str) -> list[DataColumn]:
     """The inputs and then the target, as a user named them, or else the usual ones."""
     usual_x, usual_y = usual_columns(table)
     inputs = [column for typed in x for column in _find_each(table, typed)]
@@ -27,7 +27,7 @@ def choose_columns(table: Dataset, x: Sequence[str], y: str) -> list[Column]:
     return [*inputs, target]
 
 
-def _find_each(table: Dataset, typed: str) -> list[Column]:
+def _find_each(table: Dataset, typed: str) -> list[DataColumn]:
     """One column, or several with commas between if no heading has those commas."""
     try:
         return [table.find(typed)]
@@ -37,7 +37,7 @@ def _find_each(table: Dataset, typed: str) -> list[Column]:
         return [table.find(each.strip()) for each in typed.split(",")]
 
 
-def _first_free(columns: Sequence[Column], taken: Sequence[str]) -> Column:
+def _first_free(columns: Sequence[DataColumn], taken: Sequence[str]) -> DataColumn:
     free = [each for each in columns if each.heading not in taken]
     if not free:
         raise ArithnetError("Every column of numbers is an x. Leave one to predict.")

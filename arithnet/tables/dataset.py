@@ -21,7 +21,7 @@ MAX_HEADING = 100
 TABLE_FILE_PLACEHOLDER = "YOUR_TABLE.csv"  # in a command, for a table that came from no file
 
 
-class Column(NamedTuple):
+class DataColumn(NamedTuple):
     """A heading and its numbers. A column of words has none, and nor has one with a problem."""
 
     heading: str
@@ -51,7 +51,7 @@ class Dataset:
 
     name: str  # for people
     argument: str  # what names it in a command
-    columns: tuple[Column, ...]
+    columns: tuple[DataColumn, ...]
     lines: NDArray[np.int64]
     notes: tuple[str, ...] = ()
     usual_columns: tuple[str, ...] = ()  # x and y, if the table names its own
@@ -93,10 +93,10 @@ class Dataset:
         return self.lines.nbytes * (1 + len(self.numeric))
 
     @property
-    def numeric(self) -> list[Column]:
+    def numeric(self) -> list[DataColumn]:
         return [column for column in self.columns if column.is_numeric]
 
-    def find(self, typed: str) -> Column:
+    def find(self, typed: str) -> DataColumn:
         """The column with this heading in any case, or this number, or this part of a heading."""
         key = _key(typed)
         numbered = {str(number): each for number, each in enumerate(self.columns, start=1)}
@@ -139,7 +139,7 @@ class Dataset:
         columns = tuple(
             number_column(tidy_heading(heading), arrays[str(at)], printable(str(note)))
             if str(at) in arrays
-            else Column(tidy_heading(heading), None, printable(str(problem)))
+            else DataColumn(tidy_heading(heading), None, printable(str(problem)))
             for at, (heading, problem, note) in enumerate(stored["columns"])
         )
         notes, usual = (
@@ -158,13 +158,15 @@ def _shared_copy(fingerprint: str, *fields: Any) -> Dataset:
     return _in_use.get(fingerprint) or _in_use.setdefault(fingerprint, Dataset(*fields))
 
 
-def number_column(heading: str, values: Sequence[float] | NDArray[Any], note: str = "") -> Column:
+def number_column(
+    heading: str, values: Sequence[float] | NDArray[Any], note: str = ""
+) -> DataColumn:
     array = np.array(values, dtype=np.float64)
     array[np.isinf(array)] = np.nan
     if (np.abs(array) > MAX_VALUE).any():
         problem = f"{quote(heading)} has a number past {MAX_VALUE:g}. Use a larger unit."
-        return Column(heading, None, problem)
-    return Column(heading, array, note=note)
+        return DataColumn(heading, None, problem)
+    return DataColumn(heading, array, note=note)
 
 
 def tidy_heading(heading: object) -> str:

@@ -15,23 +15,22 @@ import numpy as np
 
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.paths import exists, user_path
-from arithnet.storage.text import check_size, decode, read_bytes
-from arithnet.tables.cells import check_no_sheet, is_workbook
+from arithnet.storage.text import read_bytes
+from arithnet.tables.cell_numbers import has_two_numbers, is_blank, own_mark, read_cell, read_column
 from arithnet.tables.dataset import (
     MAX_COLUMNS,
     MAX_ROWS,
     TABLE_FILE_PLACEHOLDER,
-    Column,
+    DataColumn,
     Dataset,
     Origin,
     tidy_heading,
     unique_headings,
 )
-from arithnet.tables.layout import Layout, find_table
-from arithnet.tables.numbers import is_blank, own_mark, read_cell, read_column
-from arithnet.tables.separators import RowsByLine, split_text
+from arithnet.tables.headings import HeadedRows
+from arithnet.tables.measurements import find_measurements
+from arithnet.tables.splitting import SEPARATORS, read_rows, without_padding
 
-MAX_OTHER_ROWS = 1000  # titles, headings and notes
 MAX_CELLS = 3_000_000  # with the empty ones
 
 
@@ -62,23 +61,8 @@ def read_lesson_file(folder: Path, name: str) -> Dataset:
 
 def read_content(content: bytes, name: str, sheet: str = "") -> Dataset:
     """A workbook or a text file, with cells between commas, semicolons, tabs, bars or spaces."""
-    check_size(content, name)
-    if is_workbook(content):
-        from arithnet.tables.workbooks import read_sheet
-
-        cells, warnings = read_sheet(content, name, sheet, exact_text)
-        rows = dict(enumerate(cells, start=1))
-    else:
-        check_no_sheet(name, sheet)
-        text, warnings = decode(content, name)
-        filled = sum(bool(line.strip(" \t,;|")) for line in text.splitlines())
-        _check_shape(filled - MAX_OTHER_ROWS, 0, name)
-        rows = split_text(text, name)
-    try:
-        layout = find_table(rows, name, is_workbook(content))
-    except ArithnetError as error:  # it may be on another sheet
-        raise ArithnetError("\n".join([str(error), *warnings])) from error
-    return _dataset(layout, name, warnings)
+    saved = read_rows(content, name, sheet, has_two_numbers, f"{SEPARATORS} ", exact_text)
+    return _dataset(*find_measurements(saved, name), name)
 
 
 def read_pasted(text: str) -> Dataset:
@@ -94,7 +78,7 @@ def read_mapping(given: Mapping[Any, Iterable[Any]]) -> Dataset:
     _check_shape(lengths.pop(), len(columns), name)
     cells = zip(*([*map(exact_text, column)] for column in columns), strict=True)
     rows = {line: list(row) for line, row in enumerate(cells, start=1)}
-    return _dataset(Layout([*map(str, keys)], rows, []), name, [])
+    return _dataset(HeadedRows([*map(str, keys)], rows), [], name)
 
 
 def _cells_of(column: object) -> list[object]:
@@ -124,9 +108,9 @@ def _check_shape(rows: int, columns: int, name: str) -> None:
         raise ArithnetError(f"{quote(name)} is past the limit of {MAX_CELLS:,} cells.")
 
 
-def _dataset(layout: Layout, name: str, warnings: list[str]) -> Dataset:
-    lines = list(layout.rows)
-    headings, cells = _filled_columns(layout.headings, layout.rows, name)
+def _dataset(table: HeadedRows, notes: list[str], name: str) -> Dataset:
+    lines = list(table.rows)
+    headings, cells = _filled_columns(table, name)
     numerals = [[*map(read_cell, column)] for column in cells]
     has_decimal_commas = any(n and own_mark(n) == "," for column in numerals for n in column)
     columns = []
@@ -135,25 +119,19 @@ def _dataset(layout: Layout, name: str, warnings: list[str]) -> Dataset:
         if count and 2 * count >= sum(not is_blank(text) for text in texts):
             columns.append(read_column(heading, numbers, lines, has_decimal_commas))
         else:
-            columns.append(Column(heading))
+            columns.append(DataColumn(heading))
     return Dataset(
         tidy_heading(name),
         TABLE_FILE_PLACEHOLDER,
         tuple(columns),
         np.array(lines, dtype=np.int64),
-        (*warnings, *layout.notes),
+        tuple(notes),
     )
 
 
-def _filled_columns(
-    headings: list[str], rows: RowsByLine, name: str
-) -> tuple[list[str], list[list[str]]]:
+def _filled_columns(table: HeadedRows, name: str) -> tuple[list[str], list[list[str]]]:
     """The heading and the cells of each column that has anything in it."""
-    all_rows = [_without_padding(row) for row in (headings, *rows.values())]
-    _check_shape(len(rows), max(map(len, all_rows)), name)
+    all_rows = [without_padding(row) for row in (table.headings, *table.rows.values())]
+    _check_shape(len(table.rows), max(map(len, all_rows)), name)
     columns = [list(each) for each in zip_longest(*all_rows, fillvalue="") if any(each)]
     return [each[0] for each in columns], [each[1:] for each in columns]
-
-
-def _without_padding(row: list[str]) -> list[str]:
-    return row[: max((at + 1 for at, cell in enumerate(row) if cell), default=0)]

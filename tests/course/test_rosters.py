@@ -44,6 +44,9 @@ def save_workbook(**sheets):
         "Class A,\nName,ID\nAda King,1\n,\nClass B,\n,\nName,ID\nLi Wei,2\n",
         "Name,Lab 1\nAda King,1\n\nName,Lab 2\nLi Wei,2\n",
         "Name,ID\nAda King,1\n\nLi Wei\n",
+        "Year 12 | Students\nName,ID\nAda King,1\nLi Wei,2\n",
+        "Last name;First name;Note\nKing;Ada;a\tb\nLi;Wei;c, d\n",
+        "Name\nAda King\n\nAbsent\nName;Reason\nLi Wei;ill\n",
         "Last Name,First Name,Email Address,Lab\nDate,,,1 Sep\nPoints,,,10\n"
         "King,Ada,a@b,9\nLi,Wei,c@d,",
         "Nachname,Vorname,E-Mail,A\nDatum,,,1.9.\nKing,Ada,a@b,9\nLi,Wei,c@d,8\nSchnitt,,,8.5",

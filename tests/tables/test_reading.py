@@ -100,6 +100,7 @@ def test_a_column_that_is_in_doubt_gets_a_message(cells, message):
         ("Length (m) Period (s)\n1 2\n2\n3 4\n", ("Length (m)", "Period (s)"), (3,)),
         ("# a b\n1,0 2,0\n3,0 4,0\n", ("a", "b"), ()),
         ("| a | b |\n|---|---|\n| 1 | 2 |\n| 3 | 4 |\n", ("a", "b"), ()),
+        ("| a | b |\n| 1 | 2 |\n| 3 | 4 |\nBy Al; Bo", ("a", "b"), ()),
         ("sep=;\na;b\n0;\n1;2\na;b\n3;4\n\nThe end", ("a", "b"), (3,)),
         ("Group,3,Room,12\nwho,a,b,\nAl,1,2\nBo,3,4\nAverage,2,3\n", ("a", "b"), (5,)),
         ('a,b,note\n1,2,"two\nlines"\nlost,lost\n3,4\n', ("a", "b"), (4,)),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arithnet.course.grading.attendance import Attendance
 from arithnet.course.grading.hand_in import HandIn, collect
-from arithnet.course.grading.roster import NO_ROSTER, Entry, Roster
+from arithnet.course.grading.roster import NO_ROSTER, Roster, RosterEntry
 from arithnet.course.lessons.lesson import Lesson, Step, StepKind
 from arithnet.course.students.record_lookup import find_record
 from arithnet.course.students.records import Record
@@ -64,7 +64,7 @@ class Gradebook:
     def marks(self) -> list[StudentMarks]:
         return [self._mark(each) for each, _ in self.students()]
 
-    def students(self) -> list[tuple[HandIn, Entry | None]]:
+    def students(self) -> list[tuple[HandIn, RosterEntry | None]]:
         """Each hand-in, then an empty one for each who is missing, with any sure entry."""
         attendance, entries = self.attendance, self.attendance.roster.entries
         rows = [(each, attendance.row_of(each)) for each in self.hand_ins]

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,10 +17,12 @@ from arithnet.course.grading.roster_columns import (
 )
 from arithnet.course.students.names import NameKey, exact_key
 from arithnet.errors import ArithnetError, printable, quote, shorten
-from arithnet.tables.cells import Row
-from arithnet.tables.table_reader import Section, read_table
+from arithnet.storage.text import read_bytes
+from arithnet.tables.headings import HeadedRows, divided, joined
+from arithnet.tables.splitting import Row, SavedRows, filled, read_rows, without_padding
 
 MAX_COMPARED = 20  # of those who share a value, as a whole school may
+MAX_ROWS_ABOVE_HEADING, MAX_TITLE_LINES = 50, 5
 
 _CANVAS_TEST_STUDENT = ("student", "test")
 _LABEL = re.compile(
@@ -30,7 +33,7 @@ _LIST_TITLE = re.compile(r"\b((sur|fore)?names?|students?|pupils?|class|list|ros
 _NO_VALUE = {"", "n a", "na", "none", "null", "unknown", "tbc", "tbd"}
 
 
-class Entry(NamedTuple):
+class RosterEntry(NamedTuple):
     """One student on a roster."""
 
     name: str
@@ -43,7 +46,7 @@ class Entry(NamedTuple):
 class Roster(NamedTuple):
     """The students on a class list, and warnings for the teacher."""
 
-    entries: Sequence[Entry] = ()
+    entries: Sequence[RosterEntry] = ()
     warnings: Sequence[str] = ()
 
     @property
@@ -64,13 +67,14 @@ def read_roster(path: Path, headings: Sequence[str] = (), sheet: str = "") -> Ro
     def is_heading(row: Row) -> bool:
         return bool(chosen_columns(headings, row)) if headings else has_names(row)
 
-    sections, warnings = read_table(path, is_heading, sheet)
-    if sections[0].heading:
+    saved = read_rows(read_bytes(path), path.name, sheet, is_heading)
+    warnings = saved.warnings
+    if sections := joined(_sections(saved, is_heading, path.name)):
         entries = _each_once([_students(path, each, headings, warnings) for each in sections])
     elif headings:
         raise ArithnetError(f"No row of {quote(path)} has {' and '.join(map(quote, headings))}.")
     else:
-        entries = [Entry(printable(each), {}, {}, {}) for each in _lines(sections[0])]
+        entries = [RosterEntry(printable(each), {}, {}, {}) for each in _lines(saved.text)]
         warnings += [
             f"Every line of {quote(path.name)} is taken as a name, from {quote(first.name)} on. "
             "If that is a heading, give it with --name-column."
@@ -84,11 +88,42 @@ def read_roster(path: Path, headings: Sequence[str] = (), sheet: str = "") -> Ro
     return Roster(entries, warnings)
 
 
+def _sections(
+    saved: SavedRows, is_heading: Callable[[Row], bool], name: str
+) -> Iterator[HeadedRows]:
+    """The rows under the first heading, and under each later one that repeats part of it."""
+    rows = saved.rows
+    found = [line for line in islice(rows, MAX_ROWS_ABOVE_HEADING) if is_heading(rows[line])]
+    if not found:
+        return
+    first = found[0]
+    if filled(rows[first]) == 1:  # just above a wider heading, a lone "Students" is a title
+        wider = (n for n in found if n - first <= MAX_TITLE_LINES and filled(rows[n]) > 1)
+        first = next((n for n in wider if not _share_a_column(rows[n], rows[first])), first)
+    parts = divided(
+        rows, lambda n: n >= first and _share_a_column(rows[n], rows[first]) and is_heading(rows[n])
+    )
+    for part in parts[1:]:
+        headings, under = without_padding(part.headings), part.rows
+        last = max(under, default=0)
+        if part is not parts[-1] and last and last - 1 not in rows and filled(under[last]) == 1:
+            title = "".join(under.pop(last))  # a lone cell after a blank row is the next title
+            if len(headings) == 1:
+                saved.warnings.append(f"In {quote(name)}, {quote(title)} is taken as a title.")
+        if saved.separator and len(part.headings) == 1:  # then a comma is part of the name
+            under = {line: [", ".join(without_padding(row))] for line, row in under.items()}
+        yield HeadedRows(headings, under)
+
+
+def _share_a_column(one: Row, other: Row) -> bool:
+    return any(a and a == b for a, b in zip(one, other, strict=False))
+
+
 def _students(
-    path: Path, section: Section, chosen: Sequence[str], warnings: list[str]
-) -> list[Entry]:
+    path: Path, section: HeadedRows, chosen: Sequence[str], warnings: list[str]
+) -> list[RosterEntry]:
     """A section's rows, less those for dates, points and averages."""
-    heading = section.heading
+    heading = section.headings
     columns = chosen_columns(chosen, heading) if chosen else name_columns(heading)
     entries = [e for e in _entries(section, columns) if any(map(str.isalpha, e.name))]
     whole_names = [each for each in entries if not _is_one_word(each.name)]
@@ -119,18 +154,18 @@ def _students(
     return students
 
 
-def _entries(section: Section, columns: list[int]) -> Iterator[Entry]:
-    titles = [*map(printable, section.heading)]
+def _entries(section: HeadedRows, columns: list[int]) -> Iterator[RosterEntry]:
+    titles = [*map(printable, section.headings)]
     shown = [at for at, each in enumerate(titles) if at in columns or is_identifying(each)]
     personal = [at for at in shown if at not in columns and is_personal(titles[at])]
-    for row in section.rows:
+    for row in section.rows.values():
         cells = [*map(printable, row), *[""] * len(titles)]
-        filled = [at for at in personal if plain(cells[at]) not in _NO_VALUE]
+        given = [at for at in personal if plain(cells[at]) not in _NO_VALUE]
         parts = [cells[at] for at in columns]
-        yield Entry(
+        yield RosterEntry(
             name := _whole_name(parts),
             {titles[at]: cells[at] for at in shown},
-            {titles[at]: cells[at].casefold() for at in filled},
+            {titles[at]: cells[at].casefold() for at in given},
             dict(zip(titles, cells, strict=False)),
             _is_one_word(name) or not all(parts),
         )
@@ -148,10 +183,10 @@ def _is_one_word(name: str) -> bool:
     return len(exact_key(name)) == 1 and not any(ord(each) >= 0x3000 for each in name)
 
 
-def _each_once(sections: list[list[Entry]]) -> list[Entry]:
+def _each_once(sections: list[list[RosterEntry]]) -> list[RosterEntry]:
     """The students, less the rows that repeat one. An ID or an email settles who is who."""
-    students: list[Entry] = []
-    seen: dict[NameKey | str, list[Entry]] = defaultdict(list)  # by name, and by each identifier
+    students: list[RosterEntry] = []
+    seen: dict[NameKey | str, list[RosterEntry]] = defaultdict(list)  # by name, and each identifier
     for section in sections:
         listed_earlier = {id(each) for each in students}
         for entry in section:
@@ -164,7 +199,7 @@ def _each_once(sections: list[list[Entry]]) -> list[Entry]:
     return students
 
 
-def _is_repeat(entry: Entry, old: Entry, is_later_section: bool) -> bool:
+def _is_repeat(entry: RosterEntry, old: RosterEntry, is_later_section: bool) -> bool:
     both = {h: each for h, each in entry.identifiers.items() if h in old.identifiers}
     if not both:  # a later section may list the same people again, as attendance does
         return is_later_section and exact_key(entry.name) == exact_key(old.name)
@@ -177,9 +212,9 @@ def _is_repeat(entry: Entry, old: Entry, is_later_section: bool) -> bool:
     return not differing and all(any(word.startswith(each) for word in long) for each in short)
 
 
-def _lines(section: Section) -> list[str]:
+def _lines(text: str) -> list[str]:
     """The names in a file with no heading. Empty if it seems to have one, or other columns."""
-    lines = [line.strip(' ",;\t') for (line,) in section.rows]
+    lines = [line.strip(' ",;\t') for line in text.splitlines()]
     lines = [each for each in lines if any(map(str.isalpha, each))]
     if not lines or any(re.search(r"[;\t@\d]|,.*,|,\S", line) for line in lines):
         return []

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from arithnet.tables.cells import Row
+from arithnet.tables.splitting import Row
 
 _REMARK = re.compile(r"\(.*?\)|\[.*?\]")  # as in "Given name (required)"
 _QUALIFIER = re.compile(

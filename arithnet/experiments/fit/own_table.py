@@ -9,10 +9,10 @@ from typing import Any, cast
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.paths import exists, user_path
 from arithnet.storage.text import MAX_FILE_BYTES
-from arithnet.tables.cells import check_no_sheet
 from arithnet.tables.dataset import TABLE_FILE_PLACEHOLDER, Dataset
 from arithnet.tables.reading import file_and_sheet, read_content, read_file, read_mapping
 from arithnet.tables.shipped import SHIPPED_TABLES
+from arithnet.tables.splitting import check_no_sheet
 
 STANDARD_INPUT = "-"
 

@@ -8,7 +8,7 @@ import numpy as np
 from arithnet.errors import ArithnetError, quote, shorten
 from arithnet.inside.problems import Array
 from arithnet.tables.columns import choose_columns
-from arithnet.tables.dataset import MAX_VALUE, Column, Dataset
+from arithnet.tables.dataset import MAX_VALUE, DataColumn, Dataset
 from arithnet.tables.formula import Formula, parse_formula
 from arithnet.text.parsing import choose
 
@@ -56,7 +56,7 @@ def table_rows(table: Dataset, x: Sequence[str], y: str) -> Rows:
     )
 
 
-def _numbers(column: Column) -> Array:
+def _numbers(column: DataColumn) -> Array:
     if column.values is None:
         raise ArithnetError(
             column.problem or f"{quote(column.heading)} is not a column of numbers."

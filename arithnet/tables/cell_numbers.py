@@ -7,7 +7,7 @@ from itertools import islice
 from statistics import mode
 
 from arithnet.errors import quote
-from arithnet.tables.dataset import Column, number_column
+from arithnet.tables.dataset import DataColumn, number_column
 from arithnet.text.parsing import CURRENCY, Numeral, read_numeral
 
 _AFTER_NUMBER = re.compile(
@@ -26,7 +26,7 @@ def is_blank(cell: str) -> bool:
 
 
 def is_number(cell: str) -> bool:
-    return read_cell(cell.strip()) is not None
+    return read_cell(cell) is not None
 
 
 def has_two_numbers(row: Sequence[str]) -> bool:
@@ -52,11 +52,11 @@ def read_cell(cell: str) -> Numeral | None:
 
 def read_column(
     heading: str, numerals: Sequence[Numeral | None], lines: Sequence[int], has_decimal_commas: bool
-) -> Column:
+) -> DataColumn:
     """A column's numbers. If the table anywhere `has_decimal_commas`, 1.000 is in doubt."""
     present = {line: each for line, each in zip(lines, numerals, strict=True) if each}
     if problem := _mixed_units(heading, present):
-        return Column(heading, None, problem)
+        return DataColumn(heading, None, problem)
     meanings, note = dict[str, str](), ""  # a doubtful cell's decimal mark, by the mark in it
     for line, cell in present.items():
         if own_mark(cell) != "?" or (mark := cell.digits[-4]) in meanings:
@@ -69,7 +69,7 @@ def read_column(
                 f"{where} could be {whole:g} or {decimal:g}, and the rest of the column does not "
                 "settle it. Take out the marks between thousands, or give a decimal a fourth place."
             )
-            return Column(heading, None, problem)
+            return DataColumn(heading, None, problem)
         if meanings[mark] != mark:
             note = f"{where} is read as {whole:g}."
 
