@@ -92,8 +92,11 @@ def test_all_that_apply_is_translated():
     assert now(ticking(GREEK)) == [("Ανεβαίνει ¦ Μένει", False), ("Ανεβαίνει ¦ Πέφτει", True)]
 
 
-def test_a_typed_word_is_translated():
+@pytest.mark.parametrize("table", ["wordings", "which the oldest files lack"])
+def test_a_typed_word_is_translated(table):
     answer(question([], more="Answer: falls"), "rises", "falls")
+    path = Progress().path
+    path.write_text(path.read_text().replace("wordings", table))
     assert now(question([], "Και;", more="Answer: πέφτει")) == [("rises", False), ("πέφτει", True)]
 
 

@@ -91,8 +91,10 @@ class Step:
     @cached_property
     def key(self) -> str:
         """What work is filed under. A step of another kind cannot use it, even with its Id."""
-        if self.id:
-            return f"{self.kind}-{self.id}"
+        return f"{self.kind}-{self.id}" if self.id else self.wording_key
+
+    @cached_property
+    def wording_key(self) -> str:
         return wording_key(self.kind, self.title, self.text, list(self.choices))
 
     @property

@@ -80,10 +80,13 @@ def _reworded(step: Step, key: str, record: Record) -> Record:
     """The record with its tries in the step's present words. If they differ, it is a copy."""
     if key != step.key:
         record = replace(record, first_key=record.first_key or key)
-    then = record.wording or Wording(step.kind, step.title, step.text, step.former_choices)
-    is_unchanged = (then.text, then.choices) == (step.text, step.choices)
-    are_choices = not step.options or all(each in step.choices for each in record.all_tries)
-    if not step.kind.takes_answer or (is_unchanged and are_choices):
+    if not step.kind.takes_answer:
+        return record
+    if not (then := record.wording):  # the oldest files have none
+        text = step.text if step.wording_key in step.keys else ""
+        then = Wording(step.kind, "", text, step.former_choices)
+    are_choices = not step.options or set(record.all_tries).issubset(step.choices)
+    if are_choices and (then.text, then.choices) == (step.text, step.choices):
         return record
     is_marked = step.kind is StepKind.QUESTION
     tries = [
