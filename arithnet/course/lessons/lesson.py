@@ -195,6 +195,10 @@ class Lesson:
         return frozenset(step.key for step in self.all_steps)
 
     @cached_property
+    def _all_keys(self) -> frozenset[str]:
+        return frozenset(key for step in self.all_steps for key in step.keys)
+
+    @cached_property
     def _title_counts(self) -> Counter[tuple[StepKind, str]]:
         return Counter((step.kind, step.title) for step in self.steps)
 
@@ -206,14 +210,16 @@ class Lesson:
 
     def recall(self, step: Step, keys: Collection[str]) -> Step:
         """The step. If any of these stored keys is no step's, it has version 1's key too."""
-        return step if self.keys.issuperset(keys) else self._with_version_1.get(step.key, step)
+        if step.id or self.keys.issuperset(keys):  # an Id's former keys include that one
+            return step
+        return self._with_version_1.get(step.key, step)
 
     def is_key_of(self, step: Step, key: str) -> bool:
         """Whether the step has this key, or once had it."""
         return key == step.key or (key not in self.keys and key in self.recall(step, [key]).keys)
 
     def knows(self, key: str) -> bool:
-        return key in self.keys or any(self.is_key_of(step, key) for step in self.all_steps)
+        return key in self._all_keys or any(key in s.keys for s in self._with_version_1.values())
 
     def index_of(self, key: str) -> int | None:
         return next((at for at, step in enumerate(self.steps) if self.is_key_of(step, key)), None)
