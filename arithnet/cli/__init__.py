@@ -1,8 +1,6 @@
 """The command line. The commands are in `commands/`, and what they share is beside it."""
 
-import atexit
 import errno
-import gc
 import importlib
 import os
 import sys
@@ -16,8 +14,8 @@ from arithnet import __version__
 from arithnet.cli.output import BAD_INPUT, INTERRUPTED
 from arithnet.cli.streams import discard, prepare_streams
 from arithnet.errors import QUOTE_LIMIT, ArithnetError, printable
-from arithnet.importing import collector_paused
 from arithnet.text.parsing import choose
+from arithnet.workers.garbage import collect_garbage_seldom
 
 GROUPS = {
     "For students": ("tui", "fit", "calc", "fizzbuzz", "cards", "latent"),
@@ -40,8 +38,7 @@ class _LazyGroup(click.Group):
         if ctx.resilient_parsing and cmd_name not in COMMANDS:  # a shell is completing a word
             return None
         name = choose(cmd_name, COMMANDS, "command")
-        with collector_paused():
-            module = importlib.import_module(f"arithnet.cli.commands.{name}")
+        module = importlib.import_module(f"arithnet.cli.commands.{name}")
         command: click.Command = getattr(module, name)
         return command
 
@@ -101,7 +98,7 @@ def arithnet(ctx: click.Context) -> None:
 def main(args: list[str] | None = None) -> NoReturn:
     # Before numpy loads: our matrices are tiny, and its idle threads would spin on other cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    atexit.register(gc.freeze)  # or Python walks all of torch for garbage on its way out
+    collect_garbage_seldom()
     prepare_streams()
     try:
         code = arithnet.main(args, "arithnet", standalone_mode=False, windows_expand_args=False)

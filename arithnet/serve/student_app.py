@@ -19,6 +19,7 @@ from arithnet.storage.paths import data_folder
 from arithnet.tui import DEFAULT_EXPERIMENT
 from arithnet.tui.app import ArithnetApp
 from arithnet.tui.preferences import load_preferences, remember
+from arithnet.workers.garbage import collect_garbage_seldom
 
 SECONDS_TO_SAVE = 2
 
@@ -34,6 +35,7 @@ def _choose_lesson(course: CourseContext) -> None:
 
 
 def main() -> None:
+    collect_garbage_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Windows, the teacher's Ctrl-C comes here too
     with suppress(OSError), (data_folder() / "errors.log").open("ab") as log:
         os.dup2(log.fileno(), sys.stderr.fileno())

@@ -8,7 +8,6 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from arithnet.errors import ArithnetError, quote
-from arithnet.importing import collector_paused
 from arithnet.text.parsing import choose
 
 if TYPE_CHECKING:
@@ -19,11 +18,8 @@ SET_UP_AGAIN = "delete the clone's .venv and use run.py, or see docs/install.md"
 
 
 def require_torch() -> None:
-    if sys.modules.get("torch"):
-        return
     try:
-        with collector_paused():
-            import torch  # noqa: F401
+        import torch  # noqa: F401
     except (ImportError, OSError) as error:
         raise ArithnetError(
             f"This needs torch, which does not load here: {quote(error)}.\n{torch_advice(error)}"

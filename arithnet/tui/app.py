@@ -1,7 +1,6 @@
 """The app: a row of tabs, one pane at a time, and the keys that work everywhere."""
 
 import asyncio
-import gc
 import pkgutil
 import signal
 import sys
@@ -141,11 +140,7 @@ class ArithnetApp(ThemedApp):
         sys.setswitchinterval(SWITCH_INTERVAL)
         if sys.platform == "win32":
             load_plotext()  # it starts a shell, which must end before we take the console
-        gc.disable()  # until the first screen
-        try:
-            self.run()
-        finally:
-            gc.enable()
+        self.run()
         if "lessons" in self.panes:
             self.course.progress.save()  # one last try, if saving has been failing
             if problem := self.course.progress.problem:
@@ -258,9 +253,6 @@ class ArithnetApp(ThemedApp):
         return any(isinstance(each, PauseScreen) for each in self.screen_stack)
 
     def _after_first_screen(self) -> None:
-        if self._is_standalone:
-            gc.freeze()  # or each full collection walks every loaded module, while a key waits
-            gc.enable()
         if not self.session.started:  # a quick key may have started something already
             self.session.start(self.session.recipe)
         set_texts(self.main_screen, invitation=self.course.invitation)

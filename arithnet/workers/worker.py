@@ -1,6 +1,5 @@
 """The worker process: it gives each of its jobs a short turn, for as long as its parent lives."""
 
-import gc
 import math
 import os
 import queue
@@ -15,6 +14,7 @@ from dataclasses import dataclass
 from arithnet.errors import ArithnetError
 from arithnet.training.device import require_torch
 from arithnet.workers.channel import PipeConnection, messages
+from arithnet.workers.garbage import collect_garbage_seldom
 from arithnet.workers.live_run import FRAME_SECONDS, LiveRun
 from arithnet.workers.messages import (
     Call,
@@ -153,6 +153,7 @@ def _listen(parent: PipeConnection, requests: "queue.SimpleQueue[Request]") -> N
 
 
 def main() -> None:
+    collect_garbage_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # The pipes get descriptors of their own, so that a stray print cannot garble a message, and
     # so that on Windows a blocked read does not hold up a library that looks at standard input.
@@ -163,7 +164,6 @@ def main() -> None:
     threading.Thread(target=_listen, args=(parent, requests), daemon=True).start()
     with suppress(ArithnetError):  # a job that needs torch will say what is wrong
         require_torch()
-    gc.freeze()  # or each full collection walks all of torch
     Worker(parent.send, max_seconds=float(sys.argv[1])).serve(requests)
 
 

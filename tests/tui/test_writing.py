@@ -1,5 +1,4 @@
 import errno
-import gc
 from pathlib import Path
 
 import pytest
@@ -68,7 +67,6 @@ def test_quitting_tries_to_save_once_more_and_says_if_it_cannot(course, capsys, 
             if is_freed:
                 disk.undo()
             app.run_standalone()
-    assert gc.isenabled()  # though there was no first screen
     assert stored(course) == ["Mine"] * is_freed
     assert ("Nothing is saved" in capsys.readouterr().err) != is_freed
 

@@ -17,7 +17,6 @@ from arithnet.cli.recipe_options import (
 from arithnet.course.students.context import CourseContext
 from arithnet.errors import ArithnetError
 from arithnet.experiments.identity.settings import OPENING_PRESET
-from arithnet.importing import collector_paused
 from arithnet.tui import DEFAULT_EXPERIMENT
 from arithnet.workers.client import launch_worker
 
@@ -58,9 +57,8 @@ def tui(
         course.follow(route)
 
     worker = launch_worker()  # so that torch loads there while Textual loads here
-    with collector_paused():
-        from arithnet.tui.app import ArithnetApp
-        from arithnet.tui.host import Host
+    from arithnet.tui.app import ArithnetApp
+    from arithnet.tui.host import Host
 
     ascii = ascii or not sys.stdout.encoding.lower().startswith("utf")
     sys.exit(ArithnetApp(recipe, course, ascii=ascii, host=Host(worker)).run_standalone())

@@ -1,0 +1,10 @@
+"""Garbage collection in the processes that are arithnet's own. The library leaves it alone."""
+
+import atexit
+import gc
+
+
+def collect_garbage_seldom() -> None:
+    """Python looks for garbage so often that it slows both importing and drawing a screen."""
+    gc.set_threshold(50_000)  # new objects between two collections, where 700 or 2,000 is usual
+    atexit.register(gc.freeze)  # or Python searches all of torch once more on its way out
