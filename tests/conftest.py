@@ -18,6 +18,7 @@ from arithnet.course.lessons import library
 from arithnet.course.lessons.parser import read_lesson
 from arithnet.runs import checkpoint
 from arithnet.storage.paths import shipped_folder
+from arithnet.workers.garbage import collect_garbage_seldom
 from tests.thread_worker import ThreadWorker
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -25,6 +26,7 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_finish():
+    collect_garbage_seldom()
     gc.freeze()  # or each full garbage collection walks all of torch
 
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import json
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import safetensors.numpy
+from msgspec import Meta, Struct, ValidationError, convert
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
@@ -42,11 +42,12 @@ CANNOT_CONTINUE = (
     "This run cannot go on from where it stopped: it was saved without the optimiser's state, "
     "as earlier versions of arithnet did."
 )
-_NOT_FIELDS = ("training_state", "trails", "attributes")
 _MAX_HEADER_BYTES = 100_000_000  # safetensors' own limit
 
 
-class _Fields(NamedTuple):
+class Checkpoint(NamedTuple):
+    """A run as plain data: its recipe, its results and its weights."""
+
     recipe: Recipe
     status: Status
     steps: int
@@ -54,21 +55,9 @@ class _Fields(NamedTuple):
     scores: tuple[Score, ...]
     curves: tuple[Curve, ...]
     weights: Mapping[str, NDArray[np.float32]]
-
-
-class Checkpoint(_Fields):
-    """A run as plain data: its recipe, its results and its weights."""
-
-    # These are no fields, as programs may unpack the seven.
     training_state: Mapping[str, NDArray[Any]] | None = None  # what an unfinished run goes on from
-    trails: Mapping[str, Trail] = MappingProxyType({})  # of its two-weight models, by name
-    attributes: Mapping[str, NDArray[Any]] = MappingProxyType({})  # those that an own unit changed
-
-    def _replace(self, **changes: Any) -> Checkpoint:
-        extras = {name: changes.pop(name) for name in _NOT_FIELDS if name in changes}
-        changed = Checkpoint(**self._asdict() | changes)
-        vars(changed).update(vars(self) | extras)
-        return changed
+    trails: Mapping[str, Trail] = {}  # of its two-weight models, by name
+    attributes: Mapping[str, NDArray[Any]] = {}  # those that an own unit changed
 
     def __repr__(self) -> str:
         return f"<Checkpoint of {self.recipe.experiment}: {self.status} at step {self.steps:,}>"
@@ -168,7 +157,14 @@ def load(path: str | os.PathLike[str]) -> Checkpoint:
         if "not fully covered" in str(error):
             raise _truncated(name) from error
         raise damaged("its header cannot be read", name) from error
-    except (KeyError, TypeError, ValueError, OverflowError, RecursionError) as error:
+    except (
+        ValidationError,
+        KeyError,
+        TypeError,
+        ValueError,
+        OverflowError,
+        RecursionError,
+    ) as error:
         raise damaged("its metadata is incomplete or garbled", name) from error
 
 
@@ -246,46 +242,88 @@ def _check_format(metadata: Mapping[str, str], name: str) -> None:
         )
 
 
+_Step = Annotated[int, Meta(ge=0, lt=2**53)]
+_Number = float | None  # JSON has no NaN
+_Point = tuple[_Number, _Number]
+_JSON_FIELDS = {"settings", "rate_changes", "hand_changes", "trails", "metrics", "scores", "curves"}
+
+
+class _StoredScore(Struct):
+    network: str
+    measure: str
+    seen: _Number
+    unseen: _Number
+
+    def score(self) -> Score:
+        return Score(self.network, self.measure, *_numbers([self.seen, self.unseen]))
+
+
+class _StoredCurve(Struct):
+    network: str
+    measure: str
+    steps: tuple[_Step, ...]
+    seen: list[_Number]
+    unseen: list[_Number]
+
+    def curve(self) -> Curve:
+        if not 0 < len(self.steps) == len(self.seen) == len(self.unseen):
+            raise ValueError("a curve's columns differ in length")
+        return Curve(
+            self.network, self.measure, self.steps, *map(_numbers, [self.seen, self.unseen])
+        )
+
+
+class _Metadata(Struct):
+    """What a file says about its weights, as docs/formats.md lists it."""
+
+    experiment: str
+    preset: str
+    settings: dict[str, Any]
+    seed: int
+    device: str
+    rate_changes: tuple[tuple[int, float], ...]
+    status: Status
+    steps: _Step
+    metrics: dict[str, _Number]
+    scores: list[_StoredScore]
+    curves: list[_StoredCurve]
+    hand_changes: list[str] = []
+    trails: dict[str, tuple[list[_Point], _Point | None]] = {}
+    table: str | None = None
+
+
 def _from_metadata(
     metadata: Mapping[str, str],
     weights: Mapping[str, NDArray[np.float32]],
     table: dict[str, NDArray[Any]],
 ) -> Checkpoint:
-    settings = dict(json.loads(metadata["settings"]))
-    if "table" in metadata:
-        settings["table"] = Dataset.from_stored(metadata["table"], table)
+    fields = {k: json.loads(text) if k in _JSON_FIELDS else text for k, text in metadata.items()}
+    stored = convert(fields, _Metadata, strict=False)  # the seed and the steps are text
+    settings = dict(_without_unit_file(stored.settings))
+    if stored.table is not None:
+        settings["table"] = Dataset.from_stored(stored.table, table)
     recipe = Recipe(
-        metadata["experiment"],
-        metadata["preset"],
-        _without_unit_file(settings),
-        int(metadata["seed"]),
-        metadata["device"],
-        tuple((int(step), float(rate)) for step, rate in json.loads(metadata["rate_changes"])),
+        stored.experiment, stored.preset, settings, stored.seed, stored.device, stored.rate_changes
     )
-    if by_hand := json.loads(metadata.get("hand_changes", "[]")):
+    if stored.hand_changes:
         try:
-            changes = parse_hand_changes(by_hand, int(recipe.settings["steps"]))
+            changes = parse_hand_changes(stored.hand_changes, int(settings["steps"]))
         except ArithnetError as error:
             raise ValueError(error) from error
         recipe = recipe._replace(hand_changes=changes)
-    trails = dict(json.loads(metadata.get("trails", "{}")))
-    scores = tuple(
-        Score(str(s["network"]), str(s["measure"]), _number(s["seen"]), _number(s["unseen"]))
-        for s in json.loads(metadata["scores"])
+    return Checkpoint(
+        recipe,
+        stored.status,
+        stored.steps,
+        dict(zip(stored.metrics, _numbers(stored.metrics.values()), strict=True)),
+        tuple(each.score() for each in stored.scores),
+        tuple(each.curve() for each in stored.curves),
+        weights,
+        trails={
+            name: Trail(tuple(map(_numbers, points)), _numbers(to) if to and points else None)
+            for name, (points, to) in stored.trails.items()
+        },
     )
-    curves = tuple(map(_curve, json.loads(metadata["curves"])))
-    metrics = {key: _number(value) for key, value in dict(json.loads(metadata["metrics"])).items()}
-    status = Status(metadata["status"])
-    saved = Checkpoint(recipe, status, _step(metadata["steps"]), metrics, scores, curves, weights)
-    return saved._replace(trails={name: _trail(*each) for name, each in trails.items()})
-
-
-def _trail(points: list[list[Any]], next_point: list[Any] | None) -> Trail:
-    def pair(stored: list[Any]) -> tuple[float, float]:
-        first, second = stored
-        return _number(first), _number(second)
-
-    return Trail(tuple(map(pair, points)), pair(next_point) if next_point and points else None)
 
 
 def _without_unit_file(settings: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -294,22 +332,8 @@ def _without_unit_file(settings: Mapping[str, Any]) -> Mapping[str, Any]:
     return {**settings, "unit": f"{UNIT_FILE_PLACEHOLDER}:{name}"} if colon else settings
 
 
-def _curve(stored: Mapping[str, Any]) -> Curve:
-    steps = tuple(map(_step, stored["steps"]))
-    seen, unseen = tuple(map(_number, stored["seen"])), tuple(map(_number, stored["unseen"]))
-    if not 0 < len(steps) == len(seen) == len(unseen):
-        raise ValueError("a curve's columns differ in length")
-    return Curve(str(stored["network"]), str(stored["measure"]), steps, seen, unseen)
-
-
-def _step(stored: Any) -> int:
-    if not 0 <= (step := int(stored)) < 2**53:
-        raise ValueError("no run has such a step")
-    return step
-
-
-def _number(stored: Any) -> float:
-    return math.nan if stored is None else float(stored)
+def _numbers(stored: Iterable[_Number]) -> tuple[float, ...]:
+    return tuple(math.nan if each is None else each for each in stored)
 
 
 def _to_json(value: object) -> str:

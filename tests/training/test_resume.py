@@ -113,11 +113,6 @@ def test_a_finished_run_is_saved_without_training_state():
     assert checkpoint.load(FILE).training_state is None
 
 
-def test_a_checkpoint_still_unpacks_into_its_seven_fields():
-    _recipe, _status, steps, _metrics, _scores, _curves, _weights = stopped_at_five()
-    assert steps == 5
-
-
 def stopped_at_five():
     run = small_run("qnet")
     run.step(5)
