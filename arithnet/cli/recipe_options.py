@@ -14,7 +14,8 @@ from arithnet.cli.options import (
     seed_option,
 )
 from arithnet.cli.output import note
-from arithnet.cli.saving import check_output, check_plot
+from arithnet.cli.saving import check_output
+from arithnet.cli.showing import Display
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
 from arithnet.experiments.experiment import DEFAULT_PRESET
@@ -119,10 +120,10 @@ def read_recipe(
 
 
 def check_outputs(
-    recipe: Recipe, out: str | None, plot: Path | None, resumed: str | None = None
+    recipe: Recipe, out: str | None, display: Display, resumed: str | None = None
 ) -> None:
     """Refuse, before any training, an --out or a --plot that fails or would destroy something."""
-    if plot and out and user_path(out).resolve() == plot.resolve():
+    if display.plot and out and user_path(out).resolve() == display.plot.resolve():
         raise ArithnetError("--out and --plot name the same file. Give each its own.")
     inputs, earlier = own_files(recipe.settings), [user_path(resumed)] if resumed else []
 
@@ -131,4 +132,4 @@ def check_outputs(
 
     if out is not None:
         check_output(user_path(out), inputs, is_this_run)
-    check_plot(plot, [*inputs, *earlier])
+    display.check_plot([*inputs, *earlier])

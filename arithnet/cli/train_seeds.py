@@ -1,19 +1,16 @@
 """`train --seeds N`: the same recipe with N seeds, and how much its scores vary."""
 
-from pathlib import Path
-
-from arithnet.cli.output import note, print_json, print_records
+from arithnet.cli.output import note
 from arithnet.cli.progress import progress_bar
-from arithnet.cli.saving import save_plot
+from arithnet.cli.showing import Display
 from arithnet.experiments.settings import SEED
-from arithnet.figures.printing import print_figures
 from arithnet.runs.recipe import Recipe
 from arithnet.runs.results import Spread, Status
 from arithnet.runs.score_figures import spread_table
 from arithnet.workers.pool import WorkerPool
 
 
-def train_seeds(recipe: Recipe, count: int, plot: Path | None, form: str, ascii: bool) -> None:
+def train_seeds(recipe: Recipe, count: int, display: Display) -> None:
     seeds = range(recipe.seed, SEED.check(recipe.seed + count - 1) + 1)
     with WorkerPool(count) as pool, progress_bar(recipe.experiment) as update:
         recipe = recipe._replace(device=pool.resolve_device(recipe.device))
@@ -34,25 +31,19 @@ def train_seeds(recipe: Recipe, count: int, plot: Path | None, form: str, ascii:
         name: Spread.of(run.metrics[name] for run in runs if name in run.metrics) for name in names
     }
     figures = [spread_table([run.scores for run in runs])]
-    if form == "json":
-        print_json(
-            {
-                **recipe.as_record(),
-                "seeds": list(seeds),
-                "steps": max(run.steps for run in runs),
-                "metrics": {name: spread.median for name, spread in spreads.items()},
-                "spread": {name: spread._asdict() for name, spread in spreads.items()},
-                "runs": [
-                    {"seed": run.recipe.seed, "status": run.status, "metrics": run.metrics}
-                    for run in runs
-                ],
-            }
-        )
-    elif form == "csv":
-        print_records(form, ({"metric": name, **each._asdict()} for name, each in spreads.items()))
-    else:
-        print_figures(figures, ascii=ascii)
-    save_plot(figures, plot)
+    document = {
+        **recipe.as_record(),
+        "seeds": list(seeds),
+        "steps": max(run.steps for run in runs),
+        "metrics": {name: spread.median for name, spread in spreads.items()},
+        "spread": {name: spread._asdict() for name, spread in spreads.items()},
+        "runs": [
+            {"seed": run.recipe.seed, "status": run.status, "metrics": run.metrics} for run in runs
+        ],
+    }
+    records = ({"metric": name, **each._asdict()} for name, each in spreads.items())
+    display.print(figures, records, document)
+    display.save_plot(figures)
     for run in runs:
         if run.status is not Status.FINISHED:
             note(f"Seed {run.recipe.seed} {run.status}.")

@@ -1,19 +1,10 @@
-from pathlib import Path
-
 import click
 
-from arithnet.cli.options import (
-    Parsed,
-    command,
-    int_option,
-    one_of,
-    output_options,
-    repeatable_option,
-)
-from arithnet.cli.output import note, print_records
+from arithnet.cli.options import Parsed, command, int_option, one_of, repeatable_option
+from arithnet.cli.output import note
 from arithnet.cli.progress import progress_bar
 from arithnet.cli.recipe_options import device_option
-from arithnet.cli.saving import check_plot, plot_option, save_plot
+from arithnet.cli.showing import Display, display_options
 from arithnet.compare.arena.plan import MAX_SEEDS, plan_arena, read_arena_unit
 from arithnet.compare.arena.results import (
     all_cells,
@@ -26,7 +17,6 @@ from arithnet.experiments.arithmetic.settings import RANGE
 from arithnet.experiments.arithmetic.units import UNITS
 from arithnet.experiments.own_files import own_files
 from arithnet.experiments.settings import STEPS
-from arithnet.figures.printing import print_figures
 from arithnet.text.formatting import duration
 from arithnet.workers.pool import WorkerPool
 
@@ -53,8 +43,7 @@ _UNIT_HELP = f"{', '.join(UNITS)}; or your own, as FILE.py:CLASS."
 @click.option("--quick", is_flag=True, help="Half a minute's worth. Not the published protocol.")
 @click.option("--fresh", is_flag=True, help="Train again the rows that an earlier arena saved.")
 @device_option
-@plot_option
-@output_options
+@display_options
 def arena(
     units: tuple[str | OwnUnit, ...],
     ops: tuple[str, ...],
@@ -65,9 +54,7 @@ def arena(
     quick: bool,
     fresh: bool,
     device: str,
-    plot: Path | None,
-    form: str,
-    ascii: bool,
+    display: Display,
 ) -> None:
     """Benchmark the arithmetic units over many seeds.
 
@@ -77,7 +64,7 @@ def arena(
     plan = plan_arena(
         units, ops, ranges, tests, seeds=seeds, steps=steps, quick=quick, device=device
     )
-    check_plot(plot, [path for each in units for path in own_files({"unit": each})])
+    display.check_plot([path for each in units for path in own_files({"unit": each})])
     runner = ArenaRunner(plan, fresh)
     note(f"{plan.label}.")
     if reused := len(plan.rows) * len(plan.ranges) * plan.seeds - runner.runs_left:
@@ -94,11 +81,8 @@ def arena(
 
     cells = all_cells(plan, runner.finished)
     figures = arena_figures(cells, plan.label)
-    if form == "text":
-        print_figures(figures, ascii=ascii)
-    else:
-        print_records(form, (cell._asdict() for cell in cells))
-    save_plot(figures, plot)
+    display.print(figures, (cell._asdict() for cell in cells))
+    display.save_plot(figures)
 
 
 def _run(runner: ArenaRunner) -> None:

@@ -1,21 +1,19 @@
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import click
 
-from arithnet.cli.options import command, output_options, repeatable_option, seed_option
-from arithnet.cli.output import CHECK_FAILED, note, print_json, print_records
+from arithnet.cli.options import command, repeatable_option, seed_option
+from arithnet.cli.output import CHECK_FAILED, note
 from arithnet.cli.progress import train_with_bar
 from arithnet.cli.recipe_options import check_outputs, device_option, read_changes
-from arithnet.cli.saving import plot_option, save_plot
+from arithnet.cli.showing import Display, display_options
 from arithnet.errors import ArithnetError, printable, quote
 from arithnet.experiments import catalogue
 from arithnet.experiments.fit.own_table import STANDARD_INPUT, read_own_table
 from arithnet.experiments.fit.result import Fit, Point, read_point
 from arithnet.experiments.fit.settings import FitSettings
-from arithnet.figures.printing import print_figures
 from arithnet.runs.results import Status
 from arithnet.tables.shipped import SHIPPED_TABLES
 
@@ -53,8 +51,7 @@ from arithnet.tables.shipped import SHIPPED_TABLES
 @seed_option("Decides the starting weights, the noise, and a random holdout.")
 @device_option
 @click.option("--out", metavar="FILE", help="Save the run here, with the columns that it used.")
-@plot_option
-@output_options
+@display_options
 def fit(
     table: str | None,
     sheet: str,
@@ -63,9 +60,7 @@ def fit(
     seed: int,
     device: str,
     out: str | None,
-    plot: Path | None,
-    form: str,
-    ascii: bool,
+    display: Display,
     **options: Any,
 ) -> None:
     """Learn a law from a table or a formula.
@@ -78,25 +73,21 @@ def fit(
     recipe = catalogue.plan("fit", settings, seed=seed, device=device)
     rows = FitSettings(**recipe.settings).examples(seed).rows
     points = [read_point(each, rows) for each in asked]
-    check_outputs(recipe, out, plot)
+    check_outputs(recipe, out, display)
 
     run = catalogue.start(recipe)
     train_with_bar(run, "fit")
     result = Fit(run)
     figures = [*result.figures(), *([result.predictions_table(points)] if points else [])]
-    if form == "text":
-        print_figures(figures, ascii=ascii, height=22)
+    display.print(figures, _records(result, points), result.as_record(points), height=22)
+    if display.form == "text":
         print(f"\n{click.wrap_text(result.summary)}")
     else:
-        if form == "json":
-            print_json(result.as_record(points))
-        else:
-            print_records(form, _records(result, points))
         for each in result.notes:
             note(printable(each))
     if run.status is Status.DIVERGED:
         sys.exit(CHECK_FAILED)
-    save_plot(figures, plot)
+    display.save_plot(figures)
     if out:
         run.checkpoint().save(out)
         note(f"Saved {quote(out)}.")

@@ -2,14 +2,13 @@ from pathlib import Path
 
 import click
 
-from arithnet.cli.options import command, output_options, repeatable_option
-from arithnet.cli.output import note, print_json, print_records
+from arithnet.cli.options import command, repeatable_option
+from arithnet.cli.output import note
 from arithnet.cli.recipe_options import read_stored_unit
-from arithnet.cli.saving import check_plot, plot_option, save_plot
+from arithnet.cli.showing import Display, display_options
 from arithnet.experiments import catalogue
 from arithnet.experiments.own_files import own_files
 from arithnet.figures.data import Figure, Table
-from arithnet.figures.printing import print_figures
 from arithnet.runs.checkpoint import CANNOT_CONTINUE, FORMAT_VERSION, load
 from arithnet.runs.score_figures import curve_charts, scores_table, weights_table
 from arithnet.runs.shipped import SHIPPED_MODELS, is_model_name, shipped_path
@@ -25,16 +24,8 @@ from arithnet.text.parsing import choose
 @repeatable_option(
     "--set", "changes", "unit=FILE.py:CLASS", "Name a unit of your own, for --inside."
 )
-@plot_option
-@output_options
-def inspect(
-    checkpoint: str,
-    inside: bool,
-    changes: tuple[str, ...],
-    plot: Path | None,
-    form: str,
-    ascii: bool,
-) -> None:
+@display_options
+def inspect(checkpoint: str, inside: bool, changes: tuple[str, ...], display: Display) -> None:
     """Show how a checkpoint was trained, its scores and its weights.
 
     CHECKPOINT is a file, or a shipped model: digits, nalu, product, paper, gpt or gpt-columns.
@@ -48,44 +39,35 @@ def inspect(
         saved = load(checkpoint)
     recipe = catalogue.stored_recipe(saved)
     saved = catalogue.with_unit(saved, read_stored_unit(changes))
-    check_plot(plot, [user_path(checkpoint), *own_files(saved.recipe.settings)])
+    display.check_plot([user_path(checkpoint), *own_files(saved.recipe.settings)])
     drawings: list[Figure] = [*curve_charts(saved.curves), weights_table(saved.weights)]
-    if inside and (form == "text" or plot):
+    if inside and (display.form == "text" or display.plot):
         run = catalogue.reopen(saved)
         drawings += [*run.diagrams(), *run.inside()]
         if run.task.warning:
             note(run.task.warning)
-    save_plot(drawings, plot)
-    if form == "json":
-        print_json(
-            {
-                "format_version": FORMAT_VERSION,
-                **recipe.as_record(),
-                "steps": saved.steps,
-                "status": saved.status,
-                "can_resume": saved.training_state is not None,
-                "command": catalogue.command_line(recipe),
-                "metrics": saved.metrics,
-                "scores": [score._asdict() for score in saved.scores],
-                "weights": {name: list(array.shape) for name, array in saved.weights.items()},
-            }
-        )
-        return
-    if form == "csv":
-        print_records(form, (score._asdict() for score in saved.scores))
-        return
-
+    display.save_plot(drawings)
+    scores = [score._asdict() for score in saved.scores]
+    document = {
+        "format_version": FORMAT_VERSION,
+        **recipe.as_record(),
+        "steps": saved.steps,
+        "status": saved.status,
+        "can_resume": saved.training_state is not None,
+        "command": catalogue.command_line(recipe),
+        "metrics": saved.metrics,
+        "scores": scores,
+        "weights": {name: list(array.shape) for name, array in saved.weights.items()},
+    }
     rows = list(catalogue.settings_of(recipe).as_text().items())
     title = (
         f"{recipe.experiment}, seed {recipe.seed}, {saved.status} after {saved.steps:,} steps "
         f"on {recipe.device}{', changed by hand' if saved.is_changed_by_hand else ''}"
     )
-    figures: list[Figure] = [
-        Table(title, ["setting", "value"], rows),
-        scores_table(saved.scores),
-        *drawings,
-    ]
-    print_figures(figures, ascii=ascii)
+    settings = Table(title, ["setting", "value"], rows)
+    display.print([settings, scores_table(saved.scores), *drawings], scores, document)
+    if display.form != "text":
+        return
     print(f"\nTo repeat it: {catalogue.command_line(recipe)}")
     if saved.training_state:
         print(f"To continue it: {catalogue.resume_command(recipe, checkpoint)}")

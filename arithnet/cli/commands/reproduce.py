@@ -1,19 +1,12 @@
-from pathlib import Path
-
 import click
 
-from arithnet.cli.options import (
-    command,
-    int_option,
-    output_options,
-)
-from arithnet.cli.output import note, print_records
+from arithnet.cli.options import command, int_option
+from arithnet.cli.output import note
 from arithnet.cli.progress import progress_bar
 from arithnet.cli.recipe_options import device_option
-from arithnet.cli.saving import check_plot, plot_option, save_plot
+from arithnet.cli.showing import Display, display_options
 from arithnet.compare.reproduction.claims import choose_claims
 from arithnet.compare.reproduction.study import Study
-from arithnet.figures.printing import print_figures
 from arithnet.text.formatting import duration
 from arithnet.workers.pool import WorkerPool
 
@@ -22,21 +15,13 @@ from arithnet.workers.pool import WorkerPool
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @int_option("--seeds", 1, 100, "Runs of each experiment.  [default: 2 to 5]")
 @device_option
-@plot_option
-@output_options
-def reproduce(
-    names: tuple[str, ...],
-    seeds: int | None,
-    device: str,
-    plot: Path | None,
-    form: str,
-    ascii: bool,
-) -> None:
+@display_options
+def reproduce(names: tuple[str, ...], seeds: int | None, device: str, display: Display) -> None:
     """Rerun the sources' experiments, and judge each claim.
 
     A NAME is identity, fizzbuzz-nalu, qnet, post, paper, or the id of one claim.
     """
-    check_plot(plot)
+    display.check_plot()
     study = Study(choose_claims(names), seeds, device)
     total = len(study.recipes)
     try:
@@ -52,8 +37,5 @@ def reproduce(
     finally:  # after Ctrl-C, the runs that did finish are still judged
         if findings := study.findings():
             figures = [*study.figures(), *study.tables()]
-            if form == "text":
-                print_figures(figures, ascii=ascii)
-            else:
-                print_records(form, (finding._asdict() for finding in findings))
-            save_plot(figures, plot)
+            display.print(figures, (finding._asdict() for finding in findings))
+            display.save_plot(figures)

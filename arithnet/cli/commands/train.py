@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from arithnet.cli.options import command, int_option, output_options
-from arithnet.cli.output import CHECK_FAILED, INTERRUPTED, note, print_json, print_records
+from arithnet.cli.options import command, int_option
+from arithnet.cli.output import CHECK_FAILED, INTERRUPTED, note
 from arithnet.cli.progress import on_interrupt, train_with_bar
 from arithnet.cli.recipe_options import (
     EXPERIMENT,
@@ -17,12 +17,11 @@ from arithnet.cli.recipe_options import (
     read_stored_unit,
     recipe_options,
 )
-from arithnet.cli.saving import plot_option, save_plot
+from arithnet.cli.showing import Display, display_options
 from arithnet.cli.train_seeds import train_seeds
 from arithnet.cli.train_sweep import train_sweep
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
-from arithnet.figures.printing import print_figures
 from arithnet.runs.checkpoint import CANNOT_CONTINUE, load
 from arithnet.runs.recipe import Recipe
 from arithnet.runs.results import Status
@@ -53,16 +52,13 @@ _FIXED_BY_THE_FILE = ("preset", "seed", "steps", "rate_changes", "hand_changes",
 )
 @click.option("--resume", metavar="FILE", help="Continue this stopped run, with its own settings.")
 @click.option("--out", metavar="FILE", help="Save the run here, also when Ctrl-C cuts it short.")
-@plot_option
-@output_options
+@display_options
 def train(
     sweep: str | None,
     seeds: int | None,
     resume: str | None,
     out: str | None,
-    plot: Path | None,
-    form: str,
-    ascii: bool,
+    display: Display,
     **described: Any,
 ) -> None:
     """Train an experiment, then print its charts and scores."""
@@ -76,12 +72,12 @@ def train(
         raise ArithnetError("--out saves one run. Leave out --seeds, and choose one with --seed.")
     planned = read_recipe(**described) if resume is None else None
     if planned:
-        check_outputs(planned, out, plot)
+        check_outputs(planned, out, display)
     if planned and sweep is not None:
-        train_sweep(planned, sweep, seeds or 1, plot, form, ascii)
+        train_sweep(planned, sweep, seeds or 1, display)
         return
     if planned and seeds:
-        train_seeds(planned, seeds, plot, form, ascii)
+        train_seeds(planned, seeds, display)
         return
     with redirect_stdout(sys.stderr):  # where a user's unit may print
         run = catalogue.start(planned) if planned else _reopen(str(resume), out, described)
@@ -89,7 +85,7 @@ def train(
         note(each)
     recipe = run.recipe
     if not planned:
-        check_outputs(recipe, out, plot, resume)
+        check_outputs(recipe, out, display, resume)
     with on_interrupt(run.stop):
         if resume is None:
             note(f"Training {recipe.experiment} with seed {recipe.seed} on {recipe.device}.")
@@ -106,8 +102,8 @@ def train(
                 run.checkpoint(snapshot).save(out)
                 note(f"Saved {quote(out)}.{_not_what_it_is_called(out)}")
         finally:  # a full disk should not cost the scores too
-            _print_result(run.recipe, snapshot, form, ascii)
-    save_plot(snapshot.all_figures(), plot)
+            _print_result(run.recipe, snapshot, display)
+    display.save_plot(snapshot.all_figures())
 
     if snapshot.status is Status.DIVERGED:
         note(snapshot.summary + (" Nothing was saved." if out else ""))
@@ -155,21 +151,15 @@ def _reopen(path: str, out: str | None, described: dict[str, Any]) -> "Run":
     return run
 
 
-def _print_result(recipe: Recipe, snapshot: Snapshot, form: str, ascii: bool) -> None:
-    if form == "json":
-        print_json(
-            {
-                **recipe.as_record(),
-                "steps": snapshot.step,
-                "status": snapshot.status,
-                "diverged": snapshot.diverged,
-                "summary": snapshot.summary,
-                "metrics": snapshot.metrics,
-            }
-        )
-    elif form == "csv":
-        print_records(form, (score._asdict() for score in snapshot.scores))
-    else:
-        print_figures(snapshot.all_figures(), ascii=ascii)
-        if snapshot.status is not Status.DIVERGED:
-            print(f"\n{click.wrap_text(snapshot.summary)}")
+def _print_result(recipe: Recipe, snapshot: Snapshot, display: Display) -> None:
+    document = {
+        **recipe.as_record(),
+        "steps": snapshot.step,
+        "status": snapshot.status,
+        "diverged": snapshot.diverged,
+        "summary": snapshot.summary,
+        "metrics": snapshot.metrics,
+    }
+    display.print(snapshot.all_figures(), (each._asdict() for each in snapshot.scores), document)
+    if display.form == "text" and snapshot.status is not Status.DIVERGED:
+        print(f"\n{click.wrap_text(snapshot.summary)}")

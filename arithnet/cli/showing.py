@@ -1,0 +1,67 @@
+"""--format, --ascii and --plot, for a command whose result is figures."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from arithnet.cli.options import Parsed, output_options
+from arithnet.cli.output import note, print_json, print_records
+from arithnet.cli.saving import check_output, force_option
+from arithnet.errors import quote
+from arithnet.figures.data import Figure
+from arithnet.figures.export import picture_path, save_figures
+from arithnet.figures.printing import print_figures
+from arithnet.storage.saving import is_picture
+
+
+class Display(NamedTuple):
+    """How the user wants a result: as text, JSON or CSV, and perhaps as a picture too."""
+
+    form: str
+    ascii: bool
+    plot: Path | None
+
+    def print(
+        self,
+        figures: Sequence[Figure],
+        records: Iterable[Mapping[str, object]],
+        document: object = None,
+        height: int | None = None,
+    ) -> None:
+        """The figures as text, or else the records. A `document` takes their place in JSON."""
+        if self.form == "text":
+            print_figures(figures, ascii=self.ascii, height=height)
+        elif self.form == "json" and document is not None:
+            print_json(document)
+        else:
+            print_records(self.form, records)
+
+    def check_plot(self, inputs: Iterable[Path] = ()) -> None:
+        """Refuse, before any work, a --plot that would destroy something."""
+        if self.plot:
+            check_output(self.plot, inputs, is_picture)
+
+    def save_plot(self, figures: Sequence[Figure]) -> None:
+        if self.plot:
+            save_figures(figures, self.plot)
+            note(f"Saved {quote(self.plot)}.")
+
+
+def display_options(function: Callable[..., None]) -> Callable[..., Any]:
+    """Give a command these options, as its parameter `display`."""
+
+    @click.option(
+        "--plot",
+        type=Parsed("FILE", picture_path),
+        help="Also save the charts, as .png, .svg or .pdf, or their numbers as .csv.",
+    )
+    @force_option
+    @output_options
+    @wraps(function)
+    def with_display(form: str, ascii: bool, plot: Path | None, **others: Any) -> None:
+        function(display=Display(form, ascii, plot), **others)
+
+    return with_display
