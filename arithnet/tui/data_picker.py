@@ -22,8 +22,8 @@ from arithnet.tui.keyboard import is_table
 from arithnet.tui.panes.train.settings_form import SettingsForm
 from arithnet.tui.session import Session
 from arithnet.tui.state import AppState
-from arithnet.tui.widgets.controls import Label, ToolbarButton
-from arithnet.tui.widgets.dialogs import ChoiceDialog, Dialog, InputDialog
+from arithnet.tui.widgets.controls import Label
+from arithnet.tui.widgets.dialogs import ChoiceDialog, FormDialog, InputDialog
 from arithnet.tui.widgets.text_box import TextBox
 
 MAX_NAME = 24
@@ -149,9 +149,10 @@ class _Cells(TextBox):
             self.select_all()
 
 
-class PasteDialog(Dialog):
+class PasteDialog(FormDialog):
     """A box for a table's cells. What is in it can be mended if it is refused."""
 
+    ACCEPT = "Use it (Ctrl+S)"
     BINDINGS = [Binding("ctrl+s", "accept", show=False)]
 
     def __init__(self, session: Session, accepted: Callable[[Dataset], None], pasted: str) -> None:
@@ -164,12 +165,6 @@ class PasteDialog(Dialog):
         prompt = "Paste cells, or type rows with commas between the numbers. Headings are optional."
         yield Label(prompt, classes="paragraph")
         yield self._box
-
-    def buttons(self) -> list[ToolbarButton]:
-        return [
-            ToolbarButton("Use it (Ctrl+S)", "accept", main=True),
-            ToolbarButton("Cancel (Esc)", "close"),
-        ]
 
     def on_mount(self) -> None:
         self._box.move_cursor(self._box.document.end)
@@ -202,10 +197,7 @@ class PasteDialog(Dialog):
         session.is_pasted_text_used = is_used or (session.is_pasted_text_used and old == text)
         session.pasted_text = text
 
-    def action_accept(self) -> None:
-        self.attempt(self._accept)
-
-    def _accept(self) -> None:
+    def accept(self) -> None:
         table = read_pasted(text := self._box.text)
         skipped = table_rows(table, (), "").skipped if len(table.numeric) == 2 else ()
         if skipped and text != self._warned_about:

@@ -108,11 +108,29 @@ class Dialog(ModalScreen[None]):
         words.set_text(problem, layout=True)
         words.display = bool(problem)
 
-    def attempt(self, action: Callable[[], None]) -> None:
+
+class FormDialog(Dialog):
+    """A dialog whose answer may be refused, and then stays open to be mended."""
+
+    ACCEPT = "OK (Enter)"
+
+    def accept(self) -> None:
+        raise NotImplementedError
+
+    def buttons(self) -> list[ToolbarButton]:
+        return [
+            ToolbarButton(self.ACCEPT, "accept", main=True),
+            ToolbarButton("Cancel (Esc)", "close"),
+        ]
+
+    def on_input_submitted(self) -> None:
+        self.action_accept()
+
+    def action_accept(self) -> None:
         if not self.is_active:
             return
         try:
-            action()
+            self.accept()
         except ArithnetError as error:
             self.show_error(str(error))
         else:
@@ -211,7 +229,7 @@ class TickDialog(ChoiceDialog):
             self.query_one(OptionList).replace_option_prompt_at_index(index, line)
 
 
-class InputDialog(Dialog):
+class InputDialog(FormDialog):
     """Asks for one line of text."""
 
     def __init__(
@@ -233,19 +251,7 @@ class InputDialog(Dialog):
     def fields(self) -> Mapping[str, Field]:
         return {"text": self.query_one(TextField)}
 
-    def buttons(self) -> list[ToolbarButton]:
-        return [
-            ToolbarButton("OK (Enter)", "accept", main=True),
-            ToolbarButton("Cancel (Esc)", "close"),
-        ]
-
-    def on_input_submitted(self) -> None:
-        self.action_accept()
-
-    def action_accept(self) -> None:
-        self.attempt(self._accept)
-
-    def _accept(self) -> None:
+    def accept(self) -> None:
         typed = self.query_one(TextField).value.strip()
         # A file dragged into a terminal, or copied as a path, comes in quotes.
         self._answered(typed.strip("\"'") if self._is_path else typed)

@@ -19,8 +19,8 @@ from arithnet.experiments.settings import SEED, Choice, Setting
 from arithnet.runs.recipe import Recipe
 from arithnet.tables.dataset import Dataset
 from arithnet.training.device import DEVICES
-from arithnet.tui.widgets.controls import Label, TextField, ToolbarButton
-from arithnet.tui.widgets.dialogs import Dialog, Field
+from arithnet.tui.widgets.controls import Label, TextField
+from arithnet.tui.widgets.dialogs import Field, FormDialog
 
 _OWN = "(own)"  # stands in a menu for the user's own unit or table
 DEVICE = Setting("device", Choice(DEVICES), "auto takes CUDA, then MPS, then the CPU")
@@ -48,9 +48,10 @@ class _Menu(Select[str], inherit_bindings=False):
         await self.run_action("show_overlay" if self.value == self.first_value else "screen.accept")
 
 
-class SettingsForm(Dialog):
+class SettingsForm(FormDialog):
     """A dialog with a row for each setting."""
 
+    ACCEPT = "Apply (Enter or Ctrl+S)"
     OTHER_LINES = 10
     BINDINGS = [
         Binding("up", "app.focus_previous", show=False),
@@ -106,12 +107,6 @@ class SettingsForm(Dialog):
         if "preset" in self._rows:
             self._preset = str(self._control("preset").value)  # or it would fill in the rest
 
-    def buttons(self) -> list[ToolbarButton]:
-        return [
-            ToolbarButton("Apply (Enter or Ctrl+S)", "accept", main=True),
-            ToolbarButton("Cancel (Esc)", "close"),
-        ]
-
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if setting := self._rows.get(event.widget.id or ""):
             self.query_one("#hint", Label).set_text(f"{setting.help} ({setting.kind.allowed}).")
@@ -122,13 +117,7 @@ class SettingsForm(Dialog):
             for name, text in self._experiment.settings(self._preset).as_text().items():
                 self._control(name).value = text
 
-    def on_input_submitted(self) -> None:
-        self.action_accept()
-
-    def action_accept(self) -> None:
-        self.attempt(self._accept)
-
-    def _accept(self) -> None:
+    def accept(self) -> None:
         values: dict[str, object] = {name: str(self._control(name).value) for name in self._rows}
         self._accepted(values | {k: own for k, own in self._own.items() if values.get(k) == _OWN})
 
