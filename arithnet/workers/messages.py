@@ -40,7 +40,7 @@ class Control(NamedTuple):
     value: Any = None
 
 
-class Share(NamedTuple):
+class Disown(NamedTuple):
     """Give a job a share of the time to itself, as others than its owner now wait for it."""
 
     job: int
@@ -96,5 +96,5 @@ class Failed(NamedTuple):
         return cls(job, f"Training failed: {type(error).__name__} {quote(error)}")
 
 
-Request = StartRun | Control | Call | Share | Cancel
+Request = StartRun | Control | Call | Disown | Cancel
 Reply = Frame | Item | Done | Failed

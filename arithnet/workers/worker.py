@@ -20,12 +20,12 @@ from arithnet.workers.messages import (
     Call,
     Cancel,
     Control,
+    Disown,
     Done,
     Failed,
     Item,
     Reply,
     Request,
-    Share,
     StartRun,
 )
 
@@ -85,7 +85,7 @@ class Worker:
                     run.control(request)
                 case Call(job, _, owner):
                     self._jobs[job] = _Job(LiveCall(request), owner or job)
-                case Share(job) if job in self._jobs:
+                case Disown(job) if job in self._jobs:
                     self._jobs[job].owner = job
                 case Cancel(job):
                     self._jobs.pop(job, None)

@@ -21,7 +21,7 @@ from arithnet.serve.shared_training import recordings
 from arithnet.serve.shared_training.hub import Hub, check_size
 from arithnet.serve.shared_training.viewers import RunViewer
 from arithnet.tui.session import Session
-from arithnet.workers.messages import Call, Cancel, Control, Failed, Frame, Item, Share, StartRun
+from arithnet.workers.messages import Call, Cancel, Control, Disown, Failed, Frame, Item, StartRun
 from arithnet.workers.pool import WorkerPool
 from arithnet.workers.worker import Worker
 from tests.helpers import eventually, shipped, small_recipe
@@ -286,7 +286,7 @@ def test_a_shared_job_does_not_wait_behind_the_other_jobs_of_who_asked_first(mon
     worker = Worker(replies.append)
     for job in range(4):
         worker.handle(Call(job, partial(turns_of, 0.09), "first"))
-    worker.handle(Share(0))
+    worker.handle(Disown(0))
     for _ in range(200):
         worker.take_turns()
     assert sum(each.job == 0 for each in replies) / len(replies) == pytest.approx(0.5, abs=0.03)

@@ -6,7 +6,7 @@ from itertools import count
 from typing import NamedTuple
 
 from arithnet.workers.client import Connect, WorkerConnection
-from arithnet.workers.messages import Action, Call, Cancel, Control, Failed, Reply, Share, StartRun
+from arithnet.workers.messages import Action, Call, Cancel, Control, Disown, Failed, Reply, StartRun
 
 
 class _Assignment(NamedTuple):
@@ -42,9 +42,9 @@ class Dispatcher:
         if assignment := self._assignments.get(job):
             self._workers[assignment.worker].send(Control(job, action, value))
 
-    def share(self, job: int) -> None:
+    def disown(self, job: int) -> None:
         if assignment := self._assignments.get(job):
-            self._workers[assignment.worker].send(Share(job))
+            self._workers[assignment.worker].send(Disown(job))
 
     def cancel(self, job: int) -> None:
         if assignment := self._assignments.pop(job, None):

@@ -55,7 +55,7 @@ class Recording:
 
     def share(self) -> None:
         """Stop charging its time to the student who asked first."""
-        self._dispatcher.share(self._job)
+        self._dispatcher.disown(self._job)
 
     def cancel(self) -> None:
         """Stop the worker's job."""

@@ -15,7 +15,7 @@ from arithnet.runs.score_figures import loss_chart
 MIN_TABLE_WIDTH = 60
 
 
-class Page(NamedTuple):
+class FigurePage(NamedTuple):
     """Some figures, to be made only when they are drawn."""
 
     figures: Callable[[], list[Figure]]
@@ -71,7 +71,7 @@ def _pinned_figures(comparison: Comparison, names: Mapping[str, str]) -> list[Fi
 
 def all_pages(
     figures: Sequence[Figure], models: Sequence[Drawable], saved: Checkpoint, grid: Grid
-) -> list[Page]:
+) -> list[FigurePage]:
     """The first page of figures, then the first network, then the rest of the figures."""
 
     def network() -> list[Figure]:
@@ -81,8 +81,8 @@ def all_pages(
     is_alone = len(find(saved.recipe.experiment).first_page) == 1 and grid.rows == 1
     groups = [[figures[0]], *paginate(figures[1:], grid)] if is_alone else paginate(figures, grid)
     # Four figures go two and two, not three and one.
-    pages = [Page(p.copy, 2 if len(p) == 4 else grid.columns) for p in groups]
-    pages.insert(1, Page(network, 1))
+    pages = [FigurePage(p.copy, 2 if len(p) == 4 else grid.columns) for p in groups]
+    pages.insert(1, FigurePage(network, 1))
     return pages
 
 

@@ -16,7 +16,7 @@ from arithnet.runs.recipe import MAX_SEED
 from arithnet.runs.snapshot import Snapshot
 from arithnet.tui.pane import PLAY, Pane, hidden
 from arithnet.tui.panes.train import run_files
-from arithnet.tui.panes.train.pages import Grid, Page, all_pages, describe, run_figures
+from arithnet.tui.panes.train.pages import FigurePage, Grid, all_pages, describe, run_figures
 from arithnet.tui.panes.train.settings_form import SettingsForm
 from arithnet.tui.panes.train.status import comparison_of, sentence, status_line
 from arithnet.tui.state import AppState
@@ -144,16 +144,18 @@ class TrainPane(Pane):
     def _show_figures(self, shown: Snapshot | None) -> int:
         session, (width, height) = self.session, self.size
         grid = Grid(1, 1, True) if self._zoomed else Grid.for_size(width, height - 7)
-        pages = [Page(list, 1)]
+        pages = [FigurePage(list, 1)]
         if traceback := split_traceback(session.problem)[1]:
-            pages = [Page(lambda: [Preformatted(traceback[0], traceback[1:], keep_end=True)], 1)]
+            pages = [
+                FigurePage(lambda: [Preformatted(traceback[0], traceback[1:], keep_end=True)], 1)
+            ]
         elif shown and (saved := session.checkpoint(shown.step)):
             figures = run_figures(comparison_of(session, shown), self._log)
             pages = all_pages(figures, session.models, saved, grid)
             if is_opening(session.recipe):
-                pages.insert(0, Page(partial(opening_charts, session.models, saved), 2))
+                pages.insert(0, FigurePage(partial(opening_charts, session.models, saved), 2))
         elif is_opening(session.recipe) and session.started:  # the true line needs no trainer
-            pages = [Page(partial(opening_charts, session.models, None), 2)]
+            pages = [FigurePage(partial(opening_charts, session.models, None), 2)]
         self._page %= len(pages)
         self.query_one(FigureView).show(*pages[self._page])
         return len(pages)
