@@ -33,5 +33,4 @@ class Recipe(NamedTuple):
         settings = {
             name: getattr(each, "fingerprint", each) for name, each in self.settings.items()
         }
-        fields = *self._replace(settings=settings)[:-1], *self.hand_changes
-        return json.dumps(json_ready(fields), sort_keys=True)
+        return json.dumps(json_ready(self._replace(settings=settings)), sort_keys=True)
