@@ -26,11 +26,30 @@ def tries(count):
     return settings(max_examples=examples, suppress_health_check=list(HealthCheck))
 
 
-def copes(result, codes=(0, 1, 2)):
-    assert result.code in codes
+def copes(result, refusal, failure=None):
+    """It ends well, is refused in words that match `refusal`, or fails a check with `failure`."""
+    said = result.out + result.err
+    assert not re.search(r"\x1b|Traceback|\wError\b|NoneType|object at 0x", said)
     if result.code == 2:
-        assert 1 <= len(result.err[result.err.rindex("Error: ") :].splitlines()) <= 2
-    assert "\x1b" not in result.out + result.err
+        message = result.err[result.err.rindex("Error: ") :].removeprefix("Error: ")
+        assert refusal, message
+        assert re.match(refusal, message)
+        assert len(message.splitlines()) <= 2
+        assert len(message) < 400
+    elif result.code == 1:
+        assert failure, said
+        assert re.search(failure, said)
+    else:
+        assert result.code == 0
+        assert not re.search("(?m)^Error: ", result.err)
+
+
+@pytest.fixture
+def one_lesson(monkeypatch):
+    """Loading the whole course for every example would take most of the time."""
+    Path("shipped/more").mkdir(parents=True)
+    shutil.copy(LESSON, "shipped")
+    monkeypatch.setattr("arithnet.course.lessons.library.shipped_folder", lambda _: Path("shipped"))
 
 
 ODD = st.sampled_from(
@@ -71,7 +90,10 @@ def stored(pattern):
 @pytest.mark.parametrize(
     ("pattern", "commands"),
     [
-        ("hand-ins/*", ["lessons grade hand-ins", "lessons grade hand-ins --written --out a.csv"]),
+        (
+            "hand-ins/*",
+            ["lessons grade hand-ins", "lessons grade hand-ins --written --out a.csv --force"],
+        ),
         ("home/students/*/progress.json", ["lessons list --student Zoë"]),
         ("class/students/*/student.json", ["students --class class", "lessons grade class"]),
         ("class/students/*/progress.json", ["students --class class", "lessons grade class"]),
@@ -79,13 +101,14 @@ def stored(pattern):
     ids=["hand-in", "progress", "student", "served progress"],
 )
 @given(data=st.data())
-def test_garbled_records(cli, monkeypatch, pattern, commands, data):
-    monkeypatch.setattr("arithnet.course.lessons.library.shipped_folder", lambda name: LESSON)
+def test_garbled_records(cli, one_lesson, pattern, commands, data):
     path, document = stored(pattern)
     shutil.copytree(FIXTURES / path.parent, path.parent, dirs_exist_ok=True)
     path.write_text(json.dumps(data.draw(garbled(document))))
     for command in commands:
-        copes(cli(*command.split()), (0, 2))
+        result = cli(*command.split())
+        copes(result, "There is no hand-in")
+        assert result.out if result.code == 0 else re.match(r"Skipped '.+': \w", result.err)
 
 
 def contents(path):
@@ -97,6 +120,7 @@ def contents(path):
     return safetensors.numpy.load_file(path), metadata
 
 
+BAD_MODEL = "('model'|The checkpoint|The model) (is damaged: |is not an arithnet|has the newer)"
 MODELS = {
     "calc 7*8 --explain --model": contents(shipped_path("qnet-product")),
     "latent --model": contents(shipped_path("qnet")),
@@ -119,7 +143,7 @@ def write_model(weights, metadata):
 def test_garbled_metadata(cli, command, data):
     weights, metadata = MODELS[command]
     write_model(weights, data.draw(garbled(metadata)))
-    copes(cli(*command.split(), "model"))
+    copes(cli(*command.split(), "model"), BAD_MODEL, "Wrong: '1[45]' got")
 
 
 SPOILERS = [
@@ -143,7 +167,7 @@ def test_spoilt_weights(cli, command, data):
     weights, metadata = MODELS[command]
     name = data.draw(st.sampled_from(sorted(k for k in weights if k[0] in "35qw")))
     write_model(weights | {name: data.draw(st.sampled_from(SPOILERS))(weights[name])}, metadata)
-    copes(cli(*command.split(), "model"))
+    copes(cli(*command.split(), "model"), BAD_MODEL, "Wrong: '1[45]' got")
 
 
 LESSON_LINES = sorted(
@@ -169,17 +193,17 @@ VALUES = ["", "0", "-1", "1e999", "1/0", "nan", "%", "=", "a=", "x < ", "seed", 
         max_size=3,
     )
 )
-def test_spliced_lessons(cli, monkeypatch, edits):
-    # Reading the shipped lessons for every example would take most of the time.
-    Path("shipped/more").mkdir(parents=True, exist_ok=True)
-    monkeypatch.setattr("arithnet.course.lessons.library.shipped_folder", lambda _: Path("shipped"))
+def test_spliced_lessons(cli, one_lesson, edits):
     lines = LESSON.read_text("utf-8").splitlines()
     for at, line, keep, ending in edits:
         lines.insert(at, line[:keep] + ending)
     Path("mine.md").write_text("\n".join(lines), "utf-8")
     checked = cli("lessons", "check", "mine.md")
-    copes(checked, (0, 1))
-    copes(cli("lessons", "show", "mine", "--answers", "--lessons", "mine.md"), [2 * checked.code])
+    shown = cli("lessons", "show", "mine", "--answers", "--lessons", "mine.md")
+    copes(checked, refusal=None, failure=r"mine\.md:\d+: \S")
+    copes(shown, "There is no lesson 'mine'")
+    assert shown.code == 2 * checked.code
+    assert ("A lesson did not load. mine.md:" in shown.err) == bool(shown.code)
 
 
 PIECES = [*"0179+-*/()[].,= x×÷−²٣\n\t\0\x1b\ufeff", "9" * 999, "0." + "0" * 998 + "1", "(" * 99]
@@ -193,12 +217,13 @@ PIECES = [*"0179+-*/()[].,= x×÷−²٣\n\t\0\x1b\ufeff", "9" * 999, "0." + "0"
 )
 def test_odd_expressions(cli, text, encoding, method):
     result = cli("calc", "-", "--method", method, "--check", stdin=text.encode(encoding))
-    copes(result._replace(err=re.sub(r"(?m)^Line \d+: .*\n", "", result.err)))  # the good lines'
+    errors = re.sub(r"(?m)^Line \d+: .*\n", "", result.err)  # less the notes on good lines
+    wrong = re.findall(r"(?m)^Line \d+: Wrong.*\n", result.err) * (result.code == 1)
+    copes(result._replace(err=errors + "".join(wrong)), r"line \d+: \w", "the true answer is")
 
 
 @tries(100)
 @given(st.lists(st.sampled_from([*',;"\t\r\n\0 ', "Name", "First name", "Zoë", "\x1b", "1"])))
-def test_odd_rosters(cli, monkeypatch, pieces):
-    monkeypatch.setattr("arithnet.course.lessons.library.shipped_folder", lambda name: LESSON)
+def test_odd_rosters(cli, one_lesson, pieces):
     Path("class.csv").write_text("".join(pieces), "utf-8")
-    copes(cli("lessons", "grade", FIXTURES / "hand-ins", "--roster", "class.csv"), (0, 2))
+    copes(cli("lessons", "grade", FIXTURES / "hand-ins", "--roster", "class.csv"), ".*'class.csv'")
