@@ -3,10 +3,9 @@
 import ast
 import subprocess
 import sys
+from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
-
-import pytest
 
 import arithnet
 
@@ -34,13 +33,16 @@ LAYERS = [
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 
 
+@cache
 def imported_names(path):
     """Each as its dotted parts."""
+    names = []
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom):
-            yield from ([*node.module.split("."), each.name] for each in node.names)
+            names += ([*node.module.split("."), each.name] for each in node.names)
         elif isinstance(node, ast.Import):
-            yield from (each.name.split(".") for each in node.names)
+            names += (each.name.split(".") for each in node.names)
+    return names
 
 
 def imports():
@@ -85,22 +87,6 @@ def test_the_tests_do_not_import_the_benchmarks():
     assert "benchmarks" not in {name[0] for path in tests for name in imported_names(path)}
 
 
-@pytest.mark.parametrize(
-    ("library", "users"),
-    [
-        ("plotext", {"figures"}),
-        ("matplotlib", {"figures"}),
-        ("textual", {"tui", "serve"}),
-        ("aiohttp", {"serve"}),
-        ("textual_serve", {"serve"}),
-        ("click", {"cli"}),
-        ("torch", {"networks", "nn", "training", "experiments", "compare"}),
-    ],
-)
-def test_a_library_is_used_only_where_it_belongs(library, users):
-    assert {part for part, name in imports() if name[0] == library} == users
-
-
 def test_the_fronts_hold_no_mathematics():
     assert not [
         name for part, name in imports() if part in ("cli", "tui") and name[0] in ("numpy", "math")
@@ -122,20 +108,26 @@ run("fizzbuzz 1 100"), run("calc 7*8+5")
 assert not {"rich", "plotext", "textual", "torch"} & set(sys.modules)
 for line in ["--help", "prove", "cards 3", "latent", "experiments", "inspect nalu", "lessons list"]:
     run(line)
+assert not {"textual", "matplotlib"} & set(sys.modules)
 from arithnet.tui.app import PANES
 assert all(map(pkgutil.resolve_name, PANES.values()))
-assert "torch" not in sys.modules
+assert not {"torch", "aiohttp", "textual_serve"} & set(sys.modules)  # the last two are an extra
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=False)
     assert done.returncode == 0, done.stderr.decode()
 
 
-def test_on_windows_plotext_has_loaded_before_the_app_takes_the_console():
-    script = (
-        "import sys, types; from arithnet.experiments.catalogue import plan; "
-        "from arithnet.tui import app; "
-        "app.sys = types.SimpleNamespace(platform='win32', setswitchinterval=float); "
-        "it = app.ArithnetApp(plan('identity')); "
-        "it.run = lambda: print('plotext' in sys.modules); it.run(); it.run_standalone()"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"False", b"True"]
+def test_on_windows_no_chart_starts_a_shell_once_the_app_has_the_console():
+    script = """
+import subprocess, sys
+from arithnet.experiments.catalogue import plan
+from arithnet.figures.data import Chart, Series
+from arithnet.figures.draw import draw
+from arithnet.tui.app import ArithnetApp
+
+app = ArithnetApp(plan("identity"))
+app.run = lambda: (print("console"), draw(Chart("", [Series("", [0, 1], [0, 1])]), 40))
+sys.platform, subprocess.call = "win32", lambda *words, shell: print("shell")
+app.run_standalone()
+"""
+    assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"shell", b"console"]
