@@ -154,6 +154,11 @@ class ArithnetApp(ThemedApp):
     def get_key_display(self, binding: Binding) -> str:
         return super().get_key_display(binding).replace("⏎", "enter")
 
+    def update_styles(self, node: DOMNode, animate: bool = True) -> None:
+        """Leave a widget that is still being built: mounting it works its styles out anyway."""
+        if node is self or node.parent:
+            super().update_styles(node, animate)
+
     def get_default_screen(self) -> MainScreen:
         return MainScreen(id="_default")
 
