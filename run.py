@@ -1,7 +1,7 @@
 """Set arithnet up in .venv, if that is not done yet, and run it. Needs only Python 3.11 or later.
 
 python run.py                  the app
-python run.py test             the tests; further words go to pytest
+python run.py test             the tests; further words go to pytest, such as -m slow
 python run.py fizzbuzz 1 100   any other arithnet command
 """
 
@@ -161,8 +161,11 @@ def main(words: "list[str]") -> int:
     set_up(testing)
     if testing:
         os.chdir(ROOT)
-        # Three processes keep two cores busy, since tests of the app often wait.
-        command = [str(PYTHON), "-m", "pytest", "-n=3", "--dist=worksteal", *words[1:]]
+        # The tests start arithnet a hundred times, and each start would compile it again.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        # Four processes keep two cores busy, since tests of the app often wait.
+        options = ["-n=4", "--dist=worksteal", "-m", "not slow"]
+        command = [str(PYTHON), "-m", "pytest", *options, *words[1:]]
     else:
         command = [str(PYTHON), "-P", "-m", "arithnet", *(words or ["tui"])]
     if os.name != "nt":

@@ -18,8 +18,10 @@ from arithnet.course.lessons import library
 from arithnet.course.lessons.parser import read_lesson
 from arithnet.runs import checkpoint
 from arithnet.storage.paths import shipped_folder
+from arithnet.workers import pool
 from arithnet.workers.garbage import collect_garbage_seldom
-from tests.thread_worker import ThreadWorker
+from tests.thread_worker import PicklingThreadWorker, ThreadWorker
+from tests.tui.quick_textual import share_style_sheets
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -50,9 +52,18 @@ def _shipped_lessons_read_once():
         yield
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _style_sheets_parsed_once():
+    with pytest.MonkeyPatch.context() as patch:
+        share_style_sheets(patch)
+        yield
+
+
 @pytest.fixture
 def thread_worker(monkeypatch):
-    """The app trains in a thread of this process."""
+    """The app, and any pool of workers, trains in a thread of this process."""
+    monkeypatch.setattr(pool.WorkerPool.__init__, "__defaults__", (PicklingThreadWorker,))
+    monkeypatch.setattr(pool, "usable_cores", lambda: 1)  # threads would share torch's generator
     monkeypatch.setattr("arithnet.tui.host.WorkerProcess", ThreadWorker)
     # After a key, the pilot waits up to 2 s for the process to go idle, which a trainer never does.
     monkeypatch.setattr("textual._wait.process_time", time.thread_time)

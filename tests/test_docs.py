@@ -21,6 +21,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
+@pytest.mark.usefixtures("thread_worker")
 def test_the_library_examples_run():
     text = (ROOT / "docs/library.md").read_text("utf-8").replace("```", "")
     examples = doctest.DocTestParser().get_doctest(text, {}, "library.md", None, 0)
@@ -57,6 +58,7 @@ def blocks(page):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if typed_commands(blocks(page))], ids=lambda page: page.name
 )
+@pytest.mark.usefixtures("thread_worker")
 def test_the_commands_on_a_page_run_in_order(cli, monkeypatch, page):
     """Training is cut short. The app and the server stop once their options are accepted."""
     monkeypatch.setattr("asyncio.run", lambda serving: serving.close())

@@ -5,6 +5,7 @@ import runpy
 from pathlib import Path
 
 import nbformat
+import pytest
 import torch
 from nbclient import NotebookClient
 
@@ -27,6 +28,7 @@ def test_the_nalu_multiplies_beyond_its_examples_and_the_mlp_does_not(capsys):
     assert errors["MLP", "unseen"] > 20
 
 
+@pytest.mark.slow
 def test_the_qnet_adds_unseen_numbers(capsys):
     assert errors_from("qnet.py", capsys)["Q-Net", "unseen"] < 0.5
 

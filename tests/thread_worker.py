@@ -1,3 +1,4 @@
+import pickle
 import queue
 import threading
 from contextlib import suppress
@@ -30,3 +31,13 @@ class ThreadWorker:
                 while True:
                     worker.handle(self._requests.get(timeout=0.005))
             worker.take_turns()
+
+
+class PicklingThreadWorker(ThreadWorker):
+    """One that is sent copies and answers with copies, as a process is and does."""
+
+    def __init__(self, on_reply):
+        super().__init__(lambda reply: on_reply(pickle.loads(pickle.dumps(reply))))
+
+    def send(self, request):
+        super().send(pickle.loads(pickle.dumps(request)))

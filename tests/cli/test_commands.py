@@ -190,6 +190,7 @@ def test_many_seeds_give_the_median_of_the_single_runs(cli):
     assert [spread["lowest"], document["metrics"]["loss"], spread["highest"]] == losses
 
 
+@pytest.mark.usefixtures("thread_worker")
 def test_a_dead_seed_among_many_is_named(cli):
     changes = ["--set=safe_start=off", "--steps=300", "--set=a_share=0.99", "--set=cards=20"]
     err = cli("train", "qnet", *changes, "--seeds=2", "--device=cpu").err

@@ -120,6 +120,7 @@ def test_the_default_plan_is_the_published_protocol_and_quick_is_not():
     assert "NOT the published" in plan_arena(quick=True).label
 
 
+@pytest.mark.usefixtures("thread_worker")
 def test_the_command_trains_saves_and_resumes(cli):
     words = ["arena", "--unit=NAU", "--op=sub", "--range", "-2,2", "--steps=2500", "--format=json"]
     first = cli(*words, "--seeds=2", "--device=cpu")
@@ -130,6 +131,8 @@ def test_the_command_trains_saves_and_resumes(cli):
         [-2, 2],
         2,
     ]
+    assert {"test_range", "successes", "rate_low", "rate_high", "threshold"} <= set(cell)
+    assert {"solved_at", "sparsity_error", "diverged", "steps"} <= set(cell)
     assert not cell["published_protocol"]
     assert cell["test_error"] < 0.1
     assert "will take about" in first.err
@@ -137,6 +140,7 @@ def test_the_command_trains_saves_and_resumes(cli):
     again = cli(*words, "--seeds=2")
     assert again.out == first.out
     assert "will take about" not in again.err
+    assert cli(*words[:-1], "--seeds=2", "--format=csv").out.startswith(",".join(cell))
     assert "95% interval" in cli(*words[:-1], "--seeds=2").out
     assert ArenaRunner(plan_arena(["nau"], ["sub"], [(-2, 2)], seeds=5, steps=2500)).runs_left == 3
 

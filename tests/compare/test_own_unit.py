@@ -96,7 +96,7 @@ def my_unit():
     Path("widths.py").write_text("WIDTH = 1")
 
 
-@pytest.mark.usefixtures("my_unit")
+@pytest.mark.usefixtures("my_unit", "thread_worker")
 def test_the_command_saves_its_rows_until_it_is_edited(cli):
     words = [
         "arena",

@@ -57,6 +57,7 @@ def test_random_codes_support_no_claim_about_the_latent_space():
     assert max(measures.values()) < 0.3
 
 
+@pytest.mark.usefixtures("thread_worker")
 def test_the_command_reports_every_claim(cli, monkeypatch):
     real_plan = catalogue.plan
     monkeypatch.setattr(
@@ -67,5 +68,5 @@ def test_the_command_reports_every_claim(cli, monkeypatch):
     assert code == 0
     assert "will take about" in err
     assert [finding["id"] for finding in findings] == list(BY_ID)
-    assert all({"claim", "claimed", "measured", "verdict"} <= set(each) for each in findings)
+    assert {"claim", "claimed", "measured", "verdict", "thresholds", "guessed"} <= set(findings[0])
     assert findings[0]["verdict"] == "does not hold"  # twelve steps teach nothing

@@ -10,6 +10,7 @@ SETTINGS = {**SMALL["identity"], "networks": "ReLU"}
 OPTIONS = [f"--set={key}={value}" for key, value in SETTINGS.items()]
 
 
+@pytest.mark.usefixtures("thread_worker")
 def test_each_row_is_the_run_that_it_names(cli):
     words = ["train", "identity", *OPTIONS, "--sweep=width=8,2", "--seeds=2", "--seed=5"]
     rows = json.loads(cli(*words, "--device=cpu", "--format=json").out)

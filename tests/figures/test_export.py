@@ -75,6 +75,7 @@ def test_text_is_drawn_when_there_is_nothing_else(figure):
         (["arena", "--unit=nau", "--op=add", "--range=1,2", "--seeds=1", "--steps=2"], "a.svg"),
     ],
 )
+@pytest.mark.usefixtures("thread_worker")
 def test_a_command_saves_its_charts(cli, words, file):
     assert cli(*words, "--plot", file).code == 0
     assert Path(file).read_bytes().startswith(STARTS[file[2:].lower()])

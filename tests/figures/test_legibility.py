@@ -55,6 +55,7 @@ def test_a_tiny_share_of_variance_has_no_exponent():
     assert [share_text(each) for each in (7e-6, 1e-9, 2e-5)] == ["0.0007%", "<0.0001%", "0.002%"]
 
 
+@pytest.mark.usefixtures("thread_worker")
 def test_a_unit_keeps_its_colour_in_every_chart_of_the_arena():
     cells = run_arena(["nac", "nalu"], ["add", "mul"], ranges=[(1, 2)], seeds=1, steps=1)
     charts = rate_charts(cells)

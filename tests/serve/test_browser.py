@@ -102,14 +102,20 @@ class Browser:
         return Path(download.value.path())
 
 
-@pytest.fixture
-def browser():
+@pytest.fixture(scope="module")
+def chromium():
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
-        page = chromium.new_page(viewport={"width": 900, "height": 500})
-        page.set_default_timeout(120_000)
-        yield Browser(page)
-        chromium.close()
+        yield (launched := playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS))
+        launched.close()
+
+
+@pytest.fixture
+def browser(chromium):
+    page = chromium.new_page(viewport={"width": 900, "height": 500})
+    page.set_default_timeout(120_000)
+    yield Browser(page)
+    for context in chromium.contexts:
+        context.close()
 
 
 def test_a_student_joins_trains_answers_reloads_and_outlasts_a_restart(browser):
@@ -242,10 +248,10 @@ def test_keys_reach_the_box_after_a_click_through_a_zoom_and_over_a_restart(brow
     assert not browser.errors
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
-def test_three_students_go_from_a_held_prediction_to_their_own_feedback(browser):
+def test_three_students_go_from_a_held_prediction_to_their_own_feedback(browser, chromium):
     our_library()
-    chromium = browser.page.context.browser
     others = [Browser(chromium.new_page(viewport={"width": 900, "height": 500})) for _ in "ab"]
     students = dict(zip(("Al", "Bo", "Cy"), (browser, *others), strict=True))
     options = ["--port=0", f"--code={CODE}", "--trainers=1", "--class=class", "--lesson=ours", OURS]

@@ -105,16 +105,18 @@ async def test_a_download_is_whole_and_for_its_owner_alone(classroom, monkeypatc
     assert tab.socket.close_code == CloseCode.QUIT
 
 
-async def test_esc_closes_a_dialog_and_swallows_no_later_key(classroom):
+async def test_esc_swallows_no_later_key_and_a_weight_is_turned_and_trained_on(classroom):
     tab = await classroom.tab("Sam")
     await tab.open()
+    await tab.sees("An ordinary network")
     await tab.sees("Ready")
     await tab.press("?")
     await tab.sees("Close (Esc)")
     await tab.press("\x1b")
     await tab.until(lambda: "Close (Esc)" not in tab.screen.words, 60)
-    await tab.press("3")
-    await tab.sees("Its code")
+    for key, shown in (("2", "Step 0: loss"), ("+", "Set by hand"), ("s", "Step 1, hand-changed")):
+        await tab.press(key)
+        await tab.sees(shown)
 
 
 async def test_an_app_with_no_tab_ends_after_a_while(classroom, monkeypatch):
@@ -206,16 +208,6 @@ async def test_the_board_shows_the_class_and_admits_the_student_at_the_cursor():
         await pilot.press("e")
         assert [each.is_admitted for each in registry.students()] == [False, True, True]
         board.exit()
-
-
-async def test_a_weight_is_turned_and_trained_on_from_a_browser(classroom):
-    tab = await classroom.tab("Sam")
-    await tab.open()
-    await tab.sees("An ordinary network")
-    await tab.sees("Ready")
-    for key, shown in (("2", "Step 0: loss"), ("+", "Set by hand"), ("s", "Step 1, hand-changed")):
-        await tab.press(key)
-        await tab.sees(shown)
 
 
 async def test_a_latecomer_types_at_once_and_a_shared_run_comes_back(classroom, home):

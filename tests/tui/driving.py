@@ -2,6 +2,7 @@ import asyncio
 import time
 from contextlib import asynccontextmanager
 
+import pytest
 from textual._xterm_parser import XTermParser
 from textual.pilot import Pilot
 
@@ -9,6 +10,7 @@ from arithnet.tui.app import ArithnetApp
 from arithnet.tui.widgets.controls import TextField, ToolbarButton
 from arithnet.tui.widgets.figure_view import FigureView
 from tests.helpers import small_recipe
+from tests.tui.quick_textual import skip_painting
 
 ESCAPE, SHIFT_ENTER = "\x1b[27u", "\x1b[13;2u"
 
@@ -47,7 +49,7 @@ class Student:
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, f"it never happened:\n{self.screen}"
-            await asyncio.sleep(0.01)
+            await asyncio.sleep(0.02)
 
     async def sees(self, text):
         await self.until(lambda: text in self.words)
@@ -58,6 +60,7 @@ class Student:
         views = self.app.main_screen.query(FigureView)
         await self.until(lambda: self.session.playing or not any(view.busy for view in views))
         await self.pilot.pause()
+        assert self.screen  # which paints it, so a widget that later fails to refresh is stale
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
@@ -100,11 +103,17 @@ class Student:
 
 
 @asynccontextmanager
-async def at_the_app(recipe=None, size=(80, 24), **options):
+async def at_the_app(recipe=None, size=(80, 24), paints=False, **options):
+    """With `paints`, every frame is painted. Otherwise only those that are settled or read are."""
     app = ArithnetApp(recipe or small_recipe("arithmetic"), **options)
-    async with app.run_test(size=size, notifications=True) as pilot:
-        student = Student(pilot)
-        await student.until(lambda: student.session.frame or student.session.problem)
-        await student.settle()
-        yield student
-        app.exit()  # as a real quit does, or timers still tick while the widgets are removed
+    with pytest.MonkeyPatch.context() as patch:
+        if not paints:
+            skip_painting(patch)
+            for rest in ("BAND_REST", "SCROLLING_REST"):
+                patch.setattr(f"arithnet.tui.widgets.figure_view.{rest}", 0.01)
+        async with app.run_test(size=size, notifications=True) as pilot:
+            student = Student(pilot)
+            await student.until(lambda: student.session.frame or student.session.problem)
+            await student.settle()
+            yield student
+            app.exit()  # as a real quit does, or timers still tick while the widgets are removed

@@ -37,6 +37,7 @@ async def bring_back(student, words):
     await student.until(lambda: student.session.frame)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pane", PANES)
 async def test_no_key_or_button_discards_a_run_an_answer_or_a_table(pane, monkeypatch):
     monkeypatch.setattr("arithnet.tui.panes.arena.BackgroundArena", lambda *arguments: None)
@@ -130,12 +131,12 @@ async def test_a_finished_arena_comes_back_even_if_it_could_not_be_saved(home, k
         assert "Done:" in student.words
 
 
-@pytest.mark.parametrize("offset", [(22, 12), (2, 0), (60, 0)])
-async def test_a_double_click_beside_the_seeds_opens_none(offset):
+async def test_a_double_click_beside_the_seeds_opens_none():
     async with at_the_app() as student:
         await student.press("6")
-        await student.pilot.double_click(SeedGrid, offset=offset)
-        assert student.app.pane_name == "arena"
+        for offset in [(22, 12), (2, 0), (60, 0)]:
+            await student.pilot.double_click(SeedGrid, offset=offset)
+            assert student.app.pane_name == "arena", offset
         await student.pilot.double_click(SeedGrid, offset=(23, 0))
         await student.until(lambda: student.app.pane_name == "train")
         assert student.session.recipe.seed == 1
@@ -160,9 +161,8 @@ async def test_what_escape_cancelled_in_a_dialog_can_be_brought_back(opens, type
         assert student.app.focused.value == typed
 
 
-@pytest.mark.parametrize("key", ["q", ctrl("q")], ids=repr)
 @pytest.mark.parametrize("work", ["", "s", "sr", "2+", f"d\x1b[F\x1b[A\r1{ESCAPE}"], ids=repr)
-async def test_quitting_asks_again_only_if_there_is_work(key, work, monkeypatch):
+async def test_quitting_asks_again_only_if_there_is_work(work, monkeypatch):
     async with at_the_app() as student:
         exits = []
         with monkeypatch.context() as patch:
@@ -170,10 +170,13 @@ async def test_quitting_asks_again_only_if_there_is_work(key, work, monkeypatch)
             for each in [work] if work != "sr" else work:
                 await student.send(each)
                 await student.until(lambda each=each: each != "s" or student.snapshot.step)
-            await student.send(key)
-            assert exits == [True] * (not work)
-            await student.send(key)
-            assert exits
+            for key in ("q", ctrl("q")):
+                exits.clear()
+                student.app._asked_to_quit_at = float("-inf")
+                await student.send(key)
+                assert exits == [True] * (not work)
+                await student.send(key)
+                assert exits
 
 
 async def test_quitting_asks_about_a_card_drawn_by_hand():

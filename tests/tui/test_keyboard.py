@@ -1,5 +1,7 @@
 """Where a screen has a box, what is typed or pasted goes into it."""
 
+from itertools import product
+
 import pytest
 
 from arithnet.tui.app import PANES
@@ -19,20 +21,18 @@ def text_in(box):
 
 
 @pytest.mark.parametrize(
-    ("pane", "lesson"),
-    [*((pane, QUESTION) for pane in PANES), ("lessons", WRITING)],
-    ids=[*PANES, "writing"],
+    ("panes", "lesson"), [(PANES, QUESTION), (["lessons"], WRITING)], ids=["all", "writing"]
 )
-async def test_after_a_click_anywhere_typing_and_pasting_go_into_the_box(pane, lesson):
+async def test_after_a_click_anywhere_typing_and_pasting_go_into_the_box(panes, lesson):
     async with at_the_app(course=own_lesson(lesson)) as student:
         app = student.app
-        await app.action_show_pane(pane)
-        await student.settle()
-        boxes = [each for each in app.pane.query("Input, TextArea") if each.region]
-        assert boxes == ([app.pane.box] if pane in ("playground", "lessons") else [])
-        for box in boxes:
+        for pane in panes:
+            await app.action_show_pane(pane)
+            await student.settle()
+            boxes = [each for each in app.pane.query("Input, TextArea") if each.region]
+            assert boxes == ([app.pane.box] if pane in ("playground", "lessons") else [])
             places = {each.region.offset for each in app.screen.query("*") if each.region}
-            for x, y in sorted({*places, (40, 12), (79, 22)}):
+            for box, (x, y) in product(boxes, sorted({*places, (40, 12), (79, 22)})):
                 if y == 23 or isinstance(app.get_widget_at(x, y)[0], ToolbarButton):
                     continue
                 for before in ("", ESCAPE):

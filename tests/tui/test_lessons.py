@@ -114,7 +114,7 @@ async def test_a_playground_challenge_is_checked_on_the_networks_answer():
 
 async def test_buttons_that_move_just_after_a_scroll_leave_no_letters_behind(monkeypatch):
     course = own_lesson("## Run: Ask\nOpen: playground digits\nTry: 1..99\n")
-    async with at_the_app(course=course) as student:
+    async with at_the_app(course=course, paints=True) as student:
         await student.press("space", "enter")
         await student.sees("Scores")
         screen, painted = student.app.screen, set()

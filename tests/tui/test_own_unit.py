@@ -7,7 +7,6 @@ from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.own.unit import read_unit
 from arithnet.runs.shipped import SHIPPED_MODELS
 from arithnet.serve.host import ServedHost
-from arithnet.workers.pool import InlinePool
 from tests.experiments.test_own_unit import BROKEN, TRAP, UNITS_FILE
 from tests.helpers import small_recipe
 from tests.thread_worker import ThreadWorker
@@ -24,7 +23,9 @@ def own_recipe(name="Plain"):
 async def test_it_trains_stays_in_the_form_and_reopens():
     recipe = own_recipe()
     async with at_the_app(recipe) as student:
-        await student.press("s", "s", "ctrl+s", "enter", "c")
+        await student.press("s", "s")
+        await student.sees("step 2 of")
+        await student.press("ctrl+s", "enter", "c")
         assert "[b]mine.py:Plain" in student.words
         await student.answer("5")
         await student.train()
@@ -54,8 +55,7 @@ async def test_an_app_that_was_not_given_the_unit_does_not_open_its_run(home, ho
     assert not Path("imported").exists()
 
 
-async def test_an_error_shows_its_traceback_and_space_tries_the_mended_file(monkeypatch):
-    monkeypatch.setattr("arithnet.tui.host.WorkerPool", lambda limit: InlinePool())
+async def test_an_error_shows_its_traceback_and_space_tries_the_mended_file():
     Path("broken.py").write_text(BROKEN.format(build="", forward="1 / 0", top=""))
     async with at_the_app(small_recipe("arithmetic", unit=read_unit("broken.py:Unit"))) as student:
         await student.sees("1 / 0")

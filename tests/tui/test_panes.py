@@ -20,19 +20,16 @@ from tests.tui.test_lessons import own_lesson
 pytestmark = pytest.mark.usefixtures("thread_worker")
 
 
-@pytest.mark.parametrize(
-    ("experiment", "expected"),
-    [
-        ("qnet", "y ≈ 1.00·a + 1.00·b"),
-        ("fizzbuzz-nalu", "Gates of the hidden layer"),
-        ("fizzbuzz-digits", "States of the reader for 2"),
-    ],
-)
-async def test_inside_shows_the_current_model(experiment, expected):
+async def test_inside_shows_the_current_model():
     async with at_the_app(size=(200, 50)) as student:
-        student.session.open(shipped(experiment))
         await student.press("2", "v", "v")
-        await student.sees(expected)
+        for experiment, expected in [
+            ("qnet", "y ≈ 1.00·a + 1.00·b"),
+            ("fizzbuzz-nalu", "Gates of the hidden layer"),
+            ("fizzbuzz-digits", "States of the reader for 2"),
+        ]:
+            student.session.open(shipped(experiment))
+            await student.sees(expected)
 
 
 async def test_inside_follows_training():
@@ -280,13 +277,15 @@ async def test_a_small_terminal_gets_a_note():
         await student.sees("Press Space")
 
 
-@pytest.mark.parametrize("key", "345")
-async def test_a_missing_shipped_model_is_a_message(monkeypatch, key):
+async def test_a_missing_shipped_model_is_a_message(monkeypatch):
     monkeypatch.setattr("arithnet.runs.shipped.shipped_folder", Path)
     async with at_the_app() as student:
-        await student.press(key)
-        await student.sees("There is no file")
-        assert student.app.pane_name == "train"
+        for key in "345":
+            await student.press(key)
+            await student.sees("There is no file")
+            assert student.app.pane_name == "train"
+            student.app.clear_notifications()
+            await student.until(lambda: "There is no file" not in student.words)
 
 
 async def test_a_button_that_is_labelled_behind_a_dialog_has_room_to_be_drawn():
@@ -304,16 +303,16 @@ async def test_the_lessons_are_still_offered_where_nothing_can_be_trained():
         assert "Enter: start lesson 1" in student.words
 
 
-@pytest.mark.parametrize("key", "cxa")
-async def test_a_click_that_arrives_after_its_dialog_has_closed_does_nothing(key):
+async def test_a_click_that_arrives_after_its_dialog_has_closed_does_nothing():
     async with at_the_app() as student:
-        await student.press(key)
-        dialog = student.app.screen
-        await student.press("escape")
-        await student.until(lambda: not dialog.children)
-        await student.app.run_action("accept", dialog)
-        dialog.action_accept()
-        assert (len(student.app.screen_stack), list(Path().iterdir())) == (1, [])
+        for key in "cxa":
+            await student.press(key)
+            dialog = student.app.screen
+            await student.press("escape")
+            await student.until(lambda dialog=dialog: not dialog.children)
+            await student.app.run_action("accept", dialog)
+            dialog.action_accept()
+            assert (len(student.app.screen_stack), list(Path().iterdir())) == (1, [])
 
 
 async def test_latent_follows_a_clock_and_goes_back_to_the_q_net():

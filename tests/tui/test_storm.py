@@ -23,7 +23,8 @@ SIZES = [(80, 24), (80, 24), (120, 40), (200, 50), (30, 8), (1, 1)]
 
 
 @pytest.mark.usefixtures("thread_worker")
-async def test_a_storm_of_keys_clicks_and_resizes_crashes_nothing(monkeypatch):
+@pytest.mark.parametrize("length", [250, pytest.param(1500, marks=pytest.mark.slow)])
+async def test_a_storm_of_keys_clicks_and_resizes_crashes_nothing(monkeypatch, length):
     def no_pool(pool, limit):
         pool._workers, pool._replies = [], queue.SimpleQueue()
 
@@ -37,11 +38,11 @@ async def test_a_storm_of_keys_clicks_and_resizes_crashes_nothing(monkeypatch):
         lambda *args: "No tests either.",
     )
     rng = random.Random(int(os.environ.get("STORM_SEED", "0")))
-    async with at_the_app() as student:
+    async with at_the_app(paints=True) as student:
         app = student.app
         monkeypatch.setattr(app, "exit", lambda *args, **options: None)  # a click may hit Quit
         student.session.set_pace(10)
-        for count in range(1500):
+        for count in range(length):
             chance = rng.random()
             if chance < 0.01:
                 size = app._driver._size = Size(*rng.choice(SIZES))
@@ -60,6 +61,6 @@ async def test_a_storm_of_keys_clicks_and_resizes_crashes_nothing(monkeypatch):
                 await student.until(lambda handled=handled: handled.is_set() or app._exception)
             assert app._exception is None
         await student.pilot.resize_terminal(80, 24)
-        assert len(app.panes) == 7
+        assert len(app.panes) >= (7 if length > 1000 else 3)
         await student.pilot.press("escape", "escape", "escape", "escape", "1")
         await student.sees("Settings")

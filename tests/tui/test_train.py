@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shlex
 from itertools import pairwise
 from pathlib import Path
@@ -15,7 +16,7 @@ from arithnet.tui import session
 from arithnet.tui.panes.train.status import status_line
 from arithnet.tui.widgets.slider import Slider
 from tests.helpers import small_recipe, small_run
-from tests.tui.driving import at_the_app
+from tests.tui.driving import at_the_app, ctrl
 
 pytestmark = pytest.mark.usefixtures("thread_worker")
 
@@ -23,15 +24,20 @@ ENDLESS = small_recipe("arithmetic", steps=10**7)
 
 
 @pytest.mark.parametrize("experiment", catalogue.all_experiments())
-async def test_one_key_trains_to_the_librarys_numbers_and_nothing_is_clipped(experiment):
+async def test_a_run_saved_part_way_ends_on_the_librarys_numbers_and_nothing_is_clipped(experiment):
     async with at_the_app(small_recipe(experiment, seed=4)) as student:
         assert "Press Space to train" in student.words
+        await student.send("sssss")
+        await student.sees("step 5 of")
+        await student.send(f"{ctrl('s')}\rr{ctrl('o')}\x1b[F\x1b[A\r")
+        await student.sees("Paused · step 5 of 12")
         await student.train()
+        assert student.session.snapshots[0].step == 5
         assert student.snapshot.summary in student.words
-        for _ in range(8):
+        for _ in range(int(re.search(r"Page 1/(\d+)", student.words)[1])):
             assert "more lines" not in student.words
             assert "Copy" in student.words
-            await student.press("f")
+            await student.send("f")
         metrics = student.snapshot.metrics
     expected = small_run(experiment, seed=4).finish().metrics
     assert metrics == pytest.approx(expected, rel=0, abs=0, nan_ok=True)
@@ -165,21 +171,6 @@ async def test_save_reopen_and_export(home):
     with Path("arithmetic-seed-0.csv").open(encoding="utf-8-sig") as file:
         assert float([*csv.DictReader(file)][-1]["seen"]) == trained.metrics["loss"]
     assert "Finished" in Path("arithnet-train.svg").read_text(encoding="utf-8")
-
-
-@pytest.mark.parametrize("experiment", catalogue.all_experiments())
-async def test_space_continues_a_run_that_was_saved_part_way(experiment):
-    async with at_the_app(small_recipe(experiment)) as student:
-        await student.press(*"sssss")
-        await student.sees("step 5 of")
-        await student.press("ctrl+s", "enter", "r", "ctrl+o", "end", "up", "enter")
-        await student.sees("Paused · step 5 of 12")
-        await student.train()
-        assert student.session.snapshots[0].step == 5
-        metrics = student.snapshot.metrics
-    assert metrics == pytest.approx(
-        small_run(experiment).finish().metrics, abs=0, rel=0, nan_ok=True
-    )
 
 
 async def test_a_run_saved_without_training_state_says_why_space_starts_it_again():
