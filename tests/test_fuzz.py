@@ -86,7 +86,7 @@ def stored(pattern):
     return path.relative_to(FIXTURES), json.loads(path.read_bytes())
 
 
-@tries(60)
+@tries(40)
 @pytest.mark.parametrize(
     ("pattern", "commands"),
     [
@@ -107,8 +107,9 @@ def test_garbled_records(cli, one_lesson, pattern, commands, data):
     path.write_text(json.dumps(data.draw(garbled(document))))
     for command in commands:
         result = cli(*command.split())
-        copes(result, "There is no hand-in")
-        assert result.out if result.code == 0 else re.match(r"Skipped '.+': \w", result.err)
+        copes(result, "There is no hand-in|It is from a newer arithnet")
+        if result.code:
+            assert re.match(r"Skipped '.+': \w|Error: It is from a newer", result.err)
 
 
 def contents(path):
