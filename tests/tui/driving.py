@@ -3,6 +3,7 @@ import time
 from contextlib import asynccontextmanager
 
 import pytest
+from textual._context import visible_screen_stack
 from textual._xterm_parser import XTermParser
 from textual.pilot import Pilot
 
@@ -35,6 +36,7 @@ class Student:
 
     @property
     def screen(self):
+        visible_screen_stack.set(self.app._background_screens)  # what shows through a dialog
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
     @property

@@ -256,16 +256,8 @@ async def test_ascii_mode_draws_nothing_else(monkeypatch, no_colour):
         monkeypatch.setenv("NO_COLOR", "1")
     async with at_the_app(small_recipe("identity"), ascii=True) as student:
         await student.train()
-        for key in [
-            "c",
-            "escape",
-            "question_mark",
-            "escape",
-            "e",
-            "escape",
-            *["ctrl+n"] * 7,
-            "ctrl+p",
-        ]:
+        dialogs = ["c", "escape", "question_mark", "escape", "e", "escape"]
+        for key in [*dialogs, *["ctrl+n"] * 7, "ctrl+p"]:
             await student.press(key)
             assert student.screen.isascii(), set(student.screen) - set(map(chr, range(128)))
 
