@@ -134,7 +134,7 @@ def settings_of(recipe: Recipe) -> Settings:
 
 def models_of(recipe: Recipe) -> "list[Drawable]":
     """The models that a run of this recipe can be drawn as."""
-    models = pkgutil.resolve_name(find(recipe.experiment).models)
+    models = find(recipe.experiment).load("diagrams:models")
     return list(models(settings_of(recipe), recipe.seed))
 
 
@@ -197,5 +197,5 @@ def _build_task(recipe: Recipe) -> "Task[Any]":
     device = pick_device(recipe.device)
     check_fits(settings.memory_needed(), device)
     prepare_process()
-    task: Task[Any] = pkgutil.resolve_name(experiment.task)(settings, recipe.seed, device)
+    task: Task[Any] = experiment.load(f"task:{experiment.task}")(settings, recipe.seed, device)
     return task

@@ -1,6 +1,7 @@
 """What an experiment's folder declares about itself, without importing torch."""
 
 import dataclasses
+import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -22,14 +23,20 @@ class Experiment:
     about: str
     position: int  # in lists, which go in teaching order
     defaults: Settings  # sized for a class: the point is made within 30 s
-    presets: Mapping[str, Mapping[str, Any]]  # what each other preset changes
-    task: str  # "module:Class", imported only to train
-    models: str  # "module:function", from settings and a seed to the models to draw; no torch
+    task: str  # a class in the folder's `task.py`, which is imported only to train
+    # What each other preset changes. If the design is ours, its own settings are the source's.
+    presets: Mapping[str, Mapping[str, Any]] = dataclasses.field(
+        default_factory=lambda: {"source": {}}
+    )
     first_page: tuple[str, ...] = ("loss", MAIN_FIGURE)  # in Train; the rest are measures' curves
 
     @property
     def preset_names(self) -> list[str]:
         return [DEFAULT_PRESET, *self.presets]
+
+    def load(self, name: str) -> Any:
+        """Something from the experiment's folder, by "module:name"."""
+        return pkgutil.resolve_name(f"arithnet.experiments.{self.name.replace('-', '_')}.{name}")
 
     def setting(self, typed: str) -> Setting:
         """The setting that a name means. "lr" is short for the learning rate."""

@@ -57,8 +57,6 @@ EXPERIMENT = Experiment(
     about="A small GPT learns to write out three-digit sums, then is asked for longer ones.",
     position=90,
     defaults=AdderSettings(),
-    presets={"source": {}},
-    task="arithnet.experiments.adder.task:AdderTask",
-    models="arithnet.experiments.adder.diagrams:models",
+    task="AdderTask",
     first_page=("accuracy", MAIN_FIGURE),
 )

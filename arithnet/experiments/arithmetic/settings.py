@@ -76,6 +76,5 @@ EXPERIMENT = Experiment(
             "points": protocol.POINTS,
         }
     },
-    task="arithnet.experiments.arithmetic.task:ArithmeticTask",
-    models="arithnet.experiments.arithmetic.diagrams:models",
+    task="ArithmeticTask",
 )

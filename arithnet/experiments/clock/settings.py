@@ -51,8 +51,6 @@ EXPERIMENT = Experiment(
     about="It learns 70% of the sums on a clock of 47 hours, and is asked about the rest.",
     position=80,
     defaults=ClockSettings(),
-    presets={"source": {}},
-    task="arithnet.experiments.clock.task:ClockTask",
-    models="arithnet.experiments.clock.diagrams:models",
+    task="ClockTask",
     first_page=("accuracy", MAIN_FIGURE),
 )

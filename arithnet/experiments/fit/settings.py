@@ -108,9 +108,7 @@ EXPERIMENT = Experiment(
     about="A line, a power law and an MLP learn from some rows, and are asked about the rest.",
     position=70,
     defaults=FitSettings(),
-    presets={"source": {}},
-    task="arithnet.experiments.fit.task:FitTask",
-    models="arithnet.experiments.fit.diagrams:models",
+    task="FitTask",
     first_page=(MAIN_FIGURE,),
 )
 

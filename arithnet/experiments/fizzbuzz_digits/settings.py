@@ -57,6 +57,5 @@ EXPERIMENT = Experiment(
     defaults=FizzBuzzDigitsSettings(),
     # The design is ours, so its own settings are the source's. `post` has only the post's 0…99.
     presets={"source": {}, "post": {"digits": 2}},
-    task="arithnet.experiments.fizzbuzz_digits.task:FizzBuzzDigitsTask",
-    models="arithnet.experiments.fizzbuzz_digits.diagrams:models",
+    task="FizzBuzzDigitsTask",
 )

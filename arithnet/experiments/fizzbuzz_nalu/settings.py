@@ -66,6 +66,5 @@ EXPERIMENT = Experiment(
             "examples": 100,
         }
     },
-    task="arithnet.experiments.fizzbuzz_nalu.task:FizzBuzzNaluTask",
-    models="arithnet.experiments.fizzbuzz_nalu.diagrams:models",
+    task="FizzBuzzNaluTask",
 )

@@ -91,6 +91,5 @@ EXPERIMENT = Experiment(
             "points": 1000,
         },
     },
-    task="arithnet.experiments.identity.task:IdentityTask",
-    models="arithnet.experiments.identity.diagrams:models",
+    task="IdentityTask",
 )

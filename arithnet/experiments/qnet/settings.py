@@ -81,6 +81,5 @@ EXPERIMENT = Experiment(
             "beta2": 0.999,
         }
     },
-    task="arithnet.experiments.qnet.task:PaperQNetTask",
-    models="arithnet.experiments.qnet.diagrams:models",
+    task="PaperQNetTask",
 )

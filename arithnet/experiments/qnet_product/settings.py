@@ -31,7 +31,5 @@ EXPERIMENT = Experiment(
     about="The same ranges, with a product term, a straight number line, and subtraction too.",
     position=50,
     defaults=QNetProductSettings(),
-    presets={"source": {}},  # the design is ours, so its own settings are the source's
-    task="arithnet.experiments.qnet_product.task:ProductQNetTask",
-    models="arithnet.experiments.qnet_product.diagrams:models",
+    task="ProductQNetTask",
 )
