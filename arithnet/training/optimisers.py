@@ -12,6 +12,8 @@ from torch.optim.adamw import adamw
 
 from arithnet.training.state import State
 
+Betas = tuple[float, float]  # Adam's memory of the slopes, and of their sizes
+
 
 class Optimiser(ABC):
     """A rule for moving weights downhill. A tensor with no gradient is left alone."""
@@ -52,7 +54,7 @@ class GradientDescent(Optimiser):
 class AdamW(Optimiser):
     """Moves each weight by a running mean of its slope, over the usual size of that slope."""
 
-    def __init__(self, tensors: Iterable[Tensor], betas: tuple[float, float], decay: float) -> None:
+    def __init__(self, tensors: Iterable[Tensor], betas: Betas, decay: float) -> None:
         super().__init__(tensors, decay)
         self._betas = betas
         self._moments = [
@@ -95,10 +97,7 @@ class AdamW(Optimiser):
 
 
 def make_optimiser(
-    kind: str,
-    tensors: Iterable[Tensor],
-    betas: tuple[float, float] = (0.9, 0.999),
-    decay: float = 0.0,
+    kind: str, tensors: Iterable[Tensor], betas: Betas = (0.9, 0.999), decay: float = 0.0
 ) -> Optimiser:
     """Plain gradient descent for "sgd", and else AdamW."""
     return GradientDescent(tensors, decay) if kind == "sgd" else AdamW(tensors, betas, decay)

@@ -14,6 +14,7 @@ from arithnet.figures.data import Figure
 from arithnet.runs.checkpoint import Checkpoint
 from arithnet.runs.results import Score
 from arithnet.runs.snapshot import Report
+from arithnet.training.optimisers import Betas, Optimiser, make_optimiser
 from arithnet.training.stage import Stage
 
 SettingsT = TypeVar("SettingsT")
@@ -63,6 +64,10 @@ class Task(ABC, Generic[SettingsT]):
     @abstractmethod
     def inside(self) -> list[Figure]:
         """Views of the weights."""
+
+    def optimiser(self: "Task[Any]", betas: Betas = (0.9, 0.999), decay: float = 0.0) -> Optimiser:
+        """The one that the settings name, for all of the model's weights."""
+        return make_optimiser(self.settings.optimiser, self.model.parameters(), betas, decay)
 
     def verdict(self, facts: str, meaning: str) -> str:
         """A report's sentence. Of weights that a hand has touched, it claims no learning."""

@@ -29,7 +29,6 @@ from arithnet.runs.results import Score, Status
 from arithnet.runs.snapshot import Report
 from arithnet.text.formatting import percent
 from arithnet.training.batches import Batches
-from arithnet.training.optimisers import make_optimiser
 from arithnet.training.stage import Stage
 from arithnet.training.task import Task, to_numpy
 
@@ -92,16 +91,15 @@ class AdderTask(Task[AdderSettings]):
         def schedule(done: float) -> float:
             return min((done + 1 / settings.steps) / WARM_UP, 1, (1 - done) / COOL_DOWN)
 
-        tensors = list(self.model.parameters())
         yield Stage(
             "writing sums",
             settings.steps,
             [NAME],
             forward=lambda: self._answer(*next(batches)),
             loss=_loss,
-            optimiser=make_optimiser(settings.optimiser, tensors, (0.9, 0.98), settings.decay),
+            optimiser=self.optimiser((0.9, 0.98), settings.decay),
             schedule=schedule,
-            before_move=lambda: nn.utils.clip_grad_norm_(tensors, 1.0),
+            before_move=lambda: nn.utils.clip_grad_norm_(self.model.parameters(), 1.0),
             stateful={"batches": batches},
         )
 

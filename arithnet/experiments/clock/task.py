@@ -15,7 +15,6 @@ from arithnet.nn.module import trainable
 from arithnet.runs.results import Score
 from arithnet.runs.snapshot import Report
 from arithnet.text.formatting import percent
-from arithnet.training.optimisers import make_optimiser
 from arithnet.training.stage import SCHEDULES, Stage
 from arithnet.training.task import Task, to_numpy
 
@@ -45,14 +44,14 @@ class ClockTask(Task[ClockSettings]):
         return (scores.argmax(-1) == truths).float()
 
     def stages(self) -> Iterator[Stage]:
-        settings, tensors = self.settings, self.network.parameters()
+        settings = self.settings
         yield Stage(
             f"adding modulo {settings.modulus}",
             settings.steps,
             [NAME],
             forward=lambda: self._answer(self.seen),
             loss=lambda scores, truths: cross_entropy(scores, truths)[None],
-            optimiser=make_optimiser(settings.optimiser, tensors, (0.9, 0.98), settings.decay),
+            optimiser=self.optimiser((0.9, 0.98), settings.decay),
             schedule=SCHEDULES["constant"],
         )
 

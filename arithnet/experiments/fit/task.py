@@ -17,7 +17,6 @@ from arithnet.inside.problems import Array
 from arithnet.nn.module import trainable
 from arithnet.runs.results import Score
 from arithnet.runs.snapshot import Report
-from arithnet.training.optimisers import make_optimiser
 from arithnet.training.stage import SCHEDULES, Stage
 from arithnet.training.task import Task, to_numpy
 
@@ -74,7 +73,7 @@ class FitTask(Task[FitSettings]):
             list(self.networks),
             forward=self._forward,
             loss=self._losses,
-            optimiser=make_optimiser(self.settings.optimiser, self.model.parameters(), (0.9, 0.99)),
+            optimiser=self.optimiser(betas=(0.9, 0.99)),
             schedule=SCHEDULES[self.settings.schedule],
             after_step=self._after_step,
         )

@@ -17,7 +17,6 @@ from arithnet.runs.checkpoint import Checkpoint
 from arithnet.runs.results import Score, mean_score
 from arithnet.runs.snapshot import Report
 from arithnet.text.formatting import percent
-from arithnet.training.optimisers import make_optimiser
 from arithnet.training.stage import SCHEDULES, Stage
 from arithnet.training.task import Task
 
@@ -43,12 +42,7 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
             [f"candidate {n} for {group.divisor}" for group in self.groups for n in tries],
             forward=lambda: ([group.outputs() for group in self.groups], labels),
             loss=lambda outputs, labels: torch.cat([*map(squared_error, outputs, labels)]),
-            optimiser=make_optimiser(
-                self.settings.optimiser,
-                self.model.parameters(),
-                betas=(0.9, 0.99),
-                decay=self.settings.decay,
-            ),
+            optimiser=self.optimiser((0.9, 0.99), self.settings.decay),
             schedule=SCHEDULES[self.settings.schedule],
             stateful={"candidates": self.model},  # the saved weights are only the best one's
         )

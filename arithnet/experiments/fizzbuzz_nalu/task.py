@@ -22,7 +22,6 @@ from arithnet.nn.module import trainable
 from arithnet.runs.results import Score
 from arithnet.runs.snapshot import Report
 from arithnet.text.formatting import percent
-from arithnet.training.optimisers import make_optimiser
 from arithnet.training.stage import SCHEDULES, Stage
 from arithnet.training.task import Task, to_numpy
 
@@ -48,7 +47,7 @@ class FizzBuzzNaluTask(Task[FizzBuzzNaluSettings]):
             ["NALU"],
             forward=lambda: (self.network(x), classes),
             loss=lambda scores, truths: cross_entropy(scores, truths, reduction="sum")[None],
-            optimiser=make_optimiser(self.settings.optimiser, self.model.parameters()),
+            optimiser=self.optimiser(),
             schedule=SCHEDULES[self.settings.schedule],
         )
 

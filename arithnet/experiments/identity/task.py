@@ -17,7 +17,6 @@ from arithnet.nn.module import trainable
 from arithnet.runs.results import Score, finite_mean, mean_score
 from arithnet.runs.snapshot import Report
 from arithnet.text.formatting import number, weighted_terms
-from arithnet.training.optimisers import make_optimiser
 from arithnet.training.stacking import OnePerRun, stack
 from arithnet.training.stage import SCHEDULES, Stage
 from arithnet.training.task import Task, to_numpy
@@ -59,9 +58,7 @@ class IdentityTask(Task[IdentitySettings]):
             self.names,
             forward=lambda: (self.predict(self.seen), self.seen.T),
             loss=lambda answers, truths: (answers - truths).square().mean(1),
-            optimiser=make_optimiser(
-                self.settings.optimiser, self.model.parameters(), betas=(0.9, self.settings.beta2)
-            ),
+            optimiser=self.optimiser(betas=(0.9, self.settings.beta2)),
             schedule=SCHEDULES[self.settings.schedule],
         )
 
