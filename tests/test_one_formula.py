@@ -63,7 +63,7 @@ def test_the_gpt(monkeypatch):
     after = results()
     assert before[0] == "623" != after[0]
     assert before[1] != after[1]
-    assert not prove(SavedAdder(shipped("gpt-columns"))).is_proved
+    assert not prove(SavedAdder.of(shipped("gpt-columns"))).is_proved
 
 
 def attending_to_nothing(forward):
@@ -72,7 +72,7 @@ def attending_to_nothing(forward):
 
 def test_a_gpt_that_looks_past_its_window_is_not_proved(monkeypatch):
     monkeypatch.setattr(gpt, "math", types.SimpleNamespace(sqrt=math.sqrt, inf=50))
-    assert "more than two columns" in prove(SavedAdder(shipped("gpt-columns"))).obstacle
+    assert "more than two columns" in prove(SavedAdder.of(shipped("gpt-columns"))).obstacle
 
 
 def test_the_qnet(monkeypatch):

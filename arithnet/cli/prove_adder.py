@@ -11,7 +11,7 @@ from arithnet.text.formatting import number
 
 def prove_adder(checkpoint: Checkpoint, form: str) -> bool:
     """Print the outcome, and return whether it is proved."""
-    proof = prove(SavedAdder(checkpoint))
+    proof = prove(SavedAdder.of(checkpoint))
     wrong = proof.wrong_sum
     record = {
         "proved": proof.is_proved,

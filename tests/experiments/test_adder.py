@@ -99,12 +99,12 @@ def test_damaged_weights_give_wrong_answers_and_fail_the_proof(cli, altered, dam
 def test_the_plain_model_can_have_no_proof(cli):
     assert "positions that it has never trained on" in assert_really_wrong(cli, "gpt")["reason"]
     backwards = small_run("adder", positions="columns", direction="first-first").checkpoint()
-    assert "carry from any distance" in prove(SavedAdder(backwards)).obstacle
+    assert "carry from any distance" in prove(SavedAdder.of(backwards)).obstacle
 
 
 def test_at_any_length_a_digit_depends_on_its_window_alone():
     """Which is what the proof rests on. It must hold for any weights, so these are untrained."""
-    adder = SavedAdder(small_run("adder", positions="columns").checkpoint())
+    adder = SavedAdder.of(small_run("adder", positions="columns").checkpoint())
     a, b = random_digits(50, 40, np.random.default_rng(0))
     text, answer = adder.layout.example(a, b)
     long = adder.predict(text[:, : 2 * 42 + 21], 40).scores  # of the digit in column 21
@@ -117,7 +117,7 @@ def test_at_any_length_a_digit_depends_on_its_window_alone():
 @every_layout
 def test_numpy_scores_as_torch_does(layout):
     run = small_run("adder", learning_rate=0.1, **layout)
-    adder = SavedAdder(run.checkpoint(run.finish()))
+    adder = SavedAdder.of(run.checkpoint(run.finish()))
     text = run.task.unseen[6].text[:5]
     scores = run.task.scores(text, 7).detach().numpy()
     for digit in range(7):
@@ -164,7 +164,7 @@ def test_garbled_settings_are_named_as_damage(changes):
     saved = shipped("gpt")
     recipe = saved.recipe._replace(settings=saved.recipe.settings | changes)
     with pytest.raises(CheckpointError, match="damaged"):
-        SavedAdder(saved._replace(recipe=recipe))
+        SavedAdder.of(saved._replace(recipe=recipe))
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ class AdderCalculator:
     """Answers typed sums with a GPT. Every digit is the one that the network scores highest."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
-        self._adder, self._recipe = SavedAdder(checkpoint), checkpoint.recipe
+        self._adder, self._seed = SavedAdder.of(checkpoint), checkpoint.recipe.seed
 
     def calculate(self, text: str, explain: bool = False) -> Calculation:
         if not (operands := operands_of(text)):
@@ -39,9 +39,7 @@ class AdderCalculator:
                 f"has {digits:,}.\nOne with columns has no positions: try the model gpt-columns."
             )
         a, b = (digits_of(each, digits)[None] for each in operands)
-        sums = draw_sums(
-            layout.digits, self._recipe.settings["examples"], self._recipe.seed % 2**32
-        )
+        sums = draw_sums(layout.digits, self._adder.settings.examples, self._seed)
         answer = self._adder.add(a, b)[0]
         return Calculation(
             text.strip(),

@@ -63,7 +63,7 @@ class BlockModel(Drawable):
     def diagram(self, saved: Checkpoint, given: Sequence[float], focus: Focus) -> Diagram:
         digits, written = self._lengths(given)
         a, b = (digits_of(str(each), digits)[None] for each in given[1:])
-        prediction = next(islice(SavedAdder(saved).write(a, b), written, None))
+        prediction = next(islice(SavedAdder.of(saved).write(a, b), written, None))
         text = "".join(VOCABULARY[each] for each in prediction.text[0])
         attention, digit = np.nan_to_num(prediction.attention[0]), int(prediction.digit[0])
         at = focus.column % len(sizes := self.sizes(given))

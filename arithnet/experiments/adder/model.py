@@ -1,30 +1,18 @@
-"""The GPT that some settings describe, and how it writes an answer from saved weights."""
+"""How a trained GPT writes an answer, a digit at a time."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from arithnet.experiments.adder.settings import AdderSettings
 from arithnet.experiments.adder.text import (
-    CONTEXT,
-    DIRECTIONS,
-    POSITIONS,
-    VOCABULARY,
     Array,
-    Layout,
 )
-from arithnet.networks.gpt import GPT, ColumnGPT
+from arithnet.experiments.catalogue import stored_recipe
 from arithnet.networks.network import watch
 from arithnet.networks.operations import softmax
-from arithnet.runs.checkpoint import Checkpoint, damaged
-
-DIGITS, MAX_EXAMPLES = (3, 5), 200_000  # the limits of two settings
-
-
-def build_gpt(layout: Layout, width: int, heads: int) -> GPT | ColumnGPT:
-    if layout.has_columns:
-        return ColumnGPT(len(VOCABULARY), 10, width, heads)
-    return GPT(len(VOCABULARY), 10, CONTEXT, width, heads)
+from arithnet.runs.checkpoint import Checkpoint
 
 
 class Prediction(NamedTuple):
@@ -49,13 +37,13 @@ class Prediction(NamedTuple):
 class SavedAdder:
     """A trained adder. It works in float64, so that a proof's margins are not lost to rounding."""
 
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        settings = checkpoint.recipe.settings
-        width = checkpoint.weight("tokens", len(VOCABULARY), None).shape[1]
-        _check_settings(settings, width)
-        self.layout = Layout(settings["positions"], settings["direction"], settings["digits"])
-        gpt = build_gpt(self.layout, width, settings["heads"]).loaded(checkpoint.weight)
-        self._gpt = gpt.with_weights(lambda name, weights: weights.astype(np.float64))
+    def __init__(self, settings: AdderSettings, weight: Callable[..., Array]) -> None:
+        self.settings, self.layout = settings, settings.layout
+        self._gpt = settings.network().loaded(lambda *tensor: weight(*tensor).astype(np.float64))
+
+    @classmethod
+    def of(cls, checkpoint: Checkpoint) -> Self:
+        return cls(AdderSettings(**stored_recipe(checkpoint).settings), checkpoint.weight)
 
     def write(self, a: Array, b: Array) -> Iterator[Prediction]:
         """Answer (sums, digits) operands. Each digit that it writes becomes part of its text."""
@@ -82,15 +70,3 @@ class SavedAdder:
         return Prediction(
             text, attention, inside["mixed"][:, 0], inside["layer"][:, 0], scores[:, 0]
         )
-
-
-def _check_settings(settings: Mapping[str, Any], width: int) -> None:
-    limits = {"digits": DIGITS, "heads": (1, width), "examples": (1, MAX_EXAMPLES)}
-    numbers = [(settings.get(name), *within) for name, within in limits.items()]
-    if (
-        settings.get("positions") not in POSITIONS
-        or settings.get("direction") not in DIRECTIONS
-        or not all(type(value) is int and low <= value <= high for value, low, high in numbers)
-        or width % settings["heads"]
-    ):
-        raise damaged("its settings are not valid")

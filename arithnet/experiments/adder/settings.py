@@ -1,8 +1,15 @@
 from dataclasses import dataclass
 
 from arithnet.errors import ArithnetError
-from arithnet.experiments.adder.model import DIGITS, MAX_EXAMPLES
-from arithnet.experiments.adder.text import DIRECTIONS, LAST_FIRST, LEARNED, POSITIONS, Layout
+from arithnet.experiments.adder.text import (
+    CONTEXT,
+    DIRECTIONS,
+    LAST_FIRST,
+    LEARNED,
+    POSITIONS,
+    VOCABULARY,
+    Layout,
+)
 from arithnet.experiments.experiment import MAIN_FIGURE, Experiment
 from arithnet.experiments.settings import (
     Choice,
@@ -13,6 +20,7 @@ from arithnet.experiments.settings import (
     setting,
     steps_setting,
 )
+from arithnet.networks.gpt import GPT, ColumnGPT
 
 
 @dataclass(frozen=True)
@@ -29,8 +37,8 @@ class AdderSettings(Settings):
     direction: str = setting(
         LAST_FIRST, Choice(DIRECTIONS), "Which digit of the answer it writes first"
     )
-    digits: int = setting(3, Int(*DIGITS), "The length of the numbers that it trains on")
-    examples: int = setting(20_000, Int(10, MAX_EXAMPLES), "Sums that it trains on")
+    digits: int = setting(3, Int(3, 5), "The length of the numbers that it trains on")
+    examples: int = setting(20_000, Int(10, 200_000), "Sums that it trains on")
     batch: int = setting(64, Int(1, 4096), "Sums in each step")
     width: int = setting(48, Int(4, 512), "Numbers in each character's vector")
     heads: int = setting(4, Int(1, 16), "Attention heads, each of which can look elsewhere")
@@ -43,6 +51,11 @@ class AdderSettings(Settings):
     @property
     def layout(self) -> Layout:
         return Layout(self.positions, self.direction, self.digits)
+
+    def network(self) -> GPT | ColumnGPT:
+        if self.layout.has_columns:
+            return ColumnGPT(len(VOCABULARY), 10, self.width, self.heads)
+        return GPT(len(VOCABULARY), 10, CONTEXT, self.width, self.heads)
 
     def memory_needed(self) -> int:
         length = 3 * self.digits + 4

@@ -1,7 +1,6 @@
 """Train a GPT to predict each next digit of a sum's answer."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -9,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from arithnet.experiments.adder.model import SavedAdder, build_gpt
+from arithnet.experiments.adder.model import SavedAdder
 from arithnet.experiments.adder.proof import Proof, check_windows
 from arithnet.experiments.adder.settings import AdderSettings
 from arithnet.experiments.adder.sums import as_digits, draw_sums, random_digits
@@ -23,9 +22,7 @@ from arithnet.experiments.adder.text import (
 from arithnet.experiments.weight_matrices import parameter_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table
 from arithnet.nn.module import trainable
-from arithnet.runs.checkpoint import Checkpoint
-from arithnet.runs.recipe import Recipe
-from arithnet.runs.results import Score, Status
+from arithnet.runs.results import Score
 from arithnet.runs.snapshot import Report
 from arithnet.text.formatting import percent
 from arithnet.training.batches import Batches
@@ -63,7 +60,7 @@ class AdderTask(Task[AdderSettings]):
         }
         self.unseen = {length: self._batch(*each) for length, each in self.operands.items()}
         self.columns = {n: self.tensor(settings.layout.columns(n), torch.long) for n in self.unseen}
-        return trainable(build_gpt(settings.layout, settings.width, settings.heads), self.generator)
+        return trainable(settings.network(), self.generator)
 
     def _batch(self, a: Array, b: Array) -> Batch:
         text, answer = self.settings.layout.example(a, b)
@@ -117,7 +114,8 @@ class AdderTask(Task[AdderSettings]):
             for length, batch in self.unseen.items()
             if length > self.settings.digits
         }
-        adder = self._saved()
+        weights = self.weights()
+        adder = SavedAdder(self.settings, lambda name, *shape: weights[name])
         # One wrong sum shows that no proof exists, and saves looking for one.
         proof = check_windows(adder) if seen == 1 else None
         is_proved = proof is not None and proof.is_proved
@@ -138,10 +136,6 @@ class AdderTask(Task[AdderSettings]):
             main_score=Score(name, "accuracy", seen, fmean(right[each] for each in near)),
             tested_on=self.settings.digits,
         )
-
-    def _saved(self) -> SavedAdder:
-        recipe = Recipe("adder", "", asdict(self.settings), self.seed, "")
-        return SavedAdder(Checkpoint(recipe, Status.RUNNING, 0, {}, (), (), self.weights()))
 
     def _verdict(self, seen: float, right: dict[int, float], is_proved: bool) -> str:
         (digits, new), (longer, next_share), *_, (longest, far) = right.items()
