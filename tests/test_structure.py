@@ -23,6 +23,7 @@ LAYERS = [
     {"experiments"},
     {"training", "calculator"},
     {"nn", "inside"},
+    {"networks"},
     {"runs"},
     {"figures"},
     {"tables"},

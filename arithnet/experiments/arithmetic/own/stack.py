@@ -38,7 +38,8 @@ class OwnStack(nn.Module):
         self.method = method
         self.units = nn.ModuleList(units if method is Method.IN_TURN else [stack_with_vmap(units)])
         if method is Method.BATCH_INNERMOST:
-            for layer in (each for each in self.modules() if type(each) is nn.Linear):
+            linears: list[Any] = [each for each in self.modules() if type(each) is nn.Linear]
+            for layer in linears:
                 layer.forward = partial(_batch_innermost_linear, layer)
 
     def forward(self, x: Tensor) -> Tensor:
