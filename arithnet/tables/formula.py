@@ -1,6 +1,7 @@
 """Formulas such as 3 sin(2x) + x^2. numpy works through their tree; they are never run as code."""
 
 import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,6 +44,10 @@ _OPERATORS: dict[str, np.ufunc] = {
 _LEFT_SIDE = rf"({NAME_PATTERN})\s*(?:[(\[{{][\w\s,]*[)\]}}]\s*)?="  # y = or f(t) =
 
 
+class StoredFormula(str):
+    """The text of a formula in a saved run or a lesson. Nobody can be asked what it meant."""
+
+
 class Formula(NamedTuple):
     """A parsed formula."""
 
@@ -73,7 +78,8 @@ def parse_formula(typed: str) -> Formula:
         raise ArithnetError("e^2x could be e^(2x) or (e^2) x. Add brackets.")
     left = re.match(_LEFT_SIDE, text)
     counts = {name: function.nin for name, function in FUNCTIONS.items()}
-    expression = parse(text, counts, start=left.end() if left else 0)
+    is_typed = not isinstance(typed, StoredFormula)
+    expression = parse(text, counts, start=left.end() if left else 0, strict=is_typed)
     names = dict.fromkeys(node.name for node in expression.nodes if node.kind == NAME)
     variables = tuple(name for name in names if name not in CONSTANTS)
     for name in variables:
@@ -86,3 +92,9 @@ def parse_formula(typed: str) -> Formula:
     return Formula(
         left[1] if left else "result" if "y" in variables else "y", variables, expression
     )
+
+
+def as_stored(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings from a file, whose formula keeps its meaning even if it is ambiguous."""
+    text = settings.get("formula")
+    return {**settings, **({"formula": StoredFormula(text)} if isinstance(text, str) else {})}

@@ -76,12 +76,17 @@ class Expression(NamedTuple):
         return ExpressionError(self.text, node.at, cause)
 
 
-def parse(text: str, functions: Mapping[str, int] | None = None, start: int = 0) -> Expression:
-    """Arithmetic; or a formula, given its `functions` and how many values each takes."""
+def parse(
+    text: str, functions: Mapping[str, int] | None = None, start: int = 0, strict: bool = True
+) -> Expression:
+    """Arithmetic; or a formula, given its `functions` and how many values each takes.
+
+    Unless `strict`, what is ambiguous gets its usual reading.
+    """
     text = text.strip()
     if len(text) > MAX_LENGTH:
         raise ExpressionError(text, MAX_LENGTH, f"past the limit of {MAX_LENGTH:,} characters.")
-    return _ExpressionParser(text, functions or {}).parse(start)
+    return _ExpressionParser(text, functions or {}, strict).parse(start)
 
 
 class _Waiting(NamedTuple):
@@ -94,7 +99,8 @@ class _Waiting(NamedTuple):
 
 
 class _ExpressionParser:
-    def __init__(self, text: str, functions: Mapping[str, int]) -> None:
+    def __init__(self, text: str, functions: Mapping[str, int], strict: bool) -> None:
+        self.strict = strict
         self.text, self.functions, self.is_formula = text, functions, bool(functions)
         self.plain = ascii_forms(text)
         self.nodes: list[ExpressionNode] = []
@@ -195,6 +201,10 @@ class _ExpressionParser:
         """Multiply with no sign, as in 2x or 3(4 + 5)."""
         if token in _CLOSERS and self._is_name(self.last) and self.last[1:] and self.last != "pi":
             choose(self.last, self.functions, "function")  # sqr(x) is a slip, and not a product
+        has_numbered_xs = re.search(r"x1\b", self.plain)
+        if self.last[0].isdecimal() and re.fullmatch(r"x\d+", token) and not has_numbered_xs:
+            n = token[1:]
+            self._doubt(at, f"{token} after a number is ambiguous. Write *{n}, x^{n} or *{token}.")
         for each in self._finish_waiting(_PRECEDENCE[NEGATE]):
             if (name := each.function) and token.lower() not in self.functions:
                 raise self._error(at, f"put brackets around what {name} applies to: {name}(2x).")
@@ -228,9 +238,14 @@ class _ExpressionParser:
     def _push(self, sign: str, at: int) -> None:
         if sign != "^":
             self._finish_waiting(_PRECEDENCE[sign])
-        elif next((each.kind for each in reversed(self.waiting) if each.kind != NEGATE), "") == "^":
+        elif self._in_exponent() and not self._is_name(self.last):  # e^-x^2 is plain enough
             self._doubt(at, "a^b^c is ambiguous. Write (a^b)^c or a^(b^c).")
         self.waiting.append(_Waiting(sign, at, len(self.roots) - 1))
+
+    def _in_exponent(self) -> bool:
+        return (
+            next((each.kind for each in reversed(self.waiting) if each.kind != NEGATE), "") == "^"
+        )
 
     def _finish_waiting(self, precedence: int) -> list[_Waiting]:
         """Finish the operators, back to the last open bracket, that bind at least this tightly."""
@@ -252,8 +267,7 @@ class _ExpressionParser:
         self.nodes.append(node)
 
     def _doubt(self, at: int, cause: str) -> None:
-        """Refuse what may be a slip, except in a formula: saved runs and lessons hold such ones."""
-        if not self.is_formula:
+        if self.strict:
             raise self._error(at, cause)
 
     def _error(self, at: int, cause: str) -> ExpressionError:

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import arithnet
 from arithnet.calculator.exact import true_values
 from arithnet.errors import ArithnetError
 from arithnet.tables.formula import parse_formula
@@ -31,9 +32,9 @@ from arithnet.text.expressions import parse
         ("sin x cos x", math.sin(3) * math.cos(3)),
         ("2|x - |1 - x||", 2),
         ("2x1", 6),
-        ("x^3^2", 3**9),
-        ("x % 2 pi", math.pi),
-        ("(x + 1]x⁻¹", 4 / 3),
+        ("x^(3^2)", 3**9),
+        ("(x % 2) pi", math.pi),
+        ("[x + 1]x⁻¹", 4 / 3),
     ],
 )
 def test_a_formula_as_it_is_typed(text, at_three):
@@ -94,3 +95,20 @@ def test_whatever_the_calculator_works_out_is_the_same_in_a_formula():
             compared += 1
             assert parse_formula(f"{text} + t").at(np.zeros((1, 1))) == pytest.approx(float(wanted))
     assert compared > 500
+
+
+@pytest.mark.parametrize(
+    ("text", "stored_at_two"),
+    [("x^3^2", 512), ("(x+1]", 3), ("2x3", 4), ("3x2+1", 7), ("x % -3", -1), ("7 % 2(x)", 2)],
+)
+def test_an_ambiguous_formula_is_refused_when_typed_and_keeps_its_meaning_when_stored(
+    text, stored_at_two
+):
+    with pytest.raises(ArithnetError, match="At character"):
+        arithnet.start("fit", formula=text)
+    saved = arithnet.start("fit", formula="x").checkpoint()
+    recipe = saved.recipe._replace(settings=saved.recipe.settings | {"formula": text})
+    saved._replace(recipe=recipe).save("old")
+    arithnet.load("old").checkpoint().save("again")
+    formula = arithnet.load("again").task.examples.rows.formula
+    assert formula.at(np.array([[2.0]])) == pytest.approx([stored_at_two])

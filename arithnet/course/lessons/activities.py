@@ -34,6 +34,7 @@ from arithnet.runs.shipped import (
     open_model,
 )
 from arithnet.tables.dataset import Dataset
+from arithnet.tables.formula import as_stored
 from arithnet.tables.reading import read_lesson_file
 from arithnet.tables.shipped import SHIPPED_TABLES
 from arithnet.text.parsing import ascii_forms, choose, parse_int
@@ -104,7 +105,7 @@ class TrainActivity(Activity):
     @classmethod
     def parse(cls, text: str, folder: Path) -> Self:
         name, _, rest = text.partition(" ")
-        experiment, changes = catalogue.find(name), _assignments(rest)
+        experiment, changes = catalogue.find(name), as_stored(_assignments(rest))
         seed = changes.pop("seed", 0)
         return cls(
             catalogue.plan(experiment.name, _with_table(changes, folder), seed=seed), (), folder

@@ -81,7 +81,7 @@ class FormulaText(ValueType[str]):
         return "" if value is None else str(value)
 
     def parse(self, typed: str) -> str:
-        if text := " ".join(typed.split()):
+        if text := type(typed)(" ".join(typed.split())):  # a stored one stays so
             parse_formula(text)
         return text
 
