@@ -4,17 +4,21 @@ import doctest
 import re
 import shlex
 import shutil
+import sys
+import types
 from contextlib import suppress
 from pathlib import Path
 
 import click
 import pytest
 
+from arithnet import train
 from arithnet.cli import COMMANDS, arithnet
 from arithnet.course.lessons.library import Library
 from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.progress import Progress
 from arithnet.course.students.registry import StudentRegistry
+from arithnet.experiments.arithmetic import units
 from tests.helpers import commands, small_options
 
 ROOT = Path(__file__).parent.parent
@@ -96,3 +100,15 @@ def test_the_examples_in_help_and_in_the_prose_are_understood():
             command, words = command.get_command(click.Context(command), words[0]), words[1:]
         with suppress(click.MissingParameter):  # prose may name a command alone
             command.make_context("example", words)
+
+
+def test_the_unit_on_the_architecture_page_trains_and_is_drawn(monkeypatch):
+    page = (ROOT / "docs/architecture.md").read_text("utf-8")
+    source, line = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    module = types.ModuleType("arithnet.networks.quadratic")
+    exec(source, vars(module))
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    monkeypatch.setitem(units.TRAIN_CONFIGS, "nau", eval(f"{{{line}}}", vars(units))["quadratic"])
+    run = train("arithmetic", unit="nau", op="add", steps=300)
+    assert run.snapshot().metrics["loss"] < 0.01
+    assert [node.label for node in run.diagrams()[0].columns[1].nodes] == ["line", "square"]

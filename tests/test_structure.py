@@ -29,7 +29,7 @@ LAYERS = [
     {"tables"},
     {"cards", "storage"},
     {"text"},
-    {"errors", "importing"},
+    {"errors"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 
