@@ -110,5 +110,6 @@ def test_the_unit_on_the_architecture_page_trains_and_is_drawn(monkeypatch):
     monkeypatch.setitem(sys.modules, module.__name__, module)
     monkeypatch.setitem(units.TRAIN_CONFIGS, "nau", eval(f"{{{line}}}", vars(units))["quadratic"])
     run = train("arithmetic", unit="nau", op="add", steps=300)
-    assert run.snapshot().metrics["loss"] < 0.01
+    first, *_, last = run.snapshot().curves[0].seen
+    assert last < first / 100
     assert [node.label for node in run.diagrams()[0].columns[1].nodes] == ["line", "square"]
