@@ -10,8 +10,7 @@ import pytest
 from arithnet.course.grading.gradebook import Gradebook
 from arithnet.course.grading.hand_in import collect, hand_in_file
 from arithnet.course.grading.scoring import Scorer
-from arithnet.course.lessons import parser
-from arithnet.course.lessons.former_keys import FORMER_KEYS_FILE, FormerKeys
+from arithnet.course.lessons import former_keys, parser
 from arithnet.course.lessons.library import Library
 from arithnet.course.lessons.parser import lesson_id, read_lesson
 from arithnet.course.lessons.sections import LessonError
@@ -176,37 +175,61 @@ def test_a_copied_id_is_refused():
         lesson(question(ENGLISH) + question(GREEK, "Other", "Id: LOSS"))
 
 
-def test_a_copied_step_does_not_get_the_originals_work():
-    answer(question(ENGLISH, id=""), "It falls")
-    after = lesson(question(ENGLISH) + question(ENGLISH, id="Id: again"))
-    assert [Progress().record(after, step).done for step in after.steps] == [True, False]
+def test_a_copied_step_is_refused_as_it_would_get_the_originals_work():
+    with pytest.raises(LessonError, match=":11: This repeats line 2"):
+        lesson(question(ENGLISH) + question(ENGLISH, id="Id: again"))
+
+
+def test_work_from_before_the_id_follows_a_translation_once_its_student_has_been_back():
+    answer(question(ENGLISH, id=""), "It rises", "It falls")
+    assert now(question(ENGLISH)) == [("It rises", False), ("It falls", True)]
+    assert now(question(GREEK, "Και;")) == [("Ανεβαίνει", False), ("Πέφτει", True)]
+
+
+@pytest.mark.parametrize("is_claimed", [False, True])
+def test_a_corrected_word_in_the_oldest_files_is_marked_afresh_after_an_id(is_claimed):
+    before = question([], id="", more="Answer: up")
+    answer(before, "up")
+    path = Progress().path
+    path.write_text(path.read_text().replace("wordings", "unknown"))
+    id = "Id: loss" + f"\nFormerly: {lesson(before).steps[0].key}" * is_claimed
+    assert now(question([], id=id, more="Answer: down")) == [("up", False)]
 
 
 def test_a_draft_follows_a_translation():
     before = lesson("## Explain: Why\nWhy?")
     Drafts(Path()).keep(before, before.steps[0], "Because")
-    lesson("## Explain: Why\nId: why\nWhy?")
+    named = lesson("## Explain: Why\nId: why\nWhy?")
+    assert Drafts(Path()).text(named, named.steps[0]) == "Because"
+    Drafts(Path()).keep(named, named.steps[0], "Because so")
     after = lesson("## Explain: Γιατί\nId: why\nΓιατί;")
-    assert Drafts(Path()).text(after, after.steps[0]) == "Because"
+    assert Drafts(Path()).text(after, after.steps[0]) == "Because so"
 
 
-def test_a_damaged_table_of_keys_is_named_and_left_alone():
-    Path(FORMER_KEYS_FILE).write_text("{")
-    with pytest.raises(LessonError, match=f"{FORMER_KEYS_FILE}' cannot be used"):
-        lesson(question(ENGLISH))
-    assert Path(FORMER_KEYS_FILE).read_text() == "{"
+def test_reading_a_lesson_writes_nothing():
+    before = set(Path().iterdir())
+    lesson(question(ENGLISH))
+    assert set(Path().iterdir()) - before == {Path("mine.md")}
 
 
-def with_ids_and_then_translated(released):
-    """A released lesson that gets Ids, is opened once, and then has all of its words changed."""
+def with_ids(released):
     path, count = Path(shutil.copy(released, ".")), iter(range(99))
     text = re.sub(r"(?m)^## .*", lambda m: f"{m[0]}\nId: s{next(count)}", path.read_text("utf-8"))
     path.write_text(text, "utf-8")
-    read_lesson(path)
+    return read_lesson(path)
+
+
+def translated(lesson, keys=()):
+    """The lesson with all of its words changed, and a `Formerly:` for each of these keys."""
     greek = str.maketrans("abcdefghijklmnopqrstuvwxyz", "αβψδεφγηιξκλμνοπθρστθωςχυζ")
     words = r"(?m)^(## \w+:|- \[.\]|(?=[A-Z][a-z]* ))(.*)"
-    path.write_text(re.sub(words, lambda m: m[1] + m[2].translate(greek), text), "utf-8")
-    return read_lesson(path)
+    text = re.sub(words, lambda m: m[1] + m[2].translate(greek), lesson.path.read_text("utf-8"))
+    for key in keys:
+        line = f"Id: {lesson.steps[lesson.index_of(key)].id}\n"
+        text = text.replace(line, f"{line}Formerly: {key}\n")
+    Path("greek").mkdir(exist_ok=True)
+    Path("greek", lesson.path.name).write_text(text, "utf-8")
+    return read_lesson(Path("greek", lesson.path.name))
 
 
 @pytest.mark.parametrize(
@@ -226,28 +249,32 @@ def test_work_from_before_the_ids_is_graded_the_same_after_a_translation(file, w
         points = [[(s.points, s.out_of) for s in scorer.lesson(h, lesson)] for h in hand_ins]
         return points, Gradebook(FIXTURES / work, [lesson]).marks()
 
-    before, after = read_lesson(FIXTURES / file), with_ids_and_then_translated(FIXTURES / file)
+    before, named = read_lesson(FIXTURES / file), with_ids(FIXTURES / file)
+    assert graded(named) == graded(before)
+    asked_for = " ".join(Gradebook(FIXTURES / work, [translated(named)]).unclaimed())
+    after = translated(named, re.findall(r"Formerly: (\w+)", asked_for))
     assert not {step.text for step in before.steps} & {step.text for step in after.steps}
     assert graded(after) == graded(before)
 
 
-def test_a_hold_and_a_kept_table_from_before_the_ids_outlast_a_translation():
-    after = with_ids_and_then_translated(FIXTURES / "subtraction.md")
+def test_a_hold_and_a_kept_table_from_before_the_ids_are_found():
+    after = with_ids(FIXTURES / "subtraction.md")
     classroom = Classroom(FIXTURES / "teacher/students/zo-2752b886", Library([after.path]))
     assert classroom.hold == (after, 1)
     stored = {"settings": {"table": "pasted table"}}
-    run = with_kept_table(FIXTURES / "after-a-reset/student", after.steps[2], stored)
+    run = with_kept_table(FIXTURES / "after-a-reset/student", after.recall(after.steps[2]), stored)
     assert run["settings"]["table"].find("area").values.tolist() == [1.125, 4, 9]
 
 
 def test_every_shipped_step_has_an_id_and_no_old_key_is_left_without_a_step():
     for each in Library().lessons.values():
         assert all(step.id for step in each.all_steps)
-        assert FormerKeys(each.path.parent, lesson_id(each.path)).steps.keys() <= each.keys
+        assert former_keys.shipped_histories()[lesson_id(each.path)].keys() <= each.keys
 
 
 def test_a_lesson_is_read_once_unless_work_matches_no_step(monkeypatch):
     monkeypatch.delattr(parser, "version_1_sections")
+    monkeypatch.delattr(former_keys, "version_1_sections")
     assert Library().problems == []
     answer(question(ENGLISH, id=""), "It rises")
     assert now(question(ENGLISH, id="")) == [("It rises", False)]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,6 +48,7 @@ class Gradebook:
     """The hand-ins in a folder, marked against some lessons."""
 
     def __init__(self, folder: Path, lessons: Sequence[Lesson], roster: Roster = NO_ROSTER) -> None:
+        self.lessons = lessons
         self.steps = [(lesson, step) for lesson in lessons for step in lesson.all_steps]
         self.hand_ins, self.skipped = collect(folder)
         files = (file for each in self.hand_ins for file in (each.file, *each.earlier_files))
@@ -80,11 +82,10 @@ class Gradebook:
 
         questions = self._work(hand_in, StepKind.QUESTION)
         unaided = [(step, tries) for step, each in questions if (tries := each.unaided_tries)]
-        marked = {lesson.id: lesson for lesson, _ in self.steps}
         outdated = any(
-            record.tries and id in marked and not marked[id].knows(key)
-            for id, steps in hand_in.records.items()
-            for key, record in steps.items()
+            record.tries and not lesson.knows(key)
+            for lesson in self.lessons
+            for key, record in hand_in.stored(lesson).items()
         )
         flags = {
             "missing": not hand_in.file,
@@ -118,23 +119,17 @@ class Gradebook:
                 yield lesson, step, [(name, tries) for name, tries in everyone if tries]
 
     def unclaimed(self) -> list[str]:
-        """A line for each stored answer that now belongs to no step, or to no choice."""
+        """A line for any work that now belongs to no step, and any answer that is no choice."""
         lines = {}
-        for hand_in in self.hand_ins:
-            claimed = {
-                (lesson.id, find_record(lesson, step, hand_in.records[lesson.id])[0])
-                for lesson, step in self.steps
-                if lesson.id in hand_in.records
-            }
-            marked = {id for id, _ in claimed}
-            for id, records in hand_in.records.items():
-                for key, record in records.items():
-                    if record.tries and id in marked and (id, key) not in claimed:
-                        lines[id, key] = (
-                            f"In {quote(id)}, answers such as {quote(record.tries[-1])} belong to "
-                            "no step. If it was reworded, and not deleted, give it the line "
-                            f"{quote(f'Formerly: {key}')}."
-                        )
+        for lesson, hand_in in product(self.lessons, self.hand_ins):
+            stored = hand_in.stored(lesson)
+            claimed = {find_record(lesson, step, stored)[0] for step in lesson.all_steps}
+            for key, record in stored.items():
+                if key not in claimed and (record.all_tries or record.runs):
+                    lines[lesson.id, key] = (
+                        f"In {quote(lesson.id)}, {_described(record)} belong to no step. If it was "
+                        f"reworded, and not deleted, give it the line {quote(f'Formerly: {key}')}."
+                    )
         for lesson, step, answers in self._answers(StepKind.QUESTION):
             for answer in (each for _, tries in answers for each in tries):
                 if step.options and not step.picked(answer):
@@ -169,3 +164,10 @@ class Gradebook:
             for name, tries in answers
             if tries[-1].strip()
         ]
+
+
+def _described(record: Record) -> str:
+    """Some work, so that a teacher can tell which step it was done at."""
+    work = f"answers such as {quote(record.all_tries[-1])}" if record.all_tries else "runs"
+    title = record.wording.title if record.wording else ""
+    return f"{work} at {quote(title)}" if title else work

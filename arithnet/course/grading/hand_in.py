@@ -50,8 +50,11 @@ class HandIn(NamedTuple):
         """What tells this student from every other. With no id, that takes the file's name."""
         return self.key if self.folder or self.id else f"{self.key}/{self.file}"
 
+    def stored(self, lesson: Lesson) -> dict[str, Record]:
+        return self.records.get(lesson.id, {})
+
     def record(self, lesson: Lesson, step: Step) -> Record:
-        return find_record(lesson, step, self.records.get(lesson.id, {}))[1]
+        return find_record(lesson, step, self.stored(lesson))[1]
 
     def first_tries(self, lesson: Lesson) -> set[str]:
         """Those that can never change, and so are the same in each of a student's hand-ins."""

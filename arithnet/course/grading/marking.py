@@ -177,7 +177,7 @@ class MarkingSession:
         lesson, step, hand_in = self.answer
         record, given = self.scored.record, self.scored.feedback
         # As they are stored, so that rewording a choice changes nothing.
-        stored = {each.first_try for each in hand_in.records[lesson.id].values()}
+        stored = {each.first_try for each in hand_in.stored(lesson).values()}
         tries = () if hand_in.folder or hand_in.id else hand_in.first_tries(lesson) & stored
         return Mark(
             hand_in.key,

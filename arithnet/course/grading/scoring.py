@@ -50,7 +50,7 @@ class Scorer:
         return list(self._steps(hand_in, lesson))
 
     def _steps(self, hand_in: HandIn, lesson: Lesson) -> Iterator[Scored]:
-        gone = [*lesson.retired, *deleted_steps(lesson, hand_in.records.get(lesson.id, {}))]
+        gone = [*lesson.retired, *deleted_steps(lesson, hand_in.stored(lesson))]
         tried = [step for step in gone if (r := hand_in.record(lesson, step)).done or r.first_try]
         for step in (*lesson.steps, *tried):
             record = hand_in.record(lesson, step)
@@ -66,7 +66,7 @@ class Scorer:
                     yield scored._replace(out_of=out_of * step.out_of)
 
     def writing(self, hand_in: HandIn, lesson: Lesson, step: Step) -> Scored:
-        stored = hand_in.records.get(lesson.id, {})
+        stored = hand_in.stored(lesson)
         marks = [*self._under_name_alone(hand_in, lesson)]
         marks += self.marks.of(hand_in.key, lesson) if hand_in.folder or hand_in.id else []
         feedback = find_feedback(lesson, step, stored, marks)
@@ -82,7 +82,7 @@ class Scorer:
 
     def _fits(self, mark: Mark, hand_in: HandIn, lesson: Lesson) -> bool:
         """Whether a mark is for this file or these words, and for one with the same first tries."""
-        records = hand_in.records.get(lesson.id, {}).values()
+        records = hand_in.stored(lesson).values()
         if mark.file != hand_in.file and all(each.last_try != mark.answer for each in records):
             return False
         marked = self._files.get((mark.student, mark.file), hand_in)  # or it has been renamed

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from functools import cached_property
@@ -55,7 +55,7 @@ class StepHistory:
     """What stored work may know a step by, other than its present key and words."""
 
     keys: tuple[str, ...] = ()
-    choices: tuple[tuple[str, ...], ...] = ()  # in order; each has its text, then any older ones
+    choices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # each one's older texts
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,6 @@ class Step:
     out_of: int = DEFAULT_MARKS  # for a written answer
     exercise: str = ""
     former_keys: tuple[str, ...] = ()  # which stored answers may still be under
-    former_choices: tuple[str, ...] = ()  # as they were when it got its Id
     is_retired: bool = False
 
     def __hash__(self) -> int:
@@ -106,13 +105,11 @@ class Step:
         return tuple(each.text for each in self.options)
 
     def with_history(self, history: StepHistory) -> Self:
-        older = {texts[0]: texts[1:] for texts in history.choices if texts}
         options = (
-            each._replace(former_texts=each.former_texts + older.get(each.text, ()))
+            each._replace(former_texts=each.former_texts + history.choices.get(each.text, ()))
             for each in self.options
         )
-        keys = (*history.keys, *self.former_keys)
-        return replace(self, options=tuple(options), former_keys=keys, former_choices=tuple(older))
+        return replace(self, options=tuple(options), former_keys=history.keys + self.former_keys)
 
     @property
     def heading(self) -> str:
@@ -183,7 +180,7 @@ class Lesson:
     warnings: tuple[str, ...] = ()  # for its author, each with the file and line
     encoding_doubts: tuple[str, ...] = ()  # for anyone who opens it
     retired: tuple[Step, ...] = ()  # no longer shown, but answers to them are still marked
-    read_version_1: Callable[[], Mapping[int, StepHistory]] = field(default=dict, compare=False)
+    read_histories: Callable[[], Mapping[int, StepHistory]] = field(default=dict, compare=False)
 
     @property
     def all_steps(self) -> tuple[Step, ...]:
@@ -195,31 +192,28 @@ class Lesson:
         return frozenset(step.key for step in self.all_steps)
 
     @cached_property
-    def _all_keys(self) -> frozenset[str]:
-        return frozenset(key for step in self.all_steps for key in step.keys)
-
-    @cached_property
     def _title_counts(self) -> Counter[tuple[StepKind, str]]:
         return Counter((step.kind, step.title) for step in self.steps)
 
     @cached_property
-    def _with_version_1(self) -> dict[str, Step]:
-        by_line = self.read_version_1()
-        steps = (step for step in self.all_steps if not step.id and step.line in by_line)
-        return {step.key: step.with_history(by_line[step.line]) for step in steps}
+    def _recalled(self) -> dict[str, Step]:
+        by_line = self.read_histories()
+        return {s.key: s.with_history(by_line.get(s.line, StepHistory())) for s in self.all_steps}
 
-    def recall(self, step: Step, keys: Collection[str]) -> Step:
-        """The step. If any of these stored keys is no step's, it has version 1's key too."""
-        if step.id or self.keys.issuperset(keys):  # an Id's former keys include that one
-            return step
-        return self._with_version_1.get(step.key, step)
+    @cached_property
+    def _former_keys(self) -> frozenset[str]:
+        return frozenset(key for step in self._recalled.values() for key in step.former_keys)
+
+    def recall(self, step: Step) -> Step:
+        """The step, with the keys that its present words had with no Id, and in version 1."""
+        return self._recalled.get(step.key, step)
 
     def is_key_of(self, step: Step, key: str) -> bool:
         """Whether the step has this key, or once had it."""
-        return key == step.key or (key not in self.keys and key in self.recall(step, [key]).keys)
+        return key == step.key or (key not in self.keys and key in self.recall(step).keys)
 
     def knows(self, key: str) -> bool:
-        return key in self._all_keys or any(key in s.keys for s in self._with_version_1.values())
+        return key in self.keys or key in self._former_keys
 
     def index_of(self, key: str) -> int | None:
         return next((at for at, step in enumerate(self.steps) if self.is_key_of(step, key)), None)

@@ -13,7 +13,7 @@ from typing import TypeVar
 from arithnet.course.lessons.activities import Activity, parse_activity
 from arithnet.course.lessons.conditions import Condition, parse_condition
 from arithnet.course.lessons.exercises import EXERCISES
-from arithnet.course.lessons.former_keys import FormerKeys
+from arithnet.course.lessons.former_keys import read_histories, shipped_histories
 from arithnet.course.lessons.lesson import (
     DEFAULT_MARKS,
     LETTERS,
@@ -59,21 +59,6 @@ def lesson_id(path: Path) -> str:
 
 def read_lesson(path: Path) -> Lesson:
     return _Reader(path).lesson()
-
-
-def _histories(lines: list[str], sections: list[LessonSection]) -> dict[int, StepHistory]:
-    """By each step's line, the keys and choices that its present words have been stored as."""
-    version_1 = {section.line: section for section in version_1_sections(lines)}
-    histories = {}
-    for section in sections:
-        old = version_1.get(section.line, section)
-        then = {each.line: each.value for each in old.choices}
-        choices = ((each.value, then.get(each.line, each.value)) for each in section.choices)
-        histories[section.line] = StepHistory(
-            tuple(dict.fromkeys([*section.wording_keys, *old.wording_keys])),
-            tuple(tuple(dict.fromkeys(texts)) for texts in choices),
-        )
-    return histories
 
 
 class _Reader:
@@ -139,17 +124,11 @@ class _Reader:
             first.id = INTRODUCTION if any(each.id for each in sections) else ""
             sections.insert(0, first)
         steps = [*map(self._step_either_way, sections)]
-        first_lines: dict[str, int] = {}
-        for step in steps:
-            if (line := first_lines.setdefault(step.key, step.line)) != step.line:
-                remedy = "Give the newer step another Id" if step.id else "Retitle one"
-                what = "has the Id of the step at" if step.id else "repeats"
-                raise LessonError(self.path, step.line, f"This {what} line {line}. {remedy}.")
+        self._check_distinct(steps)
         if all(step.is_retired for step in steps):
             raise LessonError(self.path, head.line, "Every step is retired. Keep at least one.")
-        histories = partial(_histories, self.lines, sections)
-        if any(step.id for step in steps):
-            steps = self._with_former_keys(steps, histories)
+        shipped = shipped_histories().get(lesson_id(self.path), {})
+        steps = [step.with_history(shipped.get(step.key, StepHistory())) for step in steps]
         return Lesson(
             lesson_id(self.path),
             head.title,
@@ -157,24 +136,18 @@ class _Reader:
             tuple(step for step in steps if not step.is_retired),
             {name: head.value(name) for name in FIELDS[None] if head.named(name)},
             retired=tuple(step for step in steps if step.is_retired),
-            read_version_1=histories,
+            read_histories=partial(read_histories, self.lines, sections),
         )
 
-    def _with_former_keys(
-        self, steps: list[Step], histories: Callable[[], dict[int, StepHistory]]
-    ) -> list[Step]:
-        """The steps, each with the keys that it had when its Id was first seen."""
-        with self.at(1):
-            table = FormerKeys(self.path.parent, lesson_id(self.path))
-        if new := [step for step in steps if step.id and step.key not in table.steps]:
-            by_line, added = histories(), {}
-            taken = {key for s in steps for key in table.steps.get(s.key, StepHistory()).keys}
-            for step in new:  # a copy of a step does not get the original's work
-                history = by_line[step.line]
-                added[step.key] = StepHistory() if history.keys[0] in taken else history
-                taken.update(history.keys)
-            table.add(added)
-        return [step.with_history(table.steps.get(step.key, StepHistory())) for step in steps]
+    def _check_distinct(self, steps: list[Step]) -> None:
+        """Even with Ids, two steps may not have the same words, as older work goes by those."""
+        lines: dict[str, int] = {}
+        for step in steps:
+            if (line := lines.setdefault(step.key, step.line)) != step.line and step.id:
+                cause = f"This has the Id of the step at line {line}. Give the newer step another."
+                raise LessonError(self.path, step.line, cause)
+            if (line := lines.setdefault(step.wording_key, step.line)) != step.line:
+                raise LessonError(self.path, step.line, f"This repeats line {line}. Retitle one.")
 
     def _step(self, section: LessonSection) -> Step:
         assert section.kind

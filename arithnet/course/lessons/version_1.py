@@ -1,7 +1,7 @@
 """The line-by-line reading of lessons that version 1 of the progress format took its keys from.
 
 It is frozen: stored answers are found by what it makes of a file, so it must not be improved.
-It runs only for work whose key is no step's, for a new Id, and for a file that nothing else reads.
+It runs only for work whose key is no step's, and for a file that nothing else reads.
 """
 
 import re

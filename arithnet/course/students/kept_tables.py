@@ -24,7 +24,7 @@ def keep_table(folder: Path, step: Step, table: Dataset) -> None:
     )
     with suppress(ArithnetError):  # the student is told already if nothing can be saved
         make_folder(folder)
-        atomic_write(_path(folder, step), csv_file(rows))
+        atomic_write(_path(folder, step.key), csv_file(rows))
 
 
 def with_kept_table(folder: Path, step: Step, run: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -32,10 +32,10 @@ def with_kept_table(folder: Path, step: Step, run: Mapping[str, Any]) -> Mapping
     settings = run.get("settings", {})
     if "table" not in settings or settings["table"] in SHIPPED_TABLES:
         return run
-    table = read_content(read_bytes(_path(folder, step)), "your table")
+    paths = [_path(folder, key) for key in step.keys]
+    table = read_content(read_bytes(next(filter(exists, paths), paths[0])), "your table")
     return {**run, "settings": {**settings, "table": table}}
 
 
-def _path(folder: Path, step: Step) -> Path:
-    paths = [folder / f"table-{key}.csv" for key in step.keys]
-    return next(filter(exists, paths), paths[0])
+def _path(folder: Path, key: str) -> Path:
+    return folder / f"table-{key}.csv"

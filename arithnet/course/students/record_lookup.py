@@ -24,10 +24,12 @@ def find_record(lesson: Lesson, step: Step, stored: Mapping[str, Record]) -> tup
     own = stored.get(step.key)
     if own and own.all_tries:
         return step.key, _reworded(step, step.key, own) if step.id else own
-    recalled = lesson.recall(step, stored)
-    if former := [key for key in recalled.former_keys if key in stored and key not in lesson.keys]:
+    strays = stored.keys() - lesson.keys
+    if strays and (former := [key for key in lesson.recall(step).former_keys if key in strays]):
         key = max(former, key=lambda each: (bool(stored[each].all_tries), stored[each].done))
-        record = _reworded(recalled, key, stored[key])
+        # The oldest files have no wordings, but only a key that had to be listed had other words.
+        text = "" if key in step.former_keys and key != step.wording_key else step.text
+        record = _reworded(lesson.recall(step), key, stored[key], text)
         if own and own.revealed:
             record.note_answer_shown()
             record.revealed = True
@@ -76,15 +78,13 @@ def _were_right(record: Record) -> list[bool]:
     return [record.done and at == len(record.tries) for at, _ in enumerate(record.tries, start=1)]
 
 
-def _reworded(step: Step, key: str, record: Record) -> Record:
+def _reworded(step: Step, key: str, record: Record, text_then: str = "") -> Record:
     """The record with its tries in the step's present words. If they differ, it is a copy."""
     if key != step.key:
         record = replace(record, first_key=record.first_key or key)
     if not step.kind.takes_answer:
         return record
-    if not (then := record.wording):  # the oldest files have none
-        text = step.text if step.wording_key in step.keys else ""
-        then = Wording(step.kind, "", text, step.former_choices)
+    then = record.wording or Wording(step.kind, "", text_then, ())
     are_choices = not step.options or set(record.all_tries).issubset(step.choices)
     if are_choices and (then.text, then.choices) == (step.text, step.choices):
         return record

@@ -183,7 +183,7 @@ class LessonsPane(Pane):
         """Show the current step. A question about a run keeps that run in view."""
         step, self._remark, self._is_at_the_end = self.lesson_session.step, "", False
         if not (from_step_before and step.kind in ABOUT_A_RUN):
-            self.panel.open(step, self.lesson_session.record.runs)
+            self.panel.open(self.lesson_session)
         draft = self._drafts.text(self.lesson_session.lesson, step)
         self.page.short_box.start_with("" if step.options else draft)
         if step.wants_all:

@@ -1,6 +1,6 @@
 """The right half of the Lessons pane."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -11,6 +11,7 @@ from textual.reactive import var
 from arithnet.course.lessons.dials import NAMES
 from arithnet.course.lessons.lesson import Step
 from arithnet.course.students.kept_tables import with_kept_table
+from arithnet.course.students.lesson_session import LessonSession
 from arithnet.errors import ArithnetError
 from arithnet.tui.panes.lessons.base_driver import Driver
 from arithnet.tui.panes.lessons.drivers import DRIVERS
@@ -60,19 +61,21 @@ class ActivityPanel(Vertical):
     def is_training(self) -> bool:
         return self.driver is not None and self.run_verb != Driver.run_verb
 
-    def open(self, step: Step, runs: Sequence[Mapping[str, Any]]) -> None:
+    def open(self, session: LessonSession) -> None:
         """Start the step's activity, with any changes that the student made to it before.
 
         If it is already training, it is left to go on.
         """
+        step = session.step
         if self.driver and self.driver.step is step and self.is_training:
             return
         self.close()
         if activity := step.activity:
             # A stored run may be of an older lesson, or of a table that is no longer at hand.
             with suppress(ArithnetError, LookupError, TypeError):
-                folder = self._state.course.progress.folder
-                activity = activity.as_last_run(with_kept_table(folder, step, runs[-1]))
+                run, folder = session.record.runs[-1], session.progress.folder
+                run_with_table = with_kept_table(folder, session.lesson.recall(step), run)
+                activity = activity.as_last_run(run_with_table)
             self._start(DRIVERS[type(activity)], self._changed.get(step, activity), step)
         elif step.exercise:
             kind = ExerciseDriver if self._state.host.allows_code else ReadOnlyExerciseDriver
