@@ -32,7 +32,7 @@ def weighted_sum(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tenso
 
 def weighted_product(x: Tensor, weight: Tensor) -> Tensor:
     """Π(Wx + 1 − W). In a stack, the gradient of `torch.prod` is several times slower."""
-    if weight.dim() == 2:
+    if weight.dim() == 2:  # numpy's form takes tensors too
         plain: Tensor = OPERATIONS["weighted_product"].dispatch(object)(x, weight)
         return plain
     factors = ((w * column).add_(1 - w) for w, column in _by_input(weight, x))
@@ -44,7 +44,8 @@ def _by_input(weight: Tensor, x: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
 
     With the long batch axis innermost, a CPU can fill its vector registers.
     """
-    return zip(weight.unsqueeze(-2).unbind(-1), x.mT.unsqueeze(-3).unbind(-2), strict=True)
+    inputs = weight.shape[-1]
+    return zip(weight.chunk(inputs, -1), x.mT.chunk(inputs, -2), strict=True)
 
 
 _FORMS: dict[str, Callable[..., Any]] = {
