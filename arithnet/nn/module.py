@@ -1,5 +1,6 @@
 """How a network becomes a torch module: the same class, with parameters for its weights."""
 
+from copy import deepcopy
 from functools import cache
 from typing import Any
 
@@ -31,7 +32,12 @@ class InTorch:
         network_class = _network_class(type(self))
         adopt(self, network_class(*arguments, **options))
         self.to(device=device, dtype=dtype)
+        # A module that it is given, such as a trained PReLU, keeps the weights that it has.
+        passed = *arguments, *options.values()
+        given = nn.ModuleList(each for each in passed if isinstance(each, nn.Module))
+        kept = deepcopy(given.state_dict())
         network_class.reset_parameters(self, generator)
+        given.load_state_dict(kept)
         # As in torch, a subclass's own start applies. One with an `__init__` is not ready for it.
         own = type(self)
         has_own_start = own.reset_parameters is not network_class.reset_parameters

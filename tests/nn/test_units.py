@@ -191,6 +191,15 @@ def test_a_qnet_keeps_the_weights_of_the_modules_that_it_is_given():
     assert nn.QNet(a_module, {"add": nn.CModule(0)}).a_module(torch.ones(100)) == before
 
 
+def test_an_mlp_keeps_the_weights_of_its_activation_until_it_is_reset():
+    activation = torch.nn.PReLU(init=0.25)
+    activation.weight.detach().fill_(0.5)
+    network = nn.MLP([2, 3, 1], activation)
+    assert nn.AModule(activation=activation).encoder.activation.weight == 0.5
+    network.reset_parameters()
+    assert activation.weight == 0.25
+
+
 def test_a_subclass_may_choose_its_own_start_as_in_torch():
     class Ones(nn.NAU):
         def reset_parameters(self):
