@@ -115,7 +115,11 @@ def _from_torch(part: Any) -> Any:
         case nn.ModuleList():
             return [*map(_from_torch, part)]
         case nn.Module() if isinstance(part, InTorch):
-            network = object.__new__(_network_class(type(part)))
+            network_class = _network_class(type(part))
+            if hasattr(type(part), "weight"):  # a property, which a subclass may have changed
+                own = {"weight": _from_torch(part.weight)}
+                network_class = type(network_class.__name__, (network_class,), own)
+            network = object.__new__(network_class)
             plain = {name: each for name, each in vars(part).items() if name[0] != "_"}
             parts = {**plain, **part._parameters, **part._buffers, **part._modules}
             vars(network).update({name: _from_torch(each) for name, each in parts.items()})

@@ -256,6 +256,19 @@ def test_a_unit_writes_the_formula_of_any_output(make, formula):
     assert "x2" in unit.formula()
 
 
+def test_a_formula_has_the_weights_that_a_subclass_or_a_parametrisation_gives():
+    class Ones(nn.NAC):
+        @property
+        def weight(self):
+            return torch.ones_like(self.w_hat)
+
+    rectified = nn.NAU(2, 1)
+    rectified.weight.detach().copy_(torch.tensor([-0.5, 0.5]))
+    torch.nn.utils.parametrize.register_parametrization(rectified, "weight", torch.nn.ReLU())
+    assert Ones(2, 1).formula("ab") == "y ≈ 1.00·a + 1.00·b"
+    assert rectified.formula("ab") == "y ≈ 0.00·a + 0.50·b"
+
+
 def test_one_step_moves_both_of_a_nacs_matrices():
     nac, x = randomised("nac", 2, 1)
     before = [parameter.detach().clone() for parameter in (nac.w_hat, nac.m_hat, nac.weight)]
