@@ -11,6 +11,7 @@ from torch.func import functional_call, vmap
 
 from arithnet.networks.linear import Linear
 from arithnet.networks.unit import Unit
+from arithnet.nn.module import InTorch
 
 ModuleT = TypeVar("ModuleT", bound=nn.Module)
 
@@ -29,8 +30,9 @@ def stack(networks: Sequence[ModuleT]) -> ModuleT:
 def _takes_runs(module: nn.Module) -> bool:
     """Whether its own weights can gain an axis of runs, and still line up with its inputs."""
     tensors = _own_tensors(module).values()
+    is_ours = InTorch in type(module).__bases__  # a subclass's forward may expect a single run
     has_only_matrices = isinstance(module, Unit) and all(each.dim() == 2 for each in tensors)
-    return not tensors or has_only_matrices or isinstance(module, Linear)
+    return not tensors or (is_ours and (has_only_matrices or isinstance(module, Linear)))
 
 
 def stack_with_vmap(networks: Sequence[ModuleT]) -> ModuleT:

@@ -68,6 +68,11 @@ class Shifted(nn.NAU):
         return super().forward(x) + self.bias
 
 
+class Transposing(nn.NAU):
+    def forward(self, x):
+        return x @ self.weight.T
+
+
 class Doubled(nn.NMU):
     def forward(self, x):
         return 2 * super().forward(x)
@@ -77,6 +82,7 @@ class Doubled(nn.NMU):
     "make",
     [
         lambda: Doubled(2, 1),
+        lambda: Transposing(2, 1),
         lambda: HalfOpen(2, 2),
         lambda: Shifted(2, 2),
         lambda: torch.nn.Sequential(*[nn.NAC(2, 2)] * 2),
