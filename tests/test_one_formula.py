@@ -53,6 +53,15 @@ def test_the_nalu(monkeypatch):
     assert after["working"] == f"−({before['working']})"
 
 
+@pytest.mark.parametrize(
+    ("unit", "zero"), [("nalu", "(|0| + 1e-07)^"), ("inalu", "clip(|0|, 1e-07, …)^")]
+)
+def test_a_working_shows_what_keeps_a_power_of_zero_finite(unit, zero):
+    note = diagram(small_run("arithmetic", unit=unit), [0, 3], Focus(1, 1)).note
+    assert note.startswith(f"product = {zero}")
+    assert " × |3|^" in note
+
+
 def test_the_gpt(monkeypatch):
     def results():
         run = small_run("adder", positions="columns")

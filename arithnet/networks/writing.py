@@ -1,6 +1,7 @@
 """A traced formula as text: with the inputs' names, or with one point's numbers filled in."""
 
 import operator
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from arithnet.text.formatting import MAX_TERMS, short_number, signed_sum, writte
 Place = tuple[int, int]  # (0, neuron) among values, and (neuron, input) in a matrix
 
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly a text holds together
-EPSILON = 1e-6  # a smaller constant only keeps a logarithm finite, and is left out
+EPSILON = 1e-6  # a smaller constant only keeps a logarithm finite, and is mostly left out
 MAX_WORKING = 90  # characters
 
 
@@ -38,6 +39,7 @@ class Writer:
     """Writes terms out. Those in `known` are not taken apart: each is a name, or else a number."""
 
     times = " × "
+    max_factors = 6  # of a product; the rest are only counted
     functions: Mapping[object, str] = {each: name for name, each in ops.ACTIVATIONS.items()}
 
     def __init__(self, known: Mapping[Term, Callable[[Place], str] | None]) -> None:
@@ -76,7 +78,7 @@ class Writer:
                 return self.write(operands[0], (place[1], 0))
             case ops.guard if not _holds(term, place):
                 return self.write(operands[0], place)
-            case operator.add if isinstance(operands[1], float) and 0 < operands[1] < EPSILON:
+            case operator.add if _adds_only_epsilon(term, place):
                 return self.write(operands[0], place)
         parts = [Text("…") if each is None else self.write(each, place) for each in operands]
         a, b = parts[0], parts[-1]
@@ -97,6 +99,8 @@ class Writer:
                 return Text(f"{a.within(ATOM)}^{b.within(ATOM)}", POWER)
             case operator.abs:
                 return Text(f"|{a.text}|")
+            case ops.guard:
+                operation = ops.clip
         name = self.functions.get(operation, operation.__name__)
         return Text(f"{name}({', '.join(each.text for each in parts)})")
 
@@ -127,18 +131,21 @@ class Writer:
         self, factor: Callable[[Term, int, float], str], row: int, x: Term, weight: Term
     ) -> Text:
         count = weight.shape[-1]
-        shown = range(self.factors_shown(count))
+        shown = range(min(count, self.max_factors))
         factors = [factor(x, at, value_at(weight, (row, at))) for at in shown]
         rest = [f"{count - len(shown):,} more"] if count > len(shown) else []
         return Text(self.times.join(factors + rest), PRODUCT)
-
-    def factors_shown(self, count: int) -> int:
-        return min(count, 6)
 
 
 def _holds(guard: Term, place: Place) -> bool:
     """Whether a guard changes the number that passes through it."""
     return value_at(guard, place) != value_at(guard.operands[0], place)
+
+
+def _adds_only_epsilon(total: Term, place: Place) -> bool:
+    """Whether this is x + ε, and ε makes no difference. At x = 0 it does."""
+    x, constant = total.operands
+    return isinstance(constant, float) and 0 < constant < EPSILON < abs(value_at(x, place))
 
 
 def _base_of_powers(exponent: Term, place: Place) -> tuple[Term, Term] | None:
@@ -155,6 +162,7 @@ class _NameWriter(Writer):
     """Writes a whole formula, as on paper."""
 
     times = "·"
+    max_factors = sys.maxsize
     functions: Mapping[object, str] = {ops.sigmoid: "σ"}
 
     def number(self, value: float) -> str:
@@ -162,9 +170,6 @@ class _NameWriter(Writer):
 
     def sum_of(self, x: Term, weights: list[tuple[int, float]], constant: float | None) -> Text:
         return self._spelled_sum(x, weights, constant)
-
-    def factors_shown(self, count: int) -> int:
-        return count
 
 
 def in_numbers(term: Term, row: int, known: Iterable[Term]) -> str:
