@@ -191,14 +191,6 @@ STEPS = Int(1, 10_000_000)
 LEARNING_RATE = Float(*RATE_LIMITS)
 
 
-def steps_setting(default: int) -> int:
-    return setting(default, STEPS, "How many times the weights are nudged")
-
-
-def rate_setting(default: float) -> float:
-    return setting(default, LEARNING_RATE, "The size of each nudge")
-
-
 def schedule_setting() -> str:
     return setting("cosine", Choice(("constant", "cosine")), "Cosine eases the rate down to zero")
 
@@ -209,11 +201,10 @@ def beta2_setting() -> float:
 
 @dataclass(frozen=True)
 class Settings:
-    """What every experiment has. Each declares the first two again, with its own defaults."""
+    """What every experiment has. A subclass changes a default as in `steps: int = 600`."""
 
-    steps: int
-    learning_rate: float
-    _: dataclasses.KW_ONLY
+    steps: int = setting(1000, STEPS, "How many times the weights are nudged")
+    learning_rate: float = setting(0.01, LEARNING_RATE, "The size of each nudge")
     optimiser: str = setting(
         "adam",
         Choice(("adam", "sgd")),
@@ -233,6 +224,6 @@ class Settings:
 
     @classmethod
     def declared(cls) -> dict[str, Setting]:
-        return {
-            field.name: Setting(field.name, **field.metadata) for field in dataclasses.fields(cls)
-        }
+        classes = filter(dataclasses.is_dataclass, reversed(cls.__mro__))
+        fields = (field for each in classes for field in dataclasses.fields(each))
+        return {each.name: Setting(each.name, **each.metadata) for each in fields if each.metadata}

@@ -11,15 +11,7 @@ from arithnet.experiments.adder.text import (
     Layout,
 )
 from arithnet.experiments.experiment import MAIN_FIGURE, Experiment
-from arithnet.experiments.settings import (
-    Choice,
-    Float,
-    Int,
-    Settings,
-    rate_setting,
-    setting,
-    steps_setting,
-)
+from arithnet.experiments.settings import Choice, Float, Int, Settings, setting
 from arithnet.networks.gpt import GPT, ColumnGPT
 
 
@@ -27,8 +19,8 @@ from arithnet.networks.gpt import GPT, ColumnGPT
 class AdderSettings(Settings):
     """The settings of `adder`."""
 
-    steps: int = steps_setting(1200)
-    learning_rate: float = rate_setting(0.003)
+    steps: int = 1200
+    learning_rate: float = 0.003
     positions: str = setting(
         LEARNED,
         Choice(POSITIONS),

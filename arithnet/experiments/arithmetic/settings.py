@@ -6,16 +6,7 @@ from arithnet.experiments.arithmetic import protocol
 from arithnet.experiments.arithmetic.own.unit import OwnUnit, UnitChoice
 from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS
 from arithnet.experiments.experiment import Experiment
-from arithnet.experiments.settings import (
-    Bool,
-    Choice,
-    FloatRange,
-    Int,
-    Settings,
-    rate_setting,
-    setting,
-    steps_setting,
-)
+from arithnet.experiments.settings import Bool, Choice, FloatRange, Int, Settings, setting
 from arithnet.networks.network import Layer
 
 RANGE = FloatRange(-1e6, 1e6)
@@ -25,8 +16,8 @@ RANGE = FloatRange(-1e6, 1e6)
 class ArithmeticSettings(Settings):
     """The settings of `arithmetic`."""
 
-    steps: int = steps_setting(3000)
-    learning_rate: float = rate_setting(0.02)
+    steps: int = 3000
+    learning_rate: float = 0.02
     unit: str | OwnUnit = setting(
         "nalu", UnitChoice(tuple(TRAIN_CONFIGS)), "linear is two plain weights"
     )

@@ -4,15 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arithnet.experiments.experiment import MAIN_FIGURE, Experiment
-from arithnet.experiments.settings import (
-    Float,
-    Int,
-    Settings,
-    Share,
-    rate_setting,
-    setting,
-    steps_setting,
-)
+from arithnet.experiments.settings import Float, Int, Settings, Share, setting
 from arithnet.networks.clock import ClockNet
 
 
@@ -20,8 +12,8 @@ from arithnet.networks.clock import ClockNet
 class ClockSettings(Settings):
     """The settings of `clock`."""
 
-    steps: int = steps_setting(2000)
-    learning_rate: float = rate_setting(0.01)
+    steps: int = 2000
+    learning_rate: float = 0.01
     modulus: int = setting(47, Int(5, 97), "Hours on the clock: sums start again from 0 here")
     share: float = setting(0.7, Share(0.05, 0.95), "How much of the table of sums is seen")
     decay: float = setting(1.0, Float(0, 100), "Weight decay: how fast every weight shrinks")

@@ -21,10 +21,8 @@ from arithnet.experiments.settings import (
     Int,
     Settings,
     Share,
-    rate_setting,
     schedule_setting,
     setting,
-    steps_setting,
 )
 from arithnet.networks.linear import Linear
 from arithnet.networks.mlp import MLP
@@ -42,8 +40,8 @@ DATA_SETTINGS = (*FOR_TABLES, *FOR_FORMULAS)
 class FitSettings(Settings):
     """The settings of `fit`."""
 
-    steps: int = steps_setting(1500)
-    learning_rate: float = rate_setting(0.02)
+    steps: int = 1500
+    learning_rate: float = 0.02
     table: str | Dataset = setting(DEFAULT_TABLE, TableChoice(), "The rows to learn from")
     x: tuple[str, ...] = setting((), Headings(), "The columns to predict from")
     y: str = setting("", Heading(), "The column to predict")

@@ -2,24 +2,15 @@ from dataclasses import dataclass
 
 from arithnet.experiments.experiment import Experiment
 from arithnet.experiments.fizzbuzz_rules import MAX_DIVISOR
-from arithnet.experiments.settings import (
-    Float,
-    Int,
-    ListOf,
-    Settings,
-    rate_setting,
-    schedule_setting,
-    setting,
-    steps_setting,
-)
+from arithnet.experiments.settings import Float, Int, ListOf, Settings, schedule_setting, setting
 
 
 @dataclass(frozen=True)
 class FizzBuzzDigitsSettings(Settings):
     """The settings of `fizzbuzz-digits`."""
 
-    steps: int = steps_setting(600)
-    learning_rate: float = rate_setting(0.03)
+    steps: int = 600
+    learning_rate: float = 0.03
     schedule: str = schedule_setting()
     divisors: tuple[int, ...] = setting(
         (3, 5), ListOf(Int(2, MAX_DIVISOR)), "One reader is trained for each"

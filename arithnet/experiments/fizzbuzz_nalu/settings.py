@@ -2,15 +2,7 @@ from dataclasses import dataclass
 
 from arithnet.errors import ArithnetError
 from arithnet.experiments.experiment import Experiment
-from arithnet.experiments.settings import (
-    Bool,
-    Int,
-    Settings,
-    rate_setting,
-    schedule_setting,
-    setting,
-    steps_setting,
-)
+from arithnet.experiments.settings import Bool, Int, Settings, schedule_setting, setting
 
 CLASSES = ("FizzBuzz", "Fizz", "Buzz", "the number")
 UNSEEN_COUNT = 900
@@ -34,8 +26,8 @@ def check_float32(numbers: range) -> None:
 class FizzBuzzNaluSettings(Settings):
     """The settings of `fizzbuzz-nalu`."""
 
-    steps: int = steps_setting(5000)
-    learning_rate: float = rate_setting(3e-5)
+    steps: int = 5000
+    learning_rate: float = 3e-5
     schedule: str = schedule_setting()
     units: int = setting(1024, Int(1, 65_536), "NALUs in the hidden layer")
     examples: int = setting(30, Int(1, 10_000), "Trains on this many numbers, from 0")

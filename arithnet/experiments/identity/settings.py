@@ -12,10 +12,8 @@ from arithnet.experiments.settings import (
     ListOf,
     Settings,
     beta2_setting,
-    rate_setting,
     schedule_setting,
     setting,
-    steps_setting,
 )
 from arithnet.networks.mlp import MLP
 from arithnet.networks.nac import NAC
@@ -32,8 +30,8 @@ OPENING_PRESET = "first"  # what the app opens on
 class IdentitySettings(Settings):
     """The settings of `identity`."""
 
-    steps: int = steps_setting(1500)
-    learning_rate: float = rate_setting(0.02)
+    steps: int = 1500
+    learning_rate: float = 0.02
     schedule: str = schedule_setting()
     beta2: float = beta2_setting()
     networks: tuple[str, ...] = setting(

@@ -9,7 +9,6 @@ from arithnet.experiments.settings import (
     Int,
     Settings,
     beta2_setting,
-    rate_setting,
     schedule_setting,
     setting,
 )
@@ -24,22 +23,16 @@ def baselines() -> tuple[Linear, MLP]:
     return Linear(2, 1, bias=False), MLP([2, 64, 32, 1])
 
 
-def total_steps_setting(default: int) -> int:
-    return setting(default, STEPS, "Steps in all: the A-module's, then the C-modules'")
-
-
-def a_share_setting(default: float) -> float:
-    return setting(default, Float(0.01, 0.99), "The share of the steps that the A-module gets")
-
-
 @dataclass(frozen=True)
 class QNetSettings(Settings):
     """The settings of `qnet`."""
 
-    steps: int = total_steps_setting(5000)
-    learning_rate: float = rate_setting(6e-3)
+    steps: int = setting(5000, STEPS, "Steps in all: the A-module's, then the C-modules'")
+    learning_rate: float = 6e-3
     schedule: str = schedule_setting()
-    a_share: float = a_share_setting(0.35)
+    a_share: float = setting(
+        0.35, Float(0.01, 0.99), "The share of the steps that the A-module gets"
+    )
     cards: int = setting(
         200, Int(10, 20_000), "Cards for each number, 70% for training; the drills grow with it"
     )

@@ -1,17 +1,17 @@
 from dataclasses import dataclass
 
 from arithnet.experiments.experiment import Experiment
-from arithnet.experiments.qnet.settings import QNetSettings, a_share_setting, total_steps_setting
-from arithnet.experiments.settings import Bool, Choice, Float, rate_setting, setting
+from arithnet.experiments.qnet.settings import QNetSettings
+from arithnet.experiments.settings import Bool, Choice, Float, setting
 
 
 @dataclass(frozen=True)
 class QNetProductSettings(QNetSettings):
     """The settings of `qnet-product`: a Q-Net's, and a switch for each repair."""
 
-    steps: int = total_steps_setting(3000)
-    learning_rate: float = rate_setting(0.01)
-    a_share: float = a_share_setting(0.33)
+    steps: int = 3000
+    learning_rate: float = 0.01
+    a_share: float = 0.33
     product_term: bool = setting(
         True, Bool(), "Let the C-modules multiply; off gives them the paper's ReLU layer"
     )
