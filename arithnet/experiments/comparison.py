@@ -2,13 +2,13 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from arithnet.errors import printable, shorten
 from arithnet.experiments.catalogue import settings_of
 from arithnet.runs.recipe import Recipe
-from arithnet.runs.results import Curve, Score, Status
+from arithnet.runs.results import Score, Status
 from arithnet.runs.snapshot import Snapshot
 from arithnet.text.formatting import measured
 
@@ -61,8 +61,11 @@ class Comparison:
         """The points of every run's curves. If there are several runs, each names its own."""
         runs = {THIS_RUN: self.now, **self.shown}
         for key, name in self.names().items():
-            for record in _curve_records(runs[key].snapshot.curves):
-                yield record | {"run": name} if self.shown else record
+            run = {"run": name} if self.shown else {}
+            for network, measure, *columns in runs[key].snapshot.curves:
+                curve = {"network": network, "measure": measure}
+                for step, seen, unseen in zip(*columns, strict=True):
+                    yield {"step": step, **curve, "seen": seen, "unseen": unseen, **run}
 
     def sentence(self) -> str:
         """Which did best, with each one's unseen score, and why any pin is left out."""
@@ -134,15 +137,3 @@ def _winner(scores: Mapping[str, Score]) -> str:
 
 def _capital(text: str) -> str:
     return text[:1].upper() + text[1:]
-
-
-def _curve_records(curves: Iterable[Curve]) -> Iterator[dict[str, object]]:
-    for network, measure, *columns in curves:
-        for step, seen, unseen in zip(*columns, strict=True):
-            yield {
-                "step": step,
-                "network": network,
-                "measure": measure,
-                "seen": seen,
-                "unseen": unseen,
-            }

@@ -90,11 +90,7 @@ class Share(Float):
 class Choice(ValueType[str]):
     """One of some names."""
 
-    names: Sequence[str]
-
-    @property
-    def options(self) -> Sequence[str]:
-        return self.names
+    options: Sequence[str] = ()
 
     def parse(self, typed: str) -> str:
         return choose(typed, self.options, "choice")
@@ -103,9 +99,7 @@ class Choice(ValueType[str]):
 class Bool(ValueType[bool]):
     """On or off."""
 
-    @property
-    def options(self) -> Sequence[str]:
-        return "on", "off"
+    options = "on", "off"
 
     def show(self, value: Any) -> str:
         return ("on" if value else "off") if isinstance(value, bool) else str(value)

@@ -6,9 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from arithnet.experiments.adder.settings import AdderSettings
-from arithnet.experiments.adder.text import (
-    Array,
-)
+from arithnet.experiments.adder.text import Array
 from arithnet.experiments.catalogue import stored_recipe
 from arithnet.networks.network import watch
 from arithnet.networks.operations import softmax

@@ -1,15 +1,10 @@
 """The codes of a network that adds on a clock, seen as waves and as a ring."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
-from arithnet.experiments.pca import project
+from arithnet.experiments.pca import Array, project
 from arithnet.figures.data import Chart, Series
 from arithnet.text.formatting import percent
-
-Array = NDArray[Any]
 
 STRONGEST = 5
 CLEAR_RING, BLURRED_RING = 0.25, 0.33  # the spread of the radii; random codes have about 0.5

@@ -2,19 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from arithnet.cards import MAX_NUMBER, deal_cards
-from arithnet.experiments.pca import Projection, project
+from arithnet.experiments.pca import Array, Projection, project
 from arithnet.experiments.qnet.model import SavedQNet
 from arithnet.figures.data import Chart, Series
 from arithnet.runs.shipped import open_model
 from arithnet.text.formatting import number
 
-Array = NDArray[Any]
 CARDS_PER_NUMBER = 5
 CODE_KINDS = ("cards", "untrained", "trained")
 TILT = 0.45  # radians from which the 3D view looks down
