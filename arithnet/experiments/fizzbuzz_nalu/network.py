@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from arithnet.experiments.fizzbuzz_nalu.settings import CLASSES, FizzBuzzNaluSettings, true_class
+from arithnet.experiments.fizzbuzz_nalu.settings import CLASSES, FizzBuzzNaluSettings
 from arithnet.networks.nalu import NALU
 from arithnet.networks.network import Network, record
 from arithnet.networks.operations import Array
@@ -31,8 +31,9 @@ def inputs(numbers: range) -> NDArray[np.float32]:
     return np.array([(n, 3, 5) for n in numbers], dtype=np.float32)
 
 
-def true_classes(numbers: range) -> NDArray[np.int64]:
-    return np.array([*map(true_class, numbers)], dtype=np.int64)
+def true_classes(x: NDArray[np.floating]) -> NDArray[np.int64]:
+    """For each row of `inputs`, the place of its true answer in `CLASSES`."""
+    return np.asarray(2 * (x[:, 0] % 3 != 0) + (x[:, 0] % 5 != 0), np.int64)
 
 
 def chosen_classes(scores: NDArray[np.float32]) -> NDArray[np.intp]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from arithnet.errors import ArithnetError
 from arithnet.experiments.catalogue import stored_recipe
 from arithnet.experiments.fizzbuzz_answers import Player
 from arithnet.experiments.fizzbuzz_nalu.network import (
@@ -14,16 +15,13 @@ from arithnet.experiments.fizzbuzz_nalu.network import (
     chosen_classes,
     inputs,
 )
-from arithnet.experiments.fizzbuzz_nalu.settings import (
-    CLASSES,
-    ROWS_AT_ONCE,
-    FizzBuzzNaluSettings,
-    check_float32,
-)
+from arithnet.experiments.fizzbuzz_nalu.settings import CLASSES, ROWS_AT_ONCE, FizzBuzzNaluSettings
 from arithnet.experiments.fizzbuzz_rules import CLASSIC
 from arithnet.networks.operations import softmax
 from arithnet.runs.checkpoint import Checkpoint
 from arithnet.text.formatting import percent
+
+MAX_EXACT = 2**24  # past it, float32 skips whole numbers
 
 
 class NaluPlayer(Player):
@@ -39,7 +37,11 @@ class NaluPlayer(Player):
         return 0 <= number < self.settings.examples
 
     def answers(self, numbers: range) -> Iterator[str]:
-        check_float32(numbers)
+        if numbers.start < -MAX_EXACT or numbers.stop - 1 > MAX_EXACT:
+            raise ArithnetError(
+                f"The NALU reads float32, so its limit is {MAX_EXACT:,} either side of zero. "
+                "The digits model goes further."
+            )
         some = (numbers[at : at + ROWS_AT_ONCE] for at in range(0, len(numbers), ROWS_AT_ONCE))
         return (
             {THE_NUMBER: str(number), NO_ANSWER: "?"}.get(chosen, CLASSES[chosen])

@@ -1,25 +1,11 @@
 from dataclasses import dataclass
 
-from arithnet.errors import ArithnetError
 from arithnet.experiments.experiment import Experiment
 from arithnet.experiments.settings import Bool, Int, Settings, schedule_setting, setting
 
 CLASSES = ("FizzBuzz", "Fizz", "Buzz", "the number")
 UNSEEN_COUNT = 900
 ROWS_AT_ONCE = 100  # when answering; keeps the hidden layer in the processor's cache
-MAX_EXACT = 2**24  # past it, float32 skips whole numbers
-
-
-def true_class(n: int) -> int:
-    return 2 * (n % 3 != 0) + (n % 5 != 0)
-
-
-def check_float32(numbers: range) -> None:
-    if numbers.start < -MAX_EXACT or numbers.stop - 1 > MAX_EXACT:
-        raise ArithnetError(
-            f"The NALU reads float32, so its limit is {MAX_EXACT:,} either side of zero. "
-            "The digits model goes further."
-        )
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ class FizzBuzzNaluTask(Task[FizzBuzzNaluSettings]):
     def build(self) -> Any:
         self.ranges = {"seen": range(self.settings.examples), "unseen": self.settings.unseen}
         self.inputs = {side: self.tensor(inputs(each)) for side, each in self.ranges.items()}
-        self.classes = {side: true_classes(each) for side, each in self.ranges.items()}
+        self.classes = {side: true_classes(inputs(each)) for side, each in self.ranges.items()}
         self.right: dict[str, NDArray[np.bool_]] = {}  # as of the last `track`
         self.network = trainable(FizzBuzzNALU(self.settings), self.generator)
         return self.network
