@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from arithnet.experiments.fizzbuzz_digits.reader import StateTable, saved_reader, snap, state_name
+from arithnet.experiments.fizzbuzz_digits.reader import saved_reader, snap, state_name
 from arithnet.experiments.fizzbuzz_digits.settings import FizzBuzzDigitsSettings
 from arithnet.figures.data import Column, Diagram, Node, page_around
 from arithnet.inside.drawable import MAX_LISTED, Drawable, Focus, Input
@@ -23,15 +23,13 @@ class ReaderModel(Drawable):
     def __init__(self, divisor: int) -> None:
         self.name, self._divisor = f"reader for {divisor}", divisor
 
-    def _table(self, saved: Checkpoint) -> StateTable:
-        return snap(saved_reader(saved, self._divisor))
-
     def sizes(self, given: Sequence[float]) -> list[int]:
         return [1] * (len(str(given[0])) + 1)  # only the states on the walk can be chosen
 
     def diagram(self, saved: Checkpoint, given: Sequence[float], focus: Focus) -> Diagram:
-        table, digits = self._table(saved), str(given[0])
+        table, digits = snap(saved_reader(saved, self._divisor)), str(given[0])
         walk, count = table.path(digits), len(table.after)
+        verdicts = ["yes" if says_yes else "no" for says_yes in table.says_yes]
 
         def link(at: int, source: int, state: int) -> float:
             if table.after[source][int(digits[at - 1])] != state:
@@ -43,7 +41,7 @@ class ReaderModel(Drawable):
             sources, listed = listed, page_around(reached, count, MAX_LISTED)
             nodes = [
                 Node(
-                    _state_label(table, state, at == len(digits)),
+                    state_name(state) + (f" {verdicts[state]:3}" if at == len(digits) else ""),
                     links=[link(at, source, state) for source in sources],
                     is_off=state != reached,
                 )
@@ -58,15 +56,7 @@ class ReaderModel(Drawable):
             before, after = map(state_name, walk[at - 1 : at + 1])
             step = f"In state {before}, the digit {digits[at - 1]} leads to {after}."
         note = (
-            f"{step} Does {self._divisor} divide {digits}? It says {_word(said)}, and that is "
+            f"{step} Does {self._divisor} divide {digits}? It says {verdicts[walk[-1]]}, and that is "
             f"{'right' if said == true else 'wrong'}."
         )
         return Diagram(self.name, columns, (at, walk[at]), note=note)
-
-
-def _state_label(table: StateTable, state: int, with_answer: bool) -> str:
-    return state_name(state) + (f" {_word(table.says_yes[state]):3}" if with_answer else "")
-
-
-def _word(yes: bool) -> str:
-    return "yes" if yes else "no"

@@ -14,7 +14,7 @@ from arithnet.nn.module import trainable
 from arithnet.training.stacking import stack
 from arithnet.training.task import to_numpy
 
-MAX_TEST_DIGITS = 80  # digits
+MAX_TEST_DIGITS = 80
 TESTS_PER_LENGTH = 150
 
 
@@ -57,10 +57,15 @@ class Candidates:
         # Every beginning of a long random number is a shorter random number.
         self.test_digits = rng.integers(0, 10, (TESTS_PER_LENGTH, MAX_TEST_DIGITS))
         self.test_digits[:, 0] = rng.integers(1, 10, TESTS_PER_LENGTH)
-        remainders = [np.zeros(TESTS_PER_LENGTH, dtype=int)]
+        next_remainder = np.arange(10 * divisor).reshape(divisor, 10) % divisor
+        self.test_labels = self._walk(next_remainder) == 0
+
+    def _walk(self, after: NDArray[np.intp]) -> NDArray[np.intp]:
+        """(tests, digits): the state after each digit of each test, by a table [state][digit]."""
+        states = [np.zeros(TESTS_PER_LENGTH, dtype=int)]
         for column in self.test_digits.T:
-            remainders.append((10 * remainders[-1] + column) % divisor)
-        self.test_labels = np.stack(remainders[1:], axis=1) == 0
+            states.append(after[states[-1], column])
+        return np.stack(states[1:], axis=1)
 
     def outputs(self) -> list[Tensor]:
         """For each length, (candidates, strings): what they say of every string."""
@@ -96,10 +101,7 @@ class Candidates:
         for _ in range(self.digits):
             reached = after[reached].ravel()
             right.append(self._right_when_written(says_yes[reached]))
-        states = [np.zeros(TESTS_PER_LENGTH, dtype=int)]
-        for column in self.test_digits.T:
-            states.append(after[states[-1], column])
-        return self._accuracies(right, says_yes[np.stack(states[1:], axis=1)])
+        return self._accuracies(right, says_yes[self._walk(after)])
 
     def _right_when_written(self, said: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """Mark the answers for all strings of one length, less those with a leading zero."""

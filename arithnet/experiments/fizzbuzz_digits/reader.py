@@ -1,7 +1,5 @@
 """A trained digit reader, snapped to a table of states."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
@@ -28,10 +26,7 @@ class StateTable(NamedTuple):
     says_yes: list[bool]  # [state]
 
     def read(self, digits: str) -> int:
-        state = 0
-        for digit in digits:
-            state = self.after[state][int(digit)]
-        return state
+        return self.path(digits)[-1]
 
     def path(self, digits: str) -> list[int]:
         """Every state on the way, the start included."""

@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
-from arithnet.experiments.fizzbuzz_digits.divisor import MAX_TEST_DIGITS, Candidates, squared_error
+from arithnet.experiments.fizzbuzz_digits.divisor import Accuracies, Candidates, squared_error
 from arithnet.experiments.fizzbuzz_digits.proof import smallest_counterexample
 from arithnet.experiments.fizzbuzz_digits.reader import StateTable, snap
 from arithnet.experiments.fizzbuzz_digits.settings import FizzBuzzDigitsSettings
@@ -58,38 +58,19 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
         scores, charts, metrics = [], [], {}
         tables: dict[int, StateTable] = {}
         mistakes: dict[int, int] = {}
-        lengths = np.arange(1, MAX_TEST_DIGITS + 1)
         for group in self.groups:
             divisor, (reader, _) = group.divisor, group.best()
             table = tables[divisor] = snap(reader)
             if (mistake := smallest_counterexample(table, divisor)) is not None:
                 mistakes[divisor] = mistake
             free, snapped = group.run_freely(reader), group.snapped(table)
-            always_no = 1 - 1 / divisor
-            baseline = np.full(len(lengths), 100 * always_no)
             for name, (seen, by_length) in (("reader", free), ("snapped", snapped)):
                 unseen = float(by_length[group.digits :].mean())
                 scores.append(Score(f"{name} {divisor}", "accuracy", seen, unseen))
             metrics[f"digits_{divisor}"] = group.digits
             metrics[f"states_{divisor}"] = len(table.after)
             metrics[f"proved_{divisor}"] = int(divisor not in mistakes)
-            series = [
-                Series(f"always no {percent(always_no)}", lengths, baseline, "guide"),
-                Series("run freely", lengths, 100 * free.by_length),
-                Series("snapped", lengths, 100 * snapped.by_length),
-            ]
-            label = "digits; it trained left of the line"
-            title = f"Reader for {divisor}: % right by length"
-            charts.append(
-                Chart(
-                    title,
-                    series,
-                    label,
-                    x_marks=[group.digits],
-                    y_range=(0, 100),
-                    name=f"by-length-{divisor}",
-                )
-            )
+            charts.append(_length_chart(group, free, snapped))
         figures: list[Figure] = [charts[0], self._marks(tables), *charts[1:]]
         return Report(
             self._verdict(tables, mistakes),
@@ -101,15 +82,11 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
         )
 
     def _marks(self, tables: dict[int, StateTable]) -> MarkGrid:
+        def is_right(n: int) -> bool:
+            return all(t.says_yes[t.read(str(n))] == (n % d == 0) for d, t in tables.items())
+
         def marks(label: str, numbers: range) -> MarkSection:
-            right = [
-                all(
-                    t.says_yes[t.read(str(n))] == (n % divisor == 0)
-                    for divisor, t in tables.items()
-                )
-                for n in numbers
-            ]
-            return MarkSection(label, numbers.start, np.array(right))
+            return MarkSection(label, numbers.start, np.array([*map(is_right, numbers)]))
 
         lengths = [group.digits for group in self.groups]
         seen, unseen = range(10 ** min(lengths))[:MARKS_SHOWN], 10 ** max(lengths)
@@ -138,13 +115,8 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
         figures: list[Figure] = [states_figure(snap(each), n) for n, each in readers.items()]
         for divisor, reader in readers.items():
             matrices = [(f"digit {digit}", each) for digit, each in enumerate(reader.matrices)]
-            figures.append(
-                HeatMap(
-                    f"Reader for {divisor}: a matrix for each digit",
-                    matrices,
-                    name=f"heat-map-{divisor}",
-                )
-            )
+            title = f"Reader for {divisor}: a matrix for each digit"
+            figures.append(HeatMap(title, matrices, name=f"heat-map-{divisor}"))
         return figures
 
     def weights(self) -> dict[str, NDArray[np.float32]]:
@@ -160,3 +132,20 @@ class FizzBuzzDigitsTask(Task[FizzBuzzDigitsSettings]):
             for name, stacked in group.readers.state_dict().items():
                 saved = checkpoint.weight(f"{group.divisor}.{name}", *stacked.shape[1:])
                 stacked.copy_(torch.tensor(saved))
+
+
+def _length_chart(group: Candidates, free: Accuracies, snapped: Accuracies) -> Chart:
+    lengths, always_no = 1 + np.arange(len(free.by_length)), 1 - 1 / group.divisor
+    baseline = np.full(len(lengths), 100 * always_no)
+    return Chart(
+        f"Reader for {group.divisor}: % right by length",
+        [
+            Series(f"always no {percent(always_no)}", lengths, baseline, "guide"),
+            Series("run freely", lengths, 100 * free.by_length),
+            Series("snapped", lengths, 100 * snapped.by_length),
+        ],
+        "digits; it trained left of the line",
+        x_marks=[group.digits],
+        y_range=(0, 100),
+        name=f"by-length-{group.divisor}",
+    )
