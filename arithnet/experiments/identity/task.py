@@ -85,19 +85,16 @@ class IdentityTask(Task[IdentitySettings]):
         chart = partial(Chart, x_label="x; it trained between the lines", x_marks=(-limit, limit))
         shown = evenly_spaced(to_numpy(self.seen)[:, 0], EXAMPLES_SHOWN)
         examples = Series("examples", shown, shown, "text", joined=False, marker="+")
+        compared = [Series("truth", x, x, "guide"), *curves, examples]
         figures: list[Figure] = [
             chart("Error against x", misses, name="error"),
-            chart(
-                "Answer against x",
-                [Series("truth", x, x, "guide"), *curves, examples],
-                name="answer",
-            ),
+            chart("Answer against x", compared, name="answer"),
         ]
         overall = {"error_unseen": finite_mean(score.unseen for score in errors)}
-        first = [score for score in errors if score.network in self.mlp_names] or errors[:1]
+        first = errors[: len(self.mlp_names) or 1]  # the MLPs, or else the first unit
         name = self.settings.title_of(first[0].network)
         return Report(
-            self._verdict(errors),
+            self._verdict(first, errors[len(first) :]),
             errors,
             figures,
             overall,
@@ -106,25 +103,20 @@ class IdentityTask(Task[IdentitySettings]):
             tested_on=(limit, far),
         )
 
-    def _verdict(self, errors: list[Score]) -> str:
-        mlps = [score for score in errors if score.network in self.mlp_names]
-        first = mlps or errors[:1]
+    def _verdict(self, first: list[Score], rest: list[Score]) -> str:
         seen, unseen = finite_mean(s.seen for s in first), finite_mean(s.unseen for s in first)
         who = "The MLPs miss" if len(first) > 1 else f"The {first[0].network} network misses"
-        if mlps and not self.settings.layers:
-            who = "The neurons miss" if len(mlps) > 1 else "The neuron misses"
+        if self.mlp_names and not self.settings.layers:
+            who = "The neurons miss" if len(first) > 1 else "The neuron misses"
         if not seen < 0.02 * self.settings.train_limit:
             meaning = "even the examples are not learned yet"
         elif unseen > 0.01 * self.settings.test_limit:
             meaning = "the examples are learned, but not the rule"
         else:
             meaning = "what was learned carries over"
-        others = [f"the {s.network} by {number(s.unseen)}" for s in errors[len(first) :]]
-        return self.verdict(
-            f"{who} seen numbers by {number(seen)} and unseen ones by {number(unseen)}"
-            f"{' (' + ', '.join(others) + ')' if others else ''}",
-            meaning,
-        )
+        facts = f"{who} seen numbers by {number(seen)} and unseen ones by {number(unseen)}"
+        others = ", ".join(f"the {s.network} by {number(s.unseen)}" for s in rest)
+        return self.verdict(f"{facts} ({others})" if others else facts, meaning)
 
     def inside(self) -> list[Figure]:
         formulas = [(name, unit.formula("x")) for name, unit in self.units.items()]
@@ -132,38 +124,17 @@ class IdentityTask(Task[IdentitySettings]):
             HeatMap(f"{name}: weights", unit_matrices(unit), name=figure_name("heat-map", name))
             for name, unit in self.units.items()
         ]
-        for run, name in enumerate(self.mlp_names):
-            layers = layer_matrices(self.mlps, run)
-            figures.append(
-                HeatMap(
-                    f"{self.settings.title_of(name)}: weights",
-                    layers,
-                    name=figure_name("heat-map", name),
-                )
-            )
-            if self.settings.layers == 0:
-                weight, bias = (float(matrix[0, 0]) for _, matrix in layers)
-                formulas.append(
-                    (self.titles[name], "y ≈ " + weighted_terms([(weight, "x"), (bias, "")]))
-                )
         if self.mlp_names and self.settings.layers:
             z = np.linspace(-8, 8, CHART_POINTS)
-            bends = [
-                Series(name, z, to_numpy(ACTIVATIONS[name](self.tensor(z))))
-                for name in self.mlp_names
-            ]
-            figures.insert(
-                len(self.units),
-                Chart("The activations' shapes", bends, "what goes in", name="shapes"),
-            )
-        if formulas:
-            figures.insert(
-                0,
-                Table(
-                    "Formulas read off the weights",
-                    ["network", "formula"],
-                    formulas,
-                    name="formula",
-                ),
-            )
-        return figures
+            bends = [Series(k, z, to_numpy(ACTIVATIONS[k](self.tensor(z)))) for k in self.mlp_names]
+            figures.append(Chart("The activations' shapes", bends, "what goes in", name="shapes"))
+        for run, name in enumerate(self.mlp_names):
+            title, layers = self.settings.title_of(name), layer_matrices(self.mlps, run)
+            figures.append(HeatMap(f"{title}: weights", layers, name=figure_name("heat-map", name)))
+            if self.settings.layers == 0:
+                weight, bias = (float(matrix[0, 0]) for _, matrix in layers)
+                terms = weighted_terms([(weight, "x"), (bias, "")])
+                formulas.append((self.titles[name], f"y ≈ {terms}"))
+        title = "Formulas read off the weights"
+        table = Table(title, ["network", "formula"], formulas, name="formula")
+        return [table, *figures] if formulas else figures
