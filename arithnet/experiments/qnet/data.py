@@ -1,6 +1,6 @@
 """A Q-Net's data: decks of cards, and arithmetic problems whose operands are cards from them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +41,10 @@ class Problems(NamedTuple):
     operands: Tensor  # (count, operands), for the baselines
     results: Tensor  # (count,)
 
+    @property
+    def as_numbers(self) -> tuple[Tensor, Tensor]:
+        return self.operands, self.results[:, None]
+
 
 class QNetData:
     """Decks, problems and codes, each by split: "seen", "unseen" or "validation"."""
@@ -50,14 +54,14 @@ class QNetData:
         specs: Sequence[ProblemSpec],
         cards: int,
         rng: np.random.Generator,
-        device: torch.device,
+        tensor: Callable[..., Tensor],  # makes one on the run's device
     ) -> None:
-        self._rng, self._device = rng, device
+        self._rng, self._tensor = rng, tensor
         self.per_number = {split: round(share * cards) for split, share in DECK_SHARES.items()}
         self.decks: dict[str, tuple[Tensor, Tensor]] = {}  # (cards, numbers), sorted by number
         for split, count in self.per_number.items():
             numbers = np.arange(MAX_NUMBER + 1).repeat(count)
-            self.decks[split] = self._floats(deal_cards(numbers, rng)), self._floats(numbers)
+            self.decks[split] = tensor(deal_cards(numbers, rng)), tensor(numbers)
         self.codes: dict[str, Tensor] = {}  # each deck's, once the A-module is frozen
         # By operation and split: both operands' codes, and the true results.
         self.coded: dict[tuple[str, str], tuple[Tensor, Tensor, Tensor]] = {}
@@ -96,8 +100,5 @@ class QNetData:
     def _problems(self, split: str, operands: NDArray[np.int64], results: ArrayLike) -> Problems:
         """These problems, with a random card from the deck for each operand."""
         count = self.per_number[split]
-        rows = torch.tensor(operands * count + self._rng.integers(count, size=operands.shape))
-        return Problems(rows.to(self._device), self._floats(operands.T), self._floats(results))
-
-    def _floats(self, values: ArrayLike) -> Tensor:
-        return torch.tensor(values, dtype=torch.float32).to(self._device)
+        rows = operands * count + self._rng.integers(count, size=operands.shape)
+        return Problems(self._tensor(rows, torch.long), *map(self._tensor, (operands.T, results)))

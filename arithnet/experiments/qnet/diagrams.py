@@ -7,7 +7,7 @@ import numpy as np
 from arithnet.calculator.operations import OPERATIONS
 from arithnet.cards import MAX_NUMBER, deal_cards
 from arithnet.experiments.qnet.model import SavedQNet
-from arithnet.experiments.qnet.settings import QNetSettings, baselines
+from arithnet.experiments.qnet.settings import UNSEEN_OPERANDS, QNetSettings, baselines
 from arithnet.figures.data import Column, Diagram, Node
 from arithnet.inside.drawable import PASSES_ON, Drawable, Focus, Input
 from arithnet.inside.layered import LayeredModel
@@ -22,12 +22,12 @@ def models(settings: QNetSettings, seed: int) -> Iterator[Drawable]:
     for operation in ("mul", "add"):
         yield QNetModel(operation, settings.a_steps)
     sums, products = baselines()
-    yield _baseline("linear sums", "add", sums, range(25, 50))
-    yield _baseline("MLP products", "mul", products, range(6, 10))
+    yield _baseline("linear sums", "add", sums)
+    yield _baseline("MLP products", "mul", products)
 
 
-def _baseline(name: str, op: str, network: Network, unseen: range) -> LayeredModel:
-    operation = OPERATIONS[op]
+def _baseline(name: str, op: str, network: Network) -> LayeredModel:
+    operation, unseen = OPERATIONS[op], UNSEEN_OPERANDS[op]
     problem = Regression(
         [Input(each, default, 0, unseen[-1], 1) for each, default in (("a", 4), ("b", 3))],
         lambda x: operation.true_result(*x.T),

@@ -137,9 +137,8 @@ class QNetEvaluator:
         figures: list[Figure] = [results[name].chart(name) for name in order]
         figures.append(scatter(self.projection))
         metrics = {"pc1_share": float(self.projection.shares[0])}
-        if (
-            self.data.codes
-        ):  # the paper's ten go from 50 to 95, and it tells small results from large
+        if self.data.codes:
+            # The paper's ten go from 50 to 95, and it tells small results from large.
             halves = map(Predictions, *(np.split(column, 2) for column in results[COMPOSED].unseen))
             for size, half in zip(("small", "large"), halves, strict=True):
                 metrics[f"a_b_c_error_{size}"] = half.score("error")

@@ -16,6 +16,7 @@ from arithnet.networks.linear import Linear
 from arithnet.networks.mlp import MLP
 
 PAPER_CARDS = 1000
+UNSEEN_OPERANDS = {"add": range(25, 50), "mul": range(6, 10)}  # the paper's
 
 
 def baselines() -> tuple[Linear, MLP]:

@@ -3,7 +3,7 @@
 from arithnet.calculator.operations import OPERATIONS
 from arithnet.experiments.qnet.data import ProblemSpec
 from arithnet.experiments.qnet.evaluator import Baselines
-from arithnet.experiments.qnet.settings import QNetSettings, baselines
+from arithnet.experiments.qnet.settings import UNSEEN_OPERANDS, QNetSettings, baselines
 from arithnet.experiments.qnet.training import QNetTask
 from arithnet.experiments.weight_matrices import layer_matrices
 from arithnet.figures.data import Figure, HeatMap, Table
@@ -14,13 +14,10 @@ class PaperQNetTask(QNetTask[QNetSettings]):
     """Sums and products, by the Q-Net and by two networks that take plain numbers."""
 
     def problem_specs(self) -> list[ProblemSpec]:
+        sums, products = (OPERATIONS[op].pairs(each) for op, each in UNSEEN_OPERANDS.items())
         return [
-            ProblemSpec(
-                "add", OPERATIONS["add"].pairs(range(25, 50)), repeats=10, unseen_repeats=10
-            ),
-            ProblemSpec(
-                "mul", OPERATIONS["mul"].pairs(range(6, 10)), repeats=200, unseen_repeats=200
-            ),
+            ProblemSpec("add", sums, repeats=10, unseen_repeats=10),
+            ProblemSpec("mul", products, repeats=200, unseen_repeats=200),
         ]
 
     def build_baselines(self) -> Baselines:

@@ -44,7 +44,7 @@ class QNetTask(Task[SettingsT]):
         if self.settings.safe_start:
             self.qnet.a_module.start_safely()
         self.baselines = self.build_baselines()
-        self.data = QNetData(self.problem_specs(), self.settings.cards, self.rng, self.device)
+        self.data = QNetData(self.problem_specs(), self.settings.cards, self.rng, self.tensor)
         self.evaluator = QNetEvaluator(self.qnet, self.baselines, self.data)
         baselines = nn.ModuleDict(dict(self.baselines.values()))
         return nn.ModuleDict({"qnet": self.qnet, "baselines": baselines})
@@ -68,8 +68,7 @@ class QNetTask(Task[SettingsT]):
         yield stage("counting cards", settings.a_steps, [counting])
         if settings.steps > settings.a_steps:
             self.freeze_codes()
-            trainers = [*self._c_module_trainers(), *self._baseline_trainers()]
-            yield stage("arithmetic", settings.steps - settings.a_steps, trainers)
+            yield stage("arithmetic", settings.steps - settings.a_steps, [*self._trainers()])
 
     def freeze_codes(self) -> None:
         with evaluating(self.qnet):
@@ -78,32 +77,18 @@ class QNetTask(Task[SettingsT]):
     def c_module_loss(self, codes: Tensor, results: Tensor) -> Tensor:
         return mse_loss(self.qnet.a_module.decode(codes), results)
 
-    def _c_module_trainers(self) -> Iterator[EpochTrainer]:
-        for operation, c_module in self.qnet.c_modules.items():
-            yield EpochTrainer(
-                c_module_name(operation),
-                c_module,
-                self.c_module_loss,
-                Batches(self.data.coded[operation, "seen"], self.settings.c_batch, self.generator),
-                self.data.coded[operation, "validation"],
-                self.settings.patience,
-                MAX_C_EPOCHS,
-            )
-
-    def _baseline_trainers(self) -> Iterator[EpochTrainer]:
-        for name, (operation, network) in self.baselines.items():
-            seen, validation = (
-                self.data.problems[operation][side] for side in ("seen", "validation")
-            )
-            yield EpochTrainer(
-                name,
-                network,
-                lambda answers, results: mse_loss(answers.squeeze(-1), results),
-                Batches((seen.operands, seen.results), self.settings.c_batch, self.generator),
-                (validation.operands, validation.results),
-                self.settings.patience,
-                MAX_C_EPOCHS,
-            )
+    def _trainers(self) -> Iterator[EpochTrainer]:
+        """For the C-modules, which take codes, and the baselines, which take plain numbers."""
+        batches = partial(Batches, size=self.settings.c_batch, generator=self.generator)
+        trainer = partial(EpochTrainer, patience=self.settings.patience, max_epochs=MAX_C_EPOCHS)
+        splits = "seen", "validation"
+        for op, c_module in self.qnet.c_modules.items():
+            seen, validation = (self.data.coded[op, split] for split in splits)
+            name = c_module_name(op)
+            yield trainer(name, c_module, self.c_module_loss, batches(seen), validation)
+        for name, (op, network) in self.baselines.items():
+            examples, checks = (self.data.problems[op][split].as_numbers for split in splits)
+            yield trainer(name, network, mse_loss, batches(examples), checks)
 
     def track(self) -> list[Score]:
         return self.evaluator.losses()
@@ -119,13 +104,8 @@ class QNetTask(Task[SettingsT]):
         ]
         for operation, c_module in self.qnet.c_modules.items():
             matrices = [(k.removeprefix("mlp.layers."), v) for k, v in parameter_matrices(c_module)]
-            figures.append(
-                HeatMap(
-                    f"C-module for {OPERATIONS[operation].plural}",
-                    matrices,
-                    name=f"heat-map-{operation}",
-                )
-            )
+            title = f"C-module for {OPERATIONS[operation].plural}"
+            figures.append(HeatMap(title, matrices, name=f"heat-map-{operation}"))
         return figures
 
     def restore(self, checkpoint: Checkpoint) -> None:

@@ -32,10 +32,8 @@ class ProductQNetTask(QNetTask[QNetProductSettings]):
 
     def number_line(self) -> Tensor:
         """(100, 16): the code of each number's average card, which has n/100 in every cell."""
-        average_cards = self.tensor(
-            np.arange(MAX_NUMBER + 1)[:, None].repeat(CELLS, axis=1) / CELLS
-        )
-        codes: Tensor = self.qnet.a_module.encode(average_cards)
+        average_cards = np.arange(MAX_NUMBER + 1)[:, None].repeat(CELLS, axis=1) / CELLS
+        codes: Tensor = self.qnet.a_module.encode(self.tensor(average_cards))
         return codes
 
     def freeze_codes(self) -> None:
