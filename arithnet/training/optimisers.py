@@ -20,6 +20,7 @@ class Optimiser(ABC):
 
     def __init__(self, tensors: Iterable[Tensor], decay: float = 0.0) -> None:
         self.tensors, self.decay = list(tensors), decay
+        self.memories: list[dict[str, Tensor]] = []  # of earlier steps, for each tensor
 
     def zero_grad(self) -> None:
         for weights in self.tensors:
@@ -28,11 +29,13 @@ class Optimiser(ABC):
     @abstractmethod
     def step(self, rate: float) -> None: ...
 
-    @abstractmethod
-    def state_dict(self) -> State: ...
+    def state_dict(self) -> State:
+        return {str(at): memory for at, memory in enumerate(self.memories)}
 
-    @abstractmethod
-    def load_state_dict(self, state: State) -> None: ...
+    def load_state_dict(self, state: State) -> None:
+        for at, memory in enumerate(self.memories):
+            for name, tensor in memory.items():
+                tensor.copy_(state[str(at)][name])
 
 
 class GradientDescent(Optimiser):
@@ -45,11 +48,6 @@ class GradientDescent(Optimiser):
                 slope = slope.add(weights, alpha=self.decay) if self.decay else slope
                 weights.add_(slope, alpha=-rate)
 
-    def state_dict(self) -> State:
-        return {}
-
-    def load_state_dict(self, state: State) -> None: ...
-
 
 class AdamW(Optimiser):
     """Moves each weight by a running mean of its slope, over the usual size of that slope."""
@@ -57,7 +55,7 @@ class AdamW(Optimiser):
     def __init__(self, tensors: Iterable[Tensor], betas: Betas, decay: float) -> None:
         super().__init__(tensors, decay)
         self._betas = betas
-        self._moments = [
+        self.memories = [
             {
                 "step": torch.zeros((), device=each.device),
                 "exp_avg": torch.zeros_like(each),
@@ -72,10 +70,10 @@ class AdamW(Optimiser):
         adamw(
             [self.tensors[at] for at in slopes],
             list(slopes.values()),
-            exp_avgs=[self._moments[at]["exp_avg"] for at in slopes],
-            exp_avg_sqs=[self._moments[at]["exp_avg_sq"] for at in slopes],
+            exp_avgs=[self.memories[at]["exp_avg"] for at in slopes],
+            exp_avg_sqs=[self.memories[at]["exp_avg_sq"] for at in slopes],
             max_exp_avg_sqs=[],
-            state_steps=[self._moments[at]["step"] for at in slopes],
+            state_steps=[self.memories[at]["step"] for at in slopes],
             fused=True,  # one call updates every tensor, and reads the step counts on the device
             has_complex=any(each.is_complex() for each in slopes.values()),
             amsgrad=False,
@@ -86,14 +84,6 @@ class AdamW(Optimiser):
             eps=1e-8,
             maximize=False,
         )
-
-    def state_dict(self) -> State:
-        return {str(at): moments for at, moments in enumerate(self._moments)}
-
-    def load_state_dict(self, state: State) -> None:
-        for at, moments in enumerate(self._moments):
-            for name, tensor in moments.items():
-                tensor.copy_(state[str(at)][name])
 
 
 def make_optimiser(

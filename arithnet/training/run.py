@@ -22,7 +22,7 @@ from arithnet.text.parsing import parse_float, parse_int
 from arithnet.training.divergence import Divergence
 from arithnet.training.history import History
 from arithnet.training.loop import train
-from arithnet.training.modes import evaluating, keeping_global_rng, seed_global_rng
+from arithnet.training.modes import keeping_global_rng, seed_global_rng
 from arithnet.training.stage import Stage
 from arithnet.training.state import State, flatten, unflatten
 from arithnet.training.task import Task
@@ -33,6 +33,8 @@ POINTS_PER_RUN = 50  # on its curves, roughly; scoring one costs as much as seve
 MIN_POINTS_PER_STAGE = 10
 MAX_UNCHECKED_STEPS = 200  # steps between looks at the losses; each look makes a GPU wait
 MAX_WEIGHTS_PREVIEWED = 100  # while it trains; a paused run of any size shows its next step
+# What loading a damaged training state may raise.
+_MISFITS = KeyError, ValueError, TypeError, OverflowError, RuntimeError, StopIteration
 
 
 class Run:
@@ -207,7 +209,7 @@ class Run:
 
     def snapshot(self) -> Snapshot:
         tracked = self._track()
-        with self._looking():
+        with self.task.looking():
             report = self.task.report(tracked)
         scores = (*tracked, *report.scores)
         return Snapshot(
@@ -231,7 +233,7 @@ class Run:
         )
 
     def inside(self) -> list[Figure]:
-        with self._looking():
+        with self.task.looking():
             return self.task.inside()
 
     def diagrams(self) -> list[Diagram]:
@@ -253,13 +255,11 @@ class Run:
             now.curves,
             self.task.weights(),
         )._replace(attributes=self.task.attributes())
-        if self._saved:
-            kept = self._saved
+        if kept := self._saved:
             return saved._replace(training_state=kept.training_state, trails=kept.trails)
-        saved = saved._replace(trails=self._trails.trails(self._next_positions()))
-        return (
-            saved._replace(training_state=flatten(self._state())) if saved.is_unfinished else saved
-        )
+        trails = self._trails.trails(self._next_positions())
+        state = flatten(self._state()) if saved.is_unfinished else None
+        return saved._replace(training_state=state, trails=trails)
 
     def _next_positions(self) -> dict[str, tuple[float, ...]]:
         """Where each two-weight model will be after one more step, if that costs little to know."""
@@ -296,14 +296,7 @@ class Run:
             raise CheckpointError(self.task.cannot_continue)
         try:
             self._load_state(self._saved.training_state)
-        except (
-            KeyError,
-            ValueError,
-            TypeError,
-            OverflowError,
-            RuntimeError,
-            StopIteration,
-        ) as error:
+        except _MISFITS as error:
             raise damaged("its training state does not fit its settings") from error
         self.recipe = self.recipe._replace(device=self.task.device.type)
         self.status, self._saved = status, None
@@ -396,7 +389,7 @@ class Run:
 
     def _track(self) -> list[Score]:
         if self._tracked is None:
-            with self._looking():
+            with self.task.looking():
                 self._tracked = self.task.track()
         return self._tracked
 
@@ -404,12 +397,6 @@ class Run:
     def _isolated(self) -> Iterator[None]:
         """Surrounds every use of the networks, so that the caller's random numbers are unharmed."""
         with keeping_global_rng(self.task.device), self.task.reporting_errors():
-            yield
-
-    @contextmanager
-    def _looking(self) -> Iterator[None]:
-        with self._isolated(), evaluating(self.task.model):
-            seed_global_rng(0, self.task.device)
             yield
 
     def _set_status(self, status: Status) -> None:

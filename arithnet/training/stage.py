@@ -31,7 +31,7 @@ class Stage:
     # Both take the number of steps done. The first may return a name for the kind of step that
     # follows (see `cuda_graphs`), and the second returns True to end the stage early.
     before_step: Callable[[int], Hashable] = lambda steps_done: None
-    after_step: Callable[[int], bool] = lambda steps_done: False
+    after_step: Callable[[int], bool | None] = lambda steps_done: None
     # Either side of the optimiser's move, to clip the gradients or to clamp the weights.
     before_move: Callable[[], object] = lambda: None
     after_move: Callable[[], object] = lambda: None

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -14,6 +14,7 @@ from arithnet.figures.data import Figure
 from arithnet.runs.checkpoint import Checkpoint
 from arithnet.runs.results import Score
 from arithnet.runs.snapshot import Report
+from arithnet.training.modes import evaluating, keeping_global_rng, seed_global_rng
 from arithnet.training.optimisers import Betas, Optimiser, make_optimiser
 from arithnet.training.stage import Stage
 
@@ -80,6 +81,13 @@ class Task(ABC, Generic[SettingsT]):
         """Surrounds every use of the networks, for a task that explains their errors."""
         return nullcontext()
 
+    @contextmanager
+    def looking(self) -> Iterator[None]:
+        """Surrounds scoring, which must neither change the run nor depend on what came before."""
+        with keeping_global_rng(self.device), self.reporting_errors(), evaluating(self.model):
+            seed_global_rng(0, self.device)
+            yield
+
     def weights(self) -> dict[str, NDArray[np.float32]]:
         return {name: to_numpy(tensor.float()) for name, tensor in self.model.state_dict().items()}
 
@@ -88,16 +96,9 @@ class Task(ABC, Generic[SettingsT]):
         return {}
 
     def restore(self, checkpoint: Checkpoint) -> None:
-        load_weights(self.model, checkpoint)
+        shapes = {name: each.shape for name, each in self.model.state_dict().items()}
+        saved = {k: torch.tensor(checkpoint.weight(k, *shape)) for k, shape in shapes.items()}
+        self.model.load_state_dict(saved)
 
     def tensor(self, values: ArrayLike, dtype: torch.dtype = torch.float32) -> Tensor:
         return torch.tensor(np.asarray(values), dtype=dtype).to(self.device)
-
-
-def load_weights(model: nn.Module, checkpoint: Checkpoint) -> None:
-    model.load_state_dict(
-        {
-            name: torch.tensor(checkpoint.weight(name, *tensor.shape))
-            for name, tensor in model.state_dict().items()
-        }
-    )

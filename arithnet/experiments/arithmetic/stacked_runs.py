@@ -174,7 +174,7 @@ class StackedRuns:
             torch.nn.utils.clip_grad_value_(self.unit.parameters(), self.config.gradient_limit)
 
     @torch.no_grad()
-    def _after_step(self, steps_done: int) -> bool:
+    def _after_step(self, steps_done: int) -> None:
         steps = self.settings.steps
         if steps_done * SCORINGS // steps > (steps_done - 1) * SCORINGS // steps:
             with evaluating(self.unit):
@@ -183,7 +183,6 @@ class StackedRuns:
                 self._penalised.copy_(torch.from_numpy(validation < self.config.penalise_below))
             if self.config.restarts and steps_done < steps:
                 self._restart_stalled(validation)
-        return False
 
     def _restart_stalled(self, validation: NDArray[np.float32]) -> None:
         improved = validation < self._best_since_restart

@@ -23,7 +23,6 @@ from arithnet.runs.checkpoint import Checkpoint, damaged
 from arithnet.runs.results import Score
 from arithnet.runs.snapshot import Report
 from arithnet.text.formatting import number
-from arithnet.training.modes import evaluating, keeping_global_rng, seed_global_rng
 from arithnet.training.stage import Stage
 from arithnet.training.task import Task, to_numpy
 
@@ -184,8 +183,7 @@ class ArithmeticTask(Task[ArithmeticSettings]):
         unsaved = dict(self.model.named_buffers()).keys() - checkpoint.weights.keys()
         if unsaved and not checkpoint.attributes:
             return False  # some of its state is not in the file, so there is no telling
-        with self.reporting_errors(), keeping_global_rng(self.device), evaluating(self.model):
-            seed_global_rng(0, self.device)
+        with self.looking():
             loss = self.track()[0].seen
         return not np.isclose(
             loss, checkpoint.metrics.get("loss", loss), 0.05, 1e-6, equal_nan=True

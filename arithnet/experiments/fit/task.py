@@ -90,13 +90,12 @@ class FitTask(Task[FitSettings]):
         return torch.stack(list(losses.values()))
 
     @torch.no_grad()
-    def _after_step(self, steps_done: int) -> bool:
+    def _after_step(self, steps_done: int) -> None:
         if self.stopping and self.stopping.is_due(steps_done):
             losses = self._loss("mlp", self.training["mlp"]), self._loss("mlp", self.validation)
             self.stopping.record(self.mlp, steps_done, *losses)
             if steps_done == self.settings.steps:
                 self.stopping.restore_best(self.mlp)
-        return False
 
     def track(self) -> list[Score]:
         def both(name: str) -> Tensor:
