@@ -1,5 +1,6 @@
 import pkgutil
 from dataclasses import dataclass
+from typing import Any
 
 from arithnet.errors import ArithnetError
 from arithnet.experiments.arithmetic import protocol
@@ -38,14 +39,10 @@ class ArithmeticSettings(Settings):
 
     def built_in_unit(self) -> Layer:
         config = TRAIN_CONFIGS[str(self.unit)]
-        options = {
-            k: v for k, v in config.options.items() if not (k == "wide" and self.small_start)
-        }
-        sizes = [[2, self.width, 1]] if self.unit == "mlp" else [2, 1]
-        unit: Layer = pkgutil.resolve_name(f"arithnet.networks.{config.unit_class}")(
-            *sizes, **options
-        )
-        return unit
+        unit_class: type[Layer] = pkgutil.resolve_name(f"arithnet.networks.{config.unit_class}")
+        sizes: list[Any] = [[2, self.width, 1]] if self.unit == "mlp" else [2, 1]
+        start = {"wide": False} if self.small_start and "wide" in config.options else {}
+        return unit_class(*sizes, **{**config.options, **start})
 
     def check(self) -> None:
         if not self.ranges.unseen_parts:

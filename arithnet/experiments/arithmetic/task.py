@@ -125,12 +125,12 @@ class ArithmeticTask(Task[ArithmeticSettings]):
         )
 
     def _formula(self) -> list[Figure]:
-        unit: Any = self.runs.first_unit()
-        if not _writes_own_formula(unit):
+        unit = self.runs.first_unit()
+        formula = getattr(unit, "formula", None)
+        # One that a user's unit inherits from ours may no longer be true.
+        if not callable(formula) or (_is_ours(formula) and not _is_ours(type(unit))):
             return []
-        return [
-            Table("Formula read off the weights", [""], [[str(unit.formula("ab"))]], name="formula")
-        ]
+        return [Table("Formula read off the weights", [""], [[str(formula("ab"))]], name="formula")]
 
     def inside(self) -> list[Figure]:
         unit = self.runs.first_unit()
@@ -146,11 +146,10 @@ class ArithmeticTask(Task[ArithmeticSettings]):
         return self._plain_state.to_arrays() if self._plain_state else {}
 
     def restore(self, checkpoint: Checkpoint) -> None:
-        saved, ours = (
-            {k: v.shape for k, v in w.items()} for w in (checkpoint.weights, self.weights())
-        )
+        saved = {(name, each.shape) for name, each in checkpoint.weights.items()}
+        ours = {(name, each.shape) for name, each in self.weights().items()}
         if self.runs.own and saved != ours:
-            misfit = min(name for name, _ in saved.items() ^ ours.items())
+            misfit, _ = min(saved ^ ours)
             raise CheckpointError(
                 f"The saved weights do not fit {self.name} as it is now: {quote(misfit)} differs."
             )
@@ -192,9 +191,3 @@ class ArithmeticTask(Task[ArithmeticSettings]):
 
 def _is_ours(definition: object) -> bool:
     return str(getattr(definition, "__module__", "")).startswith("arithnet.")
-
-
-def _writes_own_formula(unit: nn.Module) -> bool:
-    """Whether it has a formula to trust. One inherited from our units may no longer be true."""
-    formula = getattr(unit, "formula", None)
-    return callable(formula) and (_is_ours(type(unit)) or not _is_ours(formula))

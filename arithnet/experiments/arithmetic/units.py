@@ -14,7 +14,7 @@ class TrainConfig(NamedTuple):
 
     unit_class: str = ""  # as "module:Class", within arithnet.networks
     operations: tuple[str, ...] = ALL  # those that the arena gives it
-    options: Mapping[str, Any] = {}  # for its constructor, which also gets a generator
+    options: Mapping[str, Any] = {}  # for its constructor
     rate_factor: float = 1.0
     penalty_weight: PenaltyWeight = lambda step, operation: 0.0  # of its `penalty()` in the loss
     penalise_below: float | None = None  # only runs whose validation MSE is under this

@@ -89,11 +89,5 @@ class ClockTask(Task[ClockSettings]):
 
     def inside(self) -> list[Figure]:
         codes = [("codes", to_numpy(self.network.codes).T)]
-        return [
-            HeatMap(
-                f"{NAME}: weights",
-                codes,
-                "Each column is a number's code, from 0 up.",
-                name="heat-map",
-            )
-        ]
+        note = "Each column is a number's code, from 0 up."
+        return [HeatMap(f"{NAME}: weights", codes, note, name="heat-map")]

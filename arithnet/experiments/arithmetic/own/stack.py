@@ -131,12 +131,9 @@ def _seed(seed: int) -> None:
 
 
 def _build(name: str, unit_class: Callable[[int, int], Any], seed: int) -> nn.Module:
+    """A new unit, checked by one call that also gives any lazy layers their sizes."""
     _seed(seed)
-    return _checked(name, unit_class(2, 1))
-
-
-def _checked(name: str, unit: object) -> nn.Module:
-    """The unit, after one call that also gives any lazy layers their sizes."""
+    unit = unit_class(2, 1)
     if not isinstance(unit, nn.Module):
         raise UnitError(f"{name}(2, 1) must be a torch.nn.Module, not a {type(unit).__name__}.")
     if not any(each.requires_grad for each in unit.parameters()):

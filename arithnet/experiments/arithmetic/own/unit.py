@@ -121,11 +121,7 @@ def _names_a_file(given: object) -> bool:
 
 def _is_users(filename: str) -> bool:
     """Whether a traceback's frame is outside arithnet, torch and the plumbing that calls it."""
-    packages = [
-        sys.modules[name].__path__[0] for name in ("arithnet", "torch") if name in sys.modules
-    ]
-    is_plumbing = filename.startswith("<frozen") or Path(filename).name in (
-        "contextlib.py",
-        "runpy.py",
-    )
-    return not is_plumbing and not any(map(Path(filename).is_relative_to, packages))
+    path = Path(filename)
+    loaded = (sys.modules[name] for name in ("arithnet", "torch") if name in sys.modules)
+    is_plumbing = filename.startswith("<frozen") or path.name in ("contextlib.py", "runpy.py")
+    return not is_plumbing and not any(path.is_relative_to(each.__path__[0]) for each in loaded)
