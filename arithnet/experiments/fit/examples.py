@@ -73,16 +73,10 @@ class Examples:
         """Why the power law cannot take part. Empty if every seen value has a logarithm."""
         for name, values in self.seen_columns:
             if len(found := np.flatnonzero(values <= 0)):
-                where = (
-                    "at one point"
-                    if self.rows.formula
-                    else f"on line {self.rows.lines[self.seen[found[0]]]}"
-                )
-                advice = (
-                    " Without that row, it may join in."
-                    if len(found) == 1 and not self.rows.formula
-                    else ""
-                )
+                where, advice = "at one point", ""
+                if not self.rows.formula:
+                    where = f"on line {self.rows.lines[self.seen[found[0]]]}"
+                    advice = " Without that row, it may join in." if len(found) == 1 else ""
                 return (
                     f"power sits out, as it needs values above 0: {quote(name)} is "
                     f"{values[found[0]]:.3g} {where}.{advice}"
@@ -100,9 +94,9 @@ class Examples:
         return any(self._principal_axes(is_log)[0].min() < NEARLY_SAME for is_log in scales)
 
     def _principal_axes(self, is_log: bool) -> tuple[Array, Array]:
+        """The variances, and their directions."""
         x = self.scales(is_log).x.apply(self.rows.x[self.seen])
-        variances, axes = np.linalg.eigh(x.T @ x / len(x))
-        return variances, axes
+        return np.linalg.eigh(x.T @ x / len(x))
 
     @property
     def seen_columns(self) -> list[tuple[str, Array]]:

@@ -110,8 +110,7 @@ def laws_table(
         for name, law in laws.items()
     ]
     header = ["model", "formula", *(["seen error", "unseen error"] if errors else [])]
-    counts = f"{len(examples.seen):,} rows are seen, and {len(examples.unseen):,} unseen."
-    notes = [counts]
+    notes = [f"{len(examples.seen):,} rows are seen, and {len(examples.unseen):,} unseen."]
     if errors and any(each.relative for each in errors.values()):
         notes.append("Errors are means; percentages are medians.")
     note = " ".join([*notes, *remarks(examples)])

@@ -44,10 +44,6 @@ def power_law(rows: Rows, scales: Scales, weights: Array, bias: float) -> Law:
     )
 
 
-def mlp_law(weights: int) -> Law:
-    return Law(f"no short formula: it has {weights:,} weights")
-
-
 def _unscaled(scales: Scales, weights: Array, bias: float) -> tuple[tuple[float, ...], float]:
     """A line's slopes and intercept, from those that it has between standardised values."""
     slopes = weights * scales.y.spread / scales.x.spread

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from arithnet.experiments.fit import findings
 from arithnet.experiments.fit.charts import fit_chart, mlp_chart, validation_chart
 from arithnet.experiments.fit.early_stopping import EarlyStopping
-from arithnet.experiments.fit.laws import Law, line_law, mlp_law, power_law
+from arithnet.experiments.fit.laws import Law, line_law, power_law
 from arithnet.experiments.fit.settings import FitSettings
 from arithnet.experiments.weight_matrices import layer_matrices
 from arithnet.figures.data import Figure, HeatMap
@@ -46,9 +46,8 @@ class FitTask(Task[FitSettings]):
         model = nn.ModuleDict(self.networks)
         self.stopping = EarlyStopping(self.mlp, settings.steps) if settings.validation else None
         if self.stopping:
-            self.training["mlp"] = self._batch(
-                "mlp", np.setdiff1d(examples.seen, examples.validation)
-            )
+            rest = np.setdiff1d(examples.seen, examples.validation)
+            self.training["mlp"] = self._batch("mlp", rest)
             self.validation = self._batch("mlp", examples.validation)
             model["early_stopping"] = self.stopping
         return model
@@ -128,7 +127,8 @@ class FitTask(Task[FitSettings]):
             weights, bias = self.whitening[name] @ to_numpy(line.weight)[0], to_numpy(line.bias)[0]
             read = power_law if name == "power" else line_law
             laws[name] = read(self.examples.rows, self.scales[name], weights, bias)
-        return laws | {"mlp": mlp_law(sum(each.numel() for each in self.mlp.parameters()))}
+        count = sum(each.numel() for each in self.mlp.parameters())
+        return laws | {"mlp": Law(f"no short formula: it has {count:,} weights")}
 
     def report(self, tracked: list[Score]) -> Report:
         examples, laws = self.examples, self.laws()
