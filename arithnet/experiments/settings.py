@@ -199,6 +199,7 @@ class Settings:
 
     steps: int = setting(1000, STEPS, "How many times the weights are nudged")
     learning_rate: float = setting(0.01, LEARNING_RATE, "The size of each nudge")
+    _: dataclasses.KW_ONLY
     optimiser: str = setting(
         "adam",
         Choice(("adam", "sgd")),

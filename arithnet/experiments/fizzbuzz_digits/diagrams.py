@@ -56,7 +56,7 @@ class ReaderModel(Drawable):
             before, after = map(state_name, walk[at - 1 : at + 1])
             step = f"In state {before}, the digit {digits[at - 1]} leads to {after}."
         note = (
-            f"{step} Does {self._divisor} divide {digits}? It says {verdicts[walk[-1]]}, and that is "
-            f"{'right' if said == true else 'wrong'}."
+            f"{step} Does {self._divisor} divide {digits}? It says {verdicts[walk[-1]]}, "
+            f"and that is {'right' if said == true else 'wrong'}."
         )
         return Diagram(self.name, columns, (at, walk[at]), note=note)
