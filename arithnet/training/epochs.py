@@ -9,8 +9,6 @@ from torch import Tensor, nn
 
 from arithnet.training.batches import Batches
 from arithnet.training.modes import evaluating
-from arithnet.training.optimisers import make_optimiser
-from arithnet.training.stage import Stage
 from arithnet.training.state import State
 
 
@@ -74,36 +72,3 @@ class EpochTrainer:
         self.stopped, self._best_loss = state["stopped"], state["best_loss"]
         self._best_epoch = state["best_epoch"]
         self._best_weights = state["best_weights"] if self._best_epoch else {}
-
-
-def joint_stage(
-    name: str,
-    steps: int,
-    trainers: Sequence[EpochTrainer],
-    schedule: Callable[[float], float],
-    optimiser: str,
-    beta2: float,
-) -> Stage:
-    """A stage that gives each trainer a batch per step, and ends when all have stopped."""
-
-    def forward() -> tuple[Sequence[Tensor | None], Sequence[Tensor | None]]:
-        answers, truths = zip(*(trainer.answer_next() for trainer in trainers), strict=True)
-        return answers, truths
-
-    def all_stopped(steps_done: int) -> bool:
-        for trainer in trainers:
-            trainer.after_step(steps_done)
-        return all(trainer.stopped for trainer in trainers)
-
-    parameters = [p for trainer in trainers for p in trainer.network.parameters()]
-    return Stage(
-        name,
-        steps,
-        networks=[trainer.name for trainer in trainers],
-        forward=forward,
-        loss=lambda *both: torch.stack([*map(EpochTrainer.loss_of, trainers, *both)]),
-        optimiser=make_optimiser(optimiser, parameters, betas=(0.9, beta2)),
-        schedule=schedule,
-        after_step=all_stopped,
-        stateful={trainer.name: trainer for trainer in trainers},
-    )

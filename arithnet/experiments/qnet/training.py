@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, TypeVar
 
+import torch
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
@@ -20,8 +21,9 @@ from arithnet.runs.checkpoint import Checkpoint
 from arithnet.runs.results import Score
 from arithnet.runs.snapshot import Report
 from arithnet.training.batches import Batches
-from arithnet.training.epochs import EpochTrainer, joint_stage
+from arithnet.training.epochs import EpochTrainer
 from arithnet.training.modes import evaluating
+from arithnet.training.optimisers import make_optimiser
 from arithnet.training.stage import SCHEDULES, Stage
 from arithnet.training.task import Task
 
@@ -51,12 +53,6 @@ class QNetTask(Task[SettingsT]):
 
     def stages(self) -> Iterator[Stage]:
         settings, a_module = self.settings, self.qnet.a_module
-        stage = partial(
-            joint_stage,
-            schedule=SCHEDULES[settings.schedule],
-            optimiser=settings.optimiser,
-            beta2=settings.beta2,
-        )
         counting = EpochTrainer(
             A_MODULE,
             a_module,
@@ -65,10 +61,35 @@ class QNetTask(Task[SettingsT]):
             validation=self.data.decks["validation"],
             patience=settings.patience,
         )
-        yield stage("counting cards", settings.a_steps, [counting])
+        yield self._stage("counting cards", settings.a_steps, [counting])
         if settings.steps > settings.a_steps:
             self.freeze_codes()
-            yield stage("arithmetic", settings.steps - settings.a_steps, [*self._trainers()])
+            yield self._stage("arithmetic", settings.steps - settings.a_steps, [*self._trainers()])
+
+    def _stage(self, name: str, steps: int, trainers: list[EpochTrainer]) -> Stage:
+        """It gives each trainer a batch per step, and ends when all have stopped."""
+
+        def forward() -> tuple[Any, Any]:
+            answers, truths = zip(*(trainer.answer_next() for trainer in trainers), strict=True)
+            return answers, truths
+
+        def all_stopped(steps_done: int) -> bool:
+            for trainer in trainers:
+                trainer.after_step(steps_done)
+            return all(trainer.stopped for trainer in trainers)
+
+        weights = [each for trainer in trainers for each in trainer.network.parameters()]
+        return Stage(
+            name,
+            steps,
+            networks=[trainer.name for trainer in trainers],
+            forward=forward,
+            loss=lambda *both: torch.stack([*map(EpochTrainer.loss_of, trainers, *both)]),
+            optimiser=make_optimiser(self.settings.optimiser, weights, (0.9, self.settings.beta2)),
+            schedule=SCHEDULES[self.settings.schedule],
+            after_step=all_stopped,
+            stateful={trainer.name: trainer for trainer in trainers},
+        )
 
     def freeze_codes(self) -> None:
         with evaluating(self.qnet):
