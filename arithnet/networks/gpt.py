@@ -17,7 +17,7 @@ from arithnet.networks.operations import (
 )
 
 START_SIZE = 0.1  # of the vectors; from larger ones, some seeds never line up the digits
-BIAS_GAIN = 8  # so that a head's taste for a column grows as fast as its other scores
+BIAS_GAIN = 8  # so that `column_bias` changes the scores as fast as the other weights do
 
 
 def _random_vectors(vectors: Array, generator: Generator) -> None:

@@ -32,7 +32,7 @@ class INALU(Unit):
         self.gate_weight = weights(outputs, 1)
 
     def reset_parameters(self, generator: Generator = None) -> None:
-        super().reset_parameters(generator)  # replaced below, but each seed's start counts them
+        super().reset_parameters(generator)  # overwritten below, but it moves the generator on
         for nac in (self.adder, self.multiplier):
             normal_(nac.w_hat, 0.88, 0.2, generator)
             normal_(nac.m_hat, 0.5, 0.2, generator)

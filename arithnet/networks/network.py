@@ -93,7 +93,7 @@ class Layer(Network):
 
 
 def checks_width(forward: ForwardT) -> ForwardT:
-    """Has a layer's `forward` refuse an input of the wrong width, which could else broadcast."""
+    """Decorates a `forward`, to refuse an input of the wrong width. It might be broadcast."""
 
     @wraps(forward)
     def checked(layer: Layer, *inputs: Array, **named: Array) -> Array:

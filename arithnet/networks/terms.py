@@ -47,6 +47,7 @@ def _method(operation: Callable[..., Array], order: int = 1) -> Callable[..., Te
     return lambda *operands: _apply(operation, *operands[::order])
 
 
+# Each operation and each of Python's operators makes a new term, when it is given one.
 for _operation in OPERATIONS.values():
     _operation.register(Term, partial(_apply, _operation))
 for _name in ("neg", "abs", "add", "sub", "mul", "truediv", "pow"):

@@ -76,7 +76,7 @@ class Writer:
                 return self._product(self._raised, place[1], *base)
             case ops.as_row:
                 return self.write(operands[0], (place[1], 0))
-            case ops.guard if not _holds(term, place):
+            case ops.guard if not _is_clipping(term, place):
                 return self.write(operands[0], place)
             case operator.add if _adds_only_epsilon(term, place):
                 return self.write(operands[0], place)
@@ -137,7 +137,7 @@ class Writer:
         return Text(self.times.join(factors + rest), PRODUCT)
 
 
-def _holds(guard: Term, place: Place) -> bool:
+def _is_clipping(guard: Term, place: Place) -> bool:
     """Whether a guard changes the number that passes through it."""
     return value_at(guard, place) != value_at(guard.operands[0], place)
 
@@ -150,7 +150,7 @@ def _adds_only_epsilon(total: Term, place: Place) -> bool:
 
 def _base_of_powers(exponent: Term, place: Place) -> tuple[Term, Term] | None:
     """x and W, if this is W log x: its exponential then reads better as a product of powers."""
-    if exponent.operation is ops.guard and not _holds(exponent, place):
+    if exponent.operation is ops.guard and not _is_clipping(exponent, place):
         exponent = exponent.operands[0]
     if exponent.operation is not ops.weighted_sum or len(exponent.operands) != 2:
         return None

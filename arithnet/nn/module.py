@@ -38,7 +38,7 @@ class InTorch:
         kept = deepcopy(given.state_dict())
         network_class.reset_parameters(self, generator)
         given.load_state_dict(kept)
-        # As in torch, a subclass's own start applies. One with an `__init__` is not ready for it.
+        # Call a subclass's `reset_parameters` too, unless its own `__init__` has yet to finish.
         own = type(self)
         has_own_start = own.reset_parameters is not network_class.reset_parameters
         if has_own_start and own.__init__ is InTorch.__init__:
@@ -72,10 +72,12 @@ def _torch_class(network_class: type[Network]) -> Any:
 
 
 def _empty(network_class: Any) -> Any:
+    """A torch module for this kind of network, with no attributes yet."""
     return object.__new__(_torch_class(network_class))
 
 
 def _network_class(torch_class: type) -> Any:
+    """The base that has its formula."""
     return next(
         each
         for each in torch_class.__mro__
