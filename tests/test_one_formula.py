@@ -13,7 +13,7 @@ from arithnet.compare.arena.runner import ArenaRunner
 from arithnet.errors import ArithnetError
 from arithnet.experiments import catalogue
 from arithnet.experiments.adder.model import SavedAdder
-from arithnet.experiments.adder.proof import prove
+from arithnet.experiments.adder.proof import check_windows, prove
 from arithnet.experiments.arithmetic.units import TRAIN_CONFIGS, TrainConfig
 from arithnet.inside.drawable import Focus
 from arithnet.inside.hill import loss_grid
@@ -81,7 +81,7 @@ def attending_to_nothing(forward):
 
 def test_a_gpt_that_looks_past_its_window_is_not_proved(monkeypatch):
     monkeypatch.setattr(gpt, "math", types.SimpleNamespace(sqrt=math.sqrt, inf=50))
-    assert "more than two columns" in prove(SavedAdder.of(shipped("gpt-columns"))).obstacle
+    assert "more than two columns" in check_windows(SavedAdder.of(shipped("gpt-columns"))).obstacle
 
 
 def test_the_qnet(monkeypatch):

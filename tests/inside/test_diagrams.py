@@ -37,12 +37,11 @@ def test_any_choice_can_be_drawn_at_any_size(experiment, settings):
         explorer.pick(rng.randrange(6) ** 2 // 2, rng.randrange(7) ** 2)
         explorer.next_weight(rng.randrange(40))
         size = rng.randrange(1, 200), rng.randrange(1, 50)
-        for figure in [explorer.diagram(saved), *explorer.hill(saved)]:
+        diagram = explorer.diagram(saved)
+        for figure in [diagram, *explorer.hill(saved)]:
             drawn(figure, *size)
             assert "".join(drawn(figure, ascii=True)).isascii()
-        assert "┏" in "".join(drawn(explorer.diagram(saved))) or "[" in "".join(
-            drawn(explorer.diagram(saved))
-        )
+        assert {"┏", "["} & set("".join(drawn(diagram)))
 
 
 def test_a_wide_layer_is_abridged_around_the_chosen_neuron_and_can_be_clicked():

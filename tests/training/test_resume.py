@@ -47,7 +47,7 @@ def test_stopping_at_every_step(experiment):
 
 
 LONGER = [
-    ("identity", {"steps": 300}),
+    ("identity", {"steps": 300, "networks": "ReLU,Tanh,NALU", "layers": 1}),
     ("qnet", {"steps": 400, "patience": 1, "a_share": 0.6, "learning_rate": 0.03}),
     ("qnet-product", {"steps": 200, "patience": 2}),
     *(("arithmetic", {"steps": 200, "unit": unit}) for unit in TRAIN_CONFIGS),
@@ -89,7 +89,7 @@ def test_rate_changes_before_and_after_the_stop():
 @pytest.mark.parametrize("steps_later", [1, 6])
 def test_a_divergence_is_dated_the_same_whether_or_not_it_had_been_noticed(steps_later):
     def poisoned():
-        run = small_run("identity", steps=320)
+        run = small_run("identity", steps=320, networks="Sigmoid,ReLU,Tanh", layers=1)
         run.step(6)
         run.task.mlps.layers[0].weight.detach()[2] = math.nan
         run.step(steps_later)
