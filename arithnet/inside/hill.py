@@ -82,16 +82,14 @@ def loss_map(model: LayeredModel, saved: Checkpoint) -> Chart:
     path = np.array([*(trail.points if trail else ()), now])
     path = path[np.isfinite(path).all(axis=1)].clip(-MAX_REACH, MAX_REACH)
     reach = reach_for(*path.ravel())
-    series = [
-        _line("", path, "text"),
-        _mark("start", path[:1], "text", "○"),
-    ]
+    x, y = path.T
+    series = [Series("", x, y, "text"), Series("start", x[:1], y[:1], "text", False, "○")]
     note = "Clear ground is low loss. The line is the path so far."
     if trail and trail.next_point and np.array_equal(trail.points[-1], now):
         arrow, stretch = _arrow(now, np.array(trail.next_point), reach)
         series += arrow
         note += f" The arrow is magnified {number(stretch)}×." if stretch > 1 else ""
-    series.append(_mark("now", path[-1:], "highlight", "●"))
+    series.append(Series("now", x[-1:], y[-1:], "highlight", False, "●"))
     across, up = (each.label.replace("weight ", "") for each in model.two_weights)
     window = (-reach, reach)
     return Chart(
@@ -129,17 +127,7 @@ def _arrow(start: Array, end: Array, reach: float) -> tuple[list[Series], float]
     if not 0 < length < math.inf:
         return [], 1
     stretch = 10.0 ** max(math.ceil(math.log10(MIN_ARROW * 2 * reach / length) - 0.5), 0)
-    shaft = np.array([start, start + stretch * step])
+    x, y = np.column_stack([start, start + stretch * step])
     head = _ARROWS[round(math.atan2(step[1], step[0]) / (math.pi / 4)) % len(_ARROWS)]
-    return [
-        _line("", shaft, "highlight"),
-        _mark("next step", shaft[1:], "highlight", head),
-    ], stretch
-
-
-def _line(label: str, points: Array, colour: str) -> Series:
-    return Series(label, points[:, 0], points[:, 1], colour)
-
-
-def _mark(label: str, points: Array, colour: str, marker: str) -> Series:
-    return _line(label, points, colour)._replace(joined=False, marker=marker)
+    tip = Series("next step", x[1:], y[1:], "highlight", False, head)
+    return [Series("", x, y, "highlight"), tip], stretch

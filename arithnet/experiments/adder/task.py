@@ -64,7 +64,7 @@ class AdderTask(Task[AdderSettings]):
 
     def _batch(self, a: Array, b: Array) -> Batch:
         text, answer = self.settings.layout.example(a, b)
-        return Batch(self.tensor(text.copy(), torch.long), self.tensor(answer.copy(), torch.long))
+        return Batch(self.tensor(text, torch.long), self.tensor(answer.copy(), torch.long))
 
     def scores(self, text: Tensor, written: int) -> Tensor:
         """(sums, written, 10): before each digit of the answer, its scores for that digit."""
@@ -162,12 +162,10 @@ class AdderTask(Task[AdderSettings]):
             a, b = (each[:2] for each in self.operands[length])
             for digits in zip(a, b, adder.add(a, b), true_sum(a, b), strict=True):
                 first, second, answer, truth = map(numeral_of, digits)
-                rows.append(
-                    [f"{first}+{second}", f"{'✓' if answer == truth else '✗'} {answer}", truth]
-                )
-        return Table(
-            "Its answers to some unseen sums", ["sum", "answer", "truth"], rows, name="answers"
-        )
+                mark = "✓" if answer == truth else "✗"
+                rows.append([f"{first}+{second}", f"{mark} {answer}", truth])
+        header = ["sum", "answer", "truth"]
+        return Table("Its answers to some unseen sums", header, rows, name="answers")
 
     def inside(self) -> list[Figure]:
         matrices = [
@@ -193,10 +191,10 @@ def _proof_note(proof: Proof | None) -> str:
 
 
 def _length_chart(seen: float, right: dict[int, float]) -> Chart:
-    places = np.arange(len(right))
+    places, percents = np.arange(len(right)), 100 * np.array([*right.values()])
     series = [
-        Series("", places, 100 * np.array(list(right.values())), "guide", name="unseen, joined"),
-        Series("unseen", places, 100 * np.array(list(right.values())), "unseen", joined=False),
+        Series("", places, percents, "guide", name="unseen, joined"),
+        Series("unseen", places, percents, "unseen", joined=False),
         Series("seen", [0], [100 * seen], "seen", joined=False),
     ]
     return Chart(

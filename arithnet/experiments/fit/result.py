@@ -88,17 +88,14 @@ class Fit:
         point = read_point(x[0] if len(x) == 1 else x, self._examples.rows)
         return {name: float(y[0]) for name, y in self._task.predict(np.array([point])).items()}
 
-    def is_beyond_the_seen_rows(self, point: Point) -> bool:
-        seen = self._examples.rows.x[self._examples.seen]
-        return bool(((point < seen.min(axis=0)) | (point > seen.max(axis=0))).any())
-
     def predictions_table(self, points: list[Point]) -> Table:
         rows, lines = self._examples.rows, []
+        seen = rows.x[self._examples.seen]
         for point in points:
             values = *point, *self.predict(point).values()
             cells = [f"{each:.5g}" if np.isfinite(each) else "no number" for each in values]
-            remark = "beyond the seen rows" if self.is_beyond_the_seen_rows(point) else ""
-            lines.append([*cells, remark])
+            is_beyond = ((point < seen.min(axis=0)) | (point > seen.max(axis=0))).any()
+            lines.append([*cells, "beyond the seen rows" if is_beyond else ""])
         header = [*rows.x_names, *self._task.networks, ""]
         return Table(f"Predicted {rows.y_name}", header, lines)
 
