@@ -149,7 +149,7 @@ def test_a_figure_that_is_not_picked_by_its_name_is_a_warning_with_the_names(cli
     assert "mine.md:5: Warning: No figure is named 'against truth'. It shows 'answer'" in titled
     assert wrong.endswith("are: loss, answer, error, formula, scores, heat-map, network, map.")
     assert dials.endswith("The names are: hill, map.")
-    shown = [step.activity.figures(step.figure)[0].name for step in lesson.steps[:3]]
+    shown = [step.activity.measure(step.figure).figures[0].name for step in lesson.steps[:3]]
     assert shown == ["formula", "answer", "loss"]
 
 

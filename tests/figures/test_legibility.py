@@ -78,7 +78,7 @@ def test_lesson_bs_charts_leave_room_for_the_curve_in_the_smallest_terminal(poin
     steps = Library().lessons["more/overfitting"].steps
     for step in (each for each in steps if each.activity):
         recipe = catalogue.replan(step.activity.recipe, {"steps": 20, "points": points})
-        (chart,) = replace(step.activity, recipe=recipe).figures(step.figure)
+        (chart,) = replace(step.activity, recipe=recipe).measure(step.figure).figures
         plot = [line for line in text_of(chart, 46, 15) if "│" in line or "┤" in line]
         assert sum(each.joined for each in chart.series) == 2
         assert sum(line.count("o") + line.count("x") for line in plot) <= 36

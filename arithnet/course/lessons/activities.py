@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from arithnet.cards import MAX_NUMBER, cards_for
 from arithnet.compare.arena.plan import ArenaPlan, plan_arena
@@ -23,7 +23,7 @@ from arithnet.experiments.fit.settings import DATA_SETTINGS, with_data
 from arithnet.experiments.qnet.latent import CODE_KINDS, project_kind, scatter
 from arithnet.experiments.qnet.model import SavedQNet
 from arithnet.experiments.settings import Float
-from arithnet.figures.data import CardGrid, Figure, Table
+from arithnet.figures.data import CardGrid, Table
 from arithnet.runs.checkpoint import Checkpoint
 from arithnet.runs.recipe import Recipe
 from arithnet.runs.results import Status
@@ -47,22 +47,20 @@ _QUOTED_OR_KEY = re.compile(r'["“][^"”]*["”]|(?:^|[\s,;]+)(?P<key>[A-Za-z_
 class Activity(ABC):
     """Something that a step opens. It parses, measures and describes itself."""
 
+    figure_names: ClassVar[tuple[str, ...]] = ()
+
     @classmethod
     @abstractmethod
     def parse(cls, text: str, folder: Path) -> Self:
         """Read what follows its keyword on the `Open:` line of a lesson in `folder`."""
 
     @abstractmethod
-    def measure(self) -> Metrics:
-        """Do it with no student, for the results that `Expect:` and `Goal:` speak of."""
+    def measure(self, figure: str = "") -> Measurement:
+        """Do it with no student: what it shows, given the step's `Figure:`, and its results."""
 
     def play(self) -> tuple[Metrics, list[View]]:
-        """As `measure`, with the names and titles of any figures that a step can pick among."""
-        return self.measure(), []
-
-    @abstractmethod
-    def figures(self, wanted: str) -> list[Figure]:
-        """What it shows once it is done, given the step's `Figure:`, for a handout."""
+        """Its results, with the names and titles of any figures that a step can pick among."""
+        return self.measure().metrics, [*map(View, self.figure_names)]
 
     @abstractmethod
     def command(self) -> str:
@@ -111,15 +109,13 @@ class TrainActivity(Activity):
             catalogue.plan(experiment.name, _with_table(changes, folder), seed=seed), (), folder
         )
 
-    def measure(self) -> Metrics:
-        return self.play()[0]
+    def measure(self, figure: str = "", is_trained: bool = True) -> Measurement:
+        saved, views = self._train(is_trained)
+        return Measurement(shown(figure, views).figures(), self.metrics_of(saved))
 
     def play(self) -> tuple[Metrics, list[View]]:
         saved, views = self._train()
         return self.metrics_of(saved), [View(each.name, each.title) for each in views]
-
-    def figures(self, wanted: str, is_trained: bool = True) -> list[Figure]:
-        return shown(wanted, self._train(is_trained)[1]).figures()
 
     def _train(self, to_the_end: bool = True) -> tuple[Checkpoint, list[View]]:
         run, model = catalogue.start(self.recipe), catalogue.models_of(self.recipe)[0]
@@ -169,7 +165,7 @@ class TrainActivity(Activity):
         return replace(self, recipe=catalogue.plan(self.recipe.experiment, settings, seed=seed))
 
     @staticmethod
-    def metrics_of(checkpoint: Checkpoint) -> Metrics:
+    def metrics_of(checkpoint: Checkpoint) -> dict[str, float]:
         return {**checkpoint.metrics, "diverged": int(checkpoint.status is Status.DIVERGED)}
 
 
@@ -186,17 +182,12 @@ class PlaygroundActivity(Activity):
             tuple(choose(n, SHIPPED_MODELS, "model") for n in _names(text) or SHIPPED_MODELS)
         )
 
-    def measure(self) -> Metrics:
-        return self._answers().metrics
-
-    def figures(self, wanted: str) -> list[Figure]:
-        return self._answers().figures[:2]
-
-    def _answers(self) -> Measurement:
+    def measure(self, figure: str = "") -> Measurement:
         if not self.question:
             return Measurement([], {})
         question = read_question(self.question)
-        return question.compare(question.ask_each(question.suitable(self.checkpoints())))
+        answers = question.compare(question.ask_each(question.suitable(self.checkpoints())))
+        return answers._replace(figures=answers.figures[:2])
 
     def command(self) -> str:
         if self.question:
@@ -230,19 +221,15 @@ class DialsActivity(Activity):
     """Two weights to turn by hand, from where they start."""
 
     dials: Dials
+    figure_names = "hill", MAP_FIGURE
 
     @classmethod
     def parse(cls, text: str, folder: Path) -> Self:
         return cls(Dials((0.0, 0.0))).solved(text)
 
-    def measure(self) -> Metrics:
-        return self.dials.metrics
-
-    def play(self) -> tuple[Metrics, list[View]]:
-        return self.measure(), [View("hill"), View(MAP_FIGURE)]
-
-    def figures(self, wanted: str) -> list[Figure]:
-        return [self.dials.figures(dial=0)[wanted.lower() == MAP_FIGURE]]
+    def measure(self, figure: str = "") -> Measurement:
+        hill, both = self.dials.figures(dial=0)
+        return Measurement([both if figure.lower() == MAP_FIGURE else hill], self.dials.metrics)
 
     def command(self) -> str:
         return "arithnet tui arithmetic --set unit=linear, and turn the weights in Inside"
@@ -267,11 +254,8 @@ class CardsActivity(Activity):
     def parse(cls, text: str, folder: Path) -> Self:
         return cls(parse_int(text or "3", within=(0, MAX_NUMBER)))
 
-    def measure(self) -> Metrics:
-        return self.deal(count=3, seed=0).metrics
-
-    def figures(self, wanted: str) -> list[Figure]:
-        return self.deal(count=3, seed=0).figures
+    def measure(self, figure: str = "") -> Measurement:
+        return self.deal(count=3, seed=0)
 
     def command(self) -> str:
         return f"arithnet cards {self.number}"
@@ -288,19 +272,14 @@ class LatentActivity(Activity):
     """The PCA picture of one of `CODE_KINDS`."""
 
     codes: str
+    figure_names = "equal-axes", "magnified"
 
     @classmethod
     def parse(cls, text: str, folder: Path) -> Self:
         return cls(choose(text or "trained", CODE_KINDS, "kind of codes called"))
 
-    def measure(self) -> Metrics:
-        return self.plot(magnified=False).metrics
-
-    def play(self) -> tuple[Metrics, list[View]]:
-        return self.measure(), [View("equal-axes"), View("magnified")]
-
-    def figures(self, wanted: str) -> list[Figure]:
-        return self.plot(magnified="magnified" in wanted.lower()).figures
+    def measure(self, figure: str = "") -> Measurement:
+        return self.plot(magnified="magnified" in figure.lower())
 
     def command(self) -> str:
         return "arithnet latent shows the trained codes"
@@ -324,15 +303,10 @@ class ArenaActivity(Activity):
         units, ops = ([name for name in names if name in each] for each in (UNITS, OPERATIONS))
         return cls(plan_arena(units, ops, quick=True))
 
-    def measure(self) -> Metrics:
-        return self.metrics_of(self._cells())
-
-    def figures(self, wanted: str) -> list[Figure]:
-        return [self.table_of(self._cells())]
-
-    def _cells(self) -> list[Cell]:
+    def measure(self, figure: str = "") -> Measurement:
         # Activities are measured in a pool already, one to a core.
-        return ArenaRunner(self.plan, fresh=True).finish(in_this_process=True)
+        cells = ArenaRunner(self.plan, fresh=True).finish(in_this_process=True)
+        return Measurement([self.table_of(cells)], self.metrics_of(cells))
 
     @staticmethod
     def table_of(cells: Sequence[Cell]) -> Table:
@@ -359,7 +333,7 @@ class ArenaActivity(Activity):
         return f"arithnet arena --quick {' '.join(dict.fromkeys(options))}"
 
     @staticmethod
-    def metrics_of(cells: Sequence[Cell]) -> Metrics:
+    def metrics_of(cells: Sequence[Cell]) -> dict[str, float]:
         """Each row's success rate over all of its ranges, as in `nac_add_rate`."""
         return {
             f"{row.unit}_{row.op}_rate".replace("-", "_"): fmean(

@@ -33,8 +33,8 @@ def draw_charts(
 
     steps = [(step, shown(step, step.activity)) for step in lesson.steps if step.activity]
     with WorkerPool(max(len(steps), 1)) as pool:
-        drawn = pool.map([partial(each.figures, step.figure) for step, each in steps], on_progress)
-        return {step.key: figures for (step, _), figures in zip(steps, drawn, strict=True)}
+        drawn = pool.map([partial(each.measure, step.figure) for step, each in steps], on_progress)
+        return {step.key: each.figures for (step, _), each in zip(steps, drawn, strict=True)}
 
 
 def worksheet_html(lesson: Lesson, answers: bool, charts: Charts) -> str:

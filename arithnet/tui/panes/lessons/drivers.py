@@ -9,7 +9,7 @@ from arithnet.cards import MAX_NUMBER
 from arithnet.compare.arena.background import BackgroundArena
 from arithnet.compare.arena.results import Cell, all_cells
 from arithnet.compare.arena.runner import ArenaRunner
-from arithnet.compare.playground import read_question
+from arithnet.compare.playground import Measurement, read_question
 from arithnet.course.lessons import activities
 from arithnet.course.lessons.dials import NAMES
 from arithnet.course.lessons.views import MAP_FIGURE, NETWORK_FIGURE, run_views, shown
@@ -17,7 +17,7 @@ from arithnet.course.students.kept_tables import keep_table
 from arithnet.errors import quote
 from arithnet.experiments import catalogue
 from arithnet.experiments.fit.own_table import own_table_in
-from arithnet.figures.data import Diagram, Figure, message_table
+from arithnet.figures.data import Diagram, message_table
 from arithnet.figures.grids import CARD_WIDTH
 from arithnet.runs.results import Status
 from arithnet.runs.shipped import ADDER_MODELS
@@ -55,7 +55,7 @@ class TrainDriver(Driver[activities.TrainActivity]):
         self.show([message_table("Not trained yet", catalogue.find(recipe.experiment).about)])
         if catalogue.settings_of(recipe).memory_needed() < MAX_PREVIEW_BYTES:
             on_cpu = replace(self.activity, recipe=recipe._replace(device="cpu"))
-            preview = partial(on_cpu.figures, self.step.figure or NETWORK_FIGURE, is_trained=False)
+            preview = partial(on_cpu.measure, self.step.figure or NETWORK_FIGURE, is_trained=False)
             self.session.call(preview, self._show_untrained)
 
     @property
@@ -75,9 +75,9 @@ class TrainDriver(Driver[activities.TrainActivity]):
         wanted = self.activity.recipe._replace(device=device)
         return is_finished and self.session.recipe_so_far == wanted
 
-    def _show_untrained(self, figures: list[Figure] | str) -> None:
-        if isinstance(figures, list) and self._started is None and not self._is_closed:
-            (figure,) = figures
+    def _show_untrained(self, preview: Measurement | str) -> None:
+        if isinstance(preview, Measurement) and self._started is None and not self._is_closed:
+            (figure,) = preview.figures
             figure = figure._replace(note="") if isinstance(figure, Diagram) else figure
             self.show([figure._replace(title=f"Before training: {figure.title}")])
 
