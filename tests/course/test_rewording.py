@@ -99,10 +99,13 @@ def test_a_solution_stays_shown_though_the_answer_cannot_follow():
     assert (after.tries, after.revealed) == ([], True)
 
 
-def test_records_keep_to_the_fields_that_version_1_knows():
+def test_a_record_is_stored_as_the_manual_says():
     answer(BEFORE)
-    (stored,) = json.loads(Path("in/a").read_text("utf-8"))["lessons"]["mine"].values()
-    assert set(stored) == {"done", "tries", "hints", "revealed", "runs"}
+    work = json.loads(Path("in/a").read_text("utf-8"))
+    ((key, stored),) = work["lessons"]["mine"].items()
+    later = {"first_key", "right_before_reset", "tries_before_reveal"}
+    assert set(stored) == {"done", "tries", "hints", "revealed", "runs", *later}
+    assert work["wordings"]["mine"][key]["title"] == "Loss"
 
 
 def test_left_over_answers_are_named_and_can_be_claimed():

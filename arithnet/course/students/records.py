@@ -12,16 +12,6 @@ from arithnet.text.json_values import json_ready
 PROGRESS, HAND_IN = Format("progress", 1), Format("hand-in", 1)
 
 
-# A record's optional fields, by the names of the tables that a file keeps them in.
-_TABLES = {
-    "wordings": "wording",
-    "first_keys": "first_key",
-    "tries_before_reset": "try_before_reset",
-    "right_before_reset": "right_before_reset",
-    "tries_before_reveal": "tries_before_reveal",
-}
-
-
 @dataclass
 class Record:
     """One student's work at one step."""
@@ -77,33 +67,25 @@ class StoredWork:
     began_without_id: bool = False  # so it may have marks that are filed under its name alone
     changes: int = 0  # of two hand-ins with one id, the later has more
     wordings: dict[str, dict[str, Wording]] = field(default_factory=dict)
-    first_keys: dict[str, dict[str, str]] = field(default_factory=dict)
     tries_before_reset: dict[str, dict[str, str]] = field(default_factory=dict)
-    right_before_reset: dict[str, dict[str, bool]] = field(default_factory=dict)
-    tries_before_reveal: dict[str, dict[str, int]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for table, name in _TABLES.items():
-            for lesson_id, values in getattr(self, table).items():
-                for key in values.keys() & self.lessons.get(lesson_id, {}).keys():
-                    setattr(self.lessons[lesson_id][key], name, values[key])
-        for record in (each for steps in self.lessons.values() for each in steps.values()):
-            # Older files set a prediction aside at a reset, and took another. The first stands.
-            if record.try_before_reset and record.wording and record.wording.kind == "predict":
-                record.done, record.tries, record.try_before_reset = True, record.all_tries, ""
+        for lesson_id, records in self.lessons.items():
+            for key, record in records.items():
+                wording = record.wording = self.wordings.get(lesson_id, {}).get(key)
+                record.try_before_reset = self.tries_before_reset.get(lesson_id, {}).get(key, "")
+                # Older files set a prediction aside at a reset, and took another. The first stands.
+                if record.try_before_reset and wording and wording.kind == "predict":
+                    record.done, record.tries, record.try_before_reset = True, record.all_tries, ""
 
 
 def encode(form: Format, records: Records, **more: object) -> bytes:
     lessons = json_ready(msgspec.to_builtins(records))
     tables = {
         table: {
-            lesson_id: {
-                key: value
-                for key, each in steps.items()
-                if (value := each.pop(name, None)) not in (None, "")
-            }
+            lesson_id: {key: value for key, each in steps.items() if (value := each.pop(name))}
             for lesson_id, steps in lessons.items()
         }
-        for table, name in _TABLES.items()
+        for table, name in (("wordings", "wording"), ("tries_before_reset", "try_before_reset"))
     }
     return form.write(more | {"lessons": lessons} | tables)
