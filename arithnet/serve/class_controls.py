@@ -35,11 +35,11 @@ class ClassControls:
         return " ".join([*paused, *([f"Held at {describe(hold, self.library)}."] if hold else [])])
 
     def work(self) -> list[HandIn]:
-        return [HandIn(s.name, s.key, work_of(s).records, s.key) for s in self._registry.students()]
+        return [HandIn(s.name, s.key, work_of(s).lessons, s.key) for s in self._registry.students()]
 
     def usual_place(self) -> Place:
         """Where the class is held, or else where most students are."""
-        places = Counter(work_of(each).place for each in self._registry.students())
+        places = Counter(work_of(each).position for each in self._registry.students())
         positions = [self.pacing.held_at, *(each for each, _ in places.most_common())]
         found = (find_place(each, self.library) for each in positions)
         return next(filter(None, found), (next(iter(self.library.lessons.values())), 0))

@@ -343,7 +343,7 @@ async def test_a_run_that_finishes_during_the_question_about_it_counts():
         student.app.pane.action_move(1)  # before any frame can arrive
         await student.sees("Finished.")
         await student.settle()
-        assert student.app.pane.lesson_session.skipped == [1]
+        assert student.app.pane.progress.undone(student.app.pane.lesson_session.lesson) == [1]
 
 
 async def test_the_last_line_says_when_space_would_pause():

@@ -198,5 +198,5 @@ def _parse(text: str) -> HandIn:
 
 def _served_work(folder: Path) -> HandIn:
     path = folder / PROGRESS_FILE
-    records = read_progress(path)[0] if exists(path) else {}
+    records = read_progress(path).lessons if exists(path) else {}
     return HandIn(read_student(folder).name, "", records, folder.resolve().name)

@@ -54,7 +54,9 @@ class LessonSession:
         start = brought[1] if brought and brought[0].id == self.lesson.id else 0
         records = (self.progress.record(self.lesson, step) for step in self.lesson.steps)
         worked_at = [at for at, each in enumerate(records) if each.done or each.tries]
-        return self.progress.last_open_step(self.lesson, max([start, *worked_at]))
+        reached, steps = max([start, *worked_at]), self.lesson.steps
+        ahead = (at for at in self.progress.undone(self.lesson) if at >= reached)
+        return next((at for at in ahead if steps[at].kind is StepKind.PREDICT), len(steps) - 1)
 
     @property
     def is_held(self) -> bool:
@@ -78,10 +80,6 @@ class LessonSession:
                 f"While your teacher holds the class at step {index + 1}, earlier steps stay as "
                 "they are, so that everyone answers for themselves."
             )
-
-    def check_allowed(self, index: int) -> None:
-        if self.classroom:
-            self.classroom.check_allows(self.lesson, index)
 
     def feedback(self, step: Step) -> str:
         """The teacher's mark and comment, once they are released."""
@@ -107,11 +105,8 @@ class LessonSession:
 
     @property
     def solution(self) -> str:
-        return (
-            EXERCISES[self.step.exercise].solution
-            if self.step.exercise
-            else self.step.worked_solution
-        )
+        step = self.step
+        return EXERCISES[step.exercise].solution if step.exercise else step.worked_solution
 
     @property
     def goal_sentences(self) -> list[str]:
@@ -129,14 +124,9 @@ class LessonSession:
         runs = (step for step in self.lesson.steps if step.activity and step.result)
         return [step.result for step in runs if self.progress.record(self.lesson, step).done]
 
-    @property
-    def skipped(self) -> list[int]:
-        """The indices of the steps that are not done."""
-        steps = enumerate(self.lesson.steps)
-        return [at for at, step in steps if not self.progress.record(self.lesson, step).done]
-
     def go_to(self, index: int) -> None:
-        self.check_allowed(index)
+        if self.classroom:
+            self.classroom.check_allows(self.lesson, index)
         if index > self.last_open_step:
             raise ArithnetError("Make your prediction first. It is never marked wrong.")
         self.index = max(index, 0)
@@ -154,9 +144,6 @@ class LessonSession:
             self.answer(self.step.options[index].text)
         elif not self.record.done:
             self.ticked ^= {index}
-
-    def answer_with_ticked(self) -> None:
-        self.answer(self.ticked_text)
 
     @property
     def ticked_text(self) -> str:

@@ -8,7 +8,7 @@ from typing import Self
 
 from arithnet.course.lessons.lesson import Lesson
 from arithnet.course.lessons.library import Library
-from arithnet.course.students.progress import Position
+from arithnet.course.students.records import Position
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.documents import Format

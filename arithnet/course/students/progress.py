@@ -13,7 +13,7 @@ from filelock import FileLock
 from arithnet.course.lessons.lesson import Lesson, Step, StepKind
 from arithnet.course.lessons.typed_answers import normalise_text
 from arithnet.course.students.record_lookup import find_record
-from arithnet.course.students.records import PROGRESS, Record, Records, StoredWork, encode
+from arithnet.course.students.records import PROGRESS, Position, Record, Records, StoredWork, encode
 from arithnet.errors import ArithnetError, quote
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.documents import Format, NewerFormatError
@@ -23,8 +23,6 @@ from arithnet.storage.text import read_text
 PROGRESS_FILE = "progress.json"
 LOCK_SECONDS = 5
 
-Position = tuple[str, str]  # lesson id, step key
-
 
 def folder_name(student: str) -> str:
     """A student's folder name: safe on any system, and ignoring only case and spacing."""
@@ -33,16 +31,8 @@ def folder_name(student: str) -> str:
     return f"{re.sub(r'[^a-z0-9]+', '-', name)[:24].strip('-')}-{digest}" if name else "default"
 
 
-def read_progress(path: Path) -> tuple[Records, Position | None]:
-    work = PROGRESS.read(read_text(path), StoredWork)
-    return work.lessons, _place(work)
-
-
-def _place(work: StoredWork) -> Position | None:
-    match work.place:
-        case [str(lesson), str(step)]:
-            return lesson, step
-    return None
+def read_progress(path: Path) -> StoredWork:
+    return PROGRESS.read(read_text(path), StoredWork)
 
 
 class Progress:
@@ -67,29 +57,19 @@ class Progress:
         return find_record(lesson, step, self.records.get(lesson.id, {}))[1]
 
     def steps_done(self, lesson: Lesson) -> int:
-        return sum(self.record(lesson, step).done for step in lesson.steps)
+        return len(lesson.steps) - len(self.undone(lesson))
 
     def is_finished(self, lesson: Lesson) -> bool:
-        return all(
-            self.record(lesson, step).done
-            for step in lesson.steps
-            if step.kind is not StepKind.CODE
-        )
+        return all(lesson.steps[at].kind is StepKind.CODE for at in self.undone(lesson))
 
-    def last_open_step(self, lesson: Lesson, start: int = 0) -> int:
-        """The last visible step. What follows a prediction, from `start` on, waits for it."""
-        waiting = (
-            index
-            for index, step in enumerate(lesson.steps[start:], start)
-            if step.kind is StepKind.PREDICT and not self.record(lesson, step).done
-        )
-        return next(waiting, len(lesson.steps) - 1)
+    def undone(self, lesson: Lesson) -> list[int]:
+        """The indices of the steps that are not done."""
+        return [at for at, step in enumerate(lesson.steps) if not self.record(lesson, step).done]
 
     def next_step(self, lesson: Lesson) -> int:
         """Where the student left off in this lesson, or else the first step that is not done."""
         here = lesson.index_of(self.place[1]) if self.place and self.place[0] == lesson.id else None
-        undone = [i for i, step in enumerate(lesson.steps) if not self.record(lesson, step).done]
-        return [*undone, 0][0] if here is None else here
+        return [*self.undone(lesson), 0][0] if here is None else here
 
     def update(self, lesson: Lesson, step: Step, change: Callable[[Record], None]) -> None:
         """Apply `change` to the step's record, and note that the student is at that step."""
@@ -207,7 +187,7 @@ class Progress:
         except ArithnetError:
             self._set_aside()
             return False
-        self.records, self.place, self._changes = work.lessons, _place(work), work.changes
+        self.records, self.place, self._changes = work.lessons, work.position, work.changes
         self.route = work.route if isinstance(work.route, str) else ""
         self.id, self._began_without_id = work.id or self.id, work.began_without_id or not work.id
         return True

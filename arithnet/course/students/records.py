@@ -52,6 +52,7 @@ class Record:
         self.tries_before_reveal = len(self.unaided_tries)
 
 
+Position = tuple[str, str]  # lesson id, step key
 Records = dict[str, dict[str, Record]]  # lesson id -> step key -> record
 
 
@@ -77,6 +78,13 @@ class StoredWork:
                 # Older files set a prediction aside at a reset, and took another. The first stands.
                 if record.try_before_reset and wording and wording.kind == "predict":
                     record.done, record.tries, record.try_before_reset = True, record.all_tries, ""
+
+    @property
+    def position(self) -> Position | None:
+        match self.place:
+            case [str(lesson), str(step)]:
+                return lesson, step
+        return None
 
 
 def encode(form: Format, records: Records, **more: object) -> bytes:

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arithnet.course.lessons.library import Library
-from arithnet.course.students.progress import PROGRESS_FILE, Position, read_progress
+from arithnet.course.students.progress import PROGRESS_FILE, read_progress
 from arithnet.course.students.record_lookup import find_record
-from arithnet.course.students.records import Records
+from arithnet.course.students.records import StoredWork
 from arithnet.course.students.registry import MAX_STUDENTS, Student
 from arithnet.errors import ArithnetError, printable
+from arithnet.storage.watched import stamp
 from arithnet.text.formatting import duration
 
 HEADER = ("name", "lesson", "step", "done", "idle")
@@ -38,29 +39,23 @@ class StudentStatus(NamedTuple):
         ]
 
 
-class Work(NamedTuple):
-    """A student's progress file as it now is."""
-
-    records: Records
-    place: Position | None
-    saved_at: float | None  # by time.time; None if there is no file to read
-
-
-def work_of(student: Student) -> Work:
+def work_of(student: Student) -> StoredWork:
+    """A student's progress file as it now is. It is empty if there is none to read."""
     path = student.folder / PROGRESS_FILE
     try:
-        stat = path.stat()
-        return Work(*_progress_as_of(path, stat.st_mtime_ns, stat.st_size), stat.st_mtime)
-    except (OSError, ArithnetError):
-        return Work({}, None, None)
+        return _progress_as_of(path, stamp(path))
+    except ArithnetError:
+        return StoredWork({})
 
 
 def student_status(student: Student, library: Library) -> StudentStatus:
-    records, place, saved_at = work_of(student)
-    if saved_at is None:
+    try:
+        saved_at = (student.folder / PROGRESS_FILE).stat().st_mtime
+    except OSError:
         return StudentStatus(student.name)
-    lesson_id, key = place or ("", "")
-    lesson, answers = library.lessons.get(lesson_id), records.get(lesson_id, {})
+    work = work_of(student)
+    lesson_id, key = work.position or ("", "")
+    lesson, answers = library.lessons.get(lesson_id), work.lessons.get(lesson_id, {})
     found = [find_record(lesson, step, answers) for step in lesson.steps] if lesson else []
     keys = [key for key, _ in found]
     return StudentStatus(
@@ -74,5 +69,5 @@ def student_status(student: Student, library: Library) -> StudentStatus:
 
 
 @lru_cache(maxsize=MAX_STUDENTS)
-def _progress_as_of(path: Path, modified: int, size: int) -> tuple[Records, Position | None]:
+def _progress_as_of(path: Path, stamp: object) -> StoredWork:
     return read_progress(path)

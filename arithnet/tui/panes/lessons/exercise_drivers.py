@@ -7,6 +7,7 @@ from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.figures.data import Preformatted
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import make_folder
+from arithnet.storage.watched import stamp
 from arithnet.tui.panes.lessons.base_driver import Driver
 
 
@@ -24,7 +25,7 @@ class ExerciseDriver(Driver[str]):
     """Writes the starter file, and tests it whenever it is saved."""
 
     run_label, scrolls = "▶ Start", True
-    _tested: tuple[int, int] | None = None
+    _tested: object = None  # the file's stamp
     _testing = False
 
     @property
@@ -42,12 +43,8 @@ class ExerciseDriver(Driver[str]):
         self.show([Preformatted("Open this file in your editor", lines)])
 
     def update(self) -> None:
-        try:
-            stat = self._path.stat()
-        except OSError:  # some editors take the file away while they save
-            return
-        version = stat.st_mtime_ns, stat.st_size
-        if self.needs_ticks and not self._testing and self._tested != version:
+        version = stamp(self._path)  # some editors take the file away while they save
+        if version and self.needs_ticks and not self._testing and self._tested != version:
             self._tested, self._testing, self.status = version, True, "Testing…"
             self.view.run_worker(self._test, thread=True)
 

@@ -61,7 +61,8 @@ class Page(VerticalScroll, can_focus=False):
         self.query("OptionLabel, ShortAnswerBox, WritingBox").set(display=False)
         findings = "\n\n".join(session.findings) or "You have reached the end."
         self._show_prose("What you found", findings)
-        skipped = [f"{at + 1}. {session.lesson.steps[at].heading}" for at in session.skipped]
+        undone = session.progress.undone(session.lesson)
+        skipped = [f"{at + 1}. {session.lesson.steps[at].heading}" for at in undone]
         lines = (
             ["Skipped, and j goes back to them:", *skipped]
             if skipped

@@ -318,8 +318,8 @@ class LessonsPane(Pane):
             self.action_move(1)
         elif self.page.short_box.display and self.page.short_box.value.strip():
             self.on_input_submitted()
-        elif self.lesson_session.ticked:
-            self._attempt(self.lesson_session.answer_with_ticked)
+        elif ticked := self.lesson_session.ticked_text:
+            self._attempt(partial(self.lesson_session.answer, ticked))
         elif step.options:
             self.show_message("Press the letter of your choice.")
         elif self.panel.driver and self.panel.driver.has_dials and not self.page.box:
