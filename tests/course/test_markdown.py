@@ -4,6 +4,7 @@ import pytest
 
 from arithnet.course.lessons.handout import handout
 from arithnet.course.lessons.parser import read_lesson
+from arithnet.course.lessons.prose import plain_paragraphs
 
 FILE = Path("mine.md")
 
@@ -167,6 +168,12 @@ def test_marks_are_dropped_and_arithmetic_is_kept(marked, plain):
     printed = handout(read(f"## Question: Q\n{text}\n\nHint: {marked}"), answers=True)
     assert printed.count(plain) == 5
     assert "###" not in printed
+
+
+def test_code_on_the_projector_is_as_it_was_written():
+    text = "### Look\n\nAt *this*\ncode:\n\n```python\nx = 1\n\ny = __name__\nz = 2\n```"
+    shown = "\n\n".join(plain_paragraphs(text))
+    assert shown == "Look\n\nAt this code:\n\n    x = 1\n    \n    y = __name__\n    z = 2"
 
 
 def test_a_rubric_keeps_its_list():

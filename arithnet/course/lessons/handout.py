@@ -1,11 +1,10 @@
 """A lesson as plain text, for printing or a screen reader."""
 
-import re
 import textwrap
 
 from arithnet.course.lessons.exercises import EXERCISES
 from arithnet.course.lessons.lesson import LETTERS, Lesson, Step, StepKind
-from arithnet.course.lessons.prose import BULLET, parse_prose, unmarked
+from arithnet.course.lessons.prose import BULLET, plain_prose, unmarked
 from arithnet.text.formatting import fill
 
 
@@ -17,7 +16,7 @@ def handout(lesson: Lesson, answers: bool = False) -> str:
             wrapped_field(f"{name.capitalize()}: {note}") for name, note in lesson.notes.items()
         ]
     for number, step in enumerate(lesson.steps, start=1):
-        blocks += [fill(f"{number}. {step.heading}"), _prose(step.text)]
+        blocks += [fill(f"{number}. {step.heading}"), plain_prose(step.text, fill)]
         if step.wants_all:
             blocks.append("Choose all that apply.")
         for letter, option in zip(LETTERS, step.options, strict=False):
@@ -54,27 +53,3 @@ def wrapped_field(value: str) -> str:
         for line in rest
     )
     return "\n".join([fill(unmarked(first)), *later])
-
-
-def _prose(text: str) -> str:
-    """A step's text without its marks, with each paragraph filled and code indented."""
-    lines = text.split("\n")
-    for token in reversed(parse_prose(text)):
-        if token.map:
-            lines[slice(*token.map)] = _plain_block(token.type, lines[slice(*token.map)])
-    return "\n".join(lines)
-
-
-def _plain_block(kind: str, lines: list[str]) -> list[str]:
-    if kind == "paragraph_open":
-        words = re.sub(r"^(\s*([-*+] |\d+[.)] |>))*\s*", "", lines[0])
-        marks = lines[0].removesuffix(words)
-        words = " ".join([words, *(line.lstrip(" >") for line in lines[1:])])
-        return [fill(unmarked(words), marks, re.sub("[^>]", " ", marks))]
-    if kind == "heading_open":
-        return [unmarked(lines[0].strip("# "))]
-    if kind == "tr_open":
-        return [*map(unmarked, lines)]
-    if kind == "fence":
-        return [f"    {line}" for line in lines[1:-1]]
-    return lines

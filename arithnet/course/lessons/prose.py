@@ -1,12 +1,15 @@
 """A lesson's words as a student reads them: parsed for the app, or without their marks."""
 
 import re
+from collections.abc import Callable
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 BULLET = "• "  # starts a list item within a field
+
+Wrap = Callable[[str, str, str], str]  # of some words, their first indent and their later one
 
 _TIMES_SIGN = re.compile(r"(?<=[\w)])\*+(?=[\w(])")
 
@@ -48,15 +51,34 @@ def unmarked(words: str) -> str:
     return "".join(pieces)
 
 
+def plain_prose(text: str, wrap: Wrap) -> str:
+    """A step's text without its marks. Lists and tables keep their lines, and code is indented."""
+    lines = text.split("\n")
+    for token in reversed(parse_prose(text)):
+        if token.map:
+            lines[slice(*token.map)] = _plain_block(token.type, lines[slice(*token.map)], wrap)
+    return "\n".join(lines)
+
+
 def plain_paragraphs(text: str) -> list[str]:
-    """A step's text without its marks. Code and lists keep their lines."""
+    """The same in parts, for a screen, which does its own wrapping."""
+    plain = plain_prose(text, lambda words, marks, _: marks + words)
+    return [each for each in plain.split("\n\n") if each.strip()]
 
-    def plain(paragraph: str) -> str:
-        if paragraph.startswith(("    ", "```")):
-            return paragraph.replace("```", "").strip("\n")
-        return "\n".join(map(unmarked, re.split(r"\n(?=[-*+] |\d+[.)] )", paragraph)))
 
-    return [plain(each) for each in text.split("\n\n") if each.strip()]
+def _plain_block(kind: str, lines: list[str], wrap: Wrap) -> list[str]:
+    if kind == "paragraph_open":
+        words = re.sub(r"^(\s*([-*+] |\d+[.)] |>))*\s*", "", lines[0])
+        marks = lines[0].removesuffix(words)
+        words = " ".join([words, *(line.lstrip(" >") for line in lines[1:])])
+        return [wrap(unmarked(words), marks, re.sub("[^>]", " ", marks))]
+    if kind == "heading_open":
+        return [unmarked(lines[0].strip("# "))]
+    if kind == "tr_open":
+        return [*map(unmarked, lines)]
+    if kind == "fence":
+        return [f"    {line}" for line in lines[1:-1]]
+    return lines
 
 
 def unmarked_field(value: str) -> str:
