@@ -171,16 +171,13 @@ def _in_archive(path: Path) -> Iterator[_Source]:
 
 def _is_student_file(path: Path) -> bool:
     """Whether this describes a served student, and is not a hand-in of the same name."""
-    is_in_place = path.name == STUDENT_FILE and path.resolve().parent.parent.name == "students"
-    return is_in_place and not _is_hand_in(path)
-
-
-def _is_hand_in(path: Path) -> bool:
+    if path.name != STUDENT_FILE or path.resolve().parent.parent.name != "students":
+        return False
     try:
         _handed_in(path)
     except ArithnetError:
-        return False
-    return True
+        return True
+    return False
 
 
 def _handed_in(path: Path) -> HandIn:

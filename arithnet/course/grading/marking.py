@@ -168,7 +168,8 @@ class MarkingSession:
         def change(now: Marks) -> Marks:
             self._written.take(now)
             mark = replace(self._present_mark(), **fields)
-            return Marks([*(m for m in now.marks if not mark.replaces(m)), mark], now.released)
+            subject = mark.subject
+            return Marks([*(m for m in now.marks if m.subject != subject), mark], now.released)
 
         self._written.take(change_marks(self._path, change))
 

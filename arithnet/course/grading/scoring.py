@@ -66,19 +66,18 @@ class Scorer:
                     yield scored._replace(out_of=out_of * step.out_of)
 
     def writing(self, hand_in: HandIn, lesson: Lesson, step: Step) -> Scored:
-        stored = hand_in.stored(lesson)
-        marks = [*self._under_name_alone(hand_in, lesson)]
+        marks = self._under_name_alone(hand_in, lesson)
         marks += self.marks.of(hand_in.key, lesson) if hand_in.folder or hand_in.id else []
-        feedback = find_feedback(lesson, step, stored, marks)
+        feedback = find_feedback(lesson, step, hand_in.stored(lesson), marks)
         points = (feedback.points or 0) if feedback else 0
         return Scored(step, hand_in.record(lesson, step), points, step.out_of, feedback)
 
-    def _under_name_alone(self, hand_in: HandIn, lesson: Lesson) -> Iterator[Mark]:
+    def _under_name_alone(self, hand_in: HandIn, lesson: Lesson) -> list[Mark]:
         """The marks that were given while a hand-in had no id, less those of any namesake."""
         if hand_in.folder or (hand_in.id and not hand_in.began_without_id):
-            return
+            return []
         marks = self.marks.of(folder_name(hand_in.name), lesson)
-        yield from (each for each in marks if self._fits(each, hand_in, lesson))
+        return [each for each in marks if self._fits(each, hand_in, lesson)]
 
     def _fits(self, mark: Mark, hand_in: HandIn, lesson: Lesson) -> bool:
         """Whether a mark is for this file or these words, and for one with the same first tries."""

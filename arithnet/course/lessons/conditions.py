@@ -11,9 +11,7 @@ from arithnet.text.parsing import ascii_forms, parse_quantity
 
 _COMPARISONS = {
     "<=": operator.le,
-    "≤": operator.le,
     ">=": operator.ge,
-    "≥": operator.ge,
     "<": operator.lt,
     ">": operator.gt,
     "=": operator.eq,
@@ -59,7 +57,8 @@ class Condition(NamedTuple):
 
 def parse_condition(text: str) -> Condition:
     comparisons = []
-    for part in re.split(r"\s+and\s+", ascii_forms(text).strip().lower()):
+    plain = ascii_forms(text).replace("≤", "<=").replace("≥", ">=")
+    for part in re.split(r"\s+and\s+", plain.strip().lower()):
         match = re.fullmatch(rf"({_NAME})\s*({'|'.join(_COMPARISONS)})\s*(.+)", part)
         if not match:
             raise ArithnetError(f"{quote(part)} is not a comparison such as 'loss < 0.1'.")

@@ -103,7 +103,7 @@ def _whose(metric: str) -> str:
 def _requirement(comparison: Comparison, names: Mapping[str, str]) -> str:
     metric, sign, bound = comparison
     limit = names[bound] if isinstance(bound, str) else _written(metric, bound)
-    return f"{names[metric]} is {_BOUNDS[sign.replace('≤', '<=').replace('≥', '>=')]} {limit}"
+    return f"{names[metric]} is {_BOUNDS[sign]} {limit}"
 
 
 def _written(metric: str, value: float) -> str:

@@ -38,12 +38,10 @@ class Mark(msgspec.Struct, frozen=True):
     file: str = ""
     first_tries: tuple[str, ...] | None = None  # in the lesson; None in older marks
 
-    def replaces(self, old: "Mark") -> bool:
-        return self.student == old.student and self._subject == old._subject
-
     @property
-    def _subject(self) -> tuple[str, ...]:
-        return self.lesson, self.step, self.answer, self.file
+    def subject(self) -> tuple[str, ...]:
+        """What it is a mark for. A later one for the same replaces it."""
+        return self.student, self.lesson, self.step, self.answer, self.file
 
 
 class Feedback(NamedTuple):
