@@ -63,16 +63,12 @@ class Page(VerticalScroll, can_focus=False):
         self._show_prose("What you found", findings)
         undone = session.progress.undone(session.lesson)
         skipped = [f"{at + 1}. {session.lesson.steps[at].heading}" for at in undone]
-        lines = (
-            ["Skipped, and j goes back to them:", *skipped]
-            if skipped
-            else ["✓ Every step is done."]
-        )
+        summary = "Skipped, and j goes back to them:" if skipped else "✓ Every step is done."
         marked = ((step, session.feedback(step)) for step in session.lesson.steps)
-        lines += [
+        comments = [
             f"Your teacher, on {step.title}: {printable(text)}" for step, text in marked if text
         ]
-        self._show_feedback("\n".join(lines))
+        self._show_feedback("\n".join([summary, *skipped, *comments]))
         self.scroll_home(animate=False)
 
     def _show_prose(self, heading: str, text: str) -> None:
@@ -131,20 +127,13 @@ def _feedback(session: LessonSession, remark: str) -> Iterator[str]:
     last = last if step.options else printable(last)
     if step.kind is StepKind.PREDICT and last:
         yield f"Your prediction: {unmarked_field(last)}"
-    elif step.wants_all and last:
-        reasons = [
-            unmarked_field(each.why)
-            for each in step.picked(last)
-            if each.right == step.is_right(last)
-        ]
-        yield " ".join(["✓ Right." if step.is_right(last) else "✗ Not those.", *reasons]).strip()
+    elif picked := step.picked(last):
+        is_right = step.is_right(last)
+        miss = "✗ Not those." if step.wants_all else "✗ Not that."
+        reasons = [unmarked_field(each.why) for each in picked if each.right == is_right]
+        yield " ".join(["✓ Right." if is_right else miss, *reasons]).strip()
     elif step.kind is StepKind.QUESTION and last:
-        option = step.option(last)
-        verdict = (
-            "✓ Right." if step.is_right(last) else "✗ Not that." if option else f"✗ Not {last}."
-        )
-        verdict = f"✓ Right: {last}." if step.is_right(last) and not option else verdict
-        yield f"{verdict} {unmarked_field(option.why) if option else ''}".strip()
+        yield f"✓ Right: {last}." if step.is_right(last) else f"✗ Not {last}."
     yield "\n".join(session.goal_sentences)
     if feedback := session.feedback(step):
         yield f"Your teacher: {printable(feedback)}"

@@ -120,20 +120,16 @@ class LessonsPane(Pane):
     # Showing
 
     def redraw(self, is_new: bool = False) -> None:
-        lesson_session, lesson = self.lesson_session, self.lesson_session.lesson
-        step_number = f"step {lesson_session.index + 1} of {len(lesson.steps)}"
-        place = [self.library.heading(lesson), "the end" if self._is_at_the_end else step_number]
+        session, is_at_a_step = self.lesson_session, not self._is_at_the_end
+        step_number = f"step {session.index + 1} of {len(session.lesson.steps)}"
+        place = [self.library.heading(session.lesson), step_number if is_at_a_step else "the end"]
         set_texts(self, status=" · ".join(place if self.progress.saving else [*place, "not saved"]))
-        self.query_one("#hint").display = (
-            bool(lesson_session.step.hints) and not self._is_at_the_end
-        )
-        self.query_one("#solution").display = (
-            bool(lesson_session.solution) and not self._is_at_the_end
-        )
-        if self._is_at_the_end:
-            self.page.show_ending(lesson_session)
+        self.query_one("#hint").display = is_at_a_step and bool(session.step.hints)
+        self.query_one("#solution").display = is_at_a_step and bool(session.solution)
+        if is_at_a_step:
+            self.page.show(session, self._remark or self.page.writing_box.problem, is_new)
         else:
-            self.page.show(lesson_session, self._remark or self.page.writing_box.problem, is_new)
+            self.page.show_ending(session)
         self._say_what_now()
         while self.progress.notes:
             self.notify(self.progress.notes.pop(0), markup=False, severity="warning", timeout=15)
@@ -403,8 +399,8 @@ class LessonsPane(Pane):
             self.page.short_box.value, self.lesson_session.ticked = "", set()
             self._drafts.forget(lesson.id)
             self.panel.forget_changes(lesson.steps)
-            self.progress.reset(self.lesson_session.lesson.id)
-            self._open(self.lesson_session.lesson)
+            self.progress.reset(lesson.id)
+            self._open(lesson)
 
         self.app.push_screen(
             confirmation("Reset this lesson", "answers go, but first tries stand", reset)
