@@ -32,6 +32,10 @@ def pytest_collection_finish():
     gc.freeze()  # or each full garbage collection walks all of torch
 
 
+def pytest_sessionfinish():
+    gc.freeze()  # or pytest searches all that the tests left for garbage, several times over
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Every test has a data folder and a working folder of its own."""
