@@ -17,7 +17,7 @@ from arithnet.tui.widgets.controls import Label
 NOTE_WIDTH = 48
 
 
-class Term(NamedTuple):
+class TermOnScreen(NamedTuple):
     """A word on the screen, and what it means."""
 
     y: int
@@ -26,7 +26,7 @@ class Term(NamedTuple):
     meaning: str
 
 
-def terms_on(screen: Screen[Any], meanings: Mapping[str, str]) -> Iterator[Term]:
+def terms_on(screen: Screen[Any], meanings: Mapping[str, str]) -> Iterator[TermOnScreen]:
     for widget in screen.query("*"):
         region = widget.region.intersection(screen.region)
         if widget.children or not region:
@@ -36,7 +36,7 @@ def terms_on(screen: Screen[Any], meanings: Mapping[str, str]) -> Iterator[Term]
             for start, text, meaning in find_terms(line.text, meanings):
                 x = region.x + cell_len(line.text[:start])
                 if screen.get_widget_at(x, y)[0] is widget:  # not covered, or scrolled away
-                    yield Term(y, x, text, meaning)
+                    yield TermOnScreen(y, x, text, meaning)
 
 
 class Explainer(ModalScreen[None]):
@@ -48,7 +48,7 @@ class Explainer(ModalScreen[None]):
         Binding("escape,enter,k,q", "close"),
     ]
 
-    def __init__(self, terms: list[Term]) -> None:
+    def __init__(self, terms: list[TermOnScreen]) -> None:
         super().__init__()
         self._terms = terms
         self._at = next((at for at, term in enumerate(terms) if term.y > 1), 0)  # past the buttons
