@@ -252,5 +252,5 @@ def calc(
     places: int = 10,
 ) -> str:
     """A network's answer. `model` is product, paper, gpt, gpt-columns or a checkpoint's path."""
-    calculator = open_calculator(os.fspath(model), method, SEED.check(seed), parse_int(places))
-    return calculator.calculate(str(expression)).answer
+    calculate = open_calculator(os.fspath(model), method, SEED.check(seed), parse_int(places))
+    return calculate(str(expression), False).answer

@@ -45,11 +45,12 @@ def keys(earlier: Path) -> None:
     in_turn("a key while training, 95th percentile", partial(slow_key, SIZE), earlier, 3)
 
 
-def fizzbuzz(earlier: Path) -> None:
-    def play(tree: Path) -> float:
-        return seconds(lambda: processor_seconds(start(tree, "fizzbuzz", "1", "100")))
+def commands(earlier: Path) -> None:
+    def answer(words: str, tree: Path) -> float:
+        return seconds(lambda: processor_seconds(start(tree, *words.split())))
 
-    in_turn("fizzbuzz 1 100", play, earlier, 41)
+    for words in ("fizzbuzz 1 100", "calc 7*8+5"):
+        in_turn(words, partial(answer, words), earlier, 41)
 
 
 def lessons(earlier: Path) -> None:
@@ -69,7 +70,7 @@ def arena(earlier: Path) -> None:
         side_by_side(f"a row of {unit}", partial(row, unit), earlier)
 
 
-PARTS = {each.__name__: each for each in (launch, keys, fizzbuzz, lessons, arena)}
+PARTS = {each.__name__: each for each in (launch, keys, commands, lessons, arena)}
 
 
 def main(commit: str, *parts: str) -> None:

@@ -8,7 +8,7 @@ from arithnet.cli.options import choice_option, command, format_option, int_opti
 from arithnet.cli.output import BAD_INPUT, CHECK_FAILED, note, print_json, print_records
 from arithnet.cli.streams import input_lines
 from arithnet.errors import ArithnetError, quote
-from arithnet.experiments.calculators import AnyCalculator, open_calculator
+from arithnet.experiments.calculators import Calculate, open_calculator
 from arithnet.experiments.qnet.calculator import METHODS
 from arithnet.text.expressions import MAX_LENGTH
 from arithnet.text.parsing import MAX_DIGITS
@@ -74,12 +74,12 @@ def calc(
 class _Worksheet:
     """Yields each calculation, and once it is printed adds the notes about it."""
 
-    def __init__(self, calculator: AnyCalculator, explain: bool, check: bool) -> None:
-        self.calculator, self.explain, self.check = calculator, explain, check
+    def __init__(self, calculate: Calculate, explain: bool, check: bool) -> None:
+        self.calculate, self.explain, self.check = calculate, explain, check
         self.exit_code = 0
 
     def answer(self, text: str, place: str = "") -> Iterator[Calculation]:
-        result = self.calculator.calculate(text, self.explain)
+        result = self.calculate(text, self.explain)
         yield result
         for remark in result.notes:
             note(place + remark)
