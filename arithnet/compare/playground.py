@@ -52,7 +52,7 @@ class Measurement(NamedTuple):
 
 
 class Question(ABC, Generic[AnswerT]):
-    """Something to `ask` of each model once, here or in a worker, and then to `compare`."""
+    """Something to `ask` of each model once, and then to `compare`."""
 
     models: ClassVar[Models]  # the kinds that can answer
 
@@ -60,8 +60,10 @@ class Question(ABC, Generic[AnswerT]):
         kinds = experiments_of(self.models)
         return {name: each for name, each in checkpoints.items() if each.recipe.experiment in kinds}
 
-    def ask_each(self, checkpoints: Mapping[str, Checkpoint]) -> dict[str, AnswerT | str]:
-        return {name: self.ask(each) for name, each in checkpoints.items()}
+    def put_to(self, checkpoints: Mapping[str, Checkpoint]) -> Measurement:
+        """The answers of those models that suit it, beside the truth."""
+        models = self.suitable(checkpoints)
+        return self.compare({name: self.ask(each) for name, each in models.items()})
 
     def drop(self) -> None:
         """Have an `ask` that is under way on another thread give up soon."""
@@ -71,16 +73,16 @@ class Question(ABC, Generic[AnswerT]):
         """What to type after `arithnet` to ask this, with FizzBuzz's usual rules."""
 
     @abstractmethod
-    def ask(self, model: Checkpoint) -> AnswerT | str:
+    def ask(self, model: Checkpoint) -> AnswerT:
         """The model's answer, or the reason why it has none."""
 
     @abstractmethod
-    def compare(self, answers: Mapping[str, AnswerT | str]) -> Measurement:
+    def compare(self, answers: Mapping[str, AnswerT]) -> Measurement:
         """The answers, by model name, beside the truth."""
 
 
 @dataclass(frozen=True)
-class FizzBuzzQuestion(Question[Played]):
+class FizzBuzzQuestion(Question[Played | str]):
     """FizzBuzz on a range of numbers."""
 
     models = FIZZBUZZ_MODELS
@@ -165,14 +167,14 @@ class ExpressionQuestion(Question[Calculations]):
                 results[method] = cause_of(error)
         return results
 
-    def compare(self, answers: Mapping[str, Calculations | str]) -> Measurement:
+    def compare(self, answers: Mapping[str, Calculations]) -> Measurement:
         title, rows = "None of these models can answer that", []
         writings, workings = dict[str, list[str]](), list[Figure]()
         metrics: dict[str, float] = {}
         if operands := operands_of(self.text):
             metrics["length"] = max(map(len, operands))
         for name, results in answers.items():
-            for method, result in ({"": results} if isinstance(results, str) else results).items():
+            for method, result in results.items():
                 if isinstance(result, str):
                     rows.append([name, method, result])
                     continue

@@ -62,23 +62,22 @@ class AnswerCollector:
     ) -> None:
         """Ask each model once, on a thread."""
         self.cancel()
-        self._latest, models = question, question.suitable(models)
+        self._latest = question
 
         async def collect() -> None:
             async with self._one_at_a_time:
                 if question is not self._latest:
                     return
-                asking = asyncio.create_task(asyncio.to_thread(question.ask_each, models))
+                asking = asyncio.create_task(asyncio.to_thread(question.put_to, models))
                 try:
                     await asyncio.wait([asking], timeout=SECONDS_UNANNOUNCED)
                     if not asking.done() and question is self._latest:
                         self._view.show([WORKING].copy)
-                    answers = await asking
+                    figures, metrics = await asking
                 except asyncio.CancelledError:  # the app is closing, and would wait for the thread
                     question.drop()
                     raise
             if question is self._latest:
-                figures, metrics = question.compare(answers)
                 self._reveal(stages_of(figures))
                 on_complete(metrics)
 

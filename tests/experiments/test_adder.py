@@ -149,7 +149,7 @@ def test_unseen_sums_do_not_touch_the_weights():
 def test_the_playground_shows_each_digit_with_its_chances_and_heads():
     question = read_question("4821 + 977")
     models = {name: shipped(name) for name in ("gpt", "gpt-columns")}
-    figures, metrics = question.compare(question.ask_each(models))
+    figures, metrics = question.put_to(models)
     assert (metrics["gpt_right"], metrics["gpt_columns_right"], metrics["length"]) == (0, 1, 4)
     heading, *first = figures[-1].lines[10:19]
     assert [len(each[-1].lines) for each in stages_of(figures)[:2]] == [19, 39]

@@ -274,5 +274,5 @@ def test_latent_warns_outside_its_range_and_refuses_what_has_no_card():
 )
 def test_the_playground_calls_a_question_seen_only_if_all_of_it_was(text, method, status):
     question = read_question(text)
-    table = question.compare(question.ask_each({"product": shipped("qnet-product")})).figures[0]
+    table = question.put_to({"product": shipped("qnet-product")}).figures[0]
     assert {row[1]: row[2] for row in table.rows}[method].endswith(f"  ({status})")

@@ -176,7 +176,7 @@ def test_a_heading_in_any_script_is_drawn_in_a_font_that_has_it_or_is_spelled_ou
 def test_the_playgrounds_picture_has_every_line_apart_and_within_its_edges(asked, last):
     question = read_question(asked)
     models = question.suitable({name: open_model(name) for name in SHIPPED_MODELS})
-    sheet = text_sheet(question.compare(question.ask_each(models)).figures, "")
+    sheet = text_sheet(question.put_to(models).figures, "")
     boxes = [each.get_window_extent() for each in sheet.texts]
     assert any(last in each.get_text() for each in sheet.texts)
     assert all(sheet.bbox.contains(*corner) for box in boxes for corner in box.corners())

@@ -103,7 +103,7 @@ def test_a_player_says_that_it_was_changed_by_hand(cli):
     run.checkpoint().save("mine.safetensors")
     assert "by hand" in cli("fizzbuzz", "3", "--model=mine.safetensors").err
     question = read_question("3")
-    table = question.compare(question.ask_each({"mine": run.checkpoint()})).figures[0]
+    table = question.put_to({"mine": run.checkpoint()}).figures[0]
     assert table.header[-1] == "mine, changed by hand"
 
 

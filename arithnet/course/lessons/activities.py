@@ -186,7 +186,7 @@ class PlaygroundActivity(Activity):
         if not self.question:
             return Measurement([], {})
         question = read_question(self.question)
-        answers = question.compare(question.ask_each(question.suitable(self.checkpoints())))
+        answers = question.put_to(self.checkpoints())
         return answers._replace(figures=answers.figures[:2])
 
     def command(self) -> str:
