@@ -5,13 +5,15 @@ import click
 from arithnet.cli.commands.fizzbuzz import rule_option
 from arithnet.cli.options import command, output_options
 from arithnet.cli.output import CHECK_FAILED, print_json, print_records
-from arithnet.cli.prove_adder import prove_adder
 from arithnet.errors import ArithnetError
+from arithnet.experiments.adder import proof as adder_proof
+from arithnet.experiments.adder.model import SavedAdder
 from arithnet.experiments.fizzbuzz_digits.player import snap_reader, trained_divisors
 from arithnet.experiments.fizzbuzz_digits.proof import smallest_counterexample
 from arithnet.experiments.fizzbuzz_digits.views import states_figure
 from arithnet.experiments.fizzbuzz_rules import CLASSIC, parse_rules
 from arithnet.figures.printing import print_figures
+from arithnet.runs.checkpoint import Checkpoint
 from arithnet.runs.shipped import ADDER, ADDER_MODELS, FIZZBUZZ_MODELS, NALU, open_model
 
 
@@ -35,7 +37,7 @@ def prove(
     if checkpoint.recipe.experiment == ADDER:
         if rules or states:
             raise ArithnetError("--rule and --states are for a digit model. Leave them out.")
-        sys.exit(0 if prove_adder(checkpoint, form) else CHECK_FAILED)
+        sys.exit(0 if _prove_adder(checkpoint, form) else CHECK_FAILED)
     if checkpoint.recipe.experiment == NALU:
         raise ArithnetError(
             "Only a digit model has states to prove things about.\n"
@@ -75,6 +77,17 @@ def prove(
             print(f"Not proved. The smallest counterexample is {first}.")
     if first is not None:
         sys.exit(CHECK_FAILED)
+
+
+def _prove_adder(checkpoint: Checkpoint, form: str) -> bool:
+    proof = adder_proof.prove(SavedAdder.of(checkpoint))
+    if form == "json":
+        print_json(proof.as_record())
+    elif form == "csv":
+        print_records(form, [proof.as_record()])
+    else:
+        print("\n".join(map(click.wrap_text, proof.paragraphs())))
+    return proof.is_proved
 
 
 def _outcome(counterexample: int | None) -> dict[str, object]:

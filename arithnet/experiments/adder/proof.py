@@ -18,6 +18,7 @@ from arithnet.experiments.adder.text import (
     numeral_of,
     true_sum,
 )
+from arithnet.text.formatting import number
 
 MIN_MARGIN = 1e-6  # far above float64's rounding
 WINDOWS_AT_ONCE, SUMS_TRIED = 500, 1000
@@ -49,6 +50,36 @@ class Proof(NamedTuple):
     @property
     def is_proved(self) -> bool:
         return not self.obstacle and self.wrong_windows == 0
+
+    def as_record(self) -> dict[str, object]:
+        wrong = self.wrong_sum
+        return {
+            "proved": self.is_proved,
+            "counterexample": wrong and wrong.expression,
+            "answer": wrong and wrong.answer,
+            "expected": wrong and wrong.expected,
+            "windows": self.windows,
+            "wrong_windows": self.wrong_windows,
+            "least_margin": self.least_margin,
+            "reason": self.obstacle or None,
+        }
+
+    def paragraphs(self) -> list[str]:
+        outcome = "Not proved, though no wrong sum was found."
+        if wrong := self.wrong_sum:
+            outcome = f"Not proved. For {wrong.expression} it writes {wrong.answer}, not {wrong.expected}."
+        if self.least_margin is None:
+            return [f"This model can have no proof of this kind. {self.obstacle}", outcome]
+        checked = (
+            "Its next digit depends only on a window: two columns, and the digit before. "
+            f"It is right in {self.windows - self.wrong_windows:,} of the {self.windows:,} windows. "
+            "The least margin between the right digit's score and the next is "
+            f"{number(self.least_margin)}."
+        )
+        proved = (
+            "Proved. Each digit is right if the one before is, so it adds rightly at every length."
+        )
+        return [checked, proved if self.is_proved else outcome]
 
 
 def prove(adder: SavedAdder) -> Proof:
