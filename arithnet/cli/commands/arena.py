@@ -1,3 +1,5 @@
+from typing import Any
+
 import click
 
 from arithnet.cli.options import Parsed, command, int_option, one_of, repeatable_option
@@ -11,8 +13,7 @@ from arithnet.compare.arena.results import (
     arena_figures,
 )
 from arithnet.compare.arena.runner import ArenaRunner
-from arithnet.experiments.arithmetic.own.unit import OwnUnit
-from arithnet.experiments.arithmetic.protocol import OPERATIONS, Interval
+from arithnet.experiments.arithmetic.protocol import OPERATIONS
 from arithnet.experiments.arithmetic.settings import RANGE
 from arithnet.experiments.arithmetic.units import UNITS
 from arithnet.experiments.own_files import own_files
@@ -34,9 +35,13 @@ _UNIT_HELP = f"{', '.join(UNITS)}; or your own, as FILE.py:CLASS."
 @repeatable_option(
     "--op", "ops", "|".join(OPERATIONS), "The operation.", type=one_of(OPERATIONS, "operation")
 )
-@click.option("--range", "ranges", type=_RANGE, multiple=True, help="A training range.")
+@click.option("--range", "train_ranges", type=_RANGE, multiple=True, help="A training range.")
 @click.option(
-    "--test-range", "tests", type=_RANGE, multiple=True, help="Needed for a range of your own."
+    "--test-range",
+    "test_ranges",
+    type=_RANGE,
+    multiple=True,
+    help="Needed for a range of your own.",
 )
 @int_option("--seeds", 1, MAX_SEEDS, "Runs in each cell.  [default: 25]")
 @int_option("--steps", STEPS.low, STEPS.high, "Steps in each run.  [default: 50,000]")
@@ -44,27 +49,14 @@ _UNIT_HELP = f"{', '.join(UNITS)}; or your own, as FILE.py:CLASS."
 @click.option("--fresh", is_flag=True, help="Train again the rows that an earlier arena saved.")
 @device_option
 @display_options
-def arena(
-    units: tuple[str | OwnUnit, ...],
-    ops: tuple[str, ...],
-    ranges: tuple[Interval, ...],
-    tests: tuple[Interval, ...],
-    seeds: int | None,
-    steps: int | None,
-    quick: bool,
-    fresh: bool,
-    device: str,
-    display: Display,
-) -> None:
+def arena(fresh: bool, display: Display, **chosen: Any) -> None:
     """Benchmark the arithmetic units over many seeds.
 
     --unit, --op and --range are repeatable, and default to all. Finished rows are saved, so the
     same command resumes after an interruption.
     """
-    plan = plan_arena(
-        units, ops, ranges, tests, seeds=seeds, steps=steps, quick=quick, device=device
-    )
-    display.check_plot([path for each in units for path in own_files({"unit": each})])
+    plan = plan_arena(**chosen)
+    display.check_plot([path for row in plan.rows for path in own_files({"unit": row.unit})])
     runner = ArenaRunner(plan, fresh)
     note(f"{plan.label}.")
     if reused := len(plan.rows) * len(plan.ranges) * plan.seeds - runner.runs_left:

@@ -1,5 +1,6 @@
 import sys
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import click
 
@@ -33,16 +34,7 @@ from arithnet.text.parsing import MAX_DIGITS
 @click.option("--explain", is_flag=True, help="Show the working.")
 @click.option("--check", is_flag=True, help="Mark the answer, and exit 1 if it is wrong.")
 @format_option
-def calc(
-    words: tuple[str, ...],
-    method: str,
-    model: str,
-    places: int,
-    seed: int,
-    explain: bool,
-    check: bool,
-    form: str,
-) -> None:
+def calc(words: tuple[str, ...], explain: bool, check: bool, form: str, **calculator: Any) -> None:
     """Work out an expression with a Q-Net, or a sum with a GPT.
 
     With a Q-Net's columns method every digit fact comes from the network, while the columns, signs
@@ -51,7 +43,7 @@ def calc(
     """
     if not words and sys.stdin.isatty():
         raise click.UsageError("Missing argument 'EXPRESSION'.")
-    worksheet = _Worksheet(open_calculator(model, method, seed, places), explain, check)
+    worksheet = _Worksheet(open_calculator(**calculator), explain, check)
     many = words in ((), ("-",))
     results = (
         worksheet.answer_lines(input_lines(2 * MAX_LENGTH))
