@@ -124,6 +124,23 @@ def test_a_choice_that_cannot_be_followed_is_named_and_can_be_claimed_later():
     assert now(f"{after}  Formerly: 8") == [("2 × 4", True)]
 
 
+def test_a_challenge_from_before_its_id_is_named_until_a_step_has_its_key():
+    def solved(heading):
+        after = lesson(f"## Challenge: {heading}\nOpen: dials\nGoal: loss < 1\nSolution: w1=1 w2=1")
+        LessonSession(after, Progress()).report({}, {"loss": 0})
+        Path("in").mkdir(exist_ok=True)
+        Path("in/a").write_bytes(hand_in_file(Progress(), "A"))
+        return after
+
+    key = solved("Add\nMake it add.").steps[0].key
+    after = solved("Πρόσθεση\nId: add\nΕμπρός.")
+    (line,) = Gradebook(Path("in"), [after]).unclaimed()
+    assert "runs at 'Add' belong to no step" in line
+    assert f"Formerly: {key}" in line
+    after.path.write_text(after.path.read_text("utf-8") + f"\nFormerly: {key}", "utf-8")
+    assert Gradebook(Path("in"), [read_lesson(after.path)]).unclaimed() == []
+
+
 def test_a_step_of_another_kind_starts_afresh():
     LessonSession(lesson("## Read\nId: loss\nIt falls."), Progress())
     after = lesson(question(ENGLISH))

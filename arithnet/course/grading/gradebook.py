@@ -125,7 +125,8 @@ class Gradebook:
             stored = hand_in.stored(lesson)
             claimed = {find_record(lesson, step, stored)[0] for step in lesson.all_steps}
             for key, record in stored.items():
-                if key not in claimed and (record.all_tries or record.runs):
+                has_lost_runs = record.runs and not lesson.knows(key)
+                if key not in claimed and (record.all_tries or has_lost_runs):
                     lines[lesson.id, key] = (
                         f"In {quote(lesson.id)}, {_described(record)} belong to no step. If it was "
                         f"reworded, and not deleted, give it the line {quote(f'Formerly: {key}')}."
