@@ -66,20 +66,23 @@ class Proof(NamedTuple):
 
     def paragraphs(self) -> list[str]:
         outcome = "Not proved, though no wrong sum was found."
-        if wrong := self.wrong_sum:
-            outcome = f"Not proved. For {wrong.expression} it writes {wrong.answer}, not {wrong.expected}."
+        if self.is_proved:
+            outcome = (
+                "Proved. Each digit is right if the one before is, so it adds rightly at every "
+                "length."
+            )
+        elif wrong := self.wrong_sum:
+            mistake = f"it writes {wrong.answer}, not {wrong.expected}"
+            outcome = f"Not proved. For {wrong.expression} {mistake}."
         if self.least_margin is None:
             return [f"This model can have no proof of this kind. {self.obstacle}", outcome]
         checked = (
-            "Its next digit depends only on a window: two columns, and the digit before. "
-            f"It is right in {self.windows - self.wrong_windows:,} of the {self.windows:,} windows. "
+            "Its next digit depends only on a window: two columns, and the digit before. It is "
+            f"right in {self.windows - self.wrong_windows:,} of the {self.windows:,} windows. "
             "The least margin between the right digit's score and the next is "
             f"{number(self.least_margin)}."
         )
-        proved = (
-            "Proved. Each digit is right if the one before is, so it adds rightly at every length."
-        )
-        return [checked, proved if self.is_proved else outcome]
+        return [checked, outcome]
 
 
 def prove(adder: SavedAdder) -> Proof:
