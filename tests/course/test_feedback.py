@@ -235,6 +235,7 @@ def test_grade_gives_the_spread_without_names_unless_asked(cli):
     assert (counts["Settle it", 1.0]["count"], counts["Choose", "Wrong"]["right"]) == (3, False)
 
 
+@pytest.mark.usefixtures("thread_worker")
 def test_a_handout_has_a_real_chart_after_the_predictions_page_and_no_answers(cli):
     our_library()
     page = cli("lessons", "show", "ours", OURS, "--format=html").out

@@ -120,6 +120,7 @@ def test_one_broken_lesson_hides_no_other(cli):
     assert cli("lessons", "check", "ours").code == 1
 
 
+@pytest.mark.usefixtures("thread_worker")
 def test_playing_passes_the_template_and_catches_what_is_not_so(cli):
     Path("a.md").write_text(TEMPLATE, "utf-8")
     Path("b.md").write_text(TEMPLATE.replace("< 0.05", "> 9").replace("=0.1", "=0.002"), "utf-8")
