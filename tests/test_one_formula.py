@@ -38,6 +38,7 @@ def test_the_nalu(monkeypatch):
         (cell,) = ArenaRunner(plan, fresh=True).finish(in_this_process=True)
         return {
             "value": drawn.columns[-1].nodes[0].value,
+            "link": drawn.columns[-1].nodes[0].links[0],
             "working": drawn.note.split(" = ")[1],
             "formula": run.inside()[0].rows[0][0],
             "train": run.finish().metrics["loss"],
@@ -49,7 +50,7 @@ def test_the_nalu(monkeypatch):
     monkeypatch.setattr(nalu.NALU, "forward", lambda self, x: -forward(self, x))
     after = results()
     assert [name for name in before if before[name] == after[name]] == []
-    assert after["value"] == -before["value"]
+    assert (after["value"], after["link"]) == (-before["value"], -before["link"])
     assert after["working"] == f"−({before['working']})"
 
 

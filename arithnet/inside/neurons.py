@@ -4,9 +4,9 @@ The first column is the input, and the last is the result. Each `record` in the 
 between them.
 """
 
-import operator
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+import math
+from collections.abc import Container, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -107,14 +107,12 @@ class Neurons:
         links = np.zeros((before.rows, len(before.terms)))
         matrices = {source: w for source, _, w in reversed([*self._weighted(column, term)])}
         parts = list(term.walk(self._before(column)))
-        products = [each.operands for each in parts if each.operation is operator.mul]
         for turn, source in enumerate(before.terms.values()):
             if source in matrices:
                 links[:, turn] = matrices[source].value[row]
             elif source in parts:  # as a and m are in g·a + (1 − g)·m
-                factors = [left for left, right in products if right is source]
-                is_scaled = factors and parts.count(source) == 1
-                strength = value_at(factors[0], (0, row)) if is_scaled else np.nan
+                is_path = len(before.terms) > 1 and parts.count(source) == 1
+                strength = _factor(term, source, row, self._before(column)) if is_path else np.nan
                 links[min(row, before.rows - 1), turn] = strength
         return links.ravel()
 
@@ -167,6 +165,22 @@ class Neurons:
 
     def _stored(self, column: int, term: Term) -> list[Term]:
         return [each for each in term.walk(self._before(column)) if each.tensor]
+
+
+@np.errstate(all="ignore")
+def _factor(term: Term, source: Term, row: int, known: Container[Term]) -> float:
+    """What a term multiplies `source` by at the first point, or NaN if it bends it."""
+
+    def value(part: Any) -> Any:
+        """For three tries, with `source` as 0, 1 and 2."""
+        if part is source:
+            return np.arange(3.0)
+        if isinstance(part, Term) and part.operation and source in part.walk(known):
+            return part.operation(*map(value, part.operands))
+        return None if part is None else value_at(part, (0, row))
+
+    first_rise, second_rise = np.diff(value(term))
+    return float(first_rise) if math.isclose(first_rise, second_rise, abs_tol=1e-9) else math.nan
 
 
 def _label(stored: Term) -> str:
