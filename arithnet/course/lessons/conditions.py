@@ -19,7 +19,7 @@ _COMPARISONS = {
 _NAME = r"[a-z_][a-z0-9_]*"
 
 
-class Comparison(NamedTuple):
+class Requirement(NamedTuple):
     """One part of a condition, such as `loss < 0.1`."""
 
     metric: str
@@ -32,10 +32,10 @@ class Comparison(NamedTuple):
 
 
 class Condition(NamedTuple):
-    """Comparisons that must all hold, and the text that they were read from."""
+    """Requirements that must all hold, and the text that they were read from."""
 
     text: str
-    comparisons: tuple[Comparison, ...]
+    comparisons: tuple[Requirement, ...]
 
     @property
     def metrics(self) -> list[str]:
@@ -63,5 +63,5 @@ def parse_condition(text: str) -> Condition:
         if not match:
             raise ArithnetError(f"{quote(part)} is not a comparison such as 'loss < 0.1'.")
         bound = match[3] if re.fullmatch(_NAME, match[3]) else parse_quantity(match[3])
-        comparisons.append(Comparison(match[1], match[2], bound))
+        comparisons.append(Requirement(match[1], match[2], bound))
     return Condition(text, tuple(comparisons))

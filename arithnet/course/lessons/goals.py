@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 
-from arithnet.course.lessons.conditions import Comparison, Condition
+from arithnet.course.lessons.conditions import Condition, Requirement
 from arithnet.text.formatting import number, percent
 
 _BOUNDS = {"<": "under", "<=": "at most", ">": "over", ">=": "at least", "=": "exactly"}
@@ -62,7 +62,7 @@ def goal_sentences(goal: Condition, results: Mapping[str, object] | None) -> lis
     return sentences
 
 
-def _value_wanted(comparison: Comparison) -> int | None:
+def _value_wanted(comparison: Requirement) -> int | None:
     """Of a result that is 1 or 0, the one that the comparison asks for."""
     if isinstance(comparison.bound, str):
         return None
@@ -100,7 +100,7 @@ def _whose(metric: str) -> str:
     return f" of {owner.replace('_', ' ')}" if owner else " overall"
 
 
-def _requirement(comparison: Comparison, names: Mapping[str, str]) -> str:
+def _requirement(comparison: Requirement, names: Mapping[str, str]) -> str:
     metric, sign, bound = comparison
     limit = names[bound] if isinstance(bound, str) else _written(metric, bound)
     return f"{names[metric]} is {_BOUNDS[sign]} {limit}"
