@@ -107,7 +107,7 @@ def test_garbled_records(cli, one_lesson, pattern, commands, data):
     path.write_text(json.dumps(data.draw(garbled(document))))
     for command in commands:
         result = cli(*command.split())
-        copes(result, "There is no hand-in|It is from a newer arithnet")
+        copes(result, "There is no hand-in|.*student.json.: It is from a newer arithnet")
         if result.code:
             assert re.match(r"Skipped '.+': \w|Error: It is from a newer", result.err)
 

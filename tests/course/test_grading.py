@@ -102,6 +102,17 @@ def test_written_answers_are_read_together(cli):
     assert "[b]\\x1b[2J" in cli("lessons", "grade", FOLDER, "--written", "--format=csv").out
 
 
+def test_having_no_written_answers_is_said(cli):
+    hand_in("A", "a", ["8"])
+    assert "There are no written answers." in cli("lessons", "grade", FOLDER, "--written").err
+
+
+def test_a_students_file_from_a_newer_version_is_named(cli):
+    (folder := Path("class/students/sam")).mkdir(parents=True)
+    (folder / "student.json").write_text('{"format": "arithnet-student", "format_version": 99}')
+    assert "student.json': It is from a newer" in cli("students", "--class=class").err
+
+
 def test_the_hand_in_command(cli):
     assert cli("lessons", "hand-in", "--name=Sam", "--out=sam.json").code == 2
     hand_in("Sam", "sam", ["8"])

@@ -185,6 +185,8 @@ def _scores_table(
 
 
 def _print_written(answers: Sequence[Mapping[str, str]]) -> None:
+    if not answers:
+        note("There are no written answers.")
     for (lesson, question, rubric), group in groupby(
         answers, lambda a: (a["lesson"], a["question"], a["rubric"])
     ):

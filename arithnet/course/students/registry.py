@@ -84,8 +84,8 @@ def read_student(folder: Path) -> Student:
         stored = STUDENT.read(read_text(folder / STUDENT_FILE), _StoredStudent)
         hashes = printable(stored.browser), printable(stored.entry)
         return Student(folder, clean_name(stored.name), *hashes, stored.open_until)
-    except NewerFormatError:
-        raise
+    except NewerFormatError as error:
+        raise NewerFormatError(f"{quote(folder / STUDENT_FILE)}: {error}") from error
     except ArithnetError:
         return Student(folder, printable(folder.name))
 
