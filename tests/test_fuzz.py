@@ -109,7 +109,7 @@ def test_garbled_records(cli, one_lesson, pattern, commands, data):
         result = cli(*command.split())
         copes(result, "There is no hand-in|.*student.json.: It is from a newer arithnet")
         if result.code:
-            assert re.match(r"Skipped '.+': \w|Error: It is from a newer", result.err)
+            assert re.match(r"Skipped '.+': \w|Error: .+: It is from a newer", result.err)
 
 
 def contents(path):
