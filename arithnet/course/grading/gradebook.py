@@ -10,6 +10,7 @@ from arithnet.course.grading.attendance import Attendance
 from arithnet.course.grading.hand_in import HandIn, collect
 from arithnet.course.grading.roster import NO_ROSTER, Roster, RosterEntry
 from arithnet.course.lessons.lesson import Lesson, Step, StepKind
+from arithnet.course.lessons.rewording import is_unsure
 from arithnet.course.students.record_lookup import find_record
 from arithnet.course.students.records import Record
 from arithnet.errors import quote
@@ -119,11 +120,21 @@ class Gradebook:
                 yield lesson, step, [(name, tries) for name, tries in everyone if tries]
 
     def unclaimed(self) -> list[str]:
-        """A line for any work that now belongs to no step, and any answer that is no choice."""
+        """A line for any work that now belongs to no step, and any choice that is in doubt."""
         lines = {}
         for lesson, hand_in in product(self.lessons, self.hand_ins):
             stored = hand_in.stored(lesson)
-            claimed = {find_record(lesson, step, stored)[0] for step in lesson.all_steps}
+            claimed = set()
+            for step in lesson.all_steps:
+                key, now = find_record(lesson, step, stored)
+                claimed.add(key)
+                old = stored.get(key, now)
+                if old.wording and is_unsure(step, old.wording, old.last_try, now.last_try):
+                    lines[step.key, old.last_try] = (
+                        f"In {quote(lesson.id)}, {quote(old.last_try)} is taken to have become "
+                        f"{quote(now.last_try)}, which keeps its mark. If not, put 'Formerly:' and "
+                        "its old words under the choice that it is."
+                    )
             for key, record in stored.items():
                 has_lost_runs = record.runs and not lesson.knows(key)
                 if key not in claimed and (record.all_tries or has_lost_runs):

@@ -13,6 +13,7 @@ MIN_SHARED_WORDS = 0.5  # of a text that keeps its title
 MAX_WORDS_COMPARED = 500
 
 _NUMBER_OR_OPERATOR = re.compile(r"-?\d+|(?<=[\d)] )[-+*/×÷^](?= )|(?<=[\d)])[+*/×÷^](?=[\d(])")
+_DECIMAL = re.compile(r"(?:(?<!\w)-)?\d+(?:[.,]\d+)?")
 
 
 def step_now(lesson: Lesson, then: Wording) -> Step | None:
@@ -29,10 +30,14 @@ def _likeness(then: Wording, now: Wording) -> float:
         return 0
     if _arithmetic_in(then.text) != _arithmetic_in(now.text):
         return 0
-    before, after = _words(then.text), _words(now.text)
     if then.title and normalise_text(then.title) == normalise_text(now.title):
-        return SequenceMatcher(None, before, after, autojunk=False).ratio()
+        return _shared_words(then.text, now.text)
+    before, after = _words(then.text), _words(now.text)
     return float(before == after and sorted(then.choices) == sorted(now.choices) and bool(before))
+
+
+def _shared_words(old: str, new: str) -> float:
+    return SequenceMatcher(None, _words(old), _words(new), autojunk=False).ratio()
 
 
 def _words(text: str) -> list[str]:
@@ -46,8 +51,8 @@ def _arithmetic_in(text: str) -> list[str]:
 def answer_now(step: Step, then: Wording, answer: str, was_right: bool | None) -> str:
     """An old answer in the step's present words, if it has any.
 
-    A choice that is still there is marked afresh. A guess may not change the mark that the answer
-    had, which for a prediction is None.
+    A choice that is still there, or that has a clear successor, is marked afresh. A mere guess may
+    not change the mark that the answer had, which for a prediction is None.
     """
     parts = answer.split(BETWEEN_CHOICES)
 
@@ -63,6 +68,8 @@ def answer_now(step: Step, then: Wording, answer: str, was_right: bool | None) -
     guesses = [following(_nearest_choice)]
     if step.id:  # then it is the same question, in whatever words or language
         guesses.append(following(_choice_in_its_place))
+        if guesses[0] == guesses[1] != sure:
+            return guesses[0]
         guesses += _new_right_answers(step, then, answer) if was_right else []
     possible = (each for each in guesses if step.picked(each) or step.is_right(each))
     return next((each for each in possible if was_right in (None, step.is_right(each))), sure)
@@ -108,14 +115,25 @@ def _new_right_answers(step: Step, then: Wording, answer: str) -> list[str]:
         right = [each.text for each in step.options if each.right]
         right = [BETWEEN_CHOICES.join(right)] if step.wants_all else right
     else:
-        right = [*step.answers] if step.text != then.text else []
+        is_translated = _shared_words(then.text, step.text) < MIN_SHARED_WORDS
+        right = [*step.answers] if is_translated else []
     new = [each for each in right if not set(each.split(BETWEEN_CHOICES)) <= set(then.choices)]
     return [each for each in new if _may_be_translation(answer, each)]
 
 
+def is_unsure(step: Step, then: Wording, old: str, new: str) -> bool:
+    """Whether `answer_now` had only the old mark to go by, as after a key is corrected."""
+    if old == new or not step.picked(new):
+        return False
+    return answer_now(step, then, old, was_right=None) != new
+
+
 def _may_be_translation(old: str, new: str) -> bool:
-    """Whether both have the same digits, in any script, or one has its numbers in words."""
-    before, after = (sorted(int(c) for c in text if c.isdecimal()) for text in (old, new))
+    """Whether both have the same numbers, in any script, or one has its numbers in words."""
+    before, after = (
+        sorted(float(each.replace(",", ".")) for each in _DECIMAL.findall(normalise_text(text)))
+        for text in (old, new)
+    )
     return before == after or not (before and after)
 
 

@@ -27,7 +27,7 @@ def find_record(lesson: Lesson, step: Step, stored: Mapping[str, Record]) -> tup
     strays = stored.keys() - lesson.keys
     if strays and (former := [key for key in lesson.recall(step).former_keys if key in strays]):
         key = max(former, key=lambda each: (bool(stored[each].all_tries), stored[each].done))
-        # The oldest files have no wordings, but only a key that had to be listed had other words.
+        # For files with no wordings: a key that is a hash of the present words means the same text.
         text = "" if key in step.former_keys and key != step.wording_key else step.text
         record = _reworded(lesson.recall(step), key, stored[key], text)
         if own and own.revealed:
