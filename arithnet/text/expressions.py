@@ -151,8 +151,8 @@ class _ExpressionParser:
         elif token in ("+", "-"):
             if self.last == "%":
                 self._doubt(at, _NOT_PER_CENT)
-            if self.last in ("x", "X"):
-                raise self._error(at, "x before a sign is ambiguous. To multiply, write *.")
+            if self.last in ("x", "X") and token == "+":
+                raise self._error(at, "x before + is ambiguous. To multiply, write *.")
             if token == "-":
                 self.waiting.append(_Waiting(NEGATE, at, len(self.roots)))
         elif token in _OPERATORS or token in _CLOSERS.values():

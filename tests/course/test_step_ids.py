@@ -295,3 +295,47 @@ def test_a_lesson_is_read_once_unless_work_matches_no_step(monkeypatch):
     assert Library().problems == []
     answer(question(ENGLISH, id=""), "It rises")
     assert now(question(ENGLISH, id="")) == [("It rises", False)]
+
+
+@pytest.mark.parametrize(("picked", "now_is"), [("The cat", "A cat"), ("The horse", "A horse")])
+def test_a_corrected_key_holds_when_the_choices_are_then_reworded(picked, now_is):
+    answer(question(["[x] The cat", "[ ] The horse"]), picked)
+    assert now(question(["[ ] A cat", "[x] A horse"])) == [(now_is, now_is == "A horse")]
+
+
+def test_grade_names_a_choice_that_was_followed_by_its_mark_alone():
+    answer(question(ENGLISH), "It falls")
+    Path("work").mkdir()
+    Path("work/sam.json").write_bytes(hand_in_file(Progress(), "Sam"))
+
+    def notes(choices):
+        return Gradebook(Path("work"), [lesson(question(choices, "Και;"))]).unclaimed()
+
+    assert notes(GREEK) == []
+    (note,) = notes([GREEK[1], GREEK[0], GREEK[2]])
+    assert "'It falls' is taken to have become 'Πέφτει'" in note
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("1", "-1"), ("2.5", "25"), ("12", "21"), ("tanh", "relu")]
+)
+def test_a_corrected_typed_key_never_rewrites_an_answer(old, new):
+    answer(question([], "What does it give?", more=f"Answer: {old}"), old)
+    assert now(question([], "What does it give now?", more=f"Answer: {new}")) == [(old, False)]
+
+
+def test_a_choice_that_gains_a_minus_is_another_choice():
+    answer(question(["[x] 1", "[ ] 2"]), "1")
+    assert now(question(["[x] -1", "[ ] 2"])) == [("1", False)]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "## Run: A\nOpen: playground product\nTry: 7 x -3",
+        "## Challenge: A\nOpen: train fit formula=2x3\nControls: formula\nGoal: loss < 1\n"
+        "Hint: Try.\nSolution: formula=x^3^2",
+    ],
+)
+def test_an_odd_expression_in_a_released_lesson_still_loads(step):
+    assert lesson(step).steps[0].activity

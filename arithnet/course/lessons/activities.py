@@ -135,12 +135,12 @@ class TrainActivity(Activity):
         )
 
     def solved(self, solution: str) -> Self:
-        changes = _with_table(_assignments(solution), self.folder)
+        changes = _with_table(as_stored(_assignments(solution)), self.folder)
         has_new_data = "table" in self.controls and changes.keys() & {"table", "formula"}
         return self.changed(with_data(**changes) if has_new_data else changes)
 
     def as_last_run(self, run: Mapping[str, Any]) -> Self:
-        stored = {**run["settings"], "seed": run["seed"]}
+        stored = {**as_stored(run["settings"]), "seed": run["seed"]}
         return self.changed({name: stored[name] for name in self._changeable})
 
     @property
