@@ -8,7 +8,7 @@ from statistics import mode
 
 from arithnet.errors import quote
 from arithnet.tables.dataset import DataColumn, number_column
-from arithnet.text.parsing import CURRENCY, Numeral, read_numeral
+from arithnet.text.parsing import CURRENCY, Numeral, ascii_forms, read_numeral
 
 _AFTER_NUMBER = re.compile(
     rf"""(?:\s?(?:±|\+/?-)\s?[\d.,]+)?  # an uncertainty, which is not used
@@ -36,6 +36,7 @@ def has_two_numbers(row: Sequence[str]) -> bool:
 def read_cell(cell: str) -> Numeral | None:
     """A cell's number. Its `rest` is only its unit."""
     text = cell.removeprefix("'")  # a spreadsheet's mark for text
+    text = ascii_forms(text)
     if text[:1] + text[-1:] == "()" or text.endswith("-"):  # as accountants write a negative
         text = "-" + text[:-1].lstrip("(-")
     found = read_numeral(text, may_be_list=False)

@@ -88,7 +88,7 @@ def choose(typed: str, names: Iterable[str], kind: str) -> str:
 def read_numeral(typed: str, may_be_list: bool = True) -> Numeral | None:
     """The number that a text starts with: -2.5, 0,5, 1 000, $2, 1/2, 3e8, 3 × 10⁸ or 10^8.
 
-    1,10,100 is a number in India, so it is read as one unless it `may_be_list`.
+    Odd grouping, as in India's 1,10,100 or in 1234 567, counts only if it cannot be a list.
     """
     text = typed.strip()
     if text.isdecimal():
@@ -104,7 +104,7 @@ def read_numeral(typed: str, may_be_list: bool = True) -> Numeral | None:
         return None
     sign, readings = "-" if "-" in before else "", {}
     for mark, form in _WRITTEN_WITH.items():
-        if re.fullmatch(form, digits):
+        if re.fullmatch(form, digits if may_be_list else re.sub(_GAP, "", digits)):
             plain = re.sub(rf"[^\d{mark}]", "", digits).replace(",", ".")
             readings[mark] = f"{sign}{plain}e{exponent or 0}"
     divisor = read_numeral(below) if below else None
