@@ -79,3 +79,6 @@ class ColumnGPT(InTorch, gpt.ColumnGPT, nn.Module): ...
 class QNet(InTorch, qnet.QNet, nn.Module):
     def __init__(self, a_module: qnet.AModule, c_modules: Mapping[str, Any]) -> None:
         adopt(self, qnet.QNet(a_module, c_modules))  # the modules keep the weights that they have
+
+
+__all__ = [each.__name__ for each in InTorch.__subclasses__()]

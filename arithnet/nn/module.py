@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from functools import cache
+from inspect import Signature, signature
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ class InTorch:
 
     Its constructor takes the network's own arguments, and `generator`, `device` and `dtype`.
     """
+
+    __signature__: Signature | None = None
 
     def __init__(
         self: Any,
@@ -45,7 +48,11 @@ class InTorch:
             self.reset_parameters()
 
     def __init_subclass__(cls) -> None:
+        """Have `help` show the network's own docstring and arguments."""
         cls.__doc__ = cls.__doc__ or _network_class(cls).__doc__
+        own, ours = (signature(each).parameters.values() for each in (_network_class(cls), InTorch))
+        both = [*own, *(each for each in ours if each.kind is each.KEYWORD_ONLY)]
+        cls.__signature__ = Signature(both) if cls.__init__ is InTorch.__init__ else None
 
     def __call__(self: Any, *inputs: Any, **options: Any) -> Any:
         return nn.Module.__call__(self, *inputs, **options)

@@ -1,9 +1,12 @@
 """Each unit against its formula, worked one number at a time in plain Python."""
 
 import cmath
+import inspect
 import math
 import pickle
+import re
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -331,3 +334,11 @@ def test_qnet_gradients_match_finite_differences(make):
         parameter.detach().normal_(0, 0.3, generator=generator)
     cards = torch.rand(2, 3, 100, generator=generator).round().double()
     check_gradients(qnet, "mul", *cards)
+
+
+def test_the_manual_names_every_export_and_help_shows_its_arguments():
+    manual = (Path(__file__).parents[2] / "docs/library.md").read_text("utf-8")
+    table = manual.partition("| Kind | Classes |")[2].partition("\n\n")[0]
+    assert sorted(re.findall(r"`(\w+)`", table)) == sorted(nn.__all__)
+    arguments = "inputs outputs shared wide generator device dtype"
+    assert list(inspect.signature(nn.NALU).parameters) == arguments.split()
