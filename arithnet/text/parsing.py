@@ -102,9 +102,11 @@ def read_numeral(typed: str, may_be_list: bool = True) -> Numeral | None:
     before, digits, exponent, below, rest = found.groups()
     if may_be_list and re.search(r"[.,]\d\d[.,]", digits):
         return None
+    if not may_be_list:
+        digits = re.sub(r"^(\d{4,})\s", r"\1", digits)
     sign, readings = "-" if "-" in before else "", {}
     for mark, form in _WRITTEN_WITH.items():
-        if re.fullmatch(form, digits if may_be_list else re.sub(_GAP, "", digits)):
+        if re.fullmatch(form, digits):
             plain = re.sub(rf"[^\d{mark}]", "", digits).replace(",", ".")
             readings[mark] = f"{sign}{plain}e{exponent or 0}"
     divisor = read_numeral(below) if below else None

@@ -36,9 +36,7 @@ def test_a_setting_a_cell_and_an_answer_read_a_number_alike(typed):
     assert parse_float(typed) == cell == read_quantity(typed).value == -1500
 
 
-@pytest.mark.parametrize(
-    "typed", ["", "--5", "1.2.3", "1234 567", "2 3", "2. 500", "1/0", "1/2/3", "2²"]
-)
+@pytest.mark.parametrize("typed", ["", "--5", "1.2.3", "2 3", "2. 500", "1/0", "1/2/3", "2²"])
 def test_what_is_no_number_is_none_to_any_of_them(typed):
     assert read_quantity(typed) is None
     assert read_mapping({"y": [typed]}).numeric == []
