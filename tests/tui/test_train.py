@@ -12,6 +12,7 @@ from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.task import ArithmeticTask
 from arithnet.runs import checkpoint
 from arithnet.runs.snapshot import Report
+from arithnet.tables.formula import StoredFormula
 from arithnet.tui import session
 from arithnet.tui.panes.train.status import status_line
 from arithnet.tui.widgets.slider import Slider
@@ -126,6 +127,13 @@ async def test_choosing_an_experiment_and_its_source_preset():
     async with at_the_app() as student:
         await student.press("e", "home", "enter", "c", "up", "enter", "end", "enter", "ctrl+s")
         assert student.session.recipe == catalogue.plan("identity", preset="source", device="cpu")
+
+
+async def test_the_form_leaves_a_stored_formula_as_it_is():
+    async with at_the_app(small_recipe("fit", formula=StoredFormula("x^1^2"))) as student:
+        await student.press("c", "ctrl+s")
+        assert "ambiguous" not in student.words
+        assert len(student.app.screen_stack) == 1
 
 
 async def test_a_pinned_run_is_compared_with_the_next():

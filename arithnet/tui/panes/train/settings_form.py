@@ -119,6 +119,8 @@ class SettingsForm(FormDialog):
 
     def accept(self) -> None:
         values: dict[str, object] = {name: str(self._control(name).value) for name in self._rows}
+        # Untouched text stays the recipe's own, so a stored formula keeps its meaning.
+        values |= {k: old for k, old in self.recipe.settings.items() if values.get(k) == old}
         self._accepted(values | {k: own for k, own in self._own.items() if values.get(k) == _OWN})
 
     def _control(self, name: str) -> TextField | _Menu:
