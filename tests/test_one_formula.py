@@ -157,6 +157,26 @@ def test_a_new_unit_is_drawn_and_written_out_from_its_formula_alone(new_unit):
     assert run.snapshot().metrics["loss"] > run.finish().metrics["loss"]
 
 
+@pytest.mark.parametrize("shape", [(1,), (1, 1)])
+def test_a_bias_may_have_either_shape(new_unit, monkeypatch, shape):
+    def with_bias(self, inputs, outputs):
+        plain(self, inputs, outputs)
+        self.bias = weights(*shape)
+
+    plain = Clipped.__init__
+    monkeypatch.setattr(Clipped, "__init__", with_bias)
+    monkeypatch.setattr(Clipped, "forward", lambda u, x: weighted_sum(x, u.weight, u.bias))
+    run = new_unit(Clipped)
+    run.finish()
+    assert run.checkpoint().weights["bias"].item() != 0
+
+
+def test_a_formula_that_cannot_be_traced_is_told_the_rule(new_unit, monkeypatch):
+    monkeypatch.setattr(Clipped, "forward", lambda u, x: weighted_sum(x, u.weight).tanh())
+    with pytest.raises(ArithnetError, match=r"Clipped's formula may use only .* 'tanh'"):
+        new_unit(Clipped).finish()
+
+
 def test_a_new_unit_with_two_weights_has_a_map(new_unit):
     run = new_unit(Clipped)
     assert run.inside()[0].rows[0][0] == "y ≈ clip(0.50·a + 0.50·b, -5, …)"

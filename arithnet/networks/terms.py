@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from arithnet.errors import ArithnetError
 from arithnet.networks.network import Network, watch
 from arithnet.networks.operations import OPERATIONS, Array, weighted_product, weighted_sum
 
@@ -70,5 +71,13 @@ def trace(
     """Run a network on (points, inputs). `forward` may put more of a formula around it."""
     traced = network.with_weights(lambda name, weights: Term(weights, name))
     given = Term(x)
-    y, records = watch(forward, traced, given)
+    try:
+        y, records = watch(forward, traced, given)
+        if not isinstance(y, Term):
+            raise TypeError("forward must return what it works out from x")
+    except (TypeError, AttributeError) as error:
+        raise ArithnetError(
+            f"{type(network).__name__}'s formula may use only + - * / **, abs and what is in "
+            f"networks/operations.py: {error}.\nFor plain torch, see docs/own-unit.md."
+        ) from error
     return Trace(given, records, y)

@@ -20,7 +20,7 @@ def weighted_sum(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tenso
     few_inputs = weight.shape[-1] <= FEW_INPUTS
     if weight.dim() == 2:
         return nn.functional.linear(x, weight.T.contiguous().T if few_inputs else weight, bias)
-    total = None if bias is None else bias.unsqueeze(-1)
+    total = None if bias is None else bias.reshape(len(weight), -1, 1)
     if few_inputs:
         for w, column in _by_input(weight, x):
             total = w * column if total is None else torch.addcmul(total, w, column)
