@@ -1,6 +1,7 @@
 """Drawing a `Diagram`: its links first, and then its boxes over them."""
 
 import math
+import textwrap
 from itertools import pairwise
 
 import numpy as np
@@ -31,7 +32,8 @@ def link_key(diagram: Diagram, style: ChartStyle) -> Line:
 
 
 def draw_diagram(diagram: Diagram, width: int, height: int, style: ChartStyle) -> Block:
-    note = paragraph(diagram.note, width, style, "text")[:NOTE_LINES]
+    lines = textwrap.wrap(diagram.note, max(width, 2), max_lines=NOTE_LINES, placeholder=" …")
+    note = [[Segment(line, style.text("text"))] for line in lines]
     columns = lay_out(diagram, width, height - NOTE_LINES)
     if not columns:
         return paragraph("Too small to draw.", width, style)

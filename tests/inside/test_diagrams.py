@@ -106,3 +106,8 @@ def test_a_picture_explains_what_would_puzzle(experiment, settings, words):
     run.step(12 if settings else 1)
     picture = drawn(Explorer(catalogue.models_of(run.recipe)).diagram(run.checkpoint()))
     assert words in " ".join(" ".join(picture).split())
+
+
+def test_a_working_that_is_cut_short_says_so():
+    (diagram,) = small_run("arithmetic").diagrams()
+    assert drawn(diagram._replace(note="1 + " * 100 + "1"))[-1].endswith("…")
