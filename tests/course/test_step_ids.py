@@ -339,3 +339,14 @@ def test_a_choice_that_gains_a_minus_is_another_choice():
 )
 def test_an_odd_expression_in_a_released_lesson_still_loads(step):
     assert lesson(step).steps[0].activity
+
+
+def test_a_late_formerly_line_brings_back_the_first_try_and_ends_the_advice():
+    answer(question(ENGLISH, id=""), "It stays", "It falls")
+    key = lesson(question(ENGLISH, id="")).steps[0].key
+    answer(question(GREEK, "Και;"), "Πέφτει")
+    linked = question(GREEK, "Και;", id=f"Id: loss\nFormerly: {key}")
+    assert now(linked) == [("Μένει", False), ("Πέφτει", True)]
+    Path("work").mkdir()
+    Path("work/sam.json").write_bytes(hand_in_file(Progress(), "Sam"))
+    assert Gradebook(Path("work"), [lesson(linked)]).unclaimed() == []

@@ -127,7 +127,7 @@ class Gradebook:
             claimed = set()
             for step in lesson.all_steps:
                 key, now = find_record(lesson, step, stored)
-                claimed.add(key)
+                claimed |= {key, *step.former_keys}
                 old = stored.get(key, now)
                 if old.wording and is_unsure(step, old.wording, old.last_try, now.last_try):
                     lines[step.key, old.last_try] = (

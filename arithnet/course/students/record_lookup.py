@@ -22,9 +22,15 @@ def find_record(lesson: Lesson, step: Step, stored: Mapping[str, Record]) -> tup
     A step with none gets its own key, and an empty record.
     """
     own = stored.get(step.key)
-    if own and own.all_tries:
-        return step.key, _reworded(step, step.key, own) if step.id else own
     strays = stored.keys() - lesson.keys
+    if own and own.all_tries:
+        earlier = [key for key in step.former_keys if key in strays and stored[key].all_tries]
+        own = _reworded(step, step.key, own) if step.id else own
+        if earlier and step.id and step.kind is StepKind.QUESTION and not own.first_key:
+            # It was answered again before the teacher had linked the two. The first try stands.
+            first = _reworded(step, earlier[0], stored[earlier[0]]).first_try
+            own = replace(own, try_before_reset=first, right_before_reset=step.is_right(first))
+        return step.key, own
     if strays and (former := [key for key in lesson.recall(step).former_keys if key in strays]):
         key = max(former, key=lambda each: (bool(stored[each].all_tries), stored[each].done))
         # For files with no wordings: a key that is a hash of the present words means the same text.
