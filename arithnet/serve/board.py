@@ -14,7 +14,7 @@ from arithnet.errors import ArithnetError
 from arithnet.serve.class_controls import ClassControls
 from arithnet.serve.step_screen import StepScreen
 from arithnet.tui.themes import ThemedApp
-from arithnet.tui.widgets.controls import Label
+from arithnet.tui.widgets.controls import Label, set_texts
 from arithnet.tui.widgets.dialogs import MessageDialog, errors_notified
 
 RELOAD_SECONDS = 2
@@ -90,9 +90,7 @@ class Board(ThemedApp):
                 table.move_cursor(row=table.row_count - 1, scroll=False)
         table.scroll_y = table.scroll_target_y = scrolled_to
         count = f"{len(self._here)} here, of {len(self._students)} who have joined."
-        self.screen_stack[0].query_one("#count", Label).set_text(
-            f"{count} {self._controls.state or self._advice[0]}", True
-        )
+        set_texts(self.screen_stack[0], count=f"{count} {self._controls.state or self._advice[0]}")
         self.refresh_bindings()
 
     @property

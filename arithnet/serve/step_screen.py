@@ -13,7 +13,7 @@ from arithnet.course.lessons.lesson import LETTERS, Step, StepKind
 from arithnet.course.lessons.prose import plain_paragraphs, unmarked_field
 from arithnet.serve.class_controls import ClassControls
 from arithnet.tui.pane import hidden
-from arithnet.tui.widgets.controls import Label, Scroller
+from arithnet.tui.widgets.controls import Label, Scroller, set_texts
 from arithnet.tui.widgets.dialogs import ChoiceDialog, MessageDialog, errors_notified
 from arithnet.tui.widgets.figure_view import FigureView
 
@@ -98,13 +98,12 @@ class StepScreen(Screen[None]):
                 self._is_revealed, tally = True, f"{tally} Later answers earn no point."
         elif step.kind is StepKind.QUESTION and given and waiting:
             tally += " A reveal ends the others' chance of a point."
-        texts = {
-            "where": f"{controls.library.heading(lesson)} · {self._index + 1}. {step.heading}",
-            "asked": _asked(step, self._is_revealed and bool(given)),
-            "tally": f"{tally} {controls.state}".strip(),
-        }
-        for name, text in texts.items():
-            self.query_one(f"#{name}", Label).set_text(text, layout=True)
+        set_texts(
+            self,
+            where=f"{controls.library.heading(lesson)} · {self._index + 1}. {step.heading}",
+            asked=_asked(step, self._is_revealed and bool(given)),
+            tally=f"{tally} {controls.state}".strip(),
+        )
         shown = step, given if self._is_revealed else [], self._shows_names
         if shown != self._shown:
             self._shown = shown

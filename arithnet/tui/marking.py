@@ -16,7 +16,7 @@ from arithnet.course.lessons.prose import plain_paragraphs, unmarked_field
 from arithnet.errors import ArithnetError, printable, shorten
 from arithnet.tui.pane import hidden
 from arithnet.tui.themes import ThemedApp
-from arithnet.tui.widgets.controls import Label, Scroller
+from arithnet.tui.widgets.controls import Label, Scroller, set_texts
 from arithnet.tui.widgets.dialogs import ChoiceDialog, InputDialog, MessageDialog, errors_notified
 
 RELOAD_SECONDS = 2
@@ -64,15 +64,11 @@ class MarkingApp(ThemedApp):
     def __init__(self, session: MarkingSession, library: Library) -> None:
         super().__init__()
         self.session, self._library, self._shows_names = session, library, False
-        self._labels = {
-            name: Label(id=name) for name in ("place", "question", "rubric", "answer", "given")
-        }
 
     def compose(self) -> ComposeResult:
-        place, *body, given = self._labels.values()
-        yield place
-        yield Scroller(*body)
-        yield given
+        yield Label(id="place")
+        yield Scroller(Label(id="question"), Label(id="rubric"), Label(id="answer"))
+        yield Label(id="given")
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
@@ -100,15 +96,14 @@ class MarkingApp(ThemedApp):
             *(["released"] if session.is_released else []),
         ]
         answer = "\n".join(map(printable, session.scored.answer.strip().splitlines()))
-        texts = {
-            "place": " · ".join(place),
-            "question": "\n".join(plain_paragraphs(step.text)),
-            "rubric": f"Rubric: {unmarked_field(step.rubric) or 'none is given.'}",
-            "answer": f"{hand_in.name}:\n{answer}" if self._shows_names else answer,
-            "given": self._given(),
-        }
-        for name, text in texts.items():
-            self._labels[name].set_text(text, layout=True)
+        set_texts(
+            self.screen_stack[0],
+            place=" · ".join(place),
+            question="\n".join(plain_paragraphs(step.text)),
+            rubric=f"Rubric: {unmarked_field(step.rubric) or 'none is given.'}",
+            answer=f"{hand_in.name}:\n{answer}" if self._shows_names else answer,
+            given=self._given(),
+        )
 
     def _given(self) -> str:
         given, out_of = self.session.scored.feedback, self.session.answer.step.out_of

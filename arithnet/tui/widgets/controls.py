@@ -66,16 +66,16 @@ class TightButton(ToolbarButton):
 
 
 class Label(Static):
-    """Text in a space of fixed size, cheap to change at every frame."""
+    """Plain text. With a fixed height, it is cheap to change at every frame."""
 
     def __init__(self, text: str = "", *, id: str | None = None, classes: str = "") -> None:
         super().__init__(text, id=id, classes=classes, markup=False)
         self.text = text
 
-    def set_text(self, text: str, layout: bool = False) -> None:
+    def set_text(self, text: str) -> None:
         if text != self.text:
             self.text = text
-            self.update(text, layout=layout)
+            self.update(text, layout=self.styles.is_auto_height)
 
 
 def set_texts(parent: Widget, **texts: str) -> None:

@@ -105,7 +105,7 @@ class Dialog(ModalScreen[None]):
 
     def show_error(self, problem: str) -> None:
         words = self.query_one(".problem", Label)
-        words.set_text(problem, layout=True)
+        words.set_text(problem)
         words.display = bool(problem)
 
 

@@ -73,7 +73,7 @@ class Explainer(ModalScreen[None]):
         lines = len(textwrap.wrap(term.meaning, NOTE_WIDTH - 4)) + 2  # within its frame and padding
         y = term.y + 1 if term.y + lines < height else max(term.y - lines, 0)
         self._note.styles.offset = max(min(term.x, width - NOTE_WIDTH), 0), y
-        self._note.set_text(term.meaning, layout=True)
+        self._note.set_text(term.meaning)
 
     def action_move(self, by: int) -> None:
         """Go to the next word with another meaning."""

@@ -72,7 +72,7 @@ class Page(VerticalScroll, can_focus=False):
         self.scroll_home(animate=False)
 
     def _show_prose(self, heading: str, text: str) -> None:
-        self.query_one("#heading", Label).set_text(heading, layout=True)
+        self.query_one("#heading", Label).set_text(heading)
         prose = Markdown("", "ansi_dark", hyperlinks=False)
         prose.parsed = parse_prose(text)
         self.query_one("#prose", Static).update(prose)
@@ -81,7 +81,7 @@ class Page(VerticalScroll, can_focus=False):
         """Show the text, and return whether it has changed."""
         feedback = self.query_one("#feedback", Label)
         changed, feedback.display = text != feedback.text, bool(text)
-        feedback.set_text(text, layout=True)
+        feedback.set_text(text)
         return changed
 
     def show(self, session: LessonSession, remark: str, is_new: bool) -> None:
@@ -104,7 +104,7 @@ class Page(VerticalScroll, can_focus=False):
                     mark = "[x]" if is_ticked else "[ ]"
                 start = f"{mark} {LETTERS[choice.index]}) "
                 text = unmarked_field(option.text).replace("\n", "\n" + " " * len(start))
-                choice.set_text(start + text, layout=True)
+                choice.set_text(start + text)
         changed = self._show_feedback("\n\n".join(filter(None, _feedback(session, remark))))
         if is_new:
             self.scroll_home(animate=False)

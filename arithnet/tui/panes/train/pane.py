@@ -116,6 +116,8 @@ class TrainPane(Pane):
             self._looking_at = None
         shown = self.shown
         pages = self._show_figures(shown)
+        # Its height is fixed, as a change repaints the screen, unless it compares runs at rest.
+        self.query_one("#sentence").set_class(bool(session.pinned) and not session.playing, "grows")
         set_texts(
             self,
             experiment=f"{session.recipe.experiment} ▼",
@@ -127,19 +129,12 @@ class TrainPane(Pane):
             log="Log" if self._log else "Linear",
             rate=f"Rate {self._rate:.3g}",
             status=status_line(session, shown, self._looking_at is not None),
+            sentence=sentence(session, shown),
         )
-        self._show_sentence(sentence(session, shown))
         self.query_one("#data").display = "table" in session.recipe.settings
         now = session.frame.snapshot if session.frame else None
         shares = [each.step / now.total_steps if now and each else 0 for each in (now, shown)]
         self.query_one(Slider).move(*(min(share, 1) for share in shares))
-
-    def _show_sentence(self, text: str) -> None:
-        """Its height is fixed, as a change repaints the screen, unless it compares runs at rest."""
-        label = self.query_one("#sentence", Label)
-        grows = bool(self.session.pinned) and not self.session.playing
-        label.set_class(grows, "grows")
-        label.set_text(text, layout=grows)
 
     def _show_figures(self, shown: Snapshot | None) -> int:
         session, (width, height) = self.session, self.size
