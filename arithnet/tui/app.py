@@ -14,7 +14,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container
 from textual.dom import DOMNode
-from textual.message import Message
+from textual.geometry import Size
+from textual.screen import ModalScreen, Screen
 from textual.widget import Widget
 from textual.widgets import Footer
 
@@ -28,18 +29,15 @@ from arithnet.tui import MIN_SIZE
 from arithnet.tui.exporting import export_figures
 from arithnet.tui.host import Host
 from arithnet.tui.keyboard import UserInput, is_text
-from arithnet.tui.pane import BROUGHT, Pane, hidden
+from arithnet.tui.pane import BROUGHT, AppState, Pane, hidden
 from arithnet.tui.panes.train.settings_form import SettingsForm
-from arithnet.tui.pause import PauseScreen
 from arithnet.tui.preferences import load_preferences, remember
 from arithnet.tui.session import Session
-from arithnet.tui.state import AppState
 from arithnet.tui.themes import ThemedApp
 from arithnet.tui.widgets.controls import Label, TightButton, Toolbar, ToolbarButton, set_texts
 from arithnet.tui.widgets.dialogs import ChoiceDialog, Dialog, MessageDialog, Notice, TickDialog
 from arithnet.tui.widgets.explainer import Explainer, terms_on
 from arithnet.tui.widgets.figure_view import FigureView
-from arithnet.tui.widgets.main_screen import MainScreen
 from arithnet.tui.widgets.palette import Palette
 from arithnet.workers.messages import Reply
 
@@ -64,12 +62,22 @@ MAX_LINE = 66  # in a list
 TEACHER_SECONDS = 0.5  # between looks at a served class's pacing and marks
 
 
-class WorkerReplied(Message):
-    """A reply from the worker, brought onto the app's thread."""
+class MainScreen(Screen[None]):
+    """The screen that holds the panes. It is laid out in full after a scroll too.
 
-    def __init__(self, reply: Reply) -> None:
-        super().__init__()
-        self.reply = reply
+    Textual's shortcut for scrolling leaves its map of the widgets to be rebuilt when next read. If
+    widgets have moved by then, it sees no change, and their old text stays on the terminal.
+    """
+
+    def _refresh_layout(self, size: Size | None = None, scroll: bool = False) -> None:
+        super()._refresh_layout(size, scroll=False)
+
+
+class PauseScreen(ModalScreen[None]):
+    """What a student sees while the class is paused. It covers everything, and takes no key."""
+
+    def compose(self) -> ComposeResult:
+        yield Label("Your teacher has paused the class.\nYour work is kept, just as you left it.")
 
 
 class ArithnetApp(ThemedApp):
@@ -120,12 +128,7 @@ class ArithnetApp(ThemedApp):
         self.course, self.host = course or CourseContext(), host or Host()
         self.host.files_in_use = lambda: own_files(self.session.recipe.settings)
         super().__init__(ascii)
-        self.session = Session(
-            recipe,
-            self.host.connect,
-            lambda reply: self.post_message(WorkerReplied(reply)),
-            self._session_changed,
-        )
+        self.session = Session(recipe, self.host.connect, self._deliver, self._session_changed)
         self.panes: dict[str, Pane] = {}
         self.pane_name = ""
         self._mounting = asyncio.Lock()
@@ -287,8 +290,9 @@ class ArithnetApp(ThemedApp):
             self.pane.enter_box()
         self._last_typed_in = self.focused
 
-    def on_worker_replied(self, message: WorkerReplied) -> None:
-        self.session.receive(message.reply)
+    def _deliver(self, reply: Reply) -> None:
+        """Bring a reply from the worker onto the app's thread."""
+        self.call_later(self.session.receive, reply)
 
     async def action_accept_offer(self) -> None:
         if self.main_screen.query_one("#offer").display:

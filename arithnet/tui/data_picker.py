@@ -19,9 +19,9 @@ from arithnet.tables.dataset import Dataset
 from arithnet.tables.reading import read_file, read_pasted
 from arithnet.tables.shipped import SHIPPED_TABLES, shipped_table
 from arithnet.tui.keyboard import is_table
+from arithnet.tui.pane import AppState
 from arithnet.tui.panes.train.settings_form import SettingsForm
 from arithnet.tui.session import Session
-from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label
 from arithnet.tui.widgets.dialogs import ChoiceDialog, FormDialog, InputDialog
 from arithnet.tui.widgets.text_box import TextBox

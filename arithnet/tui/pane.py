@@ -1,15 +1,17 @@
 """What every pane has in common."""
 
 import time
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from textual import events
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.widget import Widget
 
+from arithnet.course.students.context import CourseContext
+from arithnet.tui.host import Host
 from arithnet.tui.keyboard import is_table
-from arithnet.tui.state import AppState
+from arithnet.tui.session import Session
 
 PLAY = Binding("space", "play", "Play", tooltip="Play or pause the run")
 MESSAGE_SECONDS = 4
@@ -19,6 +21,14 @@ BROUGHT = "Your teacher has brought the class to this step."
 def hidden(keys: str, action: str, tooltip: str = "", display: str | None = None) -> Binding:
     """A key that stays out of the footer. With a tooltip it is in the help and the palette."""
     return Binding(keys, action, show=False, key_display=display, tooltip=tooltip)
+
+
+class AppState(NamedTuple):
+    """What the app hands down to its panes: the run, the computer, and the student's course."""
+
+    session: Session
+    host: Host
+    course: CourseContext
 
 
 class Pane(Vertical, can_focus=True):

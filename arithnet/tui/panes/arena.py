@@ -21,9 +21,8 @@ from arithnet.experiments.arithmetic.units import UNITS
 from arithnet.figures.data import Figure, Preformatted, message_table
 from arithnet.tables.writing import csv_file
 from arithnet.text.formatting import number
-from arithnet.tui.pane import Pane, hidden
+from arithnet.tui.pane import AppState, Pane, hidden
 from arithnet.tui.panes.seed_grid import SeedGrid
-from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, Scroller, Toolbar, ToolbarButton, set_texts
 from arithnet.tui.widgets.dialogs import TickDialog
 from arithnet.tui.widgets.figure_view import FigureView

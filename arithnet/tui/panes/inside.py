@@ -13,8 +13,7 @@ from arithnet.figures.data import message_table
 from arithnet.figures.diagram_layout import box_at
 from arithnet.inside.explorer import Edit, Explorer
 from arithnet.runs.checkpoint import Checkpoint
-from arithnet.tui.pane import PLAY, Pane, hidden
-from arithnet.tui.state import AppState
+from arithnet.tui.pane import PLAY, AppState, Pane, hidden
 from arithnet.tui.widgets.controls import Scroller, Toolbar, ToolbarButton, set_texts
 from arithnet.tui.widgets.dialogs import ChoiceDialog, InputDialog
 from arithnet.tui.widgets.figure_view import FigureView

@@ -9,8 +9,7 @@ from arithnet.runs.checkpoint import Checkpoint
 from arithnet.runs.shipped import SHIPPED_MODELS, experiments_of, open_model
 from arithnet.tui.answers import AnswerCollector
 from arithnet.tui.models import THIS_RUN, choose_model
-from arithnet.tui.pane import Pane, hidden
-from arithnet.tui.state import AppState
+from arithnet.tui.pane import AppState, Pane, hidden
 from arithnet.tui.widgets.controls import (
     Label,
     Scroller,

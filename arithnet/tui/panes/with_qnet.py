@@ -6,8 +6,7 @@ from arithnet.experiments.qnet.model import SavedQNet
 from arithnet.runs.checkpoint import Checkpoint
 from arithnet.runs.shipped import QNET_MODELS, experiments_of
 from arithnet.tui.models import THIS_RUN, choose_model
-from arithnet.tui.pane import Pane
-from arithnet.tui.state import AppState
+from arithnet.tui.pane import AppState, Pane
 
 
 class QNetPane(Pane):

@@ -8,7 +8,7 @@ from textual.message import Message
 
 from arithnet.course.lessons.lesson import Step
 from arithnet.figures.data import Figure
-from arithnet.tui.state import AppState
+from arithnet.tui.pane import AppState
 from arithnet.tui.widgets.figure_view import FigureView
 
 ActivityT = TypeVar("ActivityT")

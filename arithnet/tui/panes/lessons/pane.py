@@ -17,12 +17,11 @@ from arithnet.course.students.drafts import Drafts
 from arithnet.course.students.lesson_session import ABOUT_A_RUN, LessonSession
 from arithnet.course.students.progress import folder_name
 from arithnet.errors import ArithnetError
-from arithnet.tui.pane import BROUGHT, Pane, hidden
+from arithnet.tui.pane import BROUGHT, AppState, Pane, hidden
 from arithnet.tui.panes.lessons.base_driver import Driver
 from arithnet.tui.panes.lessons.menus import confirmation, lesson_menu, route_menu, step_menu
 from arithnet.tui.panes.lessons.page import Page, what_now
 from arithnet.tui.panes.lessons.panel import ActivityPanel
-from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton, set_texts
 from arithnet.tui.widgets.dialogs import InputDialog, MessageDialog
 

@@ -13,10 +13,10 @@ from arithnet.course.lessons.lesson import Step
 from arithnet.course.students.kept_tables import with_kept_table
 from arithnet.course.students.lesson_session import LessonSession
 from arithnet.errors import ArithnetError
+from arithnet.tui.pane import AppState
 from arithnet.tui.panes.lessons.base_driver import Driver
 from arithnet.tui.panes.lessons.drivers import DRIVERS
 from arithnet.tui.panes.lessons.exercise_drivers import ExerciseDriver, ReadOnlyExerciseDriver
-from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, Scroller, Toolbar, ToolbarButton
 from arithnet.tui.widgets.figure_view import FigureView
 

@@ -14,12 +14,11 @@ from arithnet.experiments.settings import LEARNING_RATE
 from arithnet.figures.data import Preformatted
 from arithnet.runs.recipe import MAX_SEED
 from arithnet.runs.snapshot import Snapshot
-from arithnet.tui.pane import PLAY, Pane, hidden
+from arithnet.tui.pane import PLAY, AppState, Pane, hidden
 from arithnet.tui.panes.train import run_files
 from arithnet.tui.panes.train.pages import FigurePage, Grid, all_pages, describe, run_figures
 from arithnet.tui.panes.train.settings_form import SettingsForm
 from arithnet.tui.panes.train.status import comparison_of, sentence, status_line
-from arithnet.tui.state import AppState
 from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton, set_texts
 from arithnet.tui.widgets.dialogs import ChoiceDialog, InputDialog
 from arithnet.tui.widgets.figure_view import FigureView
