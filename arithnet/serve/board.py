@@ -10,12 +10,11 @@ from textual.widgets import DataTable, Footer
 from arithnet.course.lessons.library import Library
 from arithnet.course.students.registry import Student, StudentRegistry, admission_notice
 from arithnet.course.students.status import HEADER, student_status
-from arithnet.errors import ArithnetError
 from arithnet.serve.class_controls import ClassControls
 from arithnet.serve.step_screen import StepScreen
 from arithnet.tui.themes import ThemedApp
 from arithnet.tui.widgets.controls import Label, set_texts
-from arithnet.tui.widgets.dialogs import MessageDialog, errors_notified
+from arithnet.tui.widgets.dialogs import MessageDialog
 
 RELOAD_SECONDS = 2
 MAX_NAME_WIDTH = 16  # so that a row fits in 80 columns
@@ -116,13 +115,11 @@ class Board(ThemedApp):
         self.push_screen(StepScreen(self._controls, self._here), lambda _: self.reload())
 
     def action_pause(self) -> None:
-        with errors_notified(self):
-            self._controls.switch_pause()
+        self._controls.switch_pause()
         self.reload()
 
     def action_release_hold(self) -> None:
-        with errors_notified(self):
-            self._controls.release_hold()
+        self._controls.release_hold()
         self.reload()
 
     def action_admit(self) -> None:
@@ -134,13 +131,9 @@ class Board(ThemedApp):
         self._admit(away, "Everyone who is away")
 
     def _admit(self, students: list[Student], who: str) -> None:
-        try:
-            for student in students:
-                student.admit()
-            message = admission_notice(who)
-        except ArithnetError as error:
-            message = str(error)
-        self.notify(message, markup=False)
+        for student in students:
+            student.admit()
+        self.notify(admission_notice(who), markup=False)
         self.reload()
 
     def action_help(self) -> None:

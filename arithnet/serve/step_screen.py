@@ -152,25 +152,21 @@ class StepScreen(Screen[None]):
         self.reload()
 
     def action_hold(self) -> None:
-        with errors_notified(self.app):
-            self._controls.switch_hold((self._lesson, self._index))
+        self._controls.switch_hold((self._lesson, self._index))
         self.reload()
 
     def action_bring(self) -> None:
-        with errors_notified(self.app):
-            self._controls.bring((self._lesson, self._index))
-            self.notify("Everyone is brought here. Questions that they skip stay open.", timeout=4)
+        self._controls.bring((self._lesson, self._index))
+        self.notify("Everyone is brought here. Questions that they skip stay open.", timeout=4)
         self.reload()
 
     def action_pause(self) -> None:
-        with errors_notified(self.app):
-            self._controls.switch_pause()
+        self._controls.switch_pause()
         self.reload()
 
     def action_feedback(self) -> None:
-        with errors_notified(self.app):
-            is_released = self._controls.switch_feedback(self._lesson)
-            self.notify(f"This lesson's marks are {'released' if is_released else 'withdrawn'}.")
+        is_released = self._controls.switch_feedback(self._lesson)
+        self.notify(f"This lesson's marks are {'released' if is_released else 'withdrawn'}.")
         self.reload()
 
     def action_scroll_by(self, lines: int) -> None:

@@ -5,9 +5,7 @@ import pkgutil
 import signal
 import sys
 import time
-from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 from textual import events
 from textual.app import ComposeResult
@@ -306,18 +304,8 @@ class ArithnetApp(ThemedApp):
         if self.is_running and self.pane.is_attached and self.pane.children:
             self.pane.session_changed()
 
-    async def run_action(
-        self,
-        action: Any,
-        default_namespace: DOMNode | None = None,
-        namespaces: Mapping[str, DOMNode] | None = None,
-    ) -> bool:
-        if isinstance(default_namespace, Widget) and not default_namespace.is_running:
-            return True  # a click on a dialog that has closed since
-        # Textual's lists crash on a page key that comes before their layout. Ours are short.
-        if "page_" in str(action) and self.screen.query("OptionList"):
-            return True
-        return await super().run_action(action, default_namespace, namespaces)
+    def show_refusal(self, why: str) -> None:
+        self.pane.show_message(why)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self._is_paused:
@@ -402,11 +390,10 @@ class ArithnetApp(ThemedApp):
             self.call_next(self.action_show_pane, lines[line].pane)
 
         if self._are_panes_closed:
-            self.pane.show_message(PANES_CLOSED)
-        elif lines:
-            self.push_screen(ChoiceDialog("Bring back", dict.fromkeys(lines, ""), chosen))
-        else:
-            self.pane.show_message("Nothing has been replaced, so there is nothing to bring back.")
+            raise ArithnetError(PANES_CLOSED)
+        if not lines:
+            raise ArithnetError("Nothing has been replaced, so there is nothing to bring back.")
+        self.push_screen(ChoiceDialog("Bring back", dict.fromkeys(lines, ""), chosen))
 
     def _show_undo(self) -> None:
         self.main_screen.query_one("#bring-back").display = bool(self.session.replaced.items)

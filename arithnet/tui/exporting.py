@@ -19,8 +19,7 @@ FORMATS = {
 def export_figures(pane: Pane) -> None:
     in_view = [view.figures for view in pane.query(FigureView) if view.region]
     if not in_view:
-        pane.show_message("There is no chart in view.")
-        return
+        raise ArithnetError("There is no chart in view.")
 
     def chosen(form: str) -> None:
         pane.run_worker(_export(pane, in_view, form))

@@ -2,11 +2,17 @@
 
 import asyncio
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
+from typing import Any
 
 from textual import events
 from textual.app import App
+from textual.dom import DOMNode
+from textual.widget import Widget
+
+from arithnet.errors import ArithnetError
 
 UserInput = events.Key | events.Paste | events.MouseDown | events.MouseUp
 
@@ -53,6 +59,27 @@ class KeyboardApp(App[None]):
 
     def before_input(self, event: UserInput) -> None:
         """Move the focus to where this event should find it."""
+
+    def show_refusal(self, why: str) -> None:
+        self.notify(why, markup=False, severity="error")
+
+    async def run_action(
+        self,
+        action: Any,
+        default_namespace: DOMNode | None = None,
+        namespaces: Mapping[str, DOMNode] | None = None,
+    ) -> bool:
+        """Run a key's or a button's action. It may refuse, by raising an `ArithnetError`."""
+        if isinstance(default_namespace, Widget) and not default_namespace.is_running:
+            return True  # a click on a dialog that has closed since
+        # Textual's lists crash on a page key that comes before their layout. Ours are short.
+        if "page_" in str(action) and self.screen.query("OptionList"):
+            return True
+        try:
+            return await super().run_action(action, default_namespace, namespaces)
+        except ArithnetError as error:
+            self.show_refusal(str(error))
+            return True
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, UserInput) and not event.is_forwarded and await self._handle(event):

@@ -207,6 +207,17 @@ async def test_the_projector_shows_no_spread_or_name_until_it_is_asked(registry,
     assert ClassControls(registry, controls.library).state == ""
 
 
+async def test_pacing_that_cannot_be_saved_is_a_message_on_the_board(registry, controls):
+    board = Board(registry, controls.library, here=(), is_asked_for=bool, joining="", advice=[""])
+    (registry.folder / "arithnet-pacing.json").mkdir()
+    async with board.run_test() as pilot:
+        await pilot.press("p", "s", "h")
+        await pilot.pause()
+        assert [each.severity for each in board._notifications] == ["error"] * 2
+        assert board._controls.state == ""
+        board.exit()
+
+
 def test_a_restart_keeps_the_hold_and_forgets_the_call_to_a_step(registry, controls):
     place = controls.library.find("ours"), 2
     controls.switch_hold(place)

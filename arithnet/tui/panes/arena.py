@@ -185,10 +185,9 @@ class ArenaPane(Pane):
     def _choices(self) -> tuple[list[str], list[str], bool]:
         return list(self._units), list(self._ops), self._quick
 
-    def _may_change(self) -> bool:
+    def _check_is_stopped(self) -> None:
         if self._is_busy:
-            self.show_message("The arena is training. Stop it first, with Space.")
-        return not self._is_busy
+            raise ArithnetError("The arena is training. Stop it first, with Space.")
 
     def action_start_or_stop(self) -> None:
         was_busy = self._is_busy
@@ -200,13 +199,12 @@ class ArenaPane(Pane):
 
     def action_protocol(self) -> None:
         if not self.host.allows_long_arenas:
-            self.show_message(
+            raise ArithnetError(
                 "The published protocol takes minutes, so a shared computer does not run it."
             )
-            return
-        if self._may_change():
-            self._quick = not self._quick
-            self._replan(self._plan())
+        self._check_is_stopped()
+        self._quick = not self._quick
+        self._replan(self._plan())
 
     def action_units(self) -> None:
         options = {
@@ -231,8 +229,8 @@ class ArenaPane(Pane):
                 )
             self._replan(self._plan())
 
-        if self._may_change():
-            self.app.push_screen(TickDialog(title, options, chosen, in_use))
+        self._check_is_stopped()
+        self.app.push_screen(TickDialog(title, options, chosen, in_use))
 
     def action_view(self) -> None:
         self._view = VIEWS[(VIEWS.index(self._view) + 1) % len(VIEWS)]
@@ -259,7 +257,6 @@ class ArenaPane(Pane):
     def action_export(self) -> None:
         cells = all_cells(self.runner.plan, dict(self.runner.finished))
         if not cells:
-            self.show_message("No row has finished yet.")
-            return
+            raise ArithnetError("No row has finished yet.")
         content = csv_file(cell._asdict() for cell in cells)
         self.host.save(self.app, "Export the results", "arena.csv", content)

@@ -209,10 +209,7 @@ class TrainPane(Pane):
         self.redraw()
 
     def action_scale_rate(self, factor: float) -> None:
-        try:
-            self._set_rate(f"{self._rate * factor:.3g}")
-        except ArithnetError as error:
-            self.show_message(str(error))
+        self._set_rate(f"{self._rate * factor:.3g}")
 
     def action_type_rate(self) -> None:
         prompt = "The size of each nudge. It applies from this step on."
@@ -236,10 +233,7 @@ class TrainPane(Pane):
         self.redraw()
 
     def action_pin(self) -> None:
-        try:
-            self.show_message(f"Pinned as {self.session.pin()}, to compare the next run with.")
-        except ArithnetError as error:
-            self.show_message(str(error))
+        self.show_message(f"Pinned as {self.session.pin()}, to compare the next run with.")
         self.redraw()
 
     def action_pins(self) -> None:
@@ -256,11 +250,10 @@ class TrainPane(Pane):
                 del pinned[name.removeprefix("Unpin ")]
                 self.redraw()
 
-        if pinned:
-            options = {f"Unpin {letter}": describe(run.recipe) for letter, run in pinned.items()}
-            self.app.push_screen(ChoiceDialog("Pinned runs", options | {"Pin": "this run"}, chosen))
-        else:
-            self.show_message("No run is pinned.")
+        if not pinned:
+            raise ArithnetError("No run is pinned.")
+        options = {f"Unpin {letter}": describe(run.recipe) for letter, run in pinned.items()}
+        self.app.push_screen(ChoiceDialog("Pinned runs", options | {"Pin": "this run"}, chosen))
 
     def action_save(self) -> None:
         run_files.save_run(self)
