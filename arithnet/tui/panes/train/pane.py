@@ -12,15 +12,18 @@ from arithnet.experiments import catalogue
 from arithnet.experiments.identity.opening import is_opening, opening_charts
 from arithnet.experiments.settings import LEARNING_RATE
 from arithnet.figures.data import Preformatted
+from arithnet.runs.checkpoint import SUFFIX, Checkpoint
 from arithnet.runs.recipe import MAX_SEED
+from arithnet.runs.results import Status
 from arithnet.runs.snapshot import Snapshot
+from arithnet.tables.writing import csv_file
+from arithnet.tui.models import choose_model, runs_folder
 from arithnet.tui.pane import PLAY, AppState, Pane, hidden
-from arithnet.tui.panes.train import run_files
 from arithnet.tui.panes.train.pages import FigurePage, Grid, all_pages, describe, run_figures
 from arithnet.tui.panes.train.settings_form import SettingsForm
 from arithnet.tui.panes.train.status import comparison_of, sentence, status_line
 from arithnet.tui.widgets.controls import Label, Toolbar, ToolbarButton, set_texts
-from arithnet.tui.widgets.dialogs import ChoiceDialog, InputDialog
+from arithnet.tui.widgets.dialogs import ChoiceDialog, InputDialog, MessageDialog
 from arithnet.tui.widgets.figure_view import FigureView
 from arithnet.tui.widgets.slider import Slider
 
@@ -255,17 +258,34 @@ class TrainPane(Pane):
         options = {f"Unpin {letter}": describe(run.recipe) for letter, run in pinned.items()}
         self.app.push_screen(ChoiceDialog("Pinned runs", options | {"Pin": "this run"}, chosen))
 
+    @property
+    def _file_stem(self) -> str:
+        return f"{self.session.recipe.experiment}-seed-{self.session.recipe.seed}"
+
     def action_save(self) -> None:
-        run_files.save_run(self)
+        frame = self.session.frame
+        if frame is None or frame.snapshot.status is Status.DIVERGED:
+            raise ArithnetError("There are no usable weights to save.")
+        name, content = self._file_stem + SUFFIX, frame.checkpoint.to_bytes()
+        self.host.save(self.app, "Save this run", name, content, runs_folder())
 
     def action_open(self) -> None:
-        run_files.open_run(self)
+        def chosen(name: str, checkpoint: Checkpoint | None) -> None:
+            if checkpoint:
+                self.session.open(checkpoint)
+
+        choose_model(self, "Open a run", catalogue.all_experiments(), chosen, with_this_run=False)
 
     def action_export(self) -> None:
-        run_files.export_curves(self)
+        if self.session.frame is None:
+            raise ArithnetError("There is nothing to export yet.")
+        records = comparison_of(self.session, self.session.frame.snapshot).curve_records()
+        self.host.save(self.app, "Export the curves", f"{self._file_stem}.csv", csv_file(records))
 
     def action_copy(self) -> None:
-        run_files.copy_command(self)
+        line = self.session.command_line
+        self.app.copy_to_clipboard(line)
+        self.app.push_screen(MessageDialog("To repeat this run", [line, self.host.copy_advice]))
 
     def action_scrub(self, by: int) -> None:
         if shown := self.shown:
