@@ -313,7 +313,9 @@ async def test_latent_follows_a_clock_and_goes_back_to_the_q_net():
         await student.sees("Each number's code at step 0")
         await student.train()
         await student.sees("at step 12")
-        await student.press("1", "e", "home", "enter", "4")
+        await student.press("m")
+        assert "▶ this run" in student.words
+        await student.press("escape", "1", "e", "home", "enter", "4")
         await student.sees("Variance")
         assert "2D" in student.words
 

@@ -33,6 +33,7 @@ class LatentPane(QNetPane):
         "Train a Q-Net and come back here to watch the line form. With the clock experiment in "
         "Train, each number stands at its code, and they form a ring."
     )
+    FOLLOWS = [*QNetPane.FOLLOWS, "clock"]
     BINDINGS = [
         Binding("d", "dims", "2D/3D", tooltip="Two dimensions or three"),
         Binding("z", "magnify", "Magnify", tooltip="Equal or magnified axes"),
@@ -67,34 +68,27 @@ class LatentPane(QNetPane):
         for name in ("dims", "magnified", "rotating", "angle", "highlight", "traced"):
             self.watch(self, name, self.redraw, init=False)
 
-    def on_resize(self) -> None:
-        self.redraw()
-
     def leave(self) -> None:
         self._turning.pause()
 
     @property
-    def shows_other_run(self) -> bool:
-        return self._chosen is None and self.session.recipe.experiment == "clock"
-
-    def session_changed(self) -> None:
-        if self.shows_other_run or self.follows_run:
-            self.redraw()
+    def _shows_clock(self) -> bool:
+        return self.follows_run and self.session.recipe.experiment == "clock"
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """A key works only if what it does can be seen."""
         if action == "play":
-            return self.shows_other_run or self.follows_run
+            return self.follows_run
         if action in ("rotate", "turn"):
-            return self.dims == 3 and not self.shows_other_run
-        return not self.shows_other_run or action not in ("dims", "magnify", "type_trace")
+            return self.dims == 3 and not self._shows_clock
+        return not self._shows_clock or action not in ("dims", "magnify", "type_trace")
 
     def redraw(self) -> None:
-        if self._mode != (mode := (self.shows_other_run, self.follows_run, self.dims)):
+        if self._mode != (mode := (self._shows_clock, self.follows_run, self.dims)):
             self._mode = mode
-            self.query("#dims, #magnify, #trace, #rotate").set(display=not self.shows_other_run)
+            self.query("#dims, #magnify, #trace, #rotate").set(display=not self._shows_clock)
             self.refresh_bindings()
-        if self.shows_other_run:
+        if self._shows_clock:
             self._draw_clock()
         else:
             self._draw_q_net()

@@ -12,6 +12,7 @@ from arithnet.tui.pane import AppState, Pane
 class QNetPane(Pane):
     """A pane that looks at a Q-Net: the one being trained, or else a chosen one."""
 
+    FOLLOWS = experiments_of(QNET_MODELS)  # those whose run in the Train pane it shows
     BINDINGS = [Binding("m", "model", "Model", tooltip="Choose the Q-Net")]
 
     def __init__(self, state: AppState) -> None:
@@ -21,14 +22,7 @@ class QNetPane(Pane):
 
     @property
     def follows_run(self) -> bool:
-        return self._chosen is None and self.session.recipe.experiment in experiments_of(
-            QNET_MODELS
-        )
-
-    @property
-    def shows_other_run(self) -> bool:
-        """Whether it is showing a run that is no Q-Net."""
-        return False
+        return self._chosen is None and self.session.recipe.experiment in self.FOLLOWS
 
     def model(self) -> tuple[str, SavedQNet]:
         """The name of the Q-Net in view, and the network."""
@@ -43,7 +37,7 @@ class QNetPane(Pane):
     def action_model(self) -> None:
         def chosen(name: str, checkpoint: Checkpoint | None) -> None:
             self._chosen = (name, SavedQNet(checkpoint)) if checkpoint else None
-            if not checkpoint and not self.follows_run and not self.shows_other_run:
+            if not checkpoint and not self.follows_run:
                 self.show_message("The Train pane has no Q-Net now. This will follow when it does.")
             self.redraw()
 
