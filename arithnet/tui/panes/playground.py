@@ -91,16 +91,16 @@ class PlaygroundPane(Pane):
     def box(self) -> TextField:
         return self.query_one(TextField)
 
-    def enter(self) -> None:
-        self.enter_box()
-        self._ask_again()
-
     def session_changed(self) -> None:
         """Do nothing: answers hold still while a run trains, until they are asked for again."""
 
     def redraw(self) -> None:
         models = ", ".join(self._models) or "none"
         set_texts(self, status=f"{self._rules_text} · {models}")
+        if self._asked:
+            self._answers.ask(read_question(self._asked, self._rules), self._checkpoints())
+        else:
+            self._show([EXAMPLES])
 
     @property
     def _rules_text(self) -> str:
@@ -116,7 +116,7 @@ class PlaygroundPane(Pane):
         self.query_one(Scroller).scroll_home(animate=False)
         try:
             self._asked = box.value if box.value.strip() else ""
-            self._ask_again()
+            self.redraw()
         except ArithnetError as error:
             self._asked = ""
             box.action_end()
@@ -131,13 +131,6 @@ class PlaygroundPane(Pane):
                 found[name] = self.session.frame.checkpoint
         return found
 
-    def _ask_again(self) -> None:
-        self.redraw()
-        if self._asked:
-            self._answers.ask(read_question(self._asked, self._rules), self._checkpoints())
-        else:
-            self._show([EXAMPLES])
-
     def _show(self, figures: list[Figure]) -> None:
         self._answers.cancel()
         self.query_one(FigureView).show(figures.copy)
@@ -151,7 +144,7 @@ class PlaygroundPane(Pane):
                 self._rules = parse_rules([typed]) if typed else CLASSIC
             except ArithnetError as error:  # its later lines are for the command line
                 raise ArithnetError(cause_of(error)) from error
-            self._ask_again()
+            self.redraw()
 
         prompt = "Divisors from 2 to 20 and their words, as in 3=Fizz, 5=Buzz, 7=Bazz:"
         self.app.push_screen(InputDialog("Rules", prompt, answered, self._rules_text))
@@ -164,7 +157,7 @@ class PlaygroundPane(Pane):
                 removed[name] = self._models.pop(name)
             else:
                 self._models[name] = checkpoint or removed.get(name)
-            self._ask_again()
+            self.redraw()
 
         title = "Add or remove a model"
         choose_model(self, title, experiments_of(), chosen, in_use=self._models, dialog=TickDialog)
