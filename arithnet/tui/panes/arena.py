@@ -5,13 +5,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 
 from arithnet.compare.arena.background import BackgroundArena
-from arithnet.compare.arena.plan import (
-    QUICK_UNITS,
-    ArenaPlan,
-    interval_text,
-    operations_of,
-    plan_arena,
-)
+from arithnet.compare.arena.plan import QUICK_UNITS, interval_text, operations_of, plan_arena
 from arithnet.compare.arena.results import all_cells, detail_tables, rate_charts
 from arithnet.compare.arena.runner import ArenaRunner
 from arithnet.errors import ArithnetError
@@ -68,7 +62,8 @@ class ArenaPane(Pane):
         self._units = [*map(str, own), *QUICK_UNITS]
         self._ops, self._quick = ["add", "mul"], True
         self._view = VIEWS[0]
-        self.runner, self._shown_choices = ArenaRunner(self._plan()), self._choices
+        self.runner, self._shown_choices = self._new_runner(), self._choices
+        self._grid = SeedGrid(self.runner)
         self.running: BackgroundArena | None = None
 
     def compose(self) -> ComposeResult:
@@ -83,7 +78,7 @@ class ArenaPane(Pane):
         yield Label(id="status")
         yield Label(id="header")
         with Horizontal():
-            yield SeedGrid(self.runner)
+            yield self._grid
             yield Scroller(FigureView(scrolls=True))
         yield Label(id="seed")
 
@@ -107,7 +102,7 @@ class ArenaPane(Pane):
     def redraw(self) -> None:
         busy = self._is_busy
         (self._watching.resume if busy else self._watching.pause)()
-        grid, traceback = self.query_one(SeedGrid), self.running.traceback if self.running else []
+        grid, traceback = self._grid, self.running.traceback if self.running else []
         start = "■ Stop" if busy else "▶ Start" if self.runner.runs_left else "▶ Again"
         protocol = "Quick" if self._quick else "Published"
         status = f"{self._progress()} {self.runner.plan.label}."
@@ -141,8 +136,8 @@ class ArenaPane(Pane):
     def _about_seed(self) -> str:
         if problem := (self.running and self.running.problem) or " ".join(self.runner.notes[-1:]):
             return problem
-        grid = self.query_one(SeedGrid)
-        (outcome, final), (row, column, seed) = grid.outcome(grid.place), grid.place
+        row, column, seed = self._grid.place
+        outcome, final = self._grid.outcome(row, column, seed)
         where = f"{row} on {interval_text(self.runner.plan.ranges[column].train)}, seed {seed}"
         if outcome is None:
             return f"{where}: not trained yet. Press Space to start."
@@ -152,18 +147,14 @@ class ArenaPane(Pane):
             f"MSE {number(outcome.test_error)}, needs {number(outcome.threshold)}"
         )
 
-    def _plan(self) -> ArenaPlan:
-        return plan_arena(
-            [self._all_units[each] for each in self._units], self._ops, quick=self._quick
-        )
+    def _new_runner(self) -> ArenaRunner:
+        units = [self._all_units[each] for each in self._units]
+        return ArenaRunner(plan_arena(units, self._ops, quick=self._quick))
 
     def _stop(self) -> None:
         if self.running:
             self.running.cancel()
         self.running = None
-
-    def _replan(self, plan: ArenaPlan, fresh: bool = False) -> None:
-        self._show(ArenaRunner(plan, fresh))
 
     def _show(self, runner: ArenaRunner) -> None:
         """Show another arena. This one can be brought back, if that lacks any of its results."""
@@ -178,7 +169,7 @@ class ArenaPane(Pane):
             name = f"arena of {', '.join(choices[0])}, at {', '.join(choices[1])}"
             self.session.replaced.keep(name, "arena", restore)
         self.runner, self._shown_choices = runner, self._choices
-        self.query_one(SeedGrid).show(runner)
+        self._grid.show(runner)
         self.redraw()
 
     @property
@@ -192,7 +183,7 @@ class ArenaPane(Pane):
     def action_start_or_stop(self) -> None:
         was_busy = self._is_busy
         plan = self.runner.plan._replace(device=self.session.recipe.device)
-        self._replan(plan, fresh=not was_busy and not self.runner.runs_left)
+        self._show(ArenaRunner(plan, fresh=not was_busy and not self.runner.runs_left))
         if not was_busy:
             self.running = BackgroundArena(self.runner, self.host.pool)
             self.redraw()
@@ -204,7 +195,7 @@ class ArenaPane(Pane):
             )
         self._check_is_stopped()
         self._quick = not self._quick
-        self._replan(self._plan())
+        self._show(self._new_runner())
 
     def action_units(self) -> None:
         options = {
@@ -227,7 +218,7 @@ class ArenaPane(Pane):
                 raise ArithnetError(
                     "That would leave no unit with an operation that it is built for."
                 )
-            self._replan(self._plan())
+            self._show(self._new_runner())
 
         self._check_is_stopped()
         self.app.push_screen(TickDialog(title, options, chosen, in_use))
@@ -237,8 +228,8 @@ class ArenaPane(Pane):
         self.redraw()
 
     def action_move(self, lines: int, seeds: int) -> None:
-        if self.query_one(SeedGrid).display:
-            self.query_one(SeedGrid).move(lines, seeds)
+        if self._grid.display:
+            self._grid.move(lines, seeds)
             self.redraw()
         else:
             self.query_one(Scroller).scroll_relative(y=3 * lines, animate=False)
@@ -249,7 +240,7 @@ class ArenaPane(Pane):
             await self.action_open_seed()
 
     async def action_open_seed(self) -> None:
-        plan, (row, column, seed) = self.runner.plan, self.query_one(SeedGrid).place
+        plan, (row, column, seed) = self.runner.plan, self._grid.place
         recipe = plan.recipe(row, plan.ranges[column], seed)
         self.session.start(recipe._replace(device=self.session.recipe.device), play=True)
         await self.app.run_action("show_pane('train')")

@@ -1,7 +1,5 @@
 """The Arena pane's grid: a line for each unit and range, and a mark for each seed."""
 
-from typing import NamedTuple
-
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
@@ -19,14 +17,6 @@ from arithnet.tui.widgets.figure_view import on_background, style_of
 
 LABEL_WIDTH = 21
 NUMBERS_WIDTH = 31
-
-
-class SeedPosition(NamedTuple):
-    """One run's place in the grid."""
-
-    row: Row
-    column: int  # which range
-    seed: int
 
 
 class SeedGrid(ScrollView, can_focus=False):
@@ -51,8 +41,9 @@ class SeedGrid(ScrollView, can_focus=False):
         self.refresh()
 
     @property
-    def place(self) -> SeedPosition:
-        return SeedPosition(*self._cells[self._line], self._seed)
+    def place(self) -> tuple[Row, int, int]:
+        """The cursor's row, which of the ranges it is at, and its seed."""
+        return *self._cells[self._line], self._seed
 
     @property
     def _mark_width(self) -> int:
@@ -65,9 +56,8 @@ class SeedGrid(ScrollView, can_focus=False):
         seeds = "seeds".ljust(self._mark_width * self.runner.plan.seeds)
         return f"{'unit':<11}{'trained':<10}{seeds} solved  95%     MSE     needs"
 
-    def outcome(self, place: SeedPosition) -> tuple[Outcome | None, bool]:
+    def outcome(self, row: Row, column: int, seed: int) -> tuple[Outcome | None, bool]:
         """How the run stands, if it has begun, and whether that is final."""
-        row, column, seed = place
         final = self.runner.finished[row].get(seed)
         outcomes = final or self.runner.in_progress[row].get(seed)
         return outcomes[column] if outcomes else None, final is not None
@@ -94,7 +84,7 @@ class SeedGrid(ScrollView, can_focus=False):
         label = f"{'' if column else name:<11}{interval_text(plan.ranges[column].train):<10}"
         line, begun = [Segment(label, style.text("text", bold=not column))], []
         for seed in range(plan.seeds):
-            outcome, final = self.outcome(SeedPosition(row, column, seed))
+            outcome, final = self.outcome(row, column, seed)
             mark, colour = "·", "guide"
             if outcome:
                 begun.append(outcome)
