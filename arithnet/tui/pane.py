@@ -106,6 +106,12 @@ class Pane(Vertical, can_focus=True):
     def action_play(self) -> None:
         self.session.toggle()
 
+    def action_step(self) -> None:
+        self.session.step()
+
+    def action_reset(self) -> None:
+        self.session.start(self.session.recipe)
+
     def show_message(self, message: str) -> None:
         """Show a brief message, unless it is on the screen already."""
         now = time.monotonic()

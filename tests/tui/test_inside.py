@@ -45,6 +45,18 @@ async def test_two_dials_can_be_turned_until_the_machine_adds():
         await student.sees("Nothing has been changed by hand")
 
 
+@pytest.mark.parametrize("key", ["ctrl+z", "super+z"])
+async def test_the_undo_key_takes_back_an_edit_before_it_offers_replaced_work(key):
+    async with at_the_app(LINEAR) as student:
+        await student.press("2", "plus")
+        assert student.session.edits
+        await student.press(key)
+        assert not student.session.edits
+        assert "nothing to bring back" not in student.words
+        await student.press(key)
+        await student.sees("nothing to bring back")
+
+
 async def test_a_turn_shows_before_the_trainer_has_heard_of_it():
     async with at_the_app(LINEAR) as student:
         await student.press("2")

@@ -55,7 +55,7 @@ class InsidePane(Pane):
         hidden("a", "type_value", "Type a value for the weight"),
         hidden("o", "switch", "Switch the neuron off or on"),
         hidden("u", "undo", "Undo a change made by hand"),
-        hidden("ctrl+z", "undo(True)"),
+        hidden("ctrl+z,super+z", "undo_edit"),
         hidden("x", "type_input", "Type an input to follow"),
         hidden("m", "model", "Choose one of the run's models"),
         hidden("s", "step", "Take a single step"),
@@ -153,8 +153,8 @@ class InsidePane(Pane):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """Nothing is changed while the picture that would show it is hidden."""
-        if action == "undo" and parameters and not self.session.edits:
-            return False  # so Ctrl+Z is the app's own, which brings back a run
+        if action == "undo_edit":  # with none, Ctrl+Z is the app's own, which brings back a run
+            return self._view != WEIGHTS and bool(self.session.edits)
         on_the_dial = ("turn", "next_weight", "type_value", "switch", "undo")
         return self._view != WEIGHTS or action not in on_the_dial
 
@@ -178,14 +178,10 @@ class InsidePane(Pane):
     def action_switch(self) -> None:
         self._attempt(self.explorer.switch)
 
-    def action_undo(self, only_if_edited: bool = False) -> None:
-        self._attempt(lambda _: self.session.undo())
+    def action_undo(self) -> None:
+        self.session.undo()
 
-    def action_step(self) -> None:
-        self.session.step()
-
-    def action_reset(self) -> None:
-        self.session.start(self.session.recipe)
+    action_undo_edit = action_undo
 
     def action_type_value(self) -> None:
         def answered(typed: str) -> None:
@@ -229,10 +225,8 @@ class InsidePane(Pane):
         if self._view == NETWORK and self._picture.region.contains_point(event.screen_offset):
             self._attempt(pick)
 
-    def on_mouse_scroll_up(self) -> None:
-        if self._view != WEIGHTS:
-            self.action_turn(1)
+    async def on_mouse_scroll_up(self) -> None:
+        await self.run_action("turn(1)")
 
-    def on_mouse_scroll_down(self) -> None:
-        if self._view != WEIGHTS:
-            self.action_turn(-1)
+    async def on_mouse_scroll_down(self) -> None:
+        await self.run_action("turn(-1)")

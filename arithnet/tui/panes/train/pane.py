@@ -159,10 +159,7 @@ class TrainPane(Pane):
 
     def action_step(self) -> None:
         self._looking_at = None
-        self.session.step()
-
-    def action_reset(self) -> None:
-        self.session.start(self.session.recipe)
+        super().action_step()
 
     def action_new_seed(self) -> None:
         recipe = self.session.recipe
