@@ -18,7 +18,7 @@ class Toolbar(HorizontalGroup):
     """A row of buttons."""
 
 
-class Scroller(VerticalScroll, can_focus=False):
+class Scroller(VerticalScroll, can_focus=False, inherit_bindings=False):
     """A scrolling area that never takes the focus. The mouse or its pane's keys move it."""
 
 

@@ -50,6 +50,7 @@ class Dialog(ModalScreen[None]):
     def __init__(self, title: str) -> None:
         super().__init__()
         self._heading = title
+        self.fields: dict[str, Field] = {}  # whose text is kept if the dialog is cancelled
         self._first_values: dict[str, str] | None = None  # until it is on the screen
 
     def compose(self) -> ComposeResult:
@@ -69,17 +70,13 @@ class Dialog(ModalScreen[None]):
         for scroller in self.query("VerticalScroll, OptionList"):
             scroller.styles.max_height = max(room, 1)
 
-    def fields(self) -> Mapping[str, Field]:
-        """By name, those whose text is kept if the dialog is cancelled."""
-        return {}
-
     @property
     def is_changed(self) -> bool:
         return self._first_values is not None and self._values != self._first_values
 
     @property
     def _values(self) -> dict[str, str]:
-        return {name: str(field.value) for name, field in self.fields().items()}
+        return {name: str(field.value) for name, field in self.fields.items()}
 
     @property
     def _cancelled(self) -> dict[str, dict[str, str]]:
@@ -98,10 +95,9 @@ class Dialog(ModalScreen[None]):
             self.dismiss()
 
     def action_bring_back(self) -> None:
-        fields = self.fields()
         for name, text in self._cancelled.get(self._heading, {}).items():
-            if name in fields:
-                fields[name].start_with(text)
+            if name in self.fields:
+                self.fields[name].start_with(text)
 
     def show_error(self, problem: str) -> None:
         words = self.query_one(".problem", Label)
@@ -242,17 +238,15 @@ class InputDialog(FormDialog):
         is_path: bool = False,
     ) -> None:
         super().__init__(title)
-        self._prompt, self._answered, self._value, self._is_path = prompt, answered, value, is_path
+        self._prompt, self._answered, self._is_path = prompt, answered, is_path
+        self._box = self.fields["text"] = TextField(value)
 
     def body(self) -> ComposeResult:
         yield Label(self._prompt, classes="paragraph")
-        yield TextField(self._value)
-
-    def fields(self) -> Mapping[str, Field]:
-        return {"text": self.query_one(TextField)}
+        yield self._box
 
     def accept(self) -> None:
-        typed = self.query_one(TextField).value.strip()
+        typed = self._box.value.strip()
         # A file dragged into a terminal, or copied as a path, comes in quotes.
         self._answered(typed.strip("\"'") if self._is_path else typed)
 

@@ -1,6 +1,6 @@
 """A form made from an experiment's declared settings."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any
 
@@ -8,7 +8,7 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import HorizontalGroup, VerticalScroll
+from textual.containers import HorizontalGroup
 from textual.widgets import Select
 from textual.widgets.select import InvalidSelectValueError
 
@@ -19,15 +19,11 @@ from arithnet.experiments.settings import SEED, Choice, Setting
 from arithnet.runs.recipe import Recipe
 from arithnet.tables.dataset import Dataset
 from arithnet.training.device import DEVICES
-from arithnet.tui.widgets.controls import Label, TextField
-from arithnet.tui.widgets.dialogs import Field, FormDialog
+from arithnet.tui.widgets.controls import Label, Scroller, TextField
+from arithnet.tui.widgets.dialogs import FormDialog
 
 _OWN = "(own)"  # stands in a menu for the user's own unit or table
 DEVICE = Setting("device", Choice(DEVICES), "auto takes CUDA, then MPS, then the CPU")
-
-
-class _Rows(VerticalScroll, can_focus=False, inherit_bindings=False):
-    pass
 
 
 class _Menu(Select[str], inherit_bindings=False):
@@ -83,7 +79,7 @@ class SettingsForm(FormDialog):
 
     def body(self) -> ComposeResult:
         values = {**self.recipe._asdict(), **self.recipe.settings}
-        with _Rows():
+        with Scroller():
             for name, (_, kind, _) in self._rows.items():
                 with HorizontalGroup():
                     yield Label(name, classes="name")
@@ -93,19 +89,15 @@ class SettingsForm(FormDialog):
                         label = own.name if isinstance(own, Dataset) else str(own)
                         options.append((Text(label), _OWN))
                         text = _OWN if values[name] == own else text
-                    if options:
-                        yield _Menu(options, text, name)
-                    else:
-                        yield TextField(text, id=name)
+                    field = _Menu(options, text, name) if options else TextField(text, id=name)
+                    self.fields[name] = field
+                    yield field
         yield Label(id="hint")
-
-    def fields(self) -> Mapping[str, Field]:
-        return {name: self._control(name) for name in self._rows}
 
     def action_bring_back(self) -> None:
         super().action_bring_back()
         if "preset" in self._rows:
-            self._preset = str(self._control("preset").value)  # or it would fill in the rest
+            self._preset = self._values["preset"]  # or it would fill in the rest
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if setting := self._rows.get(event.widget.id or ""):
@@ -115,15 +107,10 @@ class SettingsForm(FormDialog):
         if event.select.id == "preset" and event.value != self._preset:
             self._preset = str(event.value)
             for name, text in self._experiment.settings(self._preset).as_text().items():
-                self._control(name).value = text
+                self.fields[name].value = text
 
     def accept(self) -> None:
-        values: dict[str, object] = {name: str(self._control(name).value) for name in self._rows}
+        values = self._values
         # Untouched text stays the recipe's own, so a stored formula keeps its meaning.
         values |= {k: old for k, old in self.recipe.settings.items() if values.get(k) == old}
         self._accepted(values | {k: own for k, own in self._own.items() if values.get(k) == _OWN})
-
-    def _control(self, name: str) -> TextField | _Menu:
-        control = self.query_one(f"#{name}")
-        assert isinstance(control, TextField | _Menu)
-        return control
