@@ -6,7 +6,6 @@ import time
 from itertools import count
 
 from arithnet.experiments import catalogue
-from arithnet.serve.shared_training.address import StudentConnection
 from arithnet.serve.shared_training.hub import Hub
 from arithnet.workers.messages import Cancel, Control, Frame, Reply, StartRun
 from benchmarks.measuring import prepare, report
@@ -20,7 +19,7 @@ seeds = count(1)  # a new one for every run, or it would be played from a record
 
 def seconds_to_train(hub: Hub, experiment: str) -> float:
     replies: queue.SimpleQueue[Reply] = queue.SimpleQueue()
-    student, began = StudentConnection(hub.address, "modest", replies.put), time.perf_counter()
+    student, began = hub.address.connect(replies.put, "modest"), time.perf_counter()
     student.send(StartRun(1, catalogue.plan(experiment, seed=next(seeds), device="cpu")))
     student.send(Control(1, "resume"))
     while isinstance(reply := replies.get(), Frame):
@@ -31,7 +30,7 @@ def seconds_to_train(hub: Hub, experiment: str) -> float:
 
 
 def keep_restarting(hub: Hub, stop: threading.Event) -> None:
-    student = StudentConnection(hub.address, "greedy", lambda reply: None)
+    student = hub.address.connect(lambda reply: None, "greedy")
     while not stop.is_set():
         job = next(seeds)
         student.send(

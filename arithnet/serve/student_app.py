@@ -14,7 +14,7 @@ from arithnet.experiments.identity.settings import OPENING_PRESET
 from arithnet.serve.app_config import AppConfig
 from arithnet.serve.browser_driver import BrowserDriver
 from arithnet.serve.host import ServedHost
-from arithnet.serve.shared_training.address import HubAddress, StudentConnection
+from arithnet.serve.shared_training.address import HubAddress
 from arithnet.storage.paths import data_folder
 from arithnet.tui import DEFAULT_EXPERIMENT
 from arithnet.tui.app import ArithnetApp
@@ -47,7 +47,7 @@ def main() -> None:
         course.progress.choose_route(config.route)
     _choose_lesson(course)
     recipe = catalogue.plan(DEFAULT_EXPERIMENT, preset=OPENING_PRESET, device=config.device)
-    app = ArithnetApp(recipe, course, host=ServedHost(partial(StudentConnection, hub, config.name)))
+    app = ArithnetApp(recipe, course, host=ServedHost(partial(hub.connect, student=config.name)))
     app.driver_class = BrowserDriver
 
     def exit_with_server() -> None:
@@ -56,7 +56,7 @@ def main() -> None:
         time.sleep(SECONDS_TO_SAVE)
         os._exit(1)
 
-    hub.open(on_message=lambda message: None, on_end=exit_with_server)
+    hub.connect(lambda _: exit_with_server())  # with no job, its only reply is that of the end
     sys.exit(app.run_standalone())
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from multiprocessing.connection import Client
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from arithnet.workers.channel import Channel
-from arithnet.workers.messages import Call, Failed, Reply, Request, StartRun
+from arithnet.workers.messages import Call, Failed, Reply, StartRun
 
 
 class HubAddress(NamedTuple):
@@ -14,28 +14,19 @@ class HubAddress(NamedTuple):
     path: str
     key: str
 
-    def open(self, on_message: Callable[[Any], None], on_end: Callable[[], None]) -> Channel:
-        return Channel(Client(self.path, authkey=self.key.encode()), on_message, on_end)
-
-    def connect(self, on_reply: Callable[[Reply], None]) -> Channel:
-        """A channel that the app uses in place of a `WorkerProcess`."""
-        return self.open(on_reply, lambda: on_reply(Failed(None, "The class server has stopped.")))
+    def connect(self, on_reply: Callable[[Reply], None], student: str = "") -> "HubChannel":
+        return HubChannel(self, on_reply, student)
 
 
-class StudentConnection:
-    """A channel to the hub that marks each job as one student's, for a fair share of time."""
+class HubChannel(Channel):
+    """What an app has in place of a `WorkerProcess`. Its jobs take one student's share of time."""
 
-    def __init__(self, hub: HubAddress, student: str, on_reply: Callable[[Reply], None]) -> None:
-        self._channel, self._student = hub.connect(on_reply), student
+    def __init__(self, hub: HubAddress, on_reply: Callable[[Reply], None], student: str) -> None:
+        self._student, stopped = student, Failed(None, "The class server has stopped.")
+        connection = Client(hub.path, authkey=hub.key.encode())
+        super().__init__(connection, on_reply, lambda: on_reply(stopped))
 
-    @property
-    def alive(self) -> bool:
-        return self._channel.alive
-
-    def send(self, request: Request, /) -> None:
-        if isinstance(request, StartRun | Call):
-            request = request._replace(owner=self._student)
-        self._channel.send(request)
-
-    def close(self) -> None:
-        self._channel.close()
+    def send(self, message: object) -> None:
+        if isinstance(message, StartRun | Call):
+            message = message._replace(owner=self._student)
+        super().send(message)
