@@ -112,9 +112,8 @@ class Hub:
                     self._viewers[key] = RunViewer(request, self._cache)
                 case Call():
                     self._viewers[key] = CallViewer(request, self._cache)
-                case Control() if key in self._viewers:
-                    viewer = self._viewers[key]
-                    if request.action == "train-on" and isinstance(viewer, RunViewer):
+                case Control() if isinstance(viewer := self._viewers.get(key), RunViewer):
+                    if request.action == "train-on":
                         check_size(viewer.recipe)  # a finished run of any size may be opened
                     viewer.control(request)
                 case Cancel():

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from arithnet.runs.recipe import Recipe
 from arithnet.runs.results import Status
 from arithnet.serve.shared_training.recordings import MIN_REPLAY_SECONDS, RecordingCache
 from arithnet.workers.messages import Call, Control, Failed, Frame, Item, Reply, StartRun
@@ -26,8 +25,6 @@ class Viewer:
     ) -> None:
         self._job, self._cache = request.job, cache
         self._recording = cache.acquire(request, self, shared)
-
-    def control(self, control: Control) -> None: ...
 
     def poll(self, now: float, its_turn: bool) -> Iterator[Reply]:
         raise NotImplementedError
@@ -59,7 +56,7 @@ class RunViewer(Viewer):
 
     def __init__(self, request: StartRun, cache: RecordingCache) -> None:
         super().__init__(request, cache, shared=not request.continues)
-        self._request = request
+        self._request, self.recipe = request, request.recipe
         self._shown: Frame | None = None
         self._step, self._moved_at = 0.0, time.monotonic()
         self._pace: float | None = None
@@ -95,12 +92,8 @@ class RunViewer(Viewer):
                 yield ending._replace(job=self._job)
 
     @property
-    def recipe(self) -> Recipe:
-        return self._request.recipe
-
-    @property
     def _steps(self) -> int:
-        return int(self._request.recipe.settings["steps"])
+        return int(self.recipe.settings["steps"])
 
     @property
     def _speed(self) -> float:
