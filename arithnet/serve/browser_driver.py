@@ -15,6 +15,12 @@ _OWN_SCREEN_AND_NO_CURSOR = "\x1b[?1049h\x1b[?25l"
 _PIPE = threading.Lock()
 
 
+def _write_whole(packet: bytes) -> None:
+    """Write to standard output under a lock, as screens and files come from two threads."""
+    with _PIPE:
+        os.write(1, packet)
+
+
 class PipeReader:
     """Standard input as it comes, and empty bytes in each pause, which is how Esc is recognised.
 
@@ -46,11 +52,12 @@ class PipeReader:
 
 
 class BrowserDriver(WebDriver):
-    """A web driver with a lock, as screens and files are written to one pipe by two threads."""
+    """A web driver that reads its input on any system, and can start again in a new tab."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._input_reader = PipeReader()  # type: ignore[assignment]
+        self._write = _write_whole  # type: ignore[assignment]
 
     def on_meta(self, packet_type: str, payload: dict[str, object]) -> None:
         if packet_type == "new_tab":  # whose terminal is blank, and in its default modes
@@ -60,15 +67,3 @@ class BrowserDriver(WebDriver):
             self._app.call_later(self._app.refresh)
         else:
             super().on_meta(packet_type, payload)
-
-    def write(self, data: str) -> None:
-        with _PIPE:
-            super().write(data)
-
-    def write_meta(self, data: dict[str, object]) -> None:
-        with _PIPE:
-            super().write_meta(data)
-
-    def write_binary_encoded(self, data: tuple[str | bytes, ...]) -> None:
-        with _PIPE:
-            super().write_binary_encoded(data)
