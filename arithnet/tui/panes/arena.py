@@ -68,7 +68,7 @@ class ArenaPane(Pane):
 
     def compose(self) -> ComposeResult:
         with Toolbar():
-            yield ToolbarButton("", "start_or_stop", id="start", main=True)
+            yield ToolbarButton("", "start_or_stop", id="start", classes="main")
             yield ToolbarButton("", "protocol", id="protocol")
             yield ToolbarButton("Units ▼", "units")
             yield ToolbarButton("Operations ▼", "operations")

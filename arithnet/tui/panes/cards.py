@@ -80,7 +80,7 @@ class CardsPane(QNetPane):
 
     def compose(self) -> ComposeResult:
         with Toolbar():
-            yield ToolbarButton("", "type_number", id="number", main=True)
+            yield ToolbarButton("", "type_number", id="number", classes="main")
             yield ToolbarButton("−1", "count_by(-1)")
             yield ToolbarButton("+1", "count_by(1)")
             yield ToolbarButton("Reshuffle", "shuffle")

@@ -77,7 +77,7 @@ class InsidePane(Pane):
     def compose(self) -> ComposeResult:
         with Toolbar():
             yield ToolbarButton("", "model", id="model")
-            yield ToolbarButton("", "play", id="play", main=True)
+            yield ToolbarButton("", "play", id="play", classes="main")
             yield ToolbarButton("Step", "step")
             yield ToolbarButton("Reset", "reset")
             yield ToolbarButton("", "view", id="view")

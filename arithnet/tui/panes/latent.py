@@ -55,7 +55,7 @@ class LatentPane(QNetPane):
 
     def compose(self) -> ComposeResult:
         with Toolbar():
-            yield ToolbarButton("", "dims", id="dims", main=True)
+            yield ToolbarButton("", "dims", id="dims", classes="main")
             yield ToolbarButton("", "magnify", id="magnify")
             yield ToolbarButton("Rotate", "rotate", id="rotate")
             yield ToolbarButton("Highlight", "type_number")

@@ -78,7 +78,7 @@ class PlaygroundPane(Pane):
     def compose(self) -> ComposeResult:
         with Toolbar():
             yield _Question(placeholder="15, or 90..120, or 7 * 8 + 5", select_on_focus=False)
-            yield ToolbarButton("Ask", "ask", main=True)
+            yield ToolbarButton("Ask", "ask", classes="main")
             yield ToolbarButton("Rules", "rules")
             yield ToolbarButton("Models", "models")
         yield Label(id="status")

@@ -25,17 +25,8 @@ class Scroller(VerticalScroll, can_focus=False, inherit_bindings=False):
 class ToolbarButton(Button, can_focus=False):
     """A button for an action that has a key too. It never takes the focus."""
 
-    def __init__(
-        self,
-        label: str,
-        action: str,
-        *,
-        id: str | None = None,
-        main: bool = False,
-        classes: str = "",
-    ) -> None:
+    def __init__(self, label: str, action: str, id: str | None = None, classes: str = "") -> None:
         super().__init__(Content(label), id=id, classes=classes, compact=True)
-        self.set_class(main, "main")
         self.active_effect_duration = 0
         self._action = action
 

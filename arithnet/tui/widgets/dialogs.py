@@ -115,7 +115,7 @@ class FormDialog(Dialog):
 
     def buttons(self) -> list[ToolbarButton]:
         return [
-            ToolbarButton(self.ACCEPT, "accept", main=True),
+            ToolbarButton(self.ACCEPT, "accept", classes="main"),
             ToolbarButton("Cancel (Esc)", "close"),
         ]
 
@@ -156,7 +156,7 @@ class Notice(MessageDialog):
         super().__init__("One moment", paragraphs)
 
     def buttons(self) -> list[ToolbarButton]:
-        return [ToolbarButton("OK (Enter)", "close", main=True)]
+        return [ToolbarButton("OK (Enter)", "close", classes="main")]
 
 
 class ChoiceDialog(Dialog):
@@ -207,7 +207,7 @@ class TickDialog(ChoiceDialog):
     BINDINGS = [Binding("space", "tick", show=False)]
 
     def buttons(self) -> list[ToolbarButton]:
-        return [ToolbarButton("Done (Esc)", "close", main=True)]
+        return [ToolbarButton("Done (Esc)", "close", classes="main")]
 
     def action_tick(self) -> None:
         self.query_one(OptionList).action_select()

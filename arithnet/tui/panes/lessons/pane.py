@@ -83,7 +83,7 @@ class LessonsPane(Pane):
             yield ToolbarButton("Lessons ▼", "lessons")
             yield ToolbarButton("Steps ▼", "jump")
             yield ToolbarButton("◀", "move(-1)", classes="once")
-            yield ToolbarButton("Next ▶", "onward", main=True)
+            yield ToolbarButton("Next ▶", "onward", classes="main")
             yield ToolbarButton("Hint", "hint", id="hint", classes="once")
             yield ToolbarButton("Solution", "solution", id="solution")
             yield ToolbarButton("Glossary", "glossary")

@@ -36,7 +36,7 @@ class ActivityPanel(Vertical):
 
     def compose(self) -> ComposeResult:
         with Toolbar():
-            yield ToolbarButton("", "go", id="go", main=True)
+            yield ToolbarButton("", "go", id="go", classes="main")
             yield ToolbarButton("", "modify", id="modify")
             yield ToolbarButton("", "view", id="view")
         with Toolbar(id="dials"):

@@ -75,7 +75,7 @@ class TrainPane(Pane):
         with Toolbar():
             yield ToolbarButton("", "experiment", id="experiment")
             yield ToolbarButton("Data ▼", "data", id="data")
-            yield ToolbarButton("", "play", id="play", main=True)
+            yield ToolbarButton("", "play", id="play", classes="main")
             yield ToolbarButton("Step", "step")
             yield ToolbarButton("Reset", "reset")
             yield ToolbarButton("", "new_seed", id="seed")
