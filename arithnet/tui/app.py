@@ -35,7 +35,6 @@ from arithnet.tui.themes import ThemedApp
 from arithnet.tui.widgets.controls import Label, TightButton, Toolbar, ToolbarButton, set_texts
 from arithnet.tui.widgets.dialogs import ChoiceDialog, Dialog, MessageDialog, Notice, TickDialog
 from arithnet.tui.widgets.explainer import Explainer, terms_on
-from arithnet.tui.widgets.figure_view import FigureView
 from arithnet.tui.widgets.palette import Palette
 from arithnet.workers.messages import Reply
 
@@ -401,11 +400,6 @@ class ArithnetApp(ThemedApp):
     async def action_next_pane(self) -> None:
         names = list(PANES)
         await self.action_show_pane(names[(names.index(self.pane_name) + 1) % len(names)])
-
-    def action_switch_theme(self) -> None:
-        super().action_switch_theme()
-        for view in self.main_screen.query(FigureView):
-            view.redraw()
 
     def action_save_picture(self) -> None:
         picture = self.export_screenshot(simplify=True).encode()

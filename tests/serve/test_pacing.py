@@ -189,6 +189,10 @@ async def test_the_projector_shows_no_spread_or_name_until_it_is_asked(registry,
         await pilot.pause()
         return " ".join(" ".join(s.text for s in board.screen._compositor.render_strips()).split())
 
+    def colours():
+        line = board.screen.query_one("FigureView").render_line(0)
+        return {each.style.color for each in line if each.text.strip()}
+
     async with board.run_test() as pilot:
         words = await after("s", "left", "left")
         assert "a) Wrong b) Right 2 of 3 have answered." in words
@@ -197,6 +201,9 @@ async def test_the_projector_shows_no_spread_or_name_until_it_is_asked(registry,
         words = await after("r")
         assert "✓ b) Right 1 █" in words
         assert "Al" not in words
+        on_dark = colours()
+        await after("t")
+        assert colours().isdisjoint(on_dark)
         words = await after("n", "h")
         assert "Al [/" in words
         assert "Waiting for Sam. Later answers earn no point. Held at step 3 of lesson 13." in words

@@ -79,6 +79,9 @@ class FigureView(Widget):
         if not self.busy:
             self._drawing = asyncio.create_task(self._draw_until_current())
 
+    def on_mount(self) -> None:
+        self.watch(self.app, "theme", self.redraw, init=False)
+
     def on_resize(self) -> None:
         self.redraw()
 
