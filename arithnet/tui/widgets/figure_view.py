@@ -55,7 +55,7 @@ class FigureView(Widget):
         self._scrolls, self._chart_height = scrolls, chart_height
         self.paints_at_once = False  # for a view that changes only when a key is pressed
         self._figures: Figures = list
-        self._in_full: Figures | None = None
+        self.figures: Figures = list  # with any part that is still to be revealed
         self._columns = 1
         self._lines: list[list[Segment]] = []
         self._drawn_for: object = None
@@ -65,14 +65,9 @@ class FigureView(Widget):
     def busy(self) -> bool:
         return self._drawing is not None and not self._drawing.done()
 
-    @property
-    def figures(self) -> Figures:
-        """What is on show, with any part that is still to be revealed."""
-        return self._in_full or self._figures
-
     def show(self, figures: Figures, columns: int = 1, in_full: Figures | None = None) -> None:
         """`figures` is called on the drawing thread. If frames come too fast, some are skipped."""
-        self._figures, self._columns, self._in_full = figures, columns, in_full
+        self._figures, self._columns, self.figures = figures, columns, in_full or figures
         self.redraw()
 
     def redraw(self) -> None:
