@@ -229,8 +229,8 @@ class Session:
         self.pinned = dict(sorted({**self.pinned, letter: run}.items()))
         return letter
 
-    def call(self, function: Callable[[], T], answer: Callable[[T | str], None]) -> None:
-        """Have the worker call a function. `answer` gets its value, or else the error as text."""
+    def call(self, function: Callable[[], T], answer: Callable[[T], None]) -> None:
+        """Have the worker call a function. `answer` gets its value, unless it fails."""
         job = next(self._jobs)
         self._answers[job] = answer
         self._send(Call(job, partial(yield_result, function)))
@@ -252,12 +252,9 @@ class Session:
                 self._on_change()
             case Item(job, value) if job in self._answers:
                 self._answers.pop(job)(value)
-            case Failed(job, message):
-                for waiting in [each for each in self._answers if job in (None, each)]:
-                    self._answers.pop(waiting)(message)
-                if job == self._job or (job is None and not self.over):
-                    self.problem, self.playing = message, False
-                    self._on_change()
+            case Failed(job, message) if job == self._job or (job is None and not self.over):
+                self.problem, self.playing = message, False
+                self._on_change()
 
     def close(self) -> None:
         if self.worker:

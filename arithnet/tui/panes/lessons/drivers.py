@@ -75,8 +75,8 @@ class TrainDriver(Driver[activities.TrainActivity]):
         wanted = self.activity.recipe._replace(device=device)
         return is_finished and self.session.recipe_so_far == wanted
 
-    def _show_untrained(self, preview: Measurement | str) -> None:
-        if isinstance(preview, Measurement) and self._started is None and not self._is_closed:
+    def _show_untrained(self, preview: Measurement) -> None:
+        if self._started is None and not self._is_closed:
             (figure,) = preview.figures
             figure = figure._replace(note="") if isinstance(figure, Diagram) else figure
             self.show([figure._replace(title=f"Before training: {figure.title}")])
