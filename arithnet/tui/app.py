@@ -222,12 +222,10 @@ class ArithnetApp(ThemedApp):
         """Close all but Lessons during a hold at a question. True if that has just begun."""
         from arithnet.course.students.lesson_session import is_held_at_question
 
-        before, self._are_panes_closed = (
-            self._are_panes_closed,
-            is_held_at_question(self.course.classroom),
-        )
+        were_closed = self._are_panes_closed
+        self._are_panes_closed = is_held_at_question(self.course.classroom)
         self.main_screen.query_one("#tabs").set_class(self._are_panes_closed, "closed")
-        return self._are_panes_closed and not before
+        return self._are_panes_closed and not were_closed
 
     async def _interrupt(self, why: str, was_typing: bool) -> None:
         """Close the dialogs, which were about what is being left, and say why."""
