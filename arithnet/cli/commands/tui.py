@@ -19,6 +19,7 @@ from arithnet.errors import ArithnetError
 from arithnet.experiments.identity.settings import OPENING_PRESET
 from arithnet.tui import DEFAULT_EXPERIMENT
 from arithnet.workers.client import launch_worker
+from arithnet.workers.garbage import put_off_collecting
 
 
 @command("tui", "tui --lesson 1 --student Sam", "tui qnet --seed 3 --set learning_rate=0.001")
@@ -56,6 +57,7 @@ def tui(
     if route:
         course.follow(route)
 
+    put_off_collecting()
     worker = launch_worker()  # so that torch loads there while Textual loads here
     from arithnet.tui.app import ArithnetApp
     from arithnet.tui.host import Host
