@@ -8,8 +8,6 @@ import numpy as np
 from arithnet.errors import ShapeError
 from arithnet.networks.network import Layer
 from arithnet.networks.operations import Array
-from arithnet.networks.terms import trace
-from arithnet.networks.writing import in_names
 
 
 class Unit(Layer):
@@ -32,4 +30,8 @@ class Unit(Layer):
 
     def expression(self, names: Sequence[str], output: int) -> str:
         """The right-hand side of the formula, as `forward` computes it."""
+        # Only now, as `calc` starts sooner without them.
+        from arithnet.networks.terms import trace
+        from arithnet.networks.writing import in_names
+
         return in_names(trace(self, np.ones((1, self.in_features))), names, output)

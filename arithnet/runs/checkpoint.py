@@ -30,8 +30,6 @@ from arithnet.runs.recipe import UNIT_FILE_PLACEHOLDER, Recipe
 from arithnet.runs.results import Curve, Score, Status, Trail
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import user_path
-from arithnet.tables.columns import choose_columns
-from arithnet.tables.dataset import Dataset
 from arithnet.text.json_values import json_ready
 
 FORMAT = "arithnet"
@@ -119,7 +117,7 @@ class Checkpoint(NamedTuple):
         }
         extras = {STATE_PREFIX + name: each for name, each in (self.training_state or {}).items()}
         extras |= {ATTRIBUTE_PREFIX + name: each for name, each in self.attributes.items()}
-        if isinstance(table := recipe.settings.get("table"), Dataset):
+        if table := _own_table(recipe.settings):
             metadata["table"], arrays = table.to_stored()
             metadata["settings"] = _to_json({**recipe.settings, "table": table.name})
             extras |= {TABLE_PREFIX + name: array for name, array in arrays.items()}
@@ -180,7 +178,7 @@ def holds_run(path: Path, recipe: Recipe) -> bool:
 
 def _what_decides(recipe: Recipe) -> str:
     settings = dict(_as_stored(recipe).settings)
-    if isinstance(table := settings.get("table"), Dataset):
+    if table := _own_table(settings):
         settings["table"] = [each.tolist() for each in table.to_stored()[1].values()]
     changes = recipe.rate_changes, [*map(str, recipe.hand_changes)]
     return _to_json([recipe.experiment, recipe.seed, sorted(settings.items()), changes])
@@ -189,7 +187,9 @@ def _what_decides(recipe: Recipe) -> str:
 def _as_stored(recipe: Recipe) -> Recipe:
     """A recipe that is safe to pass on: a table's other columns may be private."""
     settings = dict(_without_unit_file(recipe.settings))
-    if isinstance(table := settings.get("table"), Dataset):
+    if table := _own_table(settings):
+        from arithnet.tables.columns import choose_columns
+
         *x, y = used = [
             each.heading for each in choose_columns(table, settings["x"], settings["y"])
         ]
@@ -198,6 +198,11 @@ def _as_stored(recipe: Recipe) -> Recipe:
             table = replace(table, columns=columns, usual_columns=())
             settings |= {"table": table, "x": tuple(x), "y": y}
     return recipe._replace(settings=settings)
+
+
+def _own_table(settings: Mapping[str, Any]) -> Any:
+    """The user's `Dataset`, if there is one. `fizzbuzz` starts sooner for not importing that."""
+    return None if isinstance(table := settings.get("table"), str) else table
 
 
 def damaged(cause: str, name: str = "The checkpoint") -> CheckpointError:
@@ -301,6 +306,8 @@ def _from_metadata(
     stored = convert(fields, _Metadata, strict=False)  # the seed and the steps are text
     settings = dict(_without_unit_file(stored.settings))
     if stored.table is not None:
+        from arithnet.tables.dataset import Dataset
+
         settings["table"] = Dataset.from_stored(stored.table, table)
     recipe = Recipe(
         stored.experiment, stored.preset, settings, stored.seed, stored.device, stored.rate_changes

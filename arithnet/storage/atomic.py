@@ -1,7 +1,7 @@
 """Writing a file so that a failure leaves the old one as it was."""
 
 import os
-import shutil
+import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,7 +16,7 @@ def atomic_write(path: Path, content: bytes) -> None:
     """Write all of `content` or none: a crash or a full disk leaves the old file as it was."""
     with _temporary_beside(path) as temporary:
         with suppress(OSError):  # there is no old file, or the disk has no modes
-            shutil.copymode(path, temporary)
+            temporary.chmod(stat.S_IMODE(path.stat().st_mode))
         with temporary.open("wb") as file:
             file.write(content)
             file.flush()
