@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import numpy as np
 import safetensors.numpy
@@ -31,6 +31,9 @@ from arithnet.runs.results import Curve, Score, Status, Trail
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import user_path
 from arithnet.text.json_values import json_ready
+
+if TYPE_CHECKING:
+    from arithnet.tables.dataset import Dataset
 
 FORMAT = "arithnet"
 FORMAT_VERSION = 1
@@ -200,9 +203,11 @@ def _as_stored(recipe: Recipe) -> Recipe:
     return recipe._replace(settings=settings)
 
 
-def _own_table(settings: Mapping[str, Any]) -> Any:
-    """The user's `Dataset`, if there is one. `fizzbuzz` starts sooner for not importing that."""
-    return None if isinstance(table := settings.get("table"), str) else table
+def _own_table(settings: Mapping[str, Any]) -> Dataset | None:
+    """The user's table, if the run has one."""
+    from arithnet.tables.dataset import Dataset  # only now, as `fizzbuzz` starts sooner without it
+
+    return table if isinstance(table := settings.get("table"), Dataset) else None
 
 
 def damaged(cause: str, name: str = "The checkpoint") -> CheckpointError:
