@@ -1,7 +1,6 @@
 """Drawing a `Diagram`: its links first, and then its boxes over them."""
 
 import math
-import textwrap
 from itertools import pairwise
 
 import numpy as np
@@ -11,7 +10,7 @@ from arithnet.figures.canvas import Array, Canvas
 from arithnet.figures.data import Column, Diagram, InputSweep, Node
 from arithnet.figures.diagram_layout import NOTE_LINES, Box, is_answer, lay_out, links_between
 from arithnet.figures.grids import card_rows
-from arithnet.figures.layout import Block, paragraph
+from arithnet.figures.layout import Block, paragraph, wrap
 from arithnet.figures.style import ChartStyle, Line
 from arithnet.text.formatting import short_number
 
@@ -32,7 +31,7 @@ def link_key(diagram: Diagram, style: ChartStyle) -> Line:
 
 
 def draw_diagram(diagram: Diagram, width: int, height: int, style: ChartStyle) -> Block:
-    lines = textwrap.wrap(diagram.note, max(width, 2), max_lines=NOTE_LINES, placeholder=" …")
+    lines = wrap(diagram.note, width, NOTE_LINES)
     note = [[Segment(line, style.text("text"))] for line in lines]
     columns = lay_out(diagram, width, height - NOTE_LINES)
     if not columns:

@@ -12,10 +12,11 @@ from arithnet.figures.style import ChartStyle, Line
 Block = list[Line]
 
 
-def wrap(text: str, width: int) -> list[str]:
+def wrap(text: str, width: int, max_lines: int | None = None) -> list[str]:
     """The text in lines of at most `width` cells. A Chinese character takes two."""
     width = max(width, 1)
-    return [piece for line in textwrap.wrap(text, width) for piece in chop_cells(line, width)]
+    lines = textwrap.wrap(text, width, max_lines=max_lines, placeholder=" …")
+    return [piece for line in lines for piece in chop_cells(line, width)][:max_lines]
 
 
 def paragraph(
