@@ -22,15 +22,11 @@ def find_record(lesson: Lesson, step: Step, stored: Mapping[str, Record]) -> tup
     A step with none gets its own key, and an empty record.
     """
     own = stored.get(step.key)
-    strays = stored.keys() - lesson.keys
     if own and own.all_tries:
-        earlier = [key for key in step.former_keys if key in strays and stored[key].all_tries]
-        own = _reworded(step, step.key, own) if step.id else own
-        if earlier and step.id and step.kind is StepKind.QUESTION and not own.first_key:
-            # It was answered again before the teacher had linked the two. The first try stands.
-            first = _reworded(step, earlier[0], stored[earlier[0]]).first_try
-            own = replace(own, try_before_reset=first, right_before_reset=step.is_right(first))
-        return step.key, own
+        if not step.id:
+            return step.key, own
+        return step.key, _with_earlier_try(lesson, step, _reworded(step, step.key, own), stored)
+    strays = stored.keys() - lesson.keys
     if strays and (former := [key for key in lesson.recall(step).former_keys if key in strays]):
         key = max(former, key=lambda each: (bool(stored[each].all_tries), stored[each].done))
         # For files with no wordings: a key that is a hash of the present words means the same text.
@@ -77,6 +73,19 @@ def deleted_steps(lesson: Lesson, stored: Mapping[str, Record]) -> Iterator[Step
                 former_keys=(key,),
                 is_retired=True,
             )
+
+
+def _with_earlier_try(
+    lesson: Lesson, step: Step, own: Record, stored: Mapping[str, Record]
+) -> Record:
+    """A record with the first try of an older one, which a late `Formerly:` has linked to it."""
+    if step.kind is not StepKind.QUESTION or own.first_key:
+        return own
+    for key in step.former_keys:
+        if key in stored and key not in lesson.keys and stored[key].all_tries:
+            first = _reworded(step, key, stored[key]).first_try
+            return replace(own, try_before_reset=first, right_before_reset=step.is_right(first))
+    return own
 
 
 def _were_right(record: Record) -> list[bool]:
