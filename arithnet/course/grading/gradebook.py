@@ -10,7 +10,7 @@ from arithnet.course.grading.attendance import Attendance
 from arithnet.course.grading.hand_in import HandIn, collect
 from arithnet.course.grading.roster import NO_ROSTER, Roster, RosterEntry
 from arithnet.course.lessons.lesson import Lesson, Step, StepKind
-from arithnet.course.lessons.rewording import is_unsure
+from arithnet.course.lessons.rewording import is_guess
 from arithnet.course.students.record_lookup import find_record
 from arithnet.course.students.records import Record
 from arithnet.errors import quote
@@ -129,7 +129,7 @@ class Gradebook:
                 key, now = find_record(lesson, step, stored)
                 claimed |= {key, *step.former_keys}
                 old = stored.get(key, now)
-                if old.wording and is_unsure(step, old.wording, old.last_try, now.last_try):
+                if old.wording and is_guess(step, old.wording, old.last_try, now.last_try):
                     lines[step.key, old.last_try] = (
                         f"In {quote(lesson.id)}, {quote(old.last_try)} is taken to have become "
                         f"{quote(now.last_try)}, which keeps its mark. If not, put 'Formerly:' and "

@@ -65,11 +65,13 @@ def answer_now(step: Step, then: Wording, answer: str, was_right: bool | None) -
     sure = following(lambda *_: None)
     if not answer or step.picked(sure) or step.is_right(sure):
         return sure
-    guesses = [following(_nearest_choice)]
+    nearest = following(_nearest_choice)
+    guesses = [nearest]
     if step.id:  # then it is the same question, in whatever words or language
-        guesses.append(following(_choice_in_its_place))
-        if guesses[0] == guesses[1] != sure:
-            return guesses[0]
+        in_its_place = following(_choice_in_its_place)
+        if nearest == in_its_place != sure:
+            return nearest
+        guesses.append(in_its_place)
         guesses += _new_right_answers(step, then, answer) if was_right else []
     possible = (each for each in guesses if step.picked(each) or step.is_right(each))
     return next((each for each in possible if was_right in (None, step.is_right(each))), sure)
@@ -121,8 +123,8 @@ def _new_right_answers(step: Step, then: Wording, answer: str) -> list[str]:
     return [each for each in new if _may_be_translation(answer, each)]
 
 
-def is_unsure(step: Step, then: Wording, old: str, new: str) -> bool:
-    """Whether `answer_now` had only the old mark to go by, as after a key is corrected."""
+def is_guess(step: Step, then: Wording, old: str, new: str) -> bool:
+    """Whether an old answer was matched to a new choice only because both are marked alike."""
     if old == new or not step.picked(new):
         return False
     return answer_now(step, then, old, was_right=None) != new
