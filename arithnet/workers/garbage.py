@@ -4,6 +4,8 @@ import atexit
 import gc
 import threading
 
+STARTING_SECONDS = 3
+
 
 def collect_garbage_seldom() -> None:
     """Python looks for garbage so often that it slows both importing and drawing a screen."""
@@ -11,7 +13,7 @@ def collect_garbage_seldom() -> None:
     atexit.register(gc.freeze)  # or Python searches all of torch once more on its way out
 
 
-def put_off_collecting(seconds: float = 3) -> None:
+def put_off_collecting() -> None:
     """Collect nothing while the app starts. What it has loaded by then is never searched again."""
 
     def resume() -> None:
@@ -19,6 +21,6 @@ def put_off_collecting(seconds: float = 3) -> None:
         gc.enable()
 
     gc.disable()
-    timer = threading.Timer(seconds, resume)
+    timer = threading.Timer(STARTING_SECONDS, resume)
     timer.daemon = True
     timer.start()
