@@ -143,7 +143,7 @@ main(["tui"])
     loaded = {name.removeprefix("arithnet.") for name in output.split()}
     settings = {name for name in loaded if name.endswith(".settings")}
     assert settings == {"experiments.settings", "experiments.identity.settings"}
-    heavy = {"torch", "matplotlib", "msgspec", "statistics", "markdown_it", "numpy.random"}
+    heavy = {"torch", "matplotlib", "msgspec", "statistics", "markdown_it", "numpy"}
     ours = {"laws", "tables.reading", "figures.draw", "figures.describing", "inside.layered"}
     assert not loaded & {*heavy, *ours, "tui.widgets.rows_form", "course.lessons.library"}
 

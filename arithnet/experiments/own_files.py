@@ -3,10 +3,15 @@
 from collections.abc import Mapping
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
 from arithnet.experiments.arithmetic.own.unit import own_unit_in
-from arithnet.experiments.fit.own_table import own_table_in
 from arithnet.experiments.writer.own_list import own_list_in
+from arithnet.runs.recipe import own_table_in
+from arithnet.storage.paths import exists
+
+if TYPE_CHECKING:
+    from arithnet.tables.dataset import Dataset
 
 # Each is imported only if its setting is given, as most runs read no file.
 _READERS = {
@@ -26,3 +31,14 @@ def own_files(settings: Mapping[str, object]) -> list[Path]:
     table = own_table_in(settings)
     sources = own_unit_in(settings), table.origin if table else None, own_list_in(settings)
     return [each.path for each in sources if each and each.path]
+
+
+def changed_table(settings: Mapping[str, object]) -> "Dataset | None":
+    """The table as its file has it now, if it came from a file that has since been changed."""
+    table = own_table_in(settings)
+    if not (table and table.origin and exists(table.origin.path)):
+        return None
+    from arithnet.tables.reading import read_file  # only now, for a quick start
+
+    now = read_file(table.origin.path, table.origin.sheet).known_as(table.argument)
+    return None if now == table else now

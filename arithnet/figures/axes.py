@@ -5,7 +5,6 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import pairwise
-from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
@@ -154,7 +153,7 @@ def _labels(values: Sequence[float]) -> list[str]:
 @lru_cache(maxsize=64)
 def frame(x: Axis, y: Axis, width: int, height: int) -> tuple[str, ...]:
     """The left and bottom axes with their labels: `height` lines, the last two for the x axis."""
-    plotext = load_plotext()
+    import plotext  # slow to load, so it waits until it is needed
 
     with _PLOTEXT_LOCK:
         plotext.clear_figure()
@@ -166,11 +165,3 @@ def frame(x: Axis, y: Axis, width: int, height: int) -> tuple[str, ...]:
         plotext.xticks(x.ticks, x.labels)
         plotext.yticks(y.ticks, [label.rjust(_LABEL_WIDTH) for label in y.labels])
         return tuple(plotext.uncolorize(plotext.build()).splitlines())
-
-
-def load_plotext() -> ModuleType:
-    """Import plotext, which is slow to load and so waits until it is needed."""
-    import plotext
-
-    module: ModuleType = plotext
-    return module

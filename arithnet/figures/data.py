@@ -9,12 +9,12 @@ import math
 import pkgutil
 import re
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
-from numpy.typing import ArrayLike, NDArray
-
-from arithnet.figures.axes import usual_range
 from arithnet.text.formatting import short_number
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
 
 FigureT = TypeVar("FigureT")
 
@@ -172,14 +172,8 @@ class InputSweep(NamedTuple):
     now: float
     trained: tuple[float, float]
     truth: NDArray[Any] | None  # the right answer at each value
-    measured: NDArray[Any] | None = None  # (points, 2): a table's rows, in place of that
-
-    @property
-    def answer_range(self) -> tuple[float, float]:
-        """The limits of the answer's plot."""
-        if self.measured is None:
-            return usual_range([] if self.truth is None else self.truth)
-        return float(self.measured[:, 1].min()), float(self.measured[:, 1].max())
+    measured: NDArray[Any] | None  # (points, 2): a table's rows, in place of that
+    answer_range: tuple[float, float]  # the limits of the answer's plot
 
 
 @_displayed

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from arithnet.figures.axes import usual_range
 from arithnet.figures.data import InputSweep
 from arithnet.inside.drawable import Drawable
 from arithnet.inside.problems import Regression
@@ -15,8 +16,12 @@ class CurveModel(Drawable):
     def _sweep(self, given: Sequence[float]) -> InputSweep:
         problem, points = self.problem, self.problem.sweep(given)[1:]
         truth = problem.truth(points) if problem.has_true_curve else None
-        along, trained = self.inputs[0].name, problem.trained_range
-        return InputSweep(along, points[:, 0], given[0], trained, truth, problem.measured)
+        along, trained, measured = self.inputs[0].name, problem.trained_range, problem.measured
+        if measured is None:
+            limits = usual_range([] if truth is None else truth)
+        else:
+            limits = float(measured[:, 1].min()), float(measured[:, 1].max())
+        return InputSweep(along, points[:, 0], given[0], trained, truth, measured, limits)
 
     def _about_input(self, label: str, value: str) -> str:
         along = self.inputs[0]

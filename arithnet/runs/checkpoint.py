@@ -1,4 +1,7 @@
-"""A trained model on disk: safetensors weights, with how they were made in the metadata."""
+"""A trained model on disk: safetensors weights, with how they were made in the metadata.
+
+The app shows its first screen without numpy, so that is loaded only to read or write a file.
+"""
 
 from __future__ import annotations
 
@@ -8,11 +11,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
-
-import numpy as np
-import safetensors.numpy
-from numpy.typing import NDArray
-from safetensors import SafetensorError, safe_open
 
 from arithnet.errors import ArithnetError, CheckpointError, quote
 from arithnet.runs.hand_changes import (
@@ -24,7 +22,7 @@ from arithnet.runs.hand_changes import (
     parse_hand_changes,
     parse_weight,
 )
-from arithnet.runs.recipe import UNIT_FILE_PLACEHOLDER, Recipe
+from arithnet.runs.recipe import UNIT_FILE_PLACEHOLDER, Recipe, own_table_in
 from arithnet.runs.results import Curve, Score, Status, Trail
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import user_path
@@ -32,7 +30,8 @@ from arithnet.text.json_values import json_ready
 from arithnet.text.word_list import WordList
 
 if TYPE_CHECKING:
-    from arithnet.tables.dataset import Dataset
+    import numpy as np
+    from numpy.typing import NDArray
 
 FORMAT = "arithnet"
 FORMAT_VERSION = 1
@@ -99,6 +98,9 @@ class Checkpoint(NamedTuple):
         atomic_write(user_path(path), self.to_bytes())
 
     def to_bytes(self) -> bytes:
+        import numpy as np
+        import safetensors.numpy
+
         recipe = _as_stored(self.recipe)
         metadata = {
             "format": FORMAT,
@@ -119,7 +121,7 @@ class Checkpoint(NamedTuple):
         }
         extras = {STATE_PREFIX + name: each for name, each in (self.training_state or {}).items()}
         extras |= {ATTRIBUTE_PREFIX + name: each for name, each in self.attributes.items()}
-        if table := _own_table(recipe.settings):
+        if table := own_table_in(recipe.settings):
             metadata["table"], arrays = table.to_stored()
             metadata["settings"] = _to_json({**recipe.settings, "table": table.name})
             extras |= {TABLE_PREFIX + name: array for name, array in arrays.items()}
@@ -135,6 +137,9 @@ class Checkpoint(NamedTuple):
 
 def load(path: str | os.PathLike[str]) -> Checkpoint:
     """Read a checkpoint, or say whether it is missing, truncated, foreign, newer or damaged."""
+    import numpy as np
+    from safetensors import SafetensorError, safe_open
+
     path = user_path(path)
     name = quote(path)
     try:
@@ -176,7 +181,7 @@ def holds_run(path: Path, recipe: Recipe) -> bool:
 
 def _what_decides(recipe: Recipe) -> str:
     settings = dict(_as_stored(recipe).settings)
-    if table := _own_table(settings):
+    if table := own_table_in(settings):
         settings["table"] = [each.tolist() for each in table.to_stored()[1].values()]
     if isinstance(words := settings.get("text"), WordList):
         settings["text"] = words.text
@@ -187,7 +192,7 @@ def _what_decides(recipe: Recipe) -> str:
 def _as_stored(recipe: Recipe) -> Recipe:
     """A recipe that is safe to pass on: a table's other columns may be private."""
     settings = dict(_without_unit_file(recipe.settings))
-    if table := _own_table(settings):
+    if table := own_table_in(settings):
         from arithnet.tables.used_columns import used_columns
 
         used = used_columns(table, {"kind": "numbers", **settings})
@@ -200,13 +205,6 @@ def _as_stored(recipe: Recipe) -> Recipe:
             settings |= {"table": table, "x": tuple(x), "y": y}
             settings |= {key: named[key] for key in named if settings.get(key)}  # maybe a number
     return recipe._replace(settings=settings)
-
-
-def _own_table(settings: Mapping[str, Any]) -> Dataset | None:
-    """The user's table, if the run has one."""
-    from arithnet.tables.dataset import Dataset  # only now, as `fizzbuzz` starts sooner without it
-
-    return table if isinstance(table := settings.get("table"), Dataset) else None
 
 
 def damaged(cause: str, name: str = "The checkpoint") -> CheckpointError:

@@ -2,10 +2,13 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from arithnet.runs.hand_changes import HandChange
 from arithnet.text.json_values import json_ready
+
+if TYPE_CHECKING:
+    from arithnet.tables.dataset import Dataset
 
 MAX_SEED = 2**32 - 1
 UNIT_FILE_PLACEHOLDER = "YOUR_FILE.py"  # stands for the file of a user's unit, and is never opened
@@ -34,3 +37,12 @@ class Recipe(NamedTuple):
             name: getattr(each, "fingerprint", each) for name, each in self.settings.items()
         }
         return json.dumps(json_ready(self._replace(settings=settings)), sort_keys=True)
+
+
+def own_table_in(settings: Mapping[str, object]) -> "Dataset | None":
+    """The user's own table, if these settings have one."""
+    if "table" not in settings:
+        return None
+    from arithnet.tables.dataset import Dataset  # only now, as most runs start sooner without it
+
+    return table if isinstance(table := settings["table"], Dataset) else None

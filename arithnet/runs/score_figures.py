@@ -1,13 +1,14 @@
 """The figures that every run has: its scores, and their course over time."""
 
 from collections.abc import Iterable, Mapping, Sequence
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any
 
 from arithnet.figures.data import Chart, Series, Table
 from arithnet.runs.results import Curve, Score, Spread, finite_mean
 from arithnet.text.formatting import measured, number
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 SIDES = ("seen", "unseen")
 PINNED_COLOURS = {"A": "highlight", "B": "text", "C": "2", "D": "4", "E": "6", "F": "9"}
@@ -46,7 +47,7 @@ def spread_table(runs: Sequence[Sequence[Score]]) -> Table:
     return Table(title, ["network", "measure", "seen", "unseen"], rows)
 
 
-def weights_table(weights: Mapping[str, NDArray[np.float32]]) -> Table:
+def weights_table(weights: Mapping[str, "NDArray[Any]"]) -> Table:
     rows = [
         [name, "×".join(map(str, array.shape)), number(array.min()), number(array.max())]
         for name, array in sorted(weights.items())
@@ -82,7 +83,8 @@ def loss_chart(
                 line = line._replace(colour=PINNED_COLOURS[letter], marker=marker)
             series.append(line)
     several = any(sum(curve.measure == "loss" for curve in each) > 1 for each in runs.values())
-    chart = _by_step("Mean loss" if several else "Loss", series, log, steps)
+    losses = [curve for each in runs.values() for curve in each if curve.measure == "loss"]
+    chart = _by_step("Mean loss" if several else "Loss", series, log, _last_step(losses) or steps)
     later_stages = sorted({curve.steps[0] for curve in next(iter(runs.values()))} - {0})
     return chart._replace(
         x_marks=later_stages, x_label="a new stage starts at the line" if later_stages else ""
@@ -105,29 +107,31 @@ def curve_charts(curves: Sequence[Curve], log: bool = True, steps: int = 0) -> l
     for measure in dict.fromkeys(curve.measure for curve in curves):
         ours = [curve for curve in curves if curve.measure == measure]
         title = "% right" if measure == "accuracy" else measure.capitalize()
+        end = _last_step(ours) or steps
         if len(ours) > 1:
             for side in SIDES:
                 series = [_series(curve.network, curve, side) for curve in ours]
-                chart = _by_step(f"{title} on {side} numbers", series, log, steps, measure)
+                chart = _by_step(f"{title} on {side} numbers", series, log, end, measure)
                 charts.append(chart._replace(name=f"{measure}-{side}"))
         elif measure != "loss":
             series = [_series(side, ours[0], side)._replace(colour=side) for side in SIDES]
-            charts.append(_by_step(title, series, log, steps, measure))
+            charts.append(_by_step(title, series, log, end, measure))
     return charts
 
 
 def _series(label: str, curve: Curve, side: str) -> Series:
     scale = 100 if curve.measure == "accuracy" else 1
-    return Series(label, curve.steps, scale * np.array(getattr(curve, side)))
+    return Series(label, curve.steps, [scale * each for each in getattr(curve, side)])
+
+
+def _last_step(curves: Iterable[Curve]) -> int:
+    return max((step for curve in curves for step in curve.steps), default=0)
 
 
 def _by_step(
-    title: str, series: Sequence[Series], log: bool, steps: int, measure: str = "loss"
+    title: str, series: Sequence[Series], log: bool, end: int, measure: str = "loss"
 ) -> Chart:
-    last_step = max((float(np.max(each.x, initial=0)) for each in series), default=0)
-    chart = Chart(
-        f"{title} by step", series, x_range=(0, max(last_step or steps, 10)), name=measure
-    )
+    chart = Chart(f"{title} by step", series, x_range=(0, max(end, 10)), name=measure)
     if measure == "accuracy":
         return chart._replace(y_range=(0, 100))
     return chart._replace(title=f"{chart.title} (log)", log_y=True) if log else chart

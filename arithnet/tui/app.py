@@ -6,6 +6,7 @@ import signal
 import sys
 import time
 from functools import partial
+from importlib import import_module
 
 from textual import events
 from textual.app import ComposeResult
@@ -20,7 +21,6 @@ from textual.widgets import Footer
 from arithnet.course.students.context import CourseContext
 from arithnet.errors import ArithnetError, shorten
 from arithnet.experiments.own_files import own_files
-from arithnet.figures.axes import load_plotext
 from arithnet.runs.recipe import Recipe
 from arithnet.tui import MIN_SIZE
 from arithnet.tui.host import Host
@@ -150,7 +150,7 @@ class ArithnetApp(ThemedApp):
         self._is_standalone = True
         sys.setswitchinterval(SWITCH_INTERVAL)
         if sys.platform == "win32":
-            load_plotext()  # it starts a shell, which must end before we take the console
+            import_module("plotext")  # it starts a shell, which must end before we take the console
         self.fit_to_terminal()
         self.run()
         if "lessons" in self.panes:
@@ -267,9 +267,10 @@ class ArithnetApp(ThemedApp):
         return any(isinstance(each, PauseScreen) for each in self.screen_stack)
 
     def _after_first_screen(self) -> None:
-        """Only now launch the worker: where cores are shared, torch would hold the screen up."""
+        """Only now load the heavy parts: where cores are shared, even the worker would slow it."""
         if not self.session.started:  # a quick key may have started something already
             self.session.start(self.session.recipe)
+        import_module("numpy")  # here, as two threads that both loaded it could lock each other
         set_texts(self.main_screen, invitation=self.course.invitation)
 
     def on_unmount(self) -> None:

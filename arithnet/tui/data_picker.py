@@ -10,10 +10,9 @@ from textual.binding import Binding
 
 from arithnet.errors import ArithnetError, printable, shorten
 from arithnet.experiments import catalogue
-from arithnet.experiments.fit.own_table import own_table_in
 from arithnet.experiments.fit.rows import table_rows
 from arithnet.experiments.fit.settings import FOR_FORMULAS, LAW_SETTINGS, FitSettings, with_data
-from arithnet.runs.recipe import Recipe
+from arithnet.runs.recipe import Recipe, own_table_in
 from arithnet.tables.dataset import Dataset
 from arithnet.tables.reading import read_file, read_pasted
 from arithnet.tables.shipped import SHIPPED_TABLES, shipped_table

@@ -10,11 +10,11 @@ from arithnet.errors import ArithnetError, shorten
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.own.unit import own_unit_in
 from arithnet.experiments.comparison import KeptRun
-from arithnet.experiments.fit.own_table import changed_table, own_table_in
+from arithnet.experiments.own_files import changed_table
 from arithnet.inside.drawable import Drawable
 from arithnet.runs.checkpoint import Checkpoint
 from arithnet.runs.hand_changes import OFF, ON, Value
-from arithnet.runs.recipe import Recipe
+from arithnet.runs.recipe import Recipe, own_table_in
 from arithnet.runs.results import Status
 from arithnet.runs.score_figures import PINNED_COLOURS
 from arithnet.runs.snapshot import Snapshot

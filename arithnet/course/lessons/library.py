@@ -11,7 +11,7 @@ from arithnet.course.lessons.parser import read_lesson
 from arithnet.course.lessons.routes import ROUTES
 from arithnet.course.lessons.sections import LessonError
 from arithnet.errors import ArithnetError, quote
-from arithnet.experiments.fit.own_table import own_table_in
+from arithnet.runs.recipe import own_table_in
 from arithnet.storage.paths import shipped_folder
 from arithnet.tables.dataset import Dataset
 from arithnet.text.parsing import choose

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from arithnet.experiments.identity.model import all_networks, seen_and_unseen
 from arithnet.experiments.identity.settings import IdentitySettings
 from arithnet.inside.drawable import Drawable, real_input
 from arithnet.inside.layered import LayeredModel
@@ -13,8 +14,8 @@ from arithnet.networks.operations import ACTIVATIONS
 def models(settings: IdentitySettings, seed: int) -> Iterator[Drawable]:
     far = settings.test_limit
     x = real_input("x", 0.6 * settings.train_limit, -far, far)
-    problem = Regression([x], lambda points: points[:, 0], *settings.examples())
-    chosen = [each for each in settings.all_networks().items() if each[0] in settings.networks]
+    problem = Regression([x], lambda points: points[:, 0], *seen_and_unseen(settings))
+    chosen = [each for each in all_networks(settings).items() if each[0] in settings.networks]
     for run, (name, network) in enumerate(chosen):
         kept_at = ("mlps.", run) if name in ACTIVATIONS else (f"{name}.", None)
         drawn = DrawnNetwork(network, "x", *kept_at)

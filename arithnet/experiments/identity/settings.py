@@ -1,8 +1,5 @@
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
 from arithnet.errors import ArithnetError
 from arithnet.experiments.experiment import Experiment
 from arithnet.experiments.settings import (
@@ -15,14 +12,9 @@ from arithnet.experiments.settings import (
     schedule_setting,
     setting,
 )
-from arithnet.networks.mlp import MLP
-from arithnet.networks.nac import NAC
-from arithnet.networks.nalu import NALU
-from arithnet.networks.network import Network
-from arithnet.networks.operations import ACTIVATIONS
 
-NETWORKS = (*ACTIVATIONS, "NAC", "NALU")
-TEST_POINTS = 1000
+MLPS = ("Sigmoid", "ReLU", "Tanh", "ReLU6", "CELU", "SELU", "ELU", "LeakyReLU")  # by activation
+NETWORKS = (*MLPS, "NAC", "NALU")
 OPENING_PRESET = "first"  # what the app opens on
 
 
@@ -47,30 +39,18 @@ class IdentitySettings(Settings):
         if self.test_limit <= self.train_limit:
             raise ArithnetError("test_limit must be above train_limit, or no number is unseen.")
 
-    def examples(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """The seen and the unseen values of x, each as (points, 1)."""
-        wide = np.linspace(-self.test_limit, self.test_limit, TEST_POINTS)
-        seen = np.linspace(-self.train_limit, self.train_limit, self.points)
-        return seen[:, None], wide[np.abs(wide) > self.train_limit, None]
-
-    def all_networks(self) -> dict[str, Network]:
-        """All ten, whichever of them are to train."""
-        sizes = [1, *[self.width] * self.layers, 1]
-        mlps = {name: MLP(sizes, activation) for name, activation in ACTIVATIONS.items()}
-        return {**mlps, "NAC": NAC(1, 1), "NALU": NALU(1, 1)}
-
     def title_of(self, network: str) -> str:
         """A network's name for students. With no hidden layer, no activation is ever applied."""
-        if network not in ACTIVATIONS:
+        if network not in MLPS:
             return network
         if self.layers:
             return f"{network} MLP"
-        mlps = [each for each in ACTIVATIONS if each in self.networks]
+        mlps = [each for each in MLPS if each in self.networks]
         return "neuron" if len(mlps) == 1 else f"neuron {mlps.index(network) + 1}"
 
     def memory_needed(self) -> int:
         per_layer = self.width * (4 * self.points + 6 * self.width)
-        return 4 * len(ACTIVATIONS) * (self.layers + 1) * per_layer
+        return 4 * len(MLPS) * (self.layers + 1) * per_layer
 
 
 EXPERIMENT = Experiment(

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from arithnet.experiments.identity.model import all_networks, seen_and_unseen
 from arithnet.experiments.identity.settings import IdentitySettings
 from arithnet.experiments.weight_matrices import layer_matrices, unit_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table, figure_name
@@ -29,10 +30,10 @@ class IdentityTask(Task[IdentitySettings]):
 
     def build(self) -> nn.Module:
         settings = self.settings
-        self.seen, self.unseen = map(self.tensor, settings.examples())
+        self.seen, self.unseen = map(self.tensor, seen_and_unseen(settings))
 
         # All ten are drawn, so that each starts the same whichever others train beside it.
-        drawn = {k: trainable(each, self.generator) for k, each in settings.all_networks().items()}
+        drawn = {k: trainable(each, self.generator) for k, each in all_networks(settings).items()}
         chosen = {name: each for name, each in drawn.items() if name in settings.networks}
         self.mlp_names = [name for name in chosen if name in ACTIVATIONS]
         self.units = {name: each for name, each in chosen.items() if name not in ACTIVATIONS}

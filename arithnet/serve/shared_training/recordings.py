@@ -7,8 +7,7 @@ import hashlib
 import pickle
 from bisect import bisect_right
 
-from arithnet.experiments.fit.own_table import own_table_in
-from arithnet.runs.recipe import Recipe
+from arithnet.runs.recipe import Recipe, own_table_in
 from arithnet.serve.shared_training.dispatcher import Dispatcher
 from arithnet.training.history import most_redundant
 from arithnet.workers.messages import Action, Call, Done, Failed, Frame, Item, Reply, StartRun

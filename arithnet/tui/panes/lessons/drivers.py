@@ -16,9 +16,9 @@ from arithnet.course.lessons.views import MAP_FIGURE, NETWORK_FIGURE, run_views,
 from arithnet.course.students.kept_tables import keep_table
 from arithnet.errors import quote
 from arithnet.experiments import catalogue
-from arithnet.experiments.fit.own_table import own_table_in
 from arithnet.figures.data import Diagram, message_table
 from arithnet.figures.grids import CARD_WIDTH
+from arithnet.runs.recipe import own_table_in
 from arithnet.runs.results import Status
 from arithnet.runs.shipped import ADDER_MODELS
 from arithnet.text.parsing import parse_int
