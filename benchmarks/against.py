@@ -39,9 +39,9 @@ def until_the_chart_moves(tree: Path) -> float:
 
 
 def launch(earlier: Path) -> None:
-    in_turn("first screen", first_screen, earlier, 9)
+    in_turn("first screen", first_screen, earlier, 31)
     with on_one_core():  # as on a machine whose two cores slow each other
-        in_turn("first screen, with the worker on the same core", first_screen, earlier, 9)
+        in_turn("first screen, with the worker on the same core", first_screen, earlier, 15)
     in_turn("launch to a moving chart", until_the_chart_moves, earlier, 7)
 
 

@@ -17,9 +17,8 @@ from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
 from arithnet.experiments.experiment import DEFAULT_PRESET
 from arithnet.experiments.own_files import read_own_files
-from arithnet.experiments.writer.own_list import own_list_in
 from arithnet.runs.hand_changes import rounds
-from arithnet.runs.recipe import Recipe
+from arithnet.runs.recipe import Recipe, own_list_in
 from arithnet.training.device import DEVICES
 
 _EXAMPLE = "--set learning_rate=0.01"

@@ -6,8 +6,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from arithnet.experiments.arithmetic.own.unit import own_unit_in
-from arithnet.experiments.writer.own_list import own_list_in
-from arithnet.runs.recipe import own_table_in
+from arithnet.runs.recipe import own_list_in, own_table_in
 from arithnet.storage.paths import exists
 
 if TYPE_CHECKING:

@@ -22,7 +22,7 @@ from arithnet.runs.hand_changes import (
     parse_hand_changes,
     parse_weight,
 )
-from arithnet.runs.recipe import UNIT_FILE_PLACEHOLDER, Recipe, own_table_in
+from arithnet.runs.recipe import UNIT_FILE_PLACEHOLDER, Recipe, own_list_in, own_table_in
 from arithnet.runs.results import Curve, Score, Status, Trail
 from arithnet.storage.atomic import atomic_write
 from arithnet.storage.paths import user_path
@@ -125,7 +125,7 @@ class Checkpoint(NamedTuple):
             metadata["table"], arrays = table.to_stored()
             metadata["settings"] = _to_json({**recipe.settings, "table": table.name})
             extras |= {TABLE_PREFIX + name: array for name, array in arrays.items()}
-        if isinstance(words := recipe.settings.get("text"), WordList):
+        if words := own_list_in(recipe.settings):
             metadata["text"] = words.text
             metadata["settings"] = _to_json({**recipe.settings, "text": words.name})
         # safetensors writes an array's memory as it lies, which scrambles a transposed one.
@@ -183,7 +183,7 @@ def _what_decides(recipe: Recipe) -> str:
     settings = dict(_as_stored(recipe).settings)
     if table := own_table_in(settings):
         settings["table"] = [each.tolist() for each in table.to_stored()[1].values()]
-    if isinstance(words := settings.get("text"), WordList):
+    if words := own_list_in(settings):
         settings["text"] = words.text
     changes = recipe.rate_changes, [*map(str, recipe.hand_changes)]
     return _to_json([recipe.experiment, recipe.seed, sorted(settings.items()), changes])

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from arithnet.runs.hand_changes import HandChange
 from arithnet.text.json_values import json_ready
+from arithnet.text.word_list import WordList
 
 if TYPE_CHECKING:
     from arithnet.tables.dataset import Dataset
@@ -46,3 +47,8 @@ def own_table_in(settings: Mapping[str, object]) -> "Dataset | None":
     from arithnet.tables.dataset import Dataset  # only now, as most runs start sooner without it
 
     return table if isinstance(table := settings["table"], Dataset) else None
+
+
+def own_list_in(settings: Mapping[str, object]) -> WordList | None:
+    """The user's own list of words, if these settings have one."""
+    return words if isinstance(words := settings.get("text"), WordList) else None

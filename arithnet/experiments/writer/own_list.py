@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -43,7 +43,3 @@ def read_list_file(typed: str, may_be_input: bool = False) -> WordList:
         )
     words = read_content(read_bytes(path), path.name, column)
     return replace(words, argument=typed, path=path.absolute())
-
-
-def own_list_in(settings: Mapping[str, object]) -> WordList | None:
-    return words if isinstance(words := settings.get("text"), WordList) else None

@@ -4,7 +4,6 @@ Only `read_unit` makes an `OwnUnit` that can be imported, and only the commands 
 call it. Text from a checkpoint, a lesson or the app's form stays text, and is refused.
 """
 
-import hashlib
 import runpy
 import sys
 import traceback
@@ -56,6 +55,8 @@ class OwnUnit:
 
     def fingerprint(self) -> str:
         """A hash of the class's name, its file, and the modules that it imports from beside it."""
+        import hashlib  # only now, for a quick start
+
         assert self.path
         digest = hashlib.sha256(self.name.encode())
         for source in sources_of(self.path).values():

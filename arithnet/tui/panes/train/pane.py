@@ -1,6 +1,6 @@
 """Watch a run, steer it, and look back through it.
 
-This is the first screen, so its larger dialogs are imported only when they are opened.
+This is the first screen, so what only one key needs is imported when that key is pressed.
 """
 
 from functools import partial
@@ -18,7 +18,6 @@ from arithnet.runs.checkpoint import SUFFIX, Checkpoint
 from arithnet.runs.recipe import MAX_SEED, Recipe
 from arithnet.runs.results import Status
 from arithnet.runs.snapshot import Snapshot
-from arithnet.tables.writing import csv_file
 from arithnet.tui.models import choose_model, runs_folder
 from arithnet.tui.pane import PLAY, AppState, Pane, hidden
 from arithnet.tui.panes.train.pages import FigurePage, Grid, all_pages, describe, run_figures
@@ -273,6 +272,8 @@ class TrainPane(Pane):
         choose_model(self, "Open a run", catalogue.all_experiments(), chosen, with_this_run=False)
 
     def action_export(self) -> None:
+        from arithnet.tables.writing import csv_file
+
         if self.session.frame is None:
             raise ArithnetError("There is nothing to export yet.")
         records = comparison_of(self.session, self.session.frame.snapshot).curve_records()

@@ -9,8 +9,7 @@ from textual.widgets import Select
 from arithnet.experiments import catalogue
 from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.experiments.settings import SEED, Choice, Setting
-from arithnet.experiments.writer.own_list import own_list_in
-from arithnet.runs.recipe import Recipe, own_table_in
+from arithnet.runs.recipe import Recipe, own_list_in, own_table_in
 from arithnet.training.device import DEVICES
 from arithnet.tui.widgets.rows_form import RowsForm
 
