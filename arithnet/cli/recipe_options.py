@@ -15,7 +15,7 @@ from arithnet.cli.options import (
 from arithnet.cli.output import note
 from arithnet.errors import ArithnetError, quote
 from arithnet.experiments import catalogue
-from arithnet.experiments.experiment import DEFAULT_PRESET
+from arithnet.experiments.experiment import DEFAULT_PRESET, with_steps
 from arithnet.experiments.own_files import read_own_files
 from arithnet.runs.hand_changes import rounds
 from arithnet.runs.recipe import Recipe, own_list_in
@@ -96,9 +96,7 @@ def read_recipe(
     hand_changes: Sequence[str],
     device: str,
 ) -> Recipe:
-    settings = read_changes(changes)
-    if steps is not None and settings.setdefault("steps", steps) != steps:
-        raise ArithnetError("--steps and --set steps disagree. Give one of them.")
+    settings = with_steps(read_changes(changes), steps)
     rates = [key_and_value(change, "--rate-at 500=0.001") for change in rate_changes]
     recipe = catalogue.plan(
         experiment,

@@ -2,16 +2,30 @@
 
 import dataclasses
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from arithnet.errors import ArithnetError
 from arithnet.experiments.settings import Setting, Settings
 from arithnet.figures.data import Table
 from arithnet.text.parsing import choose
 
 DEFAULT_PRESET = "class"
 MAIN_FIGURE = "main"  # the first of a report's own
+
+
+def setting_name(typed: str, names: Collection[str], what: str) -> str:
+    """Which of these settings was typed. "lr" is short for the learning rate."""
+    return choose("learning_rate" if typed.strip().lower() == "lr" else typed, names, what)
+
+
+def with_steps(changes: Mapping[str, object], steps: object) -> dict[str, Any]:
+    """The changes of --set, with that of --steps unless it is None."""
+    merged = dict(changes)
+    if steps is not None and merged.setdefault("steps", steps) != steps:
+        raise ArithnetError("--steps and --set steps disagree. Give one of them.")
+    return merged
 
 
 @dataclass(frozen=True)
@@ -41,10 +55,9 @@ class Experiment:
         return pkgutil.resolve_name(f"arithnet.experiments.{self.name.replace('-', '_')}.{name}")
 
     def setting(self, typed: str) -> Setting:
-        """The setting that a name means. "lr" is short for the learning rate."""
+        """The setting that a name means."""
         declared = self.defaults.declared()
-        name = "learning_rate" if typed.strip().lower() == "lr" else typed
-        return declared[choose(name, declared, f"{self.name} setting")]
+        return declared[setting_name(typed, declared, f"{self.name} setting")]
 
     def settings(
         self, preset: str = DEFAULT_PRESET, changes: Mapping[str, object] | None = None

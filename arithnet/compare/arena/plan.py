@@ -21,6 +21,7 @@ from arithnet.experiments.arithmetic.protocol import (
 )
 from arithnet.experiments.arithmetic.settings import EXPERIMENT, RANGE, ArithmeticSettings
 from arithnet.experiments.arithmetic.units import UNITS
+from arithnet.experiments.experiment import setting_name, with_steps
 from arithnet.experiments.settings import Int
 from arithnet.runs.recipe import Recipe
 from arithnet.text.formatting import counted
@@ -152,10 +153,8 @@ def plan_arena(
     device: str = "auto",
 ) -> ArenaPlan:
     """A checked plan. What is left out means all of it; with `quick`, what fits in a lesson."""
-    protocol, tuned = TASKS[task], _tuned(changes)
-    if tuned.setdefault("steps", steps) != steps and steps is not None:
-        raise ArithnetError("--steps and --set steps disagree. Give one of them.")
-    steps = tuned.pop("steps")
+    protocol, tuned = TASKS[task], with_steps(_tuned(changes), steps)
+    steps = tuned.pop("steps", None)
     if protocol.op and set(ops) - {protocol.op}:
         raise ArithnetError(f"The {task} task is {protocol.formula(protocol.op)}. Leave out --op.")
     ops = [protocol.op] if protocol.op else ops
@@ -202,7 +201,7 @@ def read_arena_unit(given: object) -> str | OwnUnit:
 def _tuned(changes: Mapping[str, object]) -> dict[str, Any]:
     tuned = {}
     for typed, value in changes.items():
-        name = choose("learning_rate" if typed == "lr" else typed, TUNABLE, "arena setting")
+        name = setting_name(typed, TUNABLE, "arena setting")
         tuned[name] = EXPERIMENT.setting(name).check(value)
     return dict(sorted(tuned.items()))
 
