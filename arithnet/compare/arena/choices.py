@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from arithnet.compare.arena.plan import SEEDS, ArenaPlan, operations_of, plan_arena, usual_units
+from arithnet.compare.arena.plan import SEEDS, ArenaPlan, plan_arena, possible_rows, usual_units
 from arithnet.errors import ArithnetError
 from arithnet.experiments.arithmetic.own.unit import OwnUnit
 from arithnet.experiments.arithmetic.protocol import SINGLE, TASKS
@@ -64,8 +64,7 @@ class Choices(NamedTuple):
 
     @property
     def has_rows(self) -> bool:
-        ops = {TASKS[self.task].op} if TASKS[self.task].op else set(self.ops)
-        return any(op in ops for unit in self.units for op in operations_of(unit))
+        return bool(possible_rows(self.units, self.ops, self.task))
 
     def plan(self) -> ArenaPlan:
         given = {name: FORM[name].check(text) for name, text in self.typed.items()}

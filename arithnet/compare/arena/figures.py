@@ -21,12 +21,12 @@ def arena_figures(cells: Sequence[Cell], label: str) -> list[Figure]:
     charts = rate_charts(cells, label)
     if _has_one_range(cells):
         return [*charts, *detail_tables(cells, label)]
-    return [*detail_tables(cells), *charts, _overview(cells, label, has_room=False)]
+    return [*detail_tables(cells), *charts, _overview(cells, label, with_published=False)]
 
 
 def report_tables(cells: Sequence[Cell], label: str) -> list[Table]:
     """Tables that can each stand alone in a report."""
-    overview = [] if _has_one_range(cells) else [_overview(cells, label, has_room=True)]
+    overview = [] if _has_one_range(cells) else [_overview(cells, label, with_published=True)]
     return [*overview, *detail_tables(cells, label)]
 
 
@@ -99,7 +99,7 @@ def _with_sources(table: Table, cells: Sequence[Cell]) -> Table:
     return table._replace(note=note.strip())
 
 
-def _overview(cells: Sequence[Cell], label: str, has_room: bool) -> Table:
+def _overview(cells: Sequence[Cell], label: str, with_published: bool) -> Table:
     """A line for each row. A terminal has no room for the published rates too."""
     seeds, names, lines = max(cell.seeds for cell in cells), _names(cells), []
 
@@ -109,7 +109,7 @@ def _overview(cells: Sequence[Cell], label: str, has_room: bool) -> Table:
         return str(tally.successes if tally.runs == seeds else tally)
 
     for row, ours in by_row(cells).items():
-        together, source = total(ours), published_total(ours) if has_room else None
+        together, source = total(ours), published_total(ours) if with_published else None
         counts = [*(count(each.tally) for each in ours), percent(together.rate)]
         lines.append([str(row), *counts, _compared(together, source and source.rate)])
     header = ["", *(name.replace(",", ", ") for name in names), "all", "published"]

@@ -157,7 +157,6 @@ def plan_arena(
     steps = tuned.pop("steps", None)
     if protocol.op and set(ops) - {protocol.op}:
         raise ArithnetError(f"The {task} task is {protocol.formula(protocol.op)}. Leave out --op.")
-    ops = [protocol.op] if protocol.op else ops
     rows = _rows(
         _told_apart(units) or usual_units(task, quick),
         ops or (("add", "mul") if quick and not units else tuple(OPERATIONS)),
@@ -219,9 +218,15 @@ def _told_apart(units: Sequence[str | OwnUnit]) -> list[str | OwnUnit]:
     return list(by_name.values())
 
 
-def _rows(units: Sequence[str | OwnUnit], ops: Sequence[str], task: str) -> tuple[Row, ...]:
+def possible_rows(units: Sequence[str | OwnUnit], ops: Sequence[str], task: str) -> tuple[Row, ...]:
+    """Each unit with each operation that it is built for. A task's own operation replaces `ops`."""
+    ops = [own] if (own := TASKS[task].op) else ops
     rows = (Row(unit, op) for unit in units for op in ops if op in operations_of(unit))
-    chosen = tuple(dict.fromkeys(rows))
+    return tuple(dict.fromkeys(rows))
+
+
+def _rows(units: Sequence[str | OwnUnit], ops: Sequence[str], task: str) -> tuple[Row, ...]:
+    chosen = possible_rows(units, ops, task)
     unfit = [unit for unit in units if all(row.unit != unit for row in chosen)]
     if chosen and not (unfit and TASKS[task].op):
         return chosen

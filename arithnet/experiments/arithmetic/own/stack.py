@@ -23,8 +23,8 @@ from arithnet.training.modes import evaluating, keeping_global_rng, seed_global_
 from arithnet.training.stacking import stack_as_written, stack_with_vmap
 
 # A subclass of one of our units may replace these, and still have our formula.
-_BESIDE_THE_FORMULA = {"__init__", "reset_parameters", "formula", "extra_repr", "first_layer"}
-_BESIDE_THE_FORMULA |= {"penalty", "penalty_weight", "clamp_weights", "effective_weights"}
+_SAFE_TO_OVERRIDE = {"__init__", "reset_parameters", "formula", "extra_repr", "first_layer"}
+_SAFE_TO_OVERRIDE |= {"penalty", "penalty_weight", "clamp_weights", "effective_weights"}
 
 
 class Method(Enum):
@@ -118,7 +118,7 @@ def _has_our_formula(network: nn.Module) -> bool:
         return isinstance(module, InTorch) and not any(
             value if name.endswith("_hooks") else is_code(value)
             for name, value in added
-            if name not in _BESIDE_THE_FORMULA
+            if name not in _SAFE_TO_OVERRIDE
         )
 
     return all(type(each) is nn.ModuleList or is_unchanged(each) for each in network.modules())
