@@ -34,11 +34,14 @@ def import_from(folder: Path) -> None:
 
 def _is_from(folder: Path, name: str, module: object) -> bool:
     """Whether a module was found in `folder`: as name.py, or in a package of that name."""
-    spec, top = getattr(module, "__dict__", {}).get("__spec__"), folder / name.partition(".")[0]
-    if spec is None or top.name == "arithnet":
+    spec, package = getattr(module, "__dict__", {}).get("__spec__"), name.partition(".")[0]
+    if spec is None or package == "arithnet":
         return False
     if spec.origin is None:  # a folder with no __init__.py
-        return top.is_dir()
+        return (folder / package).is_dir()
+    if not spec.origin.startswith(str(folder)):  # first, as thousands of paths are slow to compare
+        return False
+    top = folder / package
     return Path(spec.origin) == top.with_suffix(".py") or Path(spec.origin).is_relative_to(top)
 
 
