@@ -74,11 +74,26 @@ class MainScreen(Screen[None]):
 
 
 class PaneFooter(Footer):
-    """The row of keys. It waits for a pane to take the focus, or it would be built twice."""
+    """The row of keys. Textual would build it again whenever the focus moves or a dialog closes."""
+
+    _shown: object = None
+
+    @property
+    def _keys(self) -> list[tuple[Binding, bool]]:
+        return [(each.binding, each.enabled) for each in self.screen.active_bindings.values()]
 
     def bindings_changed(self, screen: Screen[object]) -> None:
-        if screen.focused:
+        if screen.focused:  # a pane is about to take the focus
             super().bindings_changed(screen)
+
+    async def recompose(self) -> None:
+        if self.is_attached and self._keys != self._shown:
+            await super().recompose()
+
+    def compose(self) -> ComposeResult:
+        self._shown = self._keys if self._bindings_ready else None
+        for key in super().compose():
+            yield key.add_class("-compact")  # now, or it would be styled twice
 
 
 class PauseScreen(ModalScreen[None]):
