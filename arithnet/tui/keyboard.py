@@ -8,11 +8,11 @@ from functools import cache
 from typing import Any
 
 from textual import events
-from textual.app import App
 from textual.dom import DOMNode
 from textual.widget import Widget
 
 from arithnet.errors import ArithnetError
+from arithnet.tui.toasts import NotifyingApp
 
 UserInput = events.Key | events.Paste | events.MouseDown | events.MouseUp
 
@@ -43,7 +43,7 @@ def _backspace_sends_delete() -> bool:
     return True
 
 
-class KeyboardApp(App[None]):
+class KeyboardApp(NotifyingApp):
     """An app that finishes with each key before it takes the next.
 
     Textual types letters at once but queues other keys. So when they come in a burst, as they do

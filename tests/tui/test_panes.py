@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from textual import events
+from textual.widgets._toast import Toast
 
 from arithnet.calculator.long_arithmetic import LongArithmetic
 from arithnet.compare.arena.plan import plan_arena
@@ -414,3 +415,22 @@ async def test_both_gpts_write_in_view_with_no_gap_above_and_are_exported_whole(
         assert "tens" not in student.words
         exported = student.app.pane.query_one(FigureView).figures()
         assert "gpt-columns: thousands" in exported[1].lines
+
+
+async def test_a_toast_that_expires_while_it_is_built_does_not_freeze_the_app(monkeypatch):
+    build, set_timer, delays = Toast.__init__, Toast.set_timer, []
+
+    def build_late(toast, notification):
+        notification.raised_at -= 60
+        build(toast, notification)
+
+    def set_timer_that_ends(toast, delay, callback):
+        assert delay > 0  # or this test would hang too
+        delays.append(delay)
+        return set_timer(toast, delay, callback)
+
+    monkeypatch.setattr(Toast, "__init__", build_late)
+    monkeypatch.setattr(Toast, "set_timer", set_timer_that_ends)
+    async with at_the_app() as student:
+        student.app.notify("Too late")
+        await student.until(lambda: delays and not student.app.screen.query(Toast))
