@@ -52,6 +52,15 @@ Why?
 Rubric: Says because.
 """
 WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "resultTypes": ["violations"]}
+# axe cannot judge a picture's parts, and there are 20,000 on a page, so they are put aside.
+RUN_AXE = """async options => {
+  const hidden = document.querySelectorAll("svg[aria-hidden]");
+  const pictures = [...hidden].map(svg => [svg, [...svg.children]]);
+  for (const [svg] of pictures) svg.replaceChildren();
+  const found = await axe.run(options);
+  for (const [svg, parts] of pictures) svg.append(...parts);
+  return found.violations;
+}"""
 IS_PAST = "s => document.activeElement.compareDocumentPosition(document.querySelector(s)) & 2"
 HAS_FOCUS = "selector => document.activeElement.matches(selector)"
 
@@ -98,8 +107,8 @@ class Student:
     def violations(self):
         if not self.page.evaluate("'axe' in window"):
             self.page.evaluate(AXE_SCRIPT)
-        found = self.page.evaluate("options => axe.run(options)", WCAG)
-        return [(each["id"], each["nodes"][0]["html"][:200]) for each in found["violations"]]
+        found = self.page.evaluate(RUN_AXE, WCAG)
+        return [(each["id"], each["nodes"][0]["html"][:200]) for each in found]
 
     def hand_in(self, name, path):
         self.type("#name", name)
