@@ -113,7 +113,10 @@ for line in ["--help", "prove", "cards 3", "latent", "experiments", "inspect nal
 assert not {"textual", "matplotlib"} & set(sys.modules)
 from arithnet.tui.app import PANES
 assert all(map(pkgutil.resolve_name, PANES.values()))
-assert not {"torch", "aiohttp", "textual_serve"} & set(sys.modules)  # the last two are an extra
+from arithnet.experiments import catalogue
+assert all(catalogue.models_of(catalogue.plan(name)) for name in catalogue.experiment_names())
+assert not {"torch", "scipy"} & set(sys.modules)
+assert not {"aiohttp", "textual_serve"} & set(sys.modules)  # which are an extra
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=False)
     assert done.returncode == 0, done.stderr.decode()

@@ -9,7 +9,6 @@ import numpy as np
 from arithnet.laws.evidence import RULED_OUT, Evidence, pattern_of
 from arithnet.laws.fitting import EXACT, GROWN, Law, NoFitError, Start, fit_law
 from arithnet.laws.form import Form
-from arithnet.laws.growth.search import grow
 from arithnet.laws.named import NamedLaw, fit_named
 from arithnet.laws.sample import Noise, Sample
 from arithnet.laws.standard_forms import (
@@ -97,6 +96,8 @@ def _grow_past(standard: Law, sample: Sample) -> Iterator[tuple[float, list[Law]
 def _grown(
     standard: Law, sample: Sample, noise: Noise, work: float
 ) -> Iterator[tuple[float, list[Law]]]:
+    from arithnet.laws.growth.search import grow  # only now, as it loads scipy
+
     inputs, grown, latest = numbered("x", sample.x.shape[1]), list[Law](), None
     for done, found in grow(sample.x, sample.y, sample.sigmas(noise), work):
         if found and found != latest:

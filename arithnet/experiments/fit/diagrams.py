@@ -10,8 +10,8 @@ import numpy as np
 from arithnet.errors import shorten
 from arithnet.experiments.fit.examples import Examples, Scales
 from arithnet.experiments.fit.labels.examples import LabelledExamples
-from arithnet.experiments.fit.searches import stored_rankings
 from arithnet.experiments.fit.settings import FitSettings
+from arithnet.experiments.fit.stored_laws import stored_rankings
 from arithnet.inside.drawable import Drawable, real_input
 from arithnet.inside.formula import FormulaModel
 from arithnet.inside.layered import LayeredModel

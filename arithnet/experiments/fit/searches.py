@@ -2,20 +2,14 @@
 
 from collections.abc import Mapping
 
-import msgspec
-import numpy as np
-
-from arithnet.errors import ArithnetError
 from arithnet.experiments.fit.examples import Examples
+from arithnet.experiments.fit.stored_laws import as_attributes, stored_rankings
 from arithnet.inside.problems import Array
 from arithnet.laws.evidence import Evidence
-from arithnet.laws.fitting import Law, NoFitError
+from arithnet.laws.fitting import NoFitError
 from arithnet.laws.named import NamedLaw
 from arithnet.laws.report import FoundLaw
 from arithnet.laws.search import LawSearch
-from arithnet.runs.checkpoint import damaged
-
-Rankings = tuple[list[Law], list[Law]]  # from the seen rows, and from all
 
 
 class Searches:
@@ -56,10 +50,9 @@ class Searches:
         )
 
     def attributes(self) -> dict[str, Array]:
-        """The laws as bytes. Until the end only the one to draw is kept, as a search repeats."""
+        """The laws to store. Until the end only the one to draw is kept, as a search repeats."""
         seen, whole = (each.ranking if each else [] for each in (self.seen, self.whole))
-        stored = msgspec.msgpack.encode((seen if whole else seen[:1], whole))
-        return {"laws": np.frombuffer(stored, np.uint8)}
+        return as_attributes(seen if whole else seen[:1], whole)
 
     def restore(self, attributes: Mapping[str, Array], share: float) -> None:
         seen, whole = stored_rankings(attributes, self._examples.rows.x)
@@ -68,15 +61,3 @@ class Searches:
             self.seen = Evidence(sample.take(self._examples.seen), seen) if seen else None
             self.whole = Evidence(sample, whole)
         self.advance_to(share)
-
-
-def stored_rankings(attributes: Mapping[str, Array], x: Array) -> Rankings:
-    if "laws" not in attributes:
-        return [], []
-    try:
-        seen, whole = msgspec.msgpack.decode(attributes["laws"].tobytes(), type=Rankings)
-        for law in (*seen, *whole):
-            law.form.slopes(law.values, x[:1], [*law.uncertainties, *law.form.inputs])
-    except (msgspec.DecodeError, ArithnetError, KeyError, ValueError) as error:
-        raise damaged("its law cannot be read") from error
-    return seen, whole
