@@ -13,6 +13,7 @@ import sys
 from contextlib import suppress
 
 from arithnet.course.students.context import CourseContext
+from arithnet.experiments import catalogue
 from arithnet.serve import student_app
 from arithnet.serve.host import ServedHost
 from arithnet.tui.app import PANES, ArithnetApp
@@ -42,6 +43,8 @@ async def _draw_an_app() -> None:
         for pane in PANES:
             await app.action_show_pane(pane)
             await pilot.pause(0)
+    for name in catalogue.experiment_names():
+        catalogue.models_of(catalogue.plan(name))
     # A fork has none of its parent's threads.
     drawing_thread().shutdown()
     drawing_thread.cache_clear()

@@ -22,6 +22,12 @@ def device_type(device: str) -> str:
     return pick_device(device).type
 
 
+def warm_up() -> Iterator[None]:
+    """Load the law search, which takes as long as the first steps of thirty runs."""
+    catalogue.start(catalogue.plan("fit", device="cpu"))
+    yield
+
+
 def seconds_per_step(recipe: Recipe) -> float:
     run = catalogue.start(recipe)
     run.step()  # the first is slow

@@ -19,6 +19,7 @@ from arithnet.serve.shared_training.address import HubAddress
 from arithnet.serve.shared_training.dispatcher import Dispatcher
 from arithnet.serve.shared_training.recordings import RecordingCache
 from arithnet.serve.shared_training.viewers import CallViewer, RunViewer, Viewer
+from arithnet.workers.calls import warm_up
 from arithnet.workers.channel import Channel, Connection
 from arithnet.workers.client import Connect, WorkerProcess
 from arithnet.workers.messages import Call, Cancel, Control, Done, Failed, Reply, Request, StartRun
@@ -38,6 +39,7 @@ def _start_worker(on_reply: Callable[[Reply], None]) -> WorkerProcess:
     worker = WorkerProcess(on_reply, SECONDS_PER_RUN)
     with suppress(psutil.Error):
         psutil.Process(worker.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
+    worker.send(Call(0, warm_up))  # while the class is still joining; nobody's job is number 0
     return worker
 
 
