@@ -39,7 +39,8 @@ class AnswerCollector:
         if self._next_stage:
             self._next_stage.stop()
             self._next_stage = None
-            self._view.query_ancestor(Scroller).anchor(False)
+            if self._view.is_attached:  # or the app is closing
+                self._view.query_ancestor(Scroller).anchor(False)
 
     def _reveal(self, stages: list[list[Figure]]) -> None:
         """Show each stage in turn, and keep the newest digit in sight until the user scrolls."""
