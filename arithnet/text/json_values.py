@@ -6,11 +6,14 @@ from typing import Any
 
 
 def json_ready(value: Any) -> Any:
-    """`value` in JSON's types: NaN and infinity become None, and other objects text."""
+    """`value` in JSON's own types, and no subclass of them, which msgspec would refuse.
+
+    NaN and infinity become None, and other objects text.
+    """
     if isinstance(value, float):
-        return value if math.isfinite(value) else None
+        return float(value) if math.isfinite(value) else None
     if isinstance(value, Mapping):
         return {key: json_ready(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [json_ready(item) for item in value]
-    return value if isinstance(value, str | int | None) else str(value)
+    return value if isinstance(value, int | None) else str(value)

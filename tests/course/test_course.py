@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from arithnet.course.lessons.conditions import parse_condition
@@ -12,6 +13,7 @@ from arithnet.course.lessons.guessing import guessing_warnings
 from arithnet.course.lessons.library import Library
 from arithnet.course.lessons.routes import ROUTES
 from arithnet.course.students.context import CourseContext
+from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.progress import Progress
 from arithnet.course.students.record_lookup import find_record
 from arithnet.course.students.records import Record
@@ -140,3 +142,14 @@ def test_the_checker_warns_of_answers_that_can_be_guessed(cli):
 )
 def test_a_goal_reads_as_a_sentence(goal, results, sentence):
     assert goal_sentences(parse_condition(goal), results) == [sentence]
+
+
+@pytest.mark.parametrize("lesson", LIBRARY.lessons.values(), ids=LIBRARY.lessons)
+def test_each_run_and_each_solution_can_be_saved(lesson):
+    session = LessonSession(lesson, Progress())
+    for step in (each for each in lesson.steps if each.activity):
+        metrics = dict.fromkeys(["loss", *step.result_names], np.float64(0.5))
+        tried = [step.activity, *([step.activity.solved(step.solution)] if step.goal else [])]
+        for activity in tried:
+            session.report(activity.what, metrics, step)
+        assert len(Progress().record(lesson, step).runs) == len(tried)

@@ -5,13 +5,17 @@ from pathlib import Path
 import pytest
 
 from arithnet.compare.arena.plan import plan_arena
-from arithnet.course.lessons.activities import ACTIVITIES
+from arithnet.course.lessons.activities import ACTIVITIES, DialsActivity, PlaygroundActivity
 from arithnet.course.lessons.exercises import EXERCISES
+from arithnet.course.lessons.lesson import StepKind
+from arithnet.course.lessons.library import Library
 from arithnet.course.students.context import CourseContext
 from arithnet.course.students.progress import Progress
 from arithnet.errors import ArithnetError
+from arithnet.experiments import catalogue
 from arithnet.tui.panes.lessons.drivers import DRIVERS
 from arithnet.tui.panes.lessons.panel import ActivityPanel
+from arithnet.tui.session import Session
 from tests.tui.driving import at_the_app
 
 pytestmark = pytest.mark.usefixtures("thread_worker")
@@ -98,6 +102,14 @@ async def test_lesson_one_by_keys_alone_then_resumed_handed_in_and_graded(cli):
         assert "step 3 of" in student.words
         await student.press("r", "down", "enter")
         assert "step 1 of" in student.words
+
+
+async def test_the_app_closes_cleanly_while_a_gpt_is_writing_its_answer():
+    async with at_the_app(course=own_lesson("## Run\nOpen: playground gpt")) as student:
+        await student.press("space")
+        await student.answer("123+456")
+        await student.until(lambda: student.app.pane.lesson_session.record.done)
+    assert not student.app.return_code
 
 
 async def test_a_playground_challenge_is_checked_on_the_networks_answer():
@@ -399,3 +411,38 @@ async def test_next_asks_for_a_dial_to_be_turned():
         await student.press("enter")
         await student.sees("Turn a dial with")
         assert "turn w₁" in student.words
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", Library().lessons)
+async def test_every_shipped_activity_runs_in_the_app_and_is_saved(monkeypatch, name):
+    """Training is cut short. A challenge is run as it starts, and then with its solution."""
+    start = Session.start
+
+    def start_a_short_run(session, recipe, **options):
+        start(session, catalogue.replan(recipe, {"steps": 12}), **options)
+
+    monkeypatch.setattr(Session, "start", start_a_short_run)
+    resize_arenas(monkeypatch, seeds=1, steps=12)
+    async with at_the_app(course=CourseContext(lesson=name)) as student:
+        pane = student.app.pane
+        lesson = pane.lesson_session.lesson
+
+        async def run_and_look(step):
+            before = len(Progress().record(lesson, step).runs)
+            keys = {DialsActivity: "+", PlaygroundActivity: " \r"}
+            await student.send(keys.get(type(step.activity), " "))
+            await student.until(lambda: len(Progress().record(lesson, step).runs) > before)
+            await student.send("v")
+
+        for index, step in enumerate(lesson.steps):
+            pane._go_to(index)
+            if step.kind is StepKind.PREDICT:
+                pane.lesson_session.answer(step.choices[0] if step.options else "1")
+            if step.activity:
+                await run_and_look(step)
+            if step.activity and step.goal:
+                pane.panel.forget_changes([step])
+                pane.panel._changed[step] = step.activity.solved(step.solution)
+                pane.panel.open(pane.lesson_session)
+                await run_and_look(step)

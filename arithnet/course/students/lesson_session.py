@@ -31,7 +31,7 @@ def stored_run(
     """What a record keeps of one try: what was run, the results that matter, and if it passed."""
     met = step.goal is None or step.goal.holds(metrics)
     shown = {name: metrics.get(name) for name in step.result_names or metrics.keys() & {"loss"}}
-    return {**json_ready(what), "results": shown, "met": met}
+    return {**json_ready(what), "results": json_ready(shown), "met": met}
 
 
 def is_held_at_question(classroom: Classroom | None) -> bool:
