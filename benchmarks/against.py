@@ -75,10 +75,14 @@ def arena(earlier: Path) -> None:
 
 
 def joining(earlier: Path) -> None:
-    now, before = (classroom.measure("overfitting", tree) for tree in (ROOT, earlier))
-    report("thirty students have joined", [now.joined / before.joined])
-    report("their keys while they train, 95th percentile", [now.slow_key / before.slow_key])
-    report("the class's memory", [now.memory / before.memory])
+    pairs = [[classroom.measure("overfitting", tree) for tree in (ROOT, earlier)] for _ in range(3)]
+    for name, field in {
+        "thirty students have joined": "joined",
+        "their keys while they train, 95th percentile": "slow_key",
+        "the class's memory once all have joined": "memory_on_joining",
+        "the class's memory at the end": "memory_at_the_end",
+    }.items():
+        report(name, [getattr(now, field) / getattr(before, field) for now, before in pairs])
 
 
 def tests(earlier: Path) -> None:

@@ -55,7 +55,8 @@ class Results(NamedTuple):
     moved: list[float]
     finished: list[float]
     keys: list[float]
-    memory: float
+    memory_on_joining: float
+    memory_at_the_end: float
 
     @property
     def slow_key(self) -> float:
@@ -107,17 +108,18 @@ async def hold_class(server: Served, own_seeds: bool) -> Results:
         tabs = [await stack.enter_async_context(Tab(server.url, SIZE)) for _ in range(STUDENTS)]
         began = time.perf_counter()
         await asyncio.gather(*(arrive(tab, n) for n, tab in enumerate(tabs)))
-        joined = time.perf_counter() - began
+        joined, on_joining = time.perf_counter() - began, shared_memory(server.process)
         await asyncio.gather(*(type_a_seed(tab, n) for n, tab in enumerate(tabs) if own_seeds))
         await asyncio.sleep(5)  # the teacher says go
         times = await asyncio.gather(*(take_part(tab, n, own_seeds) for n, tab in enumerate(tabs)))
-        memory = shared_memory(server.process)
+        await asyncio.sleep(2)  # for an app that crashes on its last frame to have gone
+        at_the_end = shared_memory(server.process)
     moved = [
         first_movement(tab.received, SIZE) - each.began
         for tab, each in zip(tabs, times, strict=True)
     ]
     keys = [key for each in times for key in each.keys]
-    return Results(joined, moved, [each.finished for each in times], keys, memory)
+    return Results(joined, moved, [each.finished for each in times], keys, on_joining, at_the_end)
 
 
 def answers_lost(folder: Path, lesson: Path) -> int:
@@ -143,13 +145,16 @@ def measure(case: str, tree: Path = ROOT) -> Results:
         options = ["--class", str(folder), "--lessons", str(lesson), "--lesson", "together"]
         with served(*options, "--device", "cpu", environment=importing_from(tree)) as server:
             results = asyncio.run(hold_class(server, own_seeds))
+        if crashes := [each for each in folder.rglob("errors.log") if each.stat().st_size]:
+            sys.exit(f"{len(crashes)} apps failed. One said:\n{crashes[0].read_text('utf-8')}")
         lost = answers_lost(folder, lesson)
     report("  all have joined and see the lesson after", [results.joined], " s")
     report("  a moving chart after", results.moved, " s")
     report("  the run finished after", results.finished, " s")
     report("  a key echoed after", [1000 * each for each in results.keys], " ms")
     report("  95th percentile", [1000 * results.slow_key], " ms")
-    report("  memory at the end", [results.memory], " GB")
+    report("  memory once all have joined", [results.memory_on_joining], " GB")
+    report("  memory at the end", [results.memory_at_the_end], " GB")
     print(f"  answers lost: {lost} of {2 * STUDENTS}")
     return results
 
