@@ -1,53 +1,35 @@
-"""The parent of students' apps. It loads and draws one app for nobody, and then forks for each.
+"""The parent of students' apps. It loads all that an app needs, and then forks for each.
 
 It runs on Linux only, and never opens a student's folder. `launcher.py` is the other end.
 """
 
-import asyncio
 import gc
 import json
 import os
+import pkgutil
 import signal
 import socket
 import sys
 from contextlib import suppress
+from importlib import import_module
 
-from arithnet.course.students.context import CourseContext
+from arithnet import tui
+from arithnet.course.lessons.library import Library
 from arithnet.experiments import catalogue
 from arithnet.serve import student_app
-from arithnet.serve.host import ServedHost
-from arithnet.tui.app import PANES, ArithnetApp
-from arithnet.tui.widgets.figure_view import drawing_thread
 
 MAX_REQUEST_BYTES = 1 << 18
 
 
-class _NoWorker:
-    """A connection on which nothing is ever answered."""
-
-    alive = True
-
-    def send(self, request: object) -> None: ...
-
-    def close(self) -> None: ...
-
-
-async def _draw_an_app() -> None:
-    """Fill the caches of Python, Textual and the lessons, which every fork then shares."""
+def _load_what_apps_share() -> None:
+    """The modules and the lessons. To draw an app here too would cost each fork 4 MB more."""
     os.environ["ARITHNET_HOME"] = os.devnull  # so that it can neither read nor keep anything
-    host = ServedHost(lambda on_reply: _NoWorker())
-    app = ArithnetApp(student_app.opening_recipe("cpu"), CourseContext(), host=host)
-    async with app.run_test() as pilot:
-        for key in "eck":  # the dialogs of experiments, settings and terms, which load on use
-            await pilot.press(key, "escape")
-        for pane in PANES:
-            await app.action_show_pane(pane)
-            await pilot.pause(0)
+    screens = [each.name for each in pkgutil.walk_packages(tui.__path__, "arithnet.tui.")]
+    for name in (*screens, "arithnet.figures.sheet", "arithnet.serve.browser_driver", "plotext"):
+        import_module(name)
     for name in catalogue.experiment_names():
         catalogue.models_of(catalogue.plan(name))
-    # A fork has none of its parent's threads.
-    drawing_thread().shutdown()
-    drawing_thread.cache_clear()
+    Library()
 
 
 def _fork_for_each(requests: socket.socket) -> int:
@@ -75,7 +57,7 @@ def _fork_for_each(requests: socket.socket) -> int:
 
 def main() -> None:
     gc.disable()
-    asyncio.run(_draw_an_app())
+    _load_what_apps_share()
     gc.freeze()  # a collection writes to all that it searches, and would copy the shared pages
     status = _fork_for_each(socket.socket(fileno=0))
     gc.enable()

@@ -11,7 +11,6 @@ from pathlib import Path
 from arithnet.course.students.context import CourseContext
 from arithnet.experiments import catalogue
 from arithnet.experiments.identity.settings import OPENING_PRESET
-from arithnet.runs.recipe import Recipe
 from arithnet.serve.app_config import AppConfig
 from arithnet.serve.host import ServedHost
 from arithnet.serve.shared_training.address import HubAddress
@@ -34,10 +33,6 @@ def _choose_lesson(course: CourseContext) -> None:
         course.asked_for = course.library.lessons.get(place[0], course.asked_for)
 
 
-def opening_recipe(device: str) -> Recipe:
-    return catalogue.plan(DEFAULT_EXPERIMENT, preset=OPENING_PRESET, device=device)
-
-
 def run() -> int:
     """Run the app that the environment describes, and return its exit code."""
     collect_garbage_seldom()
@@ -52,7 +47,8 @@ def run() -> int:
         course.progress.choose_route(config.route)
     _choose_lesson(course)
     host = ServedHost(partial(hub.connect, student=config.name))
-    app = ArithnetApp(opening_recipe(config.device), course, host=host)
+    recipe = catalogue.plan(DEFAULT_EXPERIMENT, preset=OPENING_PRESET, device=config.device)
+    app = ArithnetApp(recipe, course, host=host)
 
     def exit_with_server() -> None:
         """Quit when the server has gone. Textual would wait on the closed pipe for ever."""

@@ -24,10 +24,7 @@ CHART_WIDTH, CHART_HEIGHT = 64, 15  # in a view that scrolls
 CELLS_AT_ONCE = 1250  # all of the charts at 80 × 24
 BAND_REST, SCROLLING_REST = 0.04, 0.1  # seconds
 
-
-@cache
-def drawing_thread() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(1, "drawing")
+_DRAWING_THREAD = ThreadPoolExecutor(1, "drawing")
 
 
 def style_of(widget: Widget) -> ChartStyle:
@@ -100,7 +97,7 @@ class FigureView(Widget):
                 return
             try:
                 lines = await asyncio.get_running_loop().run_in_executor(
-                    drawing_thread(), _draw, *wanted, self._chart_height
+                    _DRAWING_THREAD, _draw, *wanted, self._chart_height
                 )
             except Exception as error:
                 self.call_later(_raise, error)  # on the app's own path, not lost in this task
