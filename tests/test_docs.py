@@ -118,7 +118,7 @@ def test_the_commands_on_a_page_run_in_order(cli, monkeypatch, page):
         code, _, err = cli(
             *words,
             *(small_options(words[1]) if words[0] == "train" and "--resume" not in words else []),
-            *(["--steps=5"] if words[0] == "fit" else []),
+            *(["--steps=5"] if words[0] in ("fit", "arena") else []),
         )
         if words[0] == "tui" or words[1:2] == ["mark"]:
             assert "needs a terminal" in err
