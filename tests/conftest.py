@@ -27,7 +27,10 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)  # before -m picks among them
 def pytest_collection_modifyitems(items):
-    """Of a sweep's cases, the first of every four runs by default, and the rest are slow."""
+    """Tests in a browser are slow. So are a sweep's cases, but for the first of every four."""
+    for each in items:
+        if "chromium" in each.fixturenames:
+            each.add_marker("slow")
     sweeps = (each for each in items if each.get_closest_marker("sweep"))
     for _, cases in groupby(sweeps, lambda each: each.function):
         for index, case in enumerate(cases):

@@ -428,7 +428,6 @@ def test_the_command_takes_a_teachers_words_and_keeps_other_files(cli):
     assert "Did you mean 'next'" in cli(*words).err
 
 
-@pytest.mark.slow
 @pytest.mark.usefixtures("thread_worker")
 @pytest.mark.parametrize("name", Library().lessons)
 def test_every_shipped_lesson_can_be_finished_for_the_apps_marks(chromium, cli, name):  # noqa: F811

@@ -74,6 +74,7 @@ def test_every_dot_of_a_table_of_sums_has_the_keys_colour_for_right(width, heigh
 
 
 @pytest.mark.parametrize("points", [36, 800])
+@pytest.mark.sweep
 def test_lesson_bs_charts_leave_room_for_the_curve_in_the_smallest_terminal(points):
     steps = Library().lessons["more/overfitting"].steps
     for step in (each for each in steps if each.activity and each.figure != "residuals"):

@@ -73,7 +73,7 @@ class Browser:
         self.page.mouse.click(across * area["width"], down * area["height"], click_count=times)
 
     def sees(self, text):
-        deadline = time.monotonic() + 40
+        deadline = time.monotonic() + 120  # the trainer gives way to every other test
         while text not in self.screen.words:
             assert time.monotonic() < deadline, f"{text!r} never came: {self.screen.words}"
             self.page.wait_for_timeout(100)
@@ -162,7 +162,6 @@ def test_a_student_joins_trains_answers_reloads_and_outlasts_a_restart(browser):
     assert (browser.hosts, browser.errors) == ({"classroom.test"}, [])
 
 
-@pytest.mark.slow
 def test_a_tab_pastes_reloads_mid_run_and_notices_silence(browser):
     page = browser.page
     Path("mine.md").write_text("# Mine\n## Explain: E\nWhy?", "utf-8")
@@ -198,7 +197,6 @@ def test_a_tab_pastes_reloads_mid_run_and_notices_silence(browser):
     assert not browser.errors
 
 
-@pytest.mark.slow
 def test_keys_reach_the_box_after_a_click_through_a_zoom_and_over_a_restart(browser):
     page, keyboard = browser.page, browser.page.keyboard
     steps = "## Read: One\nSo.\n## Explain: Two\nWhy is it so?\n## Predict: Three\nHow many?"
@@ -250,7 +248,6 @@ def test_keys_reach_the_box_after_a_click_through_a_zoom_and_over_a_restart(brow
     assert not browser.errors
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
 def test_three_students_go_from_a_held_prediction_to_their_own_feedback(browser, chromium):
     our_library()
