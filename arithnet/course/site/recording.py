@@ -23,7 +23,6 @@ from arithnet.course.students.lesson_session import stored_run
 from arithnet.errors import ArithnetError
 from arithnet.figures.data import Figure
 from arithnet.figures.describing import Description, describe
-from arithnet.text.json_values import json_ready
 from arithnet.workers.pool import WorkerPool
 
 PAGE_BYTES = 1_500_000  # for all of a lesson's figures
@@ -164,7 +163,7 @@ def _try(plan: _Plan, offer: Offer, taken: Take, names: Iterator[str]) -> Try:
     titles = {each.title for each in last.figures}
     rest = [each for each in taken.last_figures if plan.looks_on and each.title not in titles]
     others = _within(rest, SHARES_OF_OTHER_FIGURES * plan.share, names)
-    run = json_ready(stored_run(step, offer.activity.what, taken.metrics))
+    run = stored_run(step, offer.activity.what, taken.metrics)
     goal = goal_sentences(step.goal, run["results"]) if step.goal else []
     return Try(offer.label, [*frames, last], others, run, goal)
 
