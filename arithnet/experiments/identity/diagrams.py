@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from arithnet.experiments.identity.model import all_networks, seen_and_unseen
-from arithnet.experiments.identity.settings import IdentitySettings
+from arithnet.experiments.identity.settings import MLPS, IdentitySettings
 from arithnet.inside.drawable import Drawable, real_input
 from arithnet.inside.layered import LayeredModel
 from arithnet.inside.network import DrawnNetwork
 from arithnet.inside.problems import Regression
-from arithnet.networks.operations import ACTIVATIONS
 
 
 def models(settings: IdentitySettings, seed: int) -> Iterator[Drawable]:
@@ -17,6 +16,6 @@ def models(settings: IdentitySettings, seed: int) -> Iterator[Drawable]:
     problem = Regression([x], lambda points: points[:, 0], *seen_and_unseen(settings))
     chosen = [each for each in all_networks(settings).items() if each[0] in settings.networks]
     for run, (name, network) in enumerate(chosen):
-        kept_at = ("mlps.", run) if name in ACTIVATIONS else (f"{name}.", None)
+        kept_at = ("mlps.", run) if name in MLPS else (f"{name}.", None)
         drawn = DrawnNetwork(network, "x", *kept_at)
         yield LayeredModel(settings.title_of(name), name, drawn, problem)

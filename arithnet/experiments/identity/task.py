@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from arithnet.experiments.identity.model import all_networks, seen_and_unseen
-from arithnet.experiments.identity.settings import IdentitySettings
+from arithnet.experiments.identity.settings import MLPS, IdentitySettings
 from arithnet.experiments.weight_matrices import layer_matrices, unit_matrices
 from arithnet.figures.data import Chart, Figure, HeatMap, Series, Table, figure_name
 from arithnet.inside.layered import EXAMPLES_SHOWN
@@ -35,8 +35,8 @@ class IdentityTask(Task[IdentitySettings]):
         # All ten are drawn, so that each starts the same whichever others train beside it.
         drawn = {k: trainable(each, self.generator) for k, each in all_networks(settings).items()}
         chosen = {name: each for name, each in drawn.items() if name in settings.networks}
-        self.mlp_names = [name for name in chosen if name in ACTIVATIONS]
-        self.units = {name: each for name, each in chosen.items() if name not in ACTIVATIONS}
+        self.mlp_names = [name for name in chosen if name in MLPS]
+        self.units = {name: each for name, each in chosen.items() if name not in MLPS}
         self.names = [*self.mlp_names, *self.units]
         self.titles = {name: settings.title_of(name).removesuffix(" MLP") for name in self.names}
 
