@@ -165,3 +165,14 @@ sys.platform, subprocess.call = "win32", lambda *words, shell: print("shell")
 app.run_standalone()
 """
     assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"shell", b"console"]
+
+
+def test_a_shared_trainer_loads_what_a_fit_needs_before_anyone_asks():
+    script = """
+import sys
+from arithnet.workers.calls import warm_up
+
+list(warm_up())
+assert "scipy.optimize" in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -96,7 +96,7 @@ def _grow_past(standard: Law, sample: Sample) -> Iterator[tuple[float, list[Law]
 def _grown(
     standard: Law, sample: Sample, noise: Noise, work: float
 ) -> Iterator[tuple[float, list[Law]]]:
-    from arithnet.laws.growth.search import grow  # only now, as it loads scipy
+    from arithnet.laws.growth.search import grow  # only now: --help need not wait for scipy
 
     inputs, grown, latest = numbered("x", sample.x.shape[1]), list[Law](), None
     for done, found in grow(sample.x, sample.y, sample.sigmas(noise), work):

@@ -1,4 +1,4 @@
-"""The parent of students' apps. It loads all that an app needs, and then forks for each.
+"""The parent of students' apps. It loads what they have in common, and then forks for each.
 
 It runs on Linux only, and never opens a student's folder. `launcher.py` is the other end.
 """

@@ -74,7 +74,7 @@ class MainScreen(Screen[None]):
 
 
 class PaneFooter(Footer):
-    """The row of keys. Textual would build it again whenever the focus moves or a dialog closes."""
+    """The row of keys. Textual would build it again whenever they might have changed."""
 
     _shown: object = None
 
@@ -83,7 +83,7 @@ class PaneFooter(Footer):
         return [(each.binding, each.enabled) for each in self.screen.active_bindings.values()]
 
     def bindings_changed(self, screen: Screen[object]) -> None:
-        if screen.focused:  # a pane is about to take the focus
+        if screen.focused:  # if nothing is, a pane is about to be, with other keys
             super().bindings_changed(screen)
 
     async def recompose(self) -> None:
@@ -285,7 +285,8 @@ class ArithnetApp(ThemedApp):
         """Only now load the heavy parts: where cores are shared, even the worker would slow it."""
         if not self.session.started:  # a quick key may have started something already
             self.session.start(self.session.recipe)
-        import_module("numpy")  # here, as two threads that both loaded it could lock each other
+        # Left to the threads that draw and that read the worker's replies, it could deadlock.
+        import_module("numpy")
         set_texts(self.main_screen, invitation=self.course.invitation)
 
     def on_unmount(self) -> None:

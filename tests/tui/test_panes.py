@@ -434,3 +434,14 @@ async def test_a_toast_that_expires_while_it_is_built_does_not_freeze_the_app(mo
     async with at_the_app() as student:
         student.app.notify("Too late")
         await student.until(lambda: delays and not student.app.screen.query(Toast))
+
+
+async def test_the_footer_is_built_again_only_for_other_keys():
+    async with at_the_app() as student:
+        keys = list(student.app.main_screen.query("FooterKey"))
+        student.app.refresh_bindings()
+        await student.settle()
+        assert list(student.app.main_screen.query("FooterKey")) == keys
+        assert "Experiment" in student.screen.splitlines()[-1]
+        await student.press("3")
+        await student.until(lambda: "Experiment" not in student.screen.splitlines()[-1])
