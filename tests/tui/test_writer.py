@@ -24,6 +24,7 @@ async def test_a_pasted_list_is_trained_on_and_asked_about(monkeypatch):
         await student.send("5[b]α")
         await student.sees("after '[b]α'")
         assert "100%" not in student.words
+        assert "↑ Hotter" in student.words
         await student.send("\x1b[B" * 11)
         await student.sees("Temperature 0 ")
         await student.sees("100%")
