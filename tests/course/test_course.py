@@ -153,3 +153,14 @@ def test_each_run_and_each_solution_can_be_saved(lesson):
         for activity in tried:
             session.report(activity.what, metrics, step)
         assert len(Progress().record(lesson, step).runs) == len(tried)
+
+
+def test_a_solved_challenge_says_when_its_figures_are_of_an_earlier_try():
+    Path("mine.md").write_text(
+        "# Mine\n## Challenge\nOpen: dials\nGoal: loss < 1\nSolution: w1=1 w2=1", "utf-8"
+    )
+    session = LessonSession(Library([Path("mine.md")]).find("mine"), Progress())
+    session.report({}, {"loss": 0.5})
+    assert session.goal_sentences[0].endswith("In your try, it is 0.5.")
+    session.report({}, {"loss": 2})
+    assert session.goal_sentences[0].endswith("In your earlier try, it is 0.5.")

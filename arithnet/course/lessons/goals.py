@@ -40,8 +40,10 @@ _QUANTITIES = [
 ]
 
 
-def goal_sentences(goal: Condition, results: Mapping[str, object] | None) -> list[str]:
-    """One for each part of the goal. `results` are from the latest try, if there has been one."""
+def goal_sentences(
+    goal: Condition, results: Mapping[str, object] | None, which_try: str = "your try"
+) -> list[str]:
+    """One for each part of the goal. `results` are from a try, if there has been one."""
     names = quantity_names(goal.metrics)
     sentences = []
     for each in goal.comparisons:
@@ -61,7 +63,7 @@ def goal_sentences(goal: Condition, results: Mapping[str, object] | None) -> lis
             sentences.append(f"✗ Goal: {wanted}. Your try gave no such result.")
         else:
             mark = "✓" if each.holds(values) else "✗"
-            sentences.append(f"{mark} Goal: {wanted}. In your try, {yours}.")
+            sentences.append(f"{mark} Goal: {wanted}. In {which_try}, {yours}.")
     return sentences
 
 

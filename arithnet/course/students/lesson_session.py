@@ -120,10 +120,11 @@ class LessonSession:
     @property
     def goal_sentences(self) -> list[str]:
         """The step's goal, if it has one, with the figures of the try that met it, or the last."""
-        runs = [each for each in self.record.runs if each.get("met")] or self.record.runs
-        results = runs[-1].get("results") if runs else None
-        goal = self.step.goal
-        return goal_sentences(goal, results if isinstance(results, dict) else None) if goal else []
+        runs, goal = self.record.runs, self.step.goal
+        shown = ([each for each in runs if each.get("met")] or runs or [{}])[-1]
+        results = shown["results"] if isinstance(shown.get("results"), dict) else None
+        which_try = "your earlier try" if runs and shown is not runs[-1] else "your try"
+        return goal_sentences(goal, results, which_try) if goal else []
 
     @property
     def findings(self) -> list[str]:
