@@ -80,7 +80,9 @@ class PaneFooter(Footer):
 
     @property
     def _keys(self) -> list[tuple[Binding, bool]]:
-        return [(each.binding, each.enabled) for each in self.screen.active_bindings.values()]
+        """None of them works behind a dialog."""
+        active = self.screen.active_bindings.values() if self.screen.is_active else []
+        return [(each.binding, each.enabled) for each in active]
 
     def bindings_changed(self, screen: Screen[object]) -> None:
         if screen.focused:  # if nothing is, a pane is about to be, with other keys
@@ -92,7 +94,7 @@ class PaneFooter(Footer):
 
     def compose(self) -> ComposeResult:
         self._shown = self._keys if self._bindings_ready else None
-        for key in super().compose():
+        for key in super().compose() if self._shown else ():
             yield key.add_class("-compact")  # now, or it would be styled twice
 
 

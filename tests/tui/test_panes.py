@@ -445,3 +445,16 @@ async def test_the_footer_is_built_again_only_for_other_keys():
         assert "Experiment" in student.screen.splitlines()[-1]
         await student.press("3")
         await student.until(lambda: "Experiment" not in student.screen.splitlines()[-1])
+
+
+async def test_the_footer_names_no_key_that_would_do_nothing():
+    async with at_the_app() as student:
+
+        async def footer_after(key, has):
+            await student.press(key)
+            await student.until(lambda: has(student.screen.splitlines()[-1]))
+
+        await footer_after("question_mark", lambda line: "Quit" not in line)
+        await footer_after("escape", lambda line: "Help" in line)
+        await footer_after("5", lambda line: "Leave box" in line)
+        await footer_after("escape", lambda line: "Rules" in line and "Leave box" not in line)

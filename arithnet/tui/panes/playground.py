@@ -104,6 +104,9 @@ class PlaygroundPane(Pane):
     def on_mount(self) -> None:
         self._answers = AnswerCollector(self.query_one(FigureView))
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "leave_box" or self.screen.focused is not self
+
     @property
     def box(self) -> TextField:
         return self.query_one(TextField)
