@@ -86,12 +86,11 @@ def joining(earlier: Path) -> None:
 
 
 def tests(earlier: Path) -> None:
-    def run(tree: Path) -> float:
-        words = [sys.executable, "-m", "pytest", "-q", "-n=4", "--dist=worksteal", "-m", "not slow"]
-        return seconds(partial(subprocess.run, words, cwd=tree, env=importing_from(tree)))
-
-    now, before = run(ROOT), run(earlier)
-    report(f"the tests ({now:.0f} s over {before:.0f} s)", [now / before])
+    """Both at once: over so many minutes, a machine's speed can drift by a third."""
+    words = [sys.executable, "-m", "pytest", "-q", "-n=2", "--dist=worksteal", "-m", "not slow"]
+    runs = [subprocess.Popen(words, cwd=tree, env=importing_from(tree)) for tree in (ROOT, earlier)]
+    now, before = map(processor_seconds, runs)
+    report(f"the tests, processor time ({now:.0f} s over {before:.0f} s)", [now / before])
 
 
 PARTS = {each.__name__: each for each in (launch, keys, commands, lessons, arena, joining, tests)}
