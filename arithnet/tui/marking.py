@@ -81,7 +81,8 @@ class MarkingApp(ThemedApp):
             with suppress(ArithnetError):  # the next mark will say so, if it lasts
                 new_work = await asyncio.to_thread(self.session.read_new_work)
                 self.session.refresh(new_work)
-                self.redraw()
+                if self.is_running:  # or the app is closing, and its widgets are gone
+                    self.redraw()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "release" or self.session.is_served
