@@ -31,7 +31,7 @@ def stored_run(
     """What a record keeps of one try: what was run, the results that matter, and if it passed."""
     met = step.goal is None or step.goal.holds(metrics)
     shown = {name: metrics.get(name) for name in step.result_names or metrics.keys() & {"loss"}}
-    return {**json_ready(what), "results": json_ready(shown), "met": met}
+    return dict(json_ready({**what, "results": shown, "met": met}))
 
 
 def is_held_at_question(classroom: Classroom | None) -> bool:
@@ -121,10 +121,14 @@ class LessonSession:
     def goal_sentences(self) -> list[str]:
         """The step's goal, if it has one, with the figures of the try that met it, or the last."""
         runs, goal = self.record.runs, self.step.goal
-        shown = ([each for each in runs if each.get("met")] or runs or [{}])[-1]
-        results = shown["results"] if isinstance(shown.get("results"), dict) else None
-        which_try = "your earlier try" if runs and shown is not runs[-1] else "your try"
-        return goal_sentences(goal, results, which_try) if goal else []
+        if not goal:
+            return []
+        if not runs:
+            return goal_sentences(goal, None)
+        shown = next((each for each in reversed(runs) if each.get("met")), runs[-1])
+        results = shown.get("results")
+        which_try = "your try" if shown is runs[-1] else "your earlier try"
+        return goal_sentences(goal, results if isinstance(results, dict) else None, which_try)
 
     @property
     def findings(self) -> list[str]:
