@@ -125,7 +125,7 @@ def _series(label: str, curve: Curve, side: str) -> Series:
 
 
 def _last_step(curves: Iterable[Curve]) -> int:
-    return max((step for curve in curves for step in curve.steps), default=0)
+    return max((curve.steps[-1] for curve in curves), default=0)
 
 
 def _by_step(
