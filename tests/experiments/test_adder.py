@@ -30,7 +30,7 @@ numerals = st.lists(
 @settings(max_examples=20, derandomize=True, deadline=None)
 @given(numerals, numerals)
 @example("9" * 1000, "1")
-@example("1234567890" * 10, "8765432109" * 9 + "8765432110")
+@example("1234567890" * 100, "8765432109" * 99 + "8765432110")
 @example("0", "0")
 def test_the_model_with_columns_adds_exactly(a, b):
     assert arithnet.calc(f"{a}+{b}", model="gpt-columns") == str(int(a) + int(b))
