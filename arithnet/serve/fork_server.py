@@ -22,7 +22,7 @@ MAX_REQUEST_BYTES = 1 << 18
 
 
 def _load_what_apps_share() -> None:
-    """The modules and the lessons. To draw an app here too would cost each fork 4 MB more."""
+    """Load the modules and the lessons. Drawing an app here too would cost each fork 4 MB."""
     os.environ["ARITHNET_HOME"] = os.devnull  # so that it can neither read nor keep anything
     screens = [each.name for each in pkgutil.walk_packages(tui.__path__, "arithnet.tui.")]
     for name in (*screens, "arithnet.figures.sheet", "arithnet.serve.browser_driver", "plotext"):

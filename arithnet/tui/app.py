@@ -74,13 +74,13 @@ class MainScreen(Screen[None]):
 
 
 class PaneFooter(Footer):
-    """The row of keys. Textual would build it again whenever they might have changed."""
+    """The row of keys. Unlike Textual's, it is built again only when they have changed."""
 
     _shown: object = None
 
     @property
     def _keys(self) -> list[tuple[Binding, bool]]:
-        """None of them works behind a dialog."""
+        """Each binding that works now, and whether it is enabled. Behind a dialog, none does."""
         active = self.screen.active_bindings.values() if self.screen.is_active else []
         return [(each.binding, each.enabled) for each in active]
 
@@ -284,7 +284,7 @@ class ArithnetApp(ThemedApp):
         return any(isinstance(each, PauseScreen) for each in self.screen_stack)
 
     def _after_first_screen(self) -> None:
-        """Only now load the heavy parts: where cores are shared, even the worker would slow it."""
+        """Launch the worker and load numpy, either of which would have delayed the first screen."""
         if not self.session.started:  # a quick key may have started something already
             self.session.start(self.session.recipe)
         # Left to the threads that draw and that read the worker's replies, it could deadlock.

@@ -23,7 +23,7 @@ def device_type(device: str) -> str:
 
 
 def warm_up() -> Iterator[None]:
-    """Load the law search, which takes as long as the first steps of thirty runs."""
+    """Start a fit and drop it, so that scipy is loaded before a class's first run."""
     catalogue.start(catalogue.plan("fit", device="cpu"))
     yield
 
