@@ -99,8 +99,7 @@ class FoundLaw:
             return ""
         closest, point = rivals[0], self._evidence.where_rivals_part
         more = f" or {len(rivals) - 1} more" if rivals[1:] else ""
-        pairs = zip(input_names(self._table.x), point, strict=True)
-        where = listed([f"{name} = {value:.10g}" for name, value in pairs])
+        where = _written_point(self._table, point)
         return (
             f"The rows cannot rule out {closest.right_side}{more}. "
             f"To tell them apart, measure as near as you can to {where}."
@@ -126,7 +125,8 @@ class FoundLaw:
             times = number(law.scatter)
             yield f"The rows scatter by {times} times their error bars, so each ± is widened too."
         if (row := evidence.stray_row) is not None:
-            yield f"Line {self._table.lines[row]:,} lies far from it. Check that row."
+            which, advice = _stray(row, evidence, self._table)
+            yield f"{which[0].upper()}{which[1:]} lies far from it.{advice}"
         elif self._table.unused and evidence.unexplained > MUCH_UNEXPLAINED:
             yield f"It leaves much unexplained. {_other_inputs(self._table)}"
         if vague := [self._names[name] for name in evidence.vague_constants]:
@@ -152,8 +152,21 @@ class FoundLaw:
 
 def why_no_law(evidence: Evidence, names: Names) -> str:
     if (row := slip_in(evidence.sample)) is not None:
-        return f"No law fits, as line {names.lines[row]:,} lies far from the rest. Check that row."
+        which, advice = _stray(row, evidence, names)
+        return f"No law fits, as {which} lies far from the rest.{advice}"
     return f"{_cause(evidence, names)} {_other_inputs(names)}".strip()
+
+
+def _stray(row: int, evidence: Evidence, names: Names) -> tuple[str, str]:
+    """What to call a row that lies far off, and the advice to check it, if a person wrote it."""
+    if names.lines is None:
+        return f"the point at {_written_point(names, evidence.sample.x[row])}", ""
+    return f"line {names.lines[row]:,}", " Check that row."
+
+
+def _written_point(names: Names, point: Array) -> str:
+    pairs = zip(input_names(names.x), point, strict=True)
+    return listed([f"{name} = {value:.10g}" for name, value in pairs])
 
 
 def _other_inputs(names: Names) -> str:

@@ -16,7 +16,7 @@ class Names(NamedTuple):
 
     x: Sequence[str]
     y: str
-    lines: Array
+    lines: Array | None  # none if a formula made the rows
     unused: Sequence[str] = ()  # other columns of numbers, if the user did not choose the inputs
 
 

@@ -135,6 +135,11 @@ def test_noise_has_no_law_and_no_holdout_has_no_test(cli):
     assert b"Residuals" in figures_file(result.figures(), "svg")
 
 
+def test_a_formulas_stray_point_is_not_called_a_line_to_check():
+    result = quick(formula="x + 9/(x-2000)^30", ranges="2001..2010", points=20, holdout="none")
+    assert result.law.warnings == ["The point at x = 2001 lies far from it."]
+
+
 def test_a_saved_fit_keeps_its_error_bars_and_its_law():
     table = LAB | {"spread": np.linspace(0.01, 0.05, 9), "private": range(9, 0, -1)}
     run = quick(table, y="period", error="spread").run

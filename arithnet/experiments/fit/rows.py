@@ -39,7 +39,7 @@ class Rows(NamedTuple):
 
     @property
     def names(self) -> Names:
-        return Names(self.x_names, self.y_name, self.lines, self.unused)
+        return Names(self.x_names, self.y_name, None if self.formula else self.lines, self.unused)
 
 
 def table_rows(table: Dataset, x: Sequence[str], y: str, error: str = "", law: str = "") -> Rows:
