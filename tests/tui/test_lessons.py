@@ -268,6 +268,9 @@ async def test_a_second_look_at_a_run_does_not_train_it_again():
         await student.sees("Trained already")
         assert "Counted." in student.words
         assert student.session.frame.job == frame.job
+    async with at_the_app(course=CourseContext([Path("mine.md")], lesson="mine")) as student:
+        assert "Counted." in student.words
+        assert "You did this earlier." in student.words
 
 
 async def test_next_follows_the_chosen_route():

@@ -48,7 +48,7 @@ class TrainDriver(Driver[activities.TrainActivity]):
         self.modify_label = "Modify" if self.activity.controls else ""
         self.takes_tables = "table" in self.activity.controls
         if self.activity.controls:
-            self.status = f"Press Space. {self._controls_text}"
+            self.status = f"{self.status} {self._controls_text}"
         if self._is_in_the_session:
             self._started, self._is_borrowed = self.session.recipe, True
             return

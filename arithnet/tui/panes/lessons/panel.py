@@ -76,10 +76,10 @@ class ActivityPanel(Vertical):
                 run, folder = session.record.runs[-1], session.progress.folder
                 run_with_table = with_kept_table(folder, session.lesson.recall(step), run)
                 activity = activity.as_last_run(run_with_table)
-            self._start(DRIVERS[type(activity)], self._changed.get(step, activity), step)
+            self._start(DRIVERS[type(activity)], self._changed.get(step, activity), session)
         elif step.exercise:
             kind = ExerciseDriver if self._state.host.allows_code else ReadOnlyExerciseDriver
-            self._start(kind, step.exercise, step)
+            self._start(kind, step.exercise, session)
 
     def redraw(self) -> None:
         driver = self.driver
@@ -105,12 +105,14 @@ class ActivityPanel(Vertical):
             if (driver := self._kept[step]) is not self.driver:
                 driver.update()
 
-    def _start(self, kind: type[Driver[Any]], activity: object, step: Step) -> None:
-        view = self._views[kind.scrolls]
+    def _start(self, kind: type[Driver[Any]], activity: object, session: LessonSession) -> None:
+        step, view = session.step, self._views[kind.scrolls]
         self.driver = self._kept.get(step) or kind(activity, step, self._state, view)
         if kind.outlasts_step:
             self._kept[step] = self.driver
         self.driver.is_in_view = True
+        if session.record.runs and self.driver.status == Driver.status:
+            self.driver.status = "You did this earlier. Press Space to do it again."
         self.driver.open()
 
     def forget_changes(self, steps: Sequence[Step]) -> None:
