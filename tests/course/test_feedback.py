@@ -49,6 +49,7 @@ def test_trying_every_choice_earns_nothing_and_nor_does_a_reset(cli):
     Path("work/di.json").write_bytes(hand_in_file(work_at_it(Progress("Di")), "Di"))
     scores = [(r["score_ours"], r["possible"], r["percent"], r["to_mark"]) for r in rows(cli)]
     assert scores == [(2, 5, 40, 1), (0.5, 5, 10, 1), (0, 5, 0, 1), (1, 5, 20, 1)]
+    assert "scores may rise" in " ".join(cli("lessons", "grade", "work", OURS).out.split())
 
 
 def test_the_gradebook_keeps_who_each_student_is_and_never_guesses(cli):

@@ -175,15 +175,16 @@ def _scores_table(
     every, optional = (", ".join(map(library.label, x)) for x in (lessons.every, lessons.optional))
     columns = ("name", "total", "possible", "percent", "to_mark")
     rows = [["" if each[name] is None else str(each[name]) for name in columns] for each in records]
-    return Table(
-        f"Scores for lessons: {every or 'none'}",
-        ["name", "points", "out of", "%", "to mark"],
-        rows,
-        f"{RULE} Where few began a lesson ({optional}), only the steps that a student tried count, "
-        "until they have tried most."
-        if optional
-        else RULE,
-    )
+    notes = [RULE]
+    if any(each["to_mark"] for each in records):
+        notes.append("Writing that is still to mark has no points yet, so those scores may rise.")
+    if optional:
+        notes.append(
+            f"Where few began a lesson ({optional}), only the steps that a student tried count, "
+            "until they have tried most."
+        )
+    header = ["name", "points", "out of", "%", "to mark"]
+    return Table(f"Scores for lessons: {every or 'none'}", header, rows, " ".join(notes))
 
 
 def _print_written(answers: Sequence[Mapping[str, str]]) -> None:
