@@ -39,7 +39,8 @@ def _start_worker(on_reply: Callable[[Reply], None]) -> WorkerProcess:
     worker = WorkerProcess(on_reply, SECONDS_PER_RUN)
     with suppress(psutil.Error):
         psutil.Process(worker.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
-    worker.send(Call(0, warm_up))  # while the class is still joining; nobody's job is number 0
+    # Nobody's job is number 0, so no reply is read. What fails here is reported by the first run.
+    worker.send(Call(0, warm_up))
     return worker
 
 
