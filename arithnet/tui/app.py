@@ -13,10 +13,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container
 from textual.dom import DOMNode
-from textual.geometry import Size
-from textual.screen import ModalScreen, Screen
+from textual.screen import ModalScreen
 from textual.widget import Widget
-from textual.widgets import Footer
 
 from arithnet.course.students.context import CourseContext
 from arithnet.errors import ArithnetError, shorten
@@ -25,6 +23,7 @@ from arithnet.runs.recipe import Recipe
 from arithnet.tui import MIN_SIZE
 from arithnet.tui.host import Host
 from arithnet.tui.keyboard import UserInput, is_text
+from arithnet.tui.main_screen import MainScreen, PaneFooter
 from arithnet.tui.pane import BROUGHT, AppState, Pane, hidden
 from arithnet.tui.preferences import load_preferences, remember
 from arithnet.tui.session import Session
@@ -53,49 +52,6 @@ PANES_CLOSED = (
 WIDE = 100  # columns
 MAX_LINE = 66  # in a list
 TEACHER_SECONDS = 0.5  # between looks at a served class's pacing and marks
-
-
-class MainScreen(Screen[None]):
-    """The screen that holds the panes. It is laid out in full after a scroll too.
-
-    Textual's shortcut for scrolling leaves its map of the widgets to be rebuilt when next read. If
-    widgets have moved by then, it sees no change, and their old text stays on the terminal.
-    """
-
-    def on_screen_resume(self, event: events.ScreenResume) -> None:
-        event.refresh_styles = False  # they are kept up to date, even behind a dialog
-
-    def _compositor_refresh(self) -> None:
-        if not self.app._batch_count:  # Textual would paint the half-built screen, and discard it
-            super()._compositor_refresh()
-
-    def _refresh_layout(self, size: Size | None = None, scroll: bool = False) -> None:
-        super()._refresh_layout(size, scroll=False)
-
-
-class PaneFooter(Footer):
-    """The row of keys. Unlike Textual's, it is built again only when they have changed."""
-
-    _shown: object = None
-
-    @property
-    def _keys(self) -> list[tuple[Binding, bool]]:
-        """Each binding that works now, and whether it is enabled. Behind a dialog, none does."""
-        active = self.screen.active_bindings.values() if self.screen.is_active else []
-        return [(each.binding, each.enabled) for each in active]
-
-    def bindings_changed(self, screen: Screen[object]) -> None:
-        if screen.focused:  # if nothing is, a pane is about to be, with other keys
-            super().bindings_changed(screen)
-
-    async def recompose(self) -> None:
-        if self.is_attached and self._keys != self._shown:
-            await super().recompose()
-
-    def compose(self) -> ComposeResult:
-        self._shown = self._keys if self._bindings_ready else None
-        for key in super().compose() if self._shown else ():
-            yield key.add_class("-compact")  # now, or it would be styled twice
 
 
 class PauseScreen(ModalScreen[None]):
