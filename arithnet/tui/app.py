@@ -146,7 +146,7 @@ class ArithnetApp(ThemedApp):
 
     def get_default_screen(self) -> MainScreen:
         # With its class from the start, it is not styled and laid out again once its size is known.
-        return MainScreen(id="_default", classes="wide" if self.size.width >= WIDE else "narrow")
+        return MainScreen(classes="wide" if self.size.width >= WIDE else "narrow")
 
     def compose(self) -> ComposeResult:
         with Toolbar(id="tabs"):

@@ -1,11 +1,34 @@
 """The screen that holds the panes, and its row of keys. Both do less work than Textual's own."""
 
+from collections.abc import Iterator
+
 from textual import events
+from textual._compositor import Compositor
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.screen import Screen
+from textual.strip import Strip
 from textual.widgets import Footer
+
+
+class CroppingCompositor(Compositor):
+    """A compositor that renders only the lines that show in the area being painted.
+
+    Textual's renders all of every widget whose container touches that area, even a covered one.
+    """
+
+    def _get_renders(
+        self, crop: Region | None = None
+    ) -> Iterator[tuple[Region, Region, list[Strip]]]:
+        crop = crop or self.size.region
+        rows = Region(0, crop.y, self.size.width, crop.height)
+        for widget, (region, clip) in self.visible_widgets.items():  # from front to back
+            shown = region.intersection(clip).intersection(rows)
+            if shown.area and shown.overlaps(crop):
+                yield region, shown, widget.render_lines(shown.translate(-region.offset))
+                if shown.contains_region(crop):  # it hides all the rest
+                    return
 
 
 class MainScreen(Screen[None]):
@@ -14,6 +37,10 @@ class MainScreen(Screen[None]):
     Textual's shortcut for scrolling leaves its map of the widgets to be rebuilt when next read. If
     widgets have moved by then, it sees no change, and their old text stays on the terminal.
     """
+
+    def __init__(self, classes: str) -> None:
+        super().__init__(id="_default", classes=classes)
+        self._compositor = CroppingCompositor()
 
     def on_screen_resume(self, event: events.ScreenResume) -> None:
         event.refresh_styles = False  # they are kept up to date, even behind a dialog

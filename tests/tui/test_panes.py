@@ -1,15 +1,18 @@
+import random
 import re
 import time
 from pathlib import Path
 
 import pytest
 from textual import events
+from textual.geometry import Region
 from textual.widgets._toast import Toast
 
 from arithnet.calculator.long_arithmetic import LongArithmetic
 from arithnet.compare.arena.plan import plan_arena
 from arithnet.experiments.qnet.model import SavedQNet
 from arithnet.tui.app import PANES, ArithnetApp
+from arithnet.tui.main_screen import CroppingCompositor
 from arithnet.tui.panes.cards import CardEditor
 from arithnet.tui.panes.seed_grid import SeedGrid
 from arithnet.tui.widgets.controls import ToolbarButton
@@ -458,3 +461,29 @@ async def test_the_footer_names_no_key_that_would_do_nothing():
         await footer_after("escape", lambda line: "Help" in line)
         await footer_after("5", lambda line: "Leave box" in line)
         await footer_after("escape", lambda line: "Rules" in line and "Leave box" not in line)
+
+
+async def test_any_part_of_the_screen_is_painted_as_textual_would_paint_it(monkeypatch):
+    rng = random.Random(0)
+    async with at_the_app() as student:
+        compositor = student.app.main_screen._compositor
+        assert isinstance(compositor, CroppingCompositor)
+        student.app.notify("A toast, in front of the pane.", timeout=600)
+
+        def painted(regions):
+            compositor._dirty_regions = set(regions)
+            sent = compositor.render_partial_update().render_segments(student.app.console)
+            move = r"\x1b\[\d+;\d+H"
+            return re.sub(rf"{move}(?={move}|\n|$)", "", sent)  # less the moves that write nothing
+
+        for keys in (["1"], ["7"], ["5", *"1..99", "enter", "pagedown"]):
+            await student.press(*keys)
+            for _ in range(20):
+                corners = [(rng.randrange(79), rng.randrange(23)) for _ in range(rng.randint(1, 2))]
+                regions = [
+                    Region(x, y, rng.randint(1, 80 - x), rng.randint(1, 24 - y)) for x, y in corners
+                ]
+                ours = painted(regions)
+                with monkeypatch.context() as patch:
+                    patch.delattr(CroppingCompositor, "_get_renders")
+                    assert ours == painted(regions)
