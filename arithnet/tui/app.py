@@ -167,7 +167,7 @@ class ArithnetApp(ThemedApp):
         yield Label(id="too-small")
 
     async def on_mount(self) -> None:
-        self.main_screen = self.screen
+        self.main_screen, self._offer = self.screen, self.query_one("#offer")
         self.session.replaced.on_change = self._show_undo
         if self._is_standalone and sys.platform != "win32":  # leave the terminal as it was found
             asyncio.get_running_loop().add_signal_handler(
@@ -277,12 +277,12 @@ class ArithnetApp(ThemedApp):
         self.call_later(self.session.receive, reply)
 
     async def action_accept_offer(self) -> None:
-        if self.main_screen.query_one("#offer").display:
+        if self._offer.display:
             await self.action_show_pane("lessons")
 
     def _session_changed(self) -> None:
         if self.session.playing or (self.session.over and not self.session.problem):
-            self.main_screen.query("#offer").set(display=False)
+            self._offer.display = False
         if self.session.playing and len(self.screen_stack) > 1:
             return  # behind a dialog, each frame would repaint the whole screen
         if self.is_running and self.pane.is_attached and self.pane.children:
@@ -330,7 +330,7 @@ class ArithnetApp(ThemedApp):
             self.pane.leave()
         self.pane_name = name
         if name != "train":
-            self.main_screen.query_one("#offer").display = False
+            self._offer.display = False
         self.pane.display = True
         for other in PANES:
             self.main_screen.query_one(f"#to-{other}").set_class(other == name, "current")
