@@ -3,7 +3,10 @@ import queue
 import threading
 from contextlib import suppress
 
+from arithnet.workers.messages import Cancel
 from arithnet.workers.worker import Worker
+
+REST = 0.005  # seconds
 
 
 class ThreadWorker:
@@ -22,13 +25,16 @@ class ThreadWorker:
 
     def close(self):
         self.alive = False
+        self._requests.put(Cancel(0))  # nobody's job: it only wakes the thread
         self._thread.join()
 
     def _serve(self, worker):
         while self.alive:
             with suppress(queue.Empty):
+                # Even a busy one rests, as the app shares its interpreter.
+                worker.handle(self._requests.get(timeout=max(worker._seconds_idle(), REST)))
                 while True:
-                    worker.handle(self._requests.get(timeout=0.005))
+                    worker.handle(self._requests.get(timeout=REST))
             worker.take_turns()
 
 
