@@ -11,7 +11,7 @@ from arithnet.tui.app import ArithnetApp
 from arithnet.tui.widgets.controls import TextField, ToolbarButton
 from arithnet.tui.widgets.figure_view import FigureView
 from tests.helpers import small_recipe
-from tests.tui.quick_textual import skip_painting
+from tests.tui.quick_textual import skip_painting, wait_only_for_busy_widgets
 
 ESCAPE, SHIFT_ENTER = "\x1b[27u", "\x1b[13;2u"
 
@@ -62,7 +62,12 @@ class Student:
         views = self.app.main_screen.query(FigureView)
         await self.until(lambda: self.session.playing or not any(view.busy for view in views))
         await self.pilot.pause()
-        assert self.screen  # which paints it, so a widget that later fails to refresh is stale
+        self._render_widgets()
+
+    def _render_widgets(self):
+        """Fill their caches, as painting does. One that later fails to refresh is then stale."""
+        visible_screen_stack.set(self.app._background_screens)
+        list(self.app.screen._compositor._get_renders())
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
@@ -106,9 +111,10 @@ class Student:
 
 @asynccontextmanager
 async def at_the_app(recipe=None, size=(80, 24), paints=False, **options):
-    """With `paints`, every frame is painted. Otherwise only those that are settled or read are."""
+    """With `paints`, every frame is painted. Otherwise widgets render when settled or read."""
     app = ArithnetApp(recipe or small_recipe("arithmetic"), **options)
     with pytest.MonkeyPatch.context() as patch:
+        wait_only_for_busy_widgets(patch)
         if not paints:
             skip_painting(patch)
             for rest in ("BAND_REST", "SCROLLING_REST"):
