@@ -17,9 +17,8 @@ from hypothesis import settings
 from arithnet.cli import main
 from arithnet.course.lessons.library import Library
 from arithnet.runs import checkpoint
-from arithnet.workers import pool
 from arithnet.workers.garbage import collect_garbage_seldom
-from tests.thread_worker import PicklingThreadWorker, ThreadWorker
+from tests.thread_worker import ThreadWorker, give_pools_a_thread
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -67,8 +66,7 @@ def _shipped_lessons_read_once():
 @pytest.fixture
 def thread_worker(monkeypatch):
     """The app, and any pool of workers, trains in a thread of this process."""
-    monkeypatch.setattr(pool.WorkerPool.__init__, "__defaults__", (PicklingThreadWorker,))
-    monkeypatch.setattr(pool, "usable_cores", lambda: 1)  # threads would share torch's generator
+    give_pools_a_thread(monkeypatch)
     monkeypatch.setattr("arithnet.tui.host.WorkerProcess", ThreadWorker)
     # After a key, the pilot waits up to 2 s for the process to go idle, which a trainer never does.
     monkeypatch.setattr("textual._wait.process_time", time.thread_time)

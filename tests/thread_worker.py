@@ -3,6 +3,7 @@ import queue
 import threading
 from contextlib import suppress
 
+from arithnet.workers import pool
 from arithnet.workers.messages import Cancel
 from arithnet.workers.worker import Worker
 
@@ -46,3 +47,8 @@ class PicklingThreadWorker(ThreadWorker):
 
     def send(self, request):
         super().send(pickle.loads(pickle.dumps(request)))
+
+
+def give_pools_a_thread(patch):
+    patch.setattr(pool.WorkerPool.__init__, "__defaults__", (PicklingThreadWorker,))
+    patch.setattr(pool, "usable_cores", lambda: 1)  # threads would share torch's generator

@@ -18,6 +18,7 @@ from arithnet.course.students.lesson_session import LessonSession
 from arithnet.course.students.progress import Progress
 from arithnet.figures.data import Chart, Series
 from arithnet.figures.pictures.web import MovingChart, web_picture
+from tests.thread_worker import give_pools_a_thread
 
 ADDING = "train arithmetic unit=linear op=add train_range=-2,2 test_range=-6,6 steps=60"
 LESSON = f"""# Recorded
@@ -52,6 +53,7 @@ Id: rate
 Find a rate.
 
 Open: {ADDING} learning_rate=0.001
+Figure: formula
 Controls: learning_rate
 Goal: linear_error_unseen < 0.5
 Solution: learning_rate=0.1
@@ -83,7 +85,9 @@ def site(tmp_path_factory):
     path = tmp_path_factory.mktemp("site") / "recorded.md"
     path.write_text(LESSON, "utf-8")
     lesson, progress = read_lesson(path), []
-    recorded = record_lessons([lesson], lambda *each: progress.append(each))[lesson.id]
+    with pytest.MonkeyPatch.context() as patch:
+        give_pools_a_thread(patch)
+        recorded = record_lessons([lesson], lambda *each: progress.append(each))[lesson.id]
     return lesson, {step.id: recorded[step.key] for step in lesson.steps}, progress
 
 
