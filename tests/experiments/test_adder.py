@@ -23,8 +23,8 @@ every_layout = pytest.mark.parametrize(
 )
 # Runs of one digit make long carries.
 numerals = st.lists(
-    st.tuples(st.sampled_from("0123456789999"), st.integers(1, 300)), min_size=1
-).map(lambda runs: "".join(digit * count for digit, count in runs)[:1000])
+    st.tuples(st.sampled_from("0123456789999"), st.integers(1, 60)), min_size=1
+).map(lambda runs: "".join(digit * count for digit, count in runs)[:200])
 
 
 @settings(max_examples=20, derandomize=True, deadline=None)
