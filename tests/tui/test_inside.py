@@ -125,7 +125,7 @@ async def test_the_first_minute_makes_the_point_in_plain_words():
         await student.sees("One learned only its examples; the other learned the rule.")
         await student.press("f", "f")
         await student.sees("Tanh MLP at step 1,000")
-        await student.press(*["left"] * 130)
+        await student.send("\x1b[D" * 130)
         await student.sees("Tanh MLP at step 0")
 
 

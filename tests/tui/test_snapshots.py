@@ -5,6 +5,7 @@ import pytest
 from arithnet.tui.app import ArithnetApp
 from tests.helpers import shipped, small_recipe
 from tests.tui.driving import Student
+from tests.tui.quick_textual import skip_painting, wait_only_for_busy_widgets
 
 # Shipped weights and stored curves only, since training rounds differently on other processors.
 SCENES = {
@@ -21,7 +22,9 @@ SCENES = {
 @pytest.mark.usefixtures("thread_worker")
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)], ids=lambda size: "{}x{}".format(*size))
 @pytest.mark.parametrize("scene", SCENES)
-def test_pane(snap_compare, scene, size):
+def test_pane(snap_compare, monkeypatch, scene, size):
+    skip_painting(monkeypatch)
+    wait_only_for_busy_widgets(monkeypatch)
     experiment, keys = SCENES[scene]
 
     async def set_scene(pilot):
