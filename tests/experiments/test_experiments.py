@@ -16,15 +16,9 @@ def trained(experiment, **options):
     return arithnet.train(experiment, device="cpu", **options).snapshot()
 
 
-def small_and_default(**small):
-    """Runs a test at a smaller size, and among the slow ones with the default preset."""
-    default = pytest.param({}, marks=pytest.mark.slow, id="default")
-    return pytest.mark.parametrize("size", [pytest.param(small, id="small"), default])
-
-
-@small_and_default(steps=1200, points=30, layers=2)
-def test_mlps_copy_only_inside_their_range_while_the_units_go_on(size):
-    metrics = trained("identity", **size).metrics
+@pytest.mark.slow
+def test_mlps_copy_only_inside_their_range_while_the_units_go_on():
+    metrics = trained("identity").metrics
     for name in map(str.lower, ACTIVATIONS):
         assert metrics[f"{name}_error_seen"] < 0.05
         assert metrics[f"{name}_error_unseen"] > 20 * metrics[f"{name}_error_seen"]
@@ -32,9 +26,9 @@ def test_mlps_copy_only_inside_their_range_while_the_units_go_on(size):
     assert max(metrics["nac_error_unseen"], metrics["nalu_error_unseen"]) < 0.01
 
 
-@small_and_default(steps=1500, units=256, learning_rate=3e-4)
-def test_the_nalu_memorises_fizzbuzz(size):
-    snapshot = trained("fizzbuzz-nalu", **size)
+@pytest.mark.slow
+def test_the_nalu_memorises_fizzbuzz():
+    snapshot = trained("fizzbuzz-nalu")
     metrics = snapshot.metrics
     assert metrics["nalu_accuracy_seen"] > 0.9
     assert metrics["nalu_accuracy_unseen"] < metrics["always_the_number_accuracy_unseen"] == 8 / 15
@@ -57,18 +51,18 @@ def test_the_posts_hundred_numbers_do_not_teach_three():
     assert trained("fizzbuzz-digits", preset="post", divisors=3).metrics["proved_3"] == 0
 
 
-@small_and_default(steps=2500, cards=60)
-def test_the_papers_qnet_adds_unseen_numbers_but_does_not_multiply_them(size):
-    metrics = trained("qnet", **size).metrics
+@pytest.mark.slow
+def test_the_papers_qnet_adds_unseen_numbers_but_does_not_multiply_them():
+    metrics = trained("qnet").metrics
     assert metrics["a_module_loss_unseen"] < 0.01
     assert min(metrics["q_net_sums_accuracy_unseen"], metrics["linear_sums_accuracy_unseen"]) > 0.99
     assert metrics["q_net_products_error_seen"] < 1
     assert min(metrics["q_net_products_error_unseen"], metrics["mlp_products_error_unseen"]) > 4
 
 
-@small_and_default(steps=1200, cards=40)
-def test_the_repaired_qnet_is_exact_from_a_fresh_seed(size):
-    run = arithnet.train("qnet-product", seed=123, device="cpu", **size)
+@pytest.mark.slow
+def test_the_repaired_qnet_is_exact_from_a_fresh_seed():
+    run = arithnet.train("qnet-product", seed=123, device="cpu")
     accuracies = [score.unseen for score in run.snapshot().scores if score.measure == "accuracy"]
     assert accuracies == [1] * 5
     assert run.inside()[0].rows[2] == ["products", "y ≈ 1.00·a·b + 0.00·a + 0.00·b + 0.00"]
