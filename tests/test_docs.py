@@ -26,6 +26,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 @pytest.mark.usefixtures("thread_worker")
+@pytest.mark.slow
 def test_the_library_examples_run():
     text = (ROOT / "docs/library.md").read_text("utf-8").replace("```", "")
     examples = doctest.DocTestParser().get_doctest(text, {}, "library.md", None, 0)

@@ -21,6 +21,7 @@ def errors_from(script, capsys):
     return {(model, side): float(error) for model, side, error in found}
 
 
+@pytest.mark.slow
 def test_the_nalu_multiplies_beyond_its_examples_and_the_mlp_does_not(capsys):
     errors = errors_from("nalu.py", capsys)
     assert errors["NALU", "unseen"] < 0.1

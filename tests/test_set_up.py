@@ -110,6 +110,7 @@ def publish(index, name, version, needs=""):
 
 
 @pytest.mark.skipif(not find_spec("pip"), reason="needs pip")
+@pytest.mark.slow
 def test_pip_takes_the_cpu_build_from_pytorch_and_the_rest_from_pypi(tmp_path, monkeypatch):
     publish(tmp_path / "pypi", "torch", "2.13.0")
     publish(tmp_path / "pypi", "sympy", "1")

@@ -7,6 +7,8 @@ from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+import pytest
+
 import arithnet
 
 PACKAGE = Path(arithnet.__file__).parent
@@ -167,6 +169,7 @@ app.run_standalone()
     assert subprocess.check_output([sys.executable, "-c", script]).split() == [b"shell", b"console"]
 
 
+@pytest.mark.slow
 def test_a_shared_trainer_loads_what_a_fit_needs_before_anyone_asks():
     script = """
 import sys

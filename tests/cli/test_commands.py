@@ -175,6 +175,7 @@ def test_a_diverged_run_exits_1_with_valid_json_and_spares_the_old_file(cli, tmp
     assert (tmp_path / "old").read_text() == "precious"
 
 
+@pytest.mark.slow
 def test_many_seeds_give_the_median_of_the_single_runs(cli):
     words = [
         "train",

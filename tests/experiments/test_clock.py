@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 import arithnet
 from arithnet.experiments.clock.codes import ClockCodes
@@ -6,6 +7,7 @@ from arithnet.figures.data import SumTable
 from arithnet.figures.draw import draw
 
 
+@pytest.mark.slow
 def test_it_memorises_first_and_finds_the_rule_later_but_only_with_decay():
     run = arithnet.start("clock", steps=1100, device="cpu")
     run.step(100)

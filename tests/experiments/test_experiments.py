@@ -68,6 +68,7 @@ def test_the_repaired_qnet_is_exact_from_a_fresh_seed():
     assert run.inside()[0].rows[2] == ["products", "y ≈ 1.00·a·b + 0.00·a + 0.00·b + 0.00"]
 
 
+@pytest.mark.slow
 def test_without_the_product_term_it_cannot_multiply():
     metrics = trained("qnet-product", product_term=False, steps=900, cards=50).metrics
     assert metrics["q_net_products_error_unseen"] > 2

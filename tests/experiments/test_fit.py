@@ -77,6 +77,7 @@ def test_the_mlp_can_learn_the_rule_in_the_gaps_and_only_the_examples_beyond():
     assert "did not settle in so few steps" in quick("planets").summary
 
 
+@pytest.mark.slow
 def test_fitting_the_noise_is_told_from_learning_the_rule():
     noisy = {"formula": "2x+1", "holdout": "random", "steps": 1500}
     result = quick(**noisy, points=15, noise=2, seed=3)

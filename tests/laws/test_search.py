@@ -24,6 +24,7 @@ def as_printed(formula, **inputs):
     return parse_formula(formula.partition("≈")[2]).values(inputs)[-1]
 
 
+@pytest.mark.slow
 def test_the_six_labs_are_found_and_their_uncertainties_are_honest():
     counts = find_labs(4)
     assert counts["first"] >= 0.9 * counts["tables"]
@@ -31,6 +32,7 @@ def test_the_six_labs_are_found_and_their_uncertainties_are_honest():
     assert 0.5 < counts["covered"] / counts["constants"] < 0.85
 
 
+@pytest.mark.slow
 def test_pure_noise_gets_no_law():
     assert laws_in_noise(12) == 0
 

@@ -51,6 +51,7 @@ def test_our_optimisers_move_as_torchs_do(kind):
     torch.testing.assert_close(ours, theirs)
 
 
+@pytest.mark.slow
 def test_training_does_not_import_torchs_compiler():
     script = (
         "import sys, arithnet; arithnet.train('identity', steps=2, device='cpu'); "

@@ -14,6 +14,7 @@ from tests.helpers import eventually, is_gone, small_recipe, small_run
 from tests.tui.driving import at_the_app
 
 
+@pytest.mark.slow
 async def test_killing_the_trainer_is_a_message_and_the_next_run_works():
     Path("torch.py").write_text("raise SystemExit('a student file was imported')")
     async with at_the_app(small_recipe("identity", steps=10**7)) as student:
@@ -29,6 +30,7 @@ async def test_killing_the_trainer_is_a_message_and_the_next_run_works():
     assert is_gone(worker)
 
 
+@pytest.mark.slow
 async def test_reset_recovers_from_a_units_file_that_never_ends():
     unit = "from torch.nn import Linear"
     Path("mine.py").write_text(unit)
