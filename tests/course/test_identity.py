@@ -1,5 +1,6 @@
 """A mark belongs to one student and one step."""
 
+import asyncio
 import json
 import shutil
 from pathlib import Path
@@ -131,6 +132,22 @@ def test_two_markers_keep_each_others_fields(points_first):
     for action in reversed(actions) if points_first else actions:
         action()
     assert marking().scored.feedback[:2] == (2, "Good.")
+
+
+async def test_a_reload_that_ends_as_the_marker_closes_draws_nothing(monkeypatch):
+    monkeypatch.setattr("arithnet.tui.marking.RELOAD_SECONDS", 0.01)
+    hand_in("Bo")
+    app = MarkingApp(marking(), our_library())
+    remove_widgets = app._close_all
+
+    async def close_slowly():
+        await remove_widgets()
+        await asyncio.sleep(0.3)
+
+    monkeypatch.setattr(app, "_close_all", close_slowly)
+    async with app.run_test():
+        pass
+    assert app._exception is None
 
 
 async def test_new_answers_appear_and_the_one_in_view_is_marked_as_it_was_read(monkeypatch):
