@@ -48,6 +48,7 @@ def _arithmetic_in(text: str) -> list[str]:
     return _NUMBER_OR_OPERATOR.findall(normalise_text(text))
 
 
+@lru_cache(maxsize=10_000)  # a class gives few different answers, and each is looked up often
 def answer_now(step: Step, then: Wording, answer: str, was_right: bool | None) -> str:
     """An old answer in the step's present words, if it has any.
 
