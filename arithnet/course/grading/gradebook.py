@@ -59,11 +59,11 @@ class Gradebook:
         self.sources += [p for h in self.hand_ins if h.folder for p in (folder / h.file).rglob("*")]
         self.attendance = Attendance(self.hand_ins, roster)
 
-    def _work(self, hand_in: HandIn, *kinds: StepKind) -> list[tuple[Step, Record]]:
-        """A student's records of these kinds of step. A retired one counts only if tried."""
-        work = [(s, hand_in.record(lesson, s)) for lesson, s in self.steps if s.kind in kinds]
+    def _work(self, hand_in: HandIn) -> list[tuple[Step, Record]]:
+        """A student's record of each step. A retired one counts only if tried."""
+        work = [(step, hand_in.record(lesson, step)) for lesson, step in self.steps]
         return [
-            (step, record) for step, record in work if record != Record() or not step.is_retired
+            (step, record) for step, record in work if not step.is_retired or record != Record()
         ]
 
     def marks(self) -> list[StudentMarks]:
@@ -80,10 +80,12 @@ class Gradebook:
         return [(each, None if row is None else entries[row]) for each, row in rows]
 
     def _mark(self, hand_in: HandIn) -> StudentMarks:
-        def records(*kinds: StepKind) -> list[Record]:
-            return [record for _, record in self._work(hand_in, *kinds)]
+        work = self._work(hand_in)
 
-        questions = self._work(hand_in, StepKind.QUESTION)
+        def records(*kinds: StepKind) -> list[Record]:
+            return [record for step, record in work if step.kind in kinds]
+
+        questions = [(step, record) for step, record in work if step.kind is StepKind.QUESTION]
         unaided = [(step, tries) for step, each in questions if (tries := each.unaided_tries)]
         outdated = any(
             record.tries and not lesson.knows(key)
