@@ -30,7 +30,7 @@ def a_module_seconds(preset: str, seed: int) -> tuple[float | None, float | None
 
 def steps() -> None:
     pairs: dict[str, tuple[Callable[[], None], dict[str, object]]] = {
-        "identity": (plain_loops.identity(), {"networks": ACTIVATIONS}),
+        "identity": (plain_loops.identity(), {"networks": list(ACTIVATIONS)}),
         "fizzbuzz-nalu": (plain_loops.fizzbuzz_nalu(), {}),
     }
     for name, (plain, changes) in pairs.items():
