@@ -166,9 +166,9 @@ def _data_lines(
         rows = rows[_side_of(y_axis, trace.y[rows]) == 0]
         canvas.points(x[rows], y[rows], trace.colour, _marker(trace, style))
     for trace, x, _ in placed:
-        has_bar = np.isfinite(trace.bars[0])
-        ends = _share(trace.bars[:, has_bar], y_axis)
-        canvas.bars(x[has_bar], ends, trace.colour, "|" if style.ascii else "")
+        if (has_bar := np.isfinite(trace.bars[0])).any():
+            ends = _share(trace.bars[:, has_bar], y_axis)
+            canvas.bars(x[has_bar], ends, trace.colour, "|" if style.ascii else "")
     for trace, x, y in placed:
         if not trace.series.joined:  # last, so that no line hides a point
             canvas.points(x, y, trace.colour, _marker(trace, style) or "·")
