@@ -91,7 +91,12 @@ class StepScreen(Screen[None]):
             tally += f" Waiting for {', '.join(waiting)}."
         # For a challenge, what others asked is a solution.
         is_scored = step.kind in (StepKind.QUESTION, StepKind.CHALLENGE)
-        if self._is_revealed and is_scored and any(each.text for each in given):
+        if self._is_revealed and is_scored and not given:
+            self._is_revealed = False  # or the first answer to come would end everyone's point
+            self.notify("There is nothing to reveal yet.")
+        elif self._is_revealed and tally and not given:
+            tally += " Answers will show as they come."
+        elif self._is_revealed and is_scored and any(each.text for each in given):
             self._is_revealed = False  # unless it can be noted
             with errors_notified(self.app):
                 controls.note_reveal((lesson, self._index), self._here)

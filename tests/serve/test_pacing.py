@@ -262,6 +262,22 @@ def served(registry, name, index):
     return session
 
 
+async def test_a_reveal_before_any_answer_costs_nobody_their_point(registry, controls):
+    first, second = (served(registry, name, 3) for name in ("First", "Second"))
+    here = {registry.find(name).key for name in ("First", "Second")}
+    board = Board(registry, controls.library, here=here, is_asked_for=bool, joining="", advice=[""])
+    async with board.run_test() as pilot:
+        await pilot.press("s", "r")
+        assert [each.message for each in board._notifications] == [
+            "There is nothing to reveal yet."
+        ]
+        first.answer("8")
+        board.screen.reload()
+        assert "Answer: 8" not in board.screen.query_one("#asked").text
+    second.answer("8")
+    assert second.record.points(second.step) == 1
+
+
 async def test_no_point_is_earned_after_the_projector_shows_the_answer(registry, controls):
     early, wrong, away = (served(registry, name, 3) for name in ("Early", "Wrong", "Away"))
     early.answer("8")
