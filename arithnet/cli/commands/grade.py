@@ -180,8 +180,8 @@ def _scores_table(
         notes.append("Writing that is still to mark has no points yet, so those scores may rise.")
     if optional:
         notes.append(
-            f"Where few began a lesson ({optional}), only the steps that a student tried count, "
-            "until they have tried most."
+            f"Few began these lessons: {optional}. Until a student has tried most of one, only the "
+            "steps that they tried count here. Feedback and --gradebook are out of all its steps."
         )
     header = ["name", "points", "out of", "%", "to mark"]
     return Table(f"Scores for lessons: {every or 'none'}", header, rows, " ".join(notes))
