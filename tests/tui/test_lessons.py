@@ -294,7 +294,7 @@ async def test_enter_applies_a_choice_from_a_list():
         course=own_lesson("## Run\nOpen: train arithmetic steps=5 op=add\nControls: op")
     ) as student:
         await student.press("m", "enter", "down", "enter", "enter")
-        assert student.session.recipe.settings["op"] == "sub"
+        await student.until(lambda: student.session.recipe.settings["op"] == "sub")
 
 
 async def test_a_small_arena_trains_on_the_apps_own_worker_and_leaves_it_running(monkeypatch):
