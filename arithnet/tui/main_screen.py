@@ -65,7 +65,7 @@ class PaneFooter(Footer):
         return [(each.binding, each.enabled) for each in active]
 
     def bindings_changed(self, screen: Screen[object]) -> None:
-        if screen.focused:  # if nothing is, a pane is about to be, with other keys
+        if screen.focused:  # otherwise a pane is about to take the focus, with its own keys
             super().bindings_changed(screen)
 
     async def recompose(self) -> None:
