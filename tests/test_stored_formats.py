@@ -51,7 +51,7 @@ def test_progress():
 
 
 def test_hand_in():
-    (marks,) = Gradebook(FIXTURES / "hand-ins", [LESSON]).marks()
+    (marks,) = Gradebook(FIXTURES / "hand-ins", [LESSON]).marks
     assert (marks.name, marks.right_first_try, marks.right_finally, marks.written) == (
         "Zoë",
         0,
@@ -73,7 +73,7 @@ def test_a_served_class():
     assert student.owns("1" * 64)
     assert not (student.owns("2" * 64))
     assert student.joined_with("1" * 64, "maple7")
-    (marks,) = Gradebook(FIXTURES / "class", [LESSON]).marks()
+    (marks,) = Gradebook(FIXTURES / "class", [LESSON]).marks
     assert (marks.name, marks.right_finally, marks.written) == ("Zoë", 1, 1)
 
 

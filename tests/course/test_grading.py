@@ -133,7 +133,7 @@ def test_a_garbled_hand_in_is_marked_or_skipped(field, value):
     (FOLDER / "b").write_text(json.dumps(document))
     gradebook = Gradebook(FOLDER, [LESSON])
     gradebook.most_missed(), gradebook.written()
-    assert len(gradebook.marks()) + len(gradebook.skipped) == 2
+    assert len(gradebook.marks) + len(gradebook.skipped) == 2
 
 
 def test_namesakes_each_keep_a_row(cli):

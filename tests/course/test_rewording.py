@@ -29,7 +29,7 @@ def answer(text, choice=0):
 
 def is_right(text):
     after = lesson(text)
-    (marks,) = Gradebook(Path("in"), [after]).marks()
+    (marks,) = Gradebook(Path("in"), [after]).marks
     assert Progress().record(after, after.steps[0]).done == bool(marks.right_first_try)
     return bool(marks.right_first_try)
 

@@ -265,7 +265,7 @@ def test_work_from_before_the_ids_is_graded_the_same_after_a_translation(file, w
         hand_ins, _ = collect(FIXTURES / work)
         scorer = Scorer(hand_ins, read_marks(marks_path(FIXTURES / work)))
         points = [[(s.points, s.out_of) for s in scorer.lesson(h, lesson)] for h in hand_ins]
-        return points, Gradebook(FIXTURES / work, [lesson]).marks()
+        return points, Gradebook(FIXTURES / work, [lesson]).marks
 
     before, named = read_lesson(FIXTURES / file), with_ids(FIXTURES / file)
     assert graded(named) == graded(before)

@@ -146,7 +146,7 @@ def grade(
         header = ["lesson", "question", "wrong", "of", "commonest wrong answer"]
         show_figures(
             [
-                _counts_table(gradebook.marks()),
+                _counts_table(gradebook.marks),
                 _scores_table(records, scored_lessons, library),
                 *([Table("Missed most at the first try", header, missed)] if missed else []),
             ]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -66,6 +67,7 @@ class Gradebook:
             (step, record) for step, record in work if not step.is_retired or record != Record()
         ]
 
+    @cached_property
     def marks(self) -> list[StudentMarks]:
         return [self._mark(each) for each, _ in self.students()]
 

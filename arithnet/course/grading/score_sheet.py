@@ -53,7 +53,7 @@ def score_sheet(
     gradebook: Gradebook, scorer: Scorer, lessons: ScoredLessons
 ) -> list[dict[str, object]]:
     headings, rows = gradebook.attendance.roster.identifying_headings, []
-    for (hand_in, entry), counts in zip(gradebook.students(), gradebook.marks(), strict=True):
+    for (hand_in, entry), counts in zip(gradebook.students(), gradebook.marks, strict=True):
         scores, details = _scores(hand_in, scorer, lessons), entry.details if entry else {}
         ours = {name.casefold() for name in (*counts._fields, *scores)}
         theirs = {
